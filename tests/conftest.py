@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import webnovel_tui  # noqa: F401  (sets the environment that Textual reads on import)
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(tmp_path_factory, monkeypatch):
+    for name in os.environ:
+        if name.startswith("WEBNOVEL_") and not name.startswith("WEBNOVEL_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WEBNOVEL_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setenv("WEBNOVEL_LANG", "zh")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the sample books and novels are not beside this checkout")
+    return SHARED

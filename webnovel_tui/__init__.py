@@ -1,0 +1,16 @@
+"""A terminal IDE for serial novelists."""
+
+import os
+from pathlib import Path
+
+# Libraries read these once, on import. The kitty protocol garbles long IME commits.
+os.environ["TEXTUAL_DISABLE_KITTY_KEY"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+PACKAGE_DIR = Path(__file__).parent
+
+
+def data_dir(name: str) -> Path:
+    """`knowledge` or `themes`: at the top of a checkout, inside the package in a wheel."""
+    checkout = PACKAGE_DIR.parent
+    return checkout / name if (checkout / "pyproject.toml").exists() else PACKAGE_DIR / "_data" / name

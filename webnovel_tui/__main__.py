@@ -1,0 +1,3 @@
+from webnovel_tui.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,174 @@
+"""Reading files, and the one routine that writes them."""
+
+import hashlib
+import json
+import os
+import time
+import tomllib
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+
+from webnovel_tui.book.text import normalise
+from webnovel_tui.errors import UserError
+
+TEMP_SUFFIX = ".webnovel-tmp"
+MAX_TEXT_BYTES = 8_000_000
+_ENCODINGS = ["utf_8", "gb18030", "utf_16"]
+_LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def digest(data: str | bytes) -> str:
+    return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+
+
+def stamp(path: Path | os.DirEntry[str]) -> str:
+    """Changes whenever the file does, at the cost of one stat. Empty for a missing file."""
+    try:
+        stat = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{stat.st_size}:{stat.st_mtime_ns}"
+
+
+@contextmanager
+def reporting(key: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(key, path=path, cause=error.strerror or error) from error
+
+
+def read_text(path: Path) -> str:
+    """A file that the author may have saved with any editor, with plain newlines."""
+    from charset_normalizer import from_bytes
+
+    with reporting("book.unreadable", path):
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise UserError("book.too_large", path=path, limit=MAX_TEXT_BYTES // 1_000_000)
+        data = path.read_bytes()
+    # Ranked by our order, not by plausibility: "！！！" alone looks more like GB18030 than UTF-8.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    if not readings:
+        raise UserError("book.undecodable", path=path)
+    reading = min(readings, key=lambda match: _ENCODINGS.index(match.encoding))
+    return normalise(str(reading))
+
+
+def read_json(path: Path) -> Any:
+    with reporting("book.unreadable", path):
+        data = path.read_bytes()
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        raise UserError("book.broken_json", path=path, line=error.lineno, column=error.colno) from error
+    except UnicodeDecodeError as error:
+        raise UserError("book.undecodable", path=path) from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError("book.broken_toml", path=path, cause=error) from error
+
+
+def validate(model: type[Model], data: object, path: Path) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "/"
+        raise UserError("book.wrong_shape", path=path, where=where, cause=first["msg"]) from error
+
+
+def read_model(model: type[Model], path: Path) -> Model:
+    return validate(model, read_json(path), path)
+
+
+def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool = True) -> None:
+    """Replace `path` whole or not at all. Only what can be rebuilt may pass `durable=False`."""
+    target = path.resolve() if path.is_symlink() else path
+    temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    with reporting("book.unwritable", path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mode = 0o600 if private else 0o666
+        try:
+            with open(temp, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+        except OSError:
+            with suppress(OSError):  # The first error is the one to report.
+                temp.unlink()
+            raise
+    _replace(temp, target)
+
+
+def _replace(temp: Path, target: Path) -> None:
+    # On Windows, a virus scanner or sync client holds a file for a moment after it changes.
+    for wait in (*_LOCK_WAITS, None):
+        try:
+            temp.replace(target)
+        except OSError as error:
+            if wait is None or not isinstance(error, PermissionError):
+                raise UserError("book.locked_file", path=target, kept=temp, cause=error.strerror) from error
+            time.sleep(wait)
+        else:
+            return
+
+
+def write_text(path: Path, text: str, *, private: bool = False, durable: bool = True) -> None:
+    write_bytes(path, text.encode(), private=private, durable=durable)
+
+
+def json_bytes(data: object) -> bytes:
+    return to_json(data, indent=2, by_alias=True) + b"\n"
+
+
+def write_json(path: Path, data: object, *, durable: bool = True) -> None:
+    write_bytes(path, json_bytes(data), durable=durable)
+
+
+def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
+    with reporting("book.unwritable", path):
+        unchanged = path.exists() and path.read_bytes() == data
+    if not unchanged:
+        write_bytes(path, data, durable=durable)
+
+
+def append_line(path: Path, data: object) -> None:
+    """Add one JSON line to a log."""
+    with reporting("book.unwritable", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(to_json(data) + b"\n")
+
+
+def update_toml(path: Path, changes: Mapping[str, Any], *, private: bool = False) -> None:
+    """Merge `changes` in, keeping the author's comments and unknown keys. None removes a key."""
+    import tomlkit
+
+    if path.exists():
+        read_toml(path)  # Reports a broken file instead of overwriting it.
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    _merge(document, changes)
+    write_text(path, tomlkit.dumps(document), private=private)
+
+
+def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            table.pop(key, None)
+        elif isinstance(value, Mapping):
+            table.setdefault(key, {})
+            _merge(table[key], value)
+        else:
+            table[key] = value

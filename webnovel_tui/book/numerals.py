@@ -1,0 +1,18 @@
+"""Chapter and volume numbers as people write them."""
+
+import unicodedata
+
+NUMBER = "[0-9０-９]{1,9}|[零〇○一二两三四五六七八九十百千万廿卅]{1,12}"
+
+
+def parse_number(text: str) -> int | None:
+    """12, 0012, １２, 十二, 一二 and 一百零二 alike; None for what is no number."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    if text.isdecimal():
+        return int(text)
+    import cn2an
+
+    try:
+        return int(cn2an.cn2an(text.replace("○", "零").replace("卅", "三十"), "smart"))
+    except ValueError:
+        return None

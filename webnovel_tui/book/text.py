@@ -1,0 +1,60 @@
+"""Prose as text: counting it, cutting it into sentences, and showing it safely."""
+
+import re
+from collections.abc import Iterator
+
+INDENT = "\u3000\u3000"
+_LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_NOT_PROSE = re.compile(r"^(?:#{1,6}[ \t\u3000].*|[ \t]*-{3,}[ \t]*)$", re.MULTILINE)
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
+_SENTENCE = re.compile(r"[^\s。！？!?][^\n。！？!?]*[。！？!?]*[”’」』）\"]*")
+_CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"}
+_CONTROLS |= {0x7F: 0x2421} | dict.fromkeys(range(0x80, 0xA0), 0xFFFD)
+
+
+def normalise(text: str) -> str:
+    return _LINE_BREAK.sub("\n", text.removeprefix("\ufeff"))
+
+
+def body(text: str) -> str:
+    """The text with Markdown headings and rules blanked, so line numbers still match."""
+    return _NOT_PROSE.sub("", text)
+
+
+def count(text: str) -> int:
+    """The one length rule: every visible character outside headings, punctuation included."""
+    return len(_INVISIBLE.sub("", "".join(body(text).split())))
+
+
+def printable(text: str) -> str:
+    """Control characters as visible symbols, one for one, so that text cannot drive the terminal."""
+    return text.translate(_CONTROLS)
+
+
+def sentences(text: str) -> Iterator[str]:
+    return (match[0] for match in _SENTENCE.finditer(body(text)))
+
+
+def sentence_with(text: str, words: str) -> str:
+    return next((sentence for sentence in sentences(text) if words in sentence), "")
+
+
+def line_of(text: str, quote: str) -> int:
+    """The 1-based line on which `quote` starts, or 0."""
+    at = text.find(quote) if quote else -1
+    return text.count("\n", 0, at) + 1 if at >= 0 else 0
+
+
+def locate(text: str, quote: str) -> str:
+    """The passage of `text` that `quote` cites, whatever its punctuation and spacing; empty if none."""
+    quote = quote.strip()
+    if quote in text:
+        return quote
+    letters = re.findall(r"[^\W_]", quote)
+    found = re.search(r"[\W_]{0,12}".join(map(re.escape, letters)), text) if letters else None
+    return found[0] if found else ""
+
+
+def shorten(text: str, limit: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,62 @@
+"""How long work talks to whoever started it: a terminal, the IDE or a test."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from webnovel_tui.errors import Cancelled
+
+
+@dataclass(frozen=True)
+class Status:
+    """What is happening now. Each one replaces the last."""
+
+    text: str
+    done: int = 0
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the author should know, which does not stop the work."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """More model text. With `restart`, it replaces what came before."""
+
+    text: str
+    restart: bool = False
+
+
+Event = Status | Notice | Streamed
+
+
+class Job:
+    def __init__(
+        self, report: Callable[[Event], None] = lambda event: None, paste: Callable[[str], str] | None = None
+    ) -> None:
+        self.report = report
+        # Shows a prompt and returns the reply that the author pasted. None when nobody is there.
+        self.paste = paste
+        self.cancelled = threading.Event()
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def sleep(self, seconds: float) -> None:
+        self.cancelled.wait(seconds)
+        self.check()
+
+    def status(self, text: str, done: int = 0, total: int = 0) -> None:
+        self.check()
+        self.report(Status(text, done, total))
+
+    def warn(self, text: str) -> None:
+        self.report(Notice(text))

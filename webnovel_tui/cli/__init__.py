@@ -1,0 +1,1 @@
+"""The entry point: thin commands, one of which starts the IDE."""

@@ -1,0 +1,145 @@
+"""What a command says and asks: results on stdout, progress and questions on stderr."""
+
+import json
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from webnovel_tui.book.text import printable, shorten
+from webnovel_tui.errors import Cancelled, NeedsAuthor
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Event, Job, Notice, Status
+
+# JSON escapes the C0 controls itself; some terminals obey these too.
+_JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
+
+
+@dataclass(frozen=True)
+class Result:
+    """`data` is for `--json`, and may hold dataclasses, pydantic models and paths. `text` is for people."""
+
+    data: Mapping[str, Any] = field(default_factory=dict)
+    text: str = ""
+    code: int = 0
+
+    def json(self) -> str:
+        return json.dumps(to_jsonable_python(self.data), ensure_ascii=False).translate(_JSON_CONTROLS)
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    """Columns that line up, with Chinese characters two cells wide."""
+    from rich.cells import cell_len
+
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = ([c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)] for row in cells)
+    return "\n".join("  ".join(line).rstrip() for line in lines)
+
+
+class _Progress:
+    """One line that rewrites itself on a terminal, and a plain line for each change elsewhere."""
+
+    def __init__(self) -> None:
+        self.status = ""
+        self.streamed = 0
+        self.width = 0
+
+    def report(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            say(event.text)
+        elif not isinstance(event, Status):
+            self.streamed = len(event.text) + (0 if event.restart else self.streamed)
+            self.draw(t("cli.streamed", count=self.streamed))
+        else:
+            if event.text != self.status and not sys.stderr.isatty():
+                say(event.text)
+            self.status, self.streamed = event.text, 0
+            self.draw(f"{event.done}/{event.total}" if event.total else "")
+
+    def draw(self, figure: str) -> None:
+        if sys.stderr.isatty():
+            from rich.cells import set_cell_size
+
+            self.width = shutil.get_terminal_size().columns - 1
+            line = printable(shorten(f"{self.status} {figure}", self.width))
+            print("\r" + set_cell_size(line, self.width), end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self.width:
+            print("\r" + " " * self.width, end="\r", file=sys.stderr, flush=True)
+            self.width = 0
+
+
+_progress = _Progress()
+
+
+def say(text: str, end: str = "\n") -> None:
+    """Tell the author something on stderr, which leaves stdout to the result."""
+    _progress.clear()
+    print(printable(text), end=end, file=sys.stderr, flush=True)
+
+
+def interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str, default: str = "") -> str:
+    if not interactive():
+        raise NeedsAuthor("cli.no_terminal", question=question)
+    say(f"{question} [{default}] " if default else f"{question} ", end="")
+    return _read_line().strip() or default
+
+
+def confirm(question: str, yes: bool = False) -> bool:
+    """Pass `args.yes`. With nobody at a terminal, the command stops with exit code 3."""
+    return yes or ask(f"{question} {t('cli.yes_or_no')}").lower() in {"y", "yes", "ｙ", "是", "好"}
+
+
+def _read_line() -> str:
+    with _on_interrupt(signal.default_int_handler):
+        line = sys.stdin.readline()
+    if not line:
+        raise Cancelled
+    return line
+
+
+def _paste(prompt: str) -> str:
+    say(f"{prompt}\n\n{t('cli.paste')}")
+    lines = []
+    while (line := _read_line()).strip() != "END":
+        lines.append(line)
+    return "".join(lines)
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def terminal_job() -> Iterator[Job]:
+    """The first Ctrl+C stops the work at its next safe point, and the second stops it at once."""
+    job = Job(_progress.report, _paste if interactive() else None)
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        if job.cancelled.is_set():
+            raise KeyboardInterrupt
+        job.cancel()
+
+    _progress.status = ""
+    try:
+        with _on_interrupt(interrupt):
+            yield job
+    finally:
+        _progress.clear()

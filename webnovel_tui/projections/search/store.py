@@ -1,0 +1,244 @@
+"""The passages of a book and their keyword index.
+
+Ranking is BM25, computed here and not by FTS5, whose statistics would let chapter 900 reorder an
+answer as of chapter 9. A row's number starts with its chapter, so "before N" is a range of rows.
+"""
+
+import hashlib
+import json
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import apsw
+
+from webnovel_tui.projections.search.query import Aliases, Query, Span, Term, letters, parse, tokens
+
+KINDS = ("setting", "summary", "fact", "scene", "draft")
+
+_SCHEMA = """
+create table if not exists documents(key text primary key, stamp text not null) without rowid;
+create table if not exists chunks(
+    row integer primary key, key text not null, digest integer not null, id text not null,
+    chapter integer not null, kind text not null, text text not null, source text not null,
+    parent text not null, line integer not null);
+create index if not exists chunks_by_key on chunks(key);
+create index if not exists chunks_by_digest on chunks(digest);
+create virtual table if not exists pairs using fts5(
+    tokens, content='', detail=none, columnsize=0, tokenize='ascii');
+insert into pairs(pairs, rank) values ('hashsize', 33554432);
+"""
+_COLUMNS = "id, chapter, kind, text, source, parent, line"
+_IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"
+_CHAPTER_SHIFT = 32
+_LAST_CHAPTER = 2**30
+_POOL = 120  # Passages read in full before the final ranking.
+_ROW_BUDGET = 25_000  # Index entries that choose the pool; the commonest terms only rank it.
+_K1, _B, _USUAL_LENGTH = 1.2, 0.5, 250
+
+
+@dataclass(frozen=True)
+class Chunk:
+    id: str
+    chapter: int  # 0 for settings
+    kind: str
+    text: str
+    source: str = ""
+    parent: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Hit(Chunk):
+    """A chunk that answers a query. Its `line` is that of the best match."""
+
+    spans: tuple[Span, ...] = ()
+    score: float = 0.0
+    exact: bool = False  # Holds every word of the query, or an alias of it.
+
+    @property
+    def path(self) -> str:
+        return self.source.partition("#scene_")[0]
+
+    @property
+    def best_span(self) -> Span:
+        return max(self.spans, key=lambda span: span[1] - span[0], default=(0, 0))
+
+
+@dataclass(frozen=True)
+class Place:
+    """A text in a chapter: what an embedding is filed under."""
+
+    digest: int
+    chapter: int
+    kind: str
+
+
+def text_digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def highlighted(chunk: Chunk, query: Query, score: float = 0.0, exact: bool = False) -> Hit:
+    hit = Hit(**vars(chunk), spans=query.spans(chunk.text), score=score, exact=exact)
+    return replace(hit, line=chunk.line + chunk.text.count("\n", 0, hit.best_span[0])) if chunk.line else hit
+
+
+def story_order(chunk: Chunk) -> tuple[int, int, str, int, str, str]:
+    return chunk.chapter, KINDS.index(chunk.kind), chunk.source, chunk.line, chunk.id, chunk.text
+
+
+class SearchStore:
+    """Callers serialise access, and wrap a batch of changes in `with db:`."""
+
+    def __init__(self, db: apsw.Connection) -> None:
+        self.db = db
+        if not db.table_exists(None, "pairs"):
+            with db:
+                db.execute(_SCHEMA)
+
+    def put(self, key: str, stamp: str, chunks: Iterable[Chunk]) -> None:
+        """Replace one document: a chapter's commit, a draft or a settings file."""
+        self.remove(key)
+        self.db.execute("insert into documents values (?, ?)", (key, stamp))
+        slots: dict[int, int] = {}
+        rows = []
+        for chunk in chunks:
+            slot = slots[chunk.chapter] = (slots.get(chunk.chapter) or self._last_slot(chunk.chapter)) + 1
+            rows.append((slot << 3 | KINDS.index(chunk.kind), chunk))
+        self.db.executemany(
+            "insert into chunks values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(row, key, text_digest(chunk.text), *vars(chunk).values()) for row, chunk in rows],
+        )
+        self.db.executemany(
+            "insert into pairs(rowid, tokens) values (?, ?)", [(row, tokens(c.text)) for row, c in rows]
+        )
+
+    def _last_slot(self, chapter: int) -> int:
+        start = chapter << _CHAPTER_SHIFT
+        sql = "select max(row) from chunks where row >= ? and row < ?"
+        return int(self.db.execute(sql, (start, (chapter + 1) << _CHAPTER_SHIFT)).get or start) >> 3
+
+    def remove(self, key: str) -> None:
+        # Asked first, because even an empty delete makes FTS5 write out what it is batching.
+        if not self.db.execute("select 1 from documents where key = ?", (key,)).get:
+            return
+        old = self._rows("select row, text from chunks where key = ? order by row", (key,))
+        self.db.executemany(
+            "insert into pairs(pairs, rowid, tokens) values ('delete', ?, ?)",
+            [(row, tokens(text)) for row, text in old],
+        )
+        self.db.executemany("delete from chunks where row = ?", [(row,) for row, _ in old])
+        self.db.execute("delete from documents where key = ?", (key,))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._rows("select key, stamp from documents"))
+
+    def chunks(self, key: str) -> list[Chunk]:
+        return self._chunks("key = ? order by row", (key,))
+
+    def places(self) -> set[Place]:
+        rows = self._rows("select digest, row from chunks indexed by chunks_by_digest")
+        return {Place(digest, row >> _CHAPTER_SHIFT, KINDS[row & 7]) for digest, row in rows}
+
+    def at(self, place: Place) -> list[Chunk]:
+        where = "digest = ? and chapter = ? and kind = ? order by source, line, id"
+        return self._chunks(where, (place.digest, place.chapter, place.kind))
+
+    def search(
+        self,
+        query: str,
+        *,
+        before: int | None = None,
+        aliases: Aliases | None = None,
+        kinds: Collection[str] | None = None,
+        limit: int = 20,
+    ) -> list[Hit]:
+        """The best passages of chapters below `before`, and of the settings. Exact hits come first."""
+        parsed = parse(query, aliases)
+        scope = {
+            "end": chapter_bound(before) << _CHAPTER_SHIFT,
+            "kinds": sum(1 << at for at, kind in enumerate(KINDS) if kinds is None or kind in kinds),
+        }
+        if parsed.marks:
+            where = f"{_IN_SCOPE} and instr(text, :marks)"
+            found = sorted(self._chunks(where, scope | {"marks": parsed.marks}), key=story_order)
+            return [highlighted(chunk, parsed, exact=True) for chunk in found[:limit]]
+        if not parsed.terms:
+            return []
+        sql = f"select count(*) from chunks indexed by chunks_by_key where {_IN_SCOPE}"
+        total = self.db.execute(sql, scope).get
+        counts = {term: self._match("count(*)", term.expression(), scope) for term in parsed.terms}
+        weights = {
+            term: term.weight * math.log(1 + (total - count + 0.5) / (count + 0.5))
+            for term, count in counts.items()
+            if count
+        }
+        ranked = []
+        for chunk, plain in self._pool(parsed, weights, counts, scope, max(_POOL, 2 * limit)):
+            if score := _bm25(plain, weights):
+                ranked.append((not parsed.is_exact(plain), -score, story_order(chunk), chunk))
+        ranked.sort(key=lambda entry: entry[:3])
+        return [highlighted(chunk, parsed, -score, not loose) for loose, score, _, chunk in ranked[:limit]]
+
+    def _pool(
+        self,
+        query: Query,
+        weights: dict[Term, float],
+        counts: dict[Term, int],
+        scope: dict[str, int],
+        size: int,
+    ) -> Iterator[tuple[Chunk, str]]:
+        """The passages that hold the most of the query, with their letters; ties go to early chapters."""
+        scores: dict[int, float] = defaultdict(float)
+        budget = _ROW_BUDGET
+        for term in sorted(weights, key=counts.__getitem__):
+            if budget < 0:
+                break
+            budget -= counts[term]
+            weight = weights[term]
+            for row in self._holding([term], scope):
+                scores[row] += weight
+        if len(query.words) < 16:
+            for row in self._holding([*query.phrases, *query.words], scope):
+                scores[row] += 1e6
+        rows = self._holding(query.phrases, scope) if query.phrases else sorted(scores)
+        rows.sort(key=scores.__getitem__, reverse=True)
+        last = None
+        for row in rows:
+            # Rows of one chapter are numbered as they arrived, so a tie is never cut inside one.
+            rank = (scores[row], row >> _CHAPTER_SHIFT)
+            if size <= 0 and rank != last:
+                return
+            last = rank
+            for chunk in self._chunks("row = ?", (row,)):
+                if query.allows(plain := letters(chunk.text)):
+                    size -= 1
+                    yield chunk, plain
+
+    def _holding(self, terms: Sequence[Term], scope: dict[str, int]) -> list[int]:
+        expression = " AND ".join(f"({term.expression()})" for term in terms[:32])
+        rows: list[int] = json.loads(self._match("json_group_array(rowid)", expression, scope))
+        return rows
+
+    def _match(self, what: str, expression: str, scope: dict[str, int]) -> Any:
+        sql = f"select {what} from pairs where pairs match :expression and {_IN_SCOPE}"
+        return self.db.execute(sql, scope | {"expression": expression}).get
+
+    def _chunks(self, where: str, values: Any) -> list[Chunk]:
+        return [Chunk(*row) for row in self._rows(f"select {_COLUMNS} from chunks where {where}", values)]
+
+    def _rows(self, sql: str, values: Any = None) -> list[Any]:
+        return self.db.execute(sql, values).fetchall()
+
+
+def chapter_bound(before: int | None) -> int:
+    """Settings are in chapter 0, and are visible from everywhere."""
+    return _LAST_CHAPTER if before is None else min(max(before, 1), _LAST_CHAPTER)
+
+
+def _bm25(plain: str, weights: dict[Term, float]) -> float:
+    damping = _K1 * (1 - _B + _B * len(plain) / _USUAL_LENGTH)
+    found = ((weight, term.count(plain)) for term, weight in weights.items())
+    return sum(weight * count * (_K1 + 1) / (count + damping) for weight, count in found if count)

@@ -28,13 +28,13 @@ def digest(data: str | bytes) -> str:
     return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
 
 
-def stamp(path: Path | os.DirEntry[str]) -> str:
+def stamp(path: Path | str | os.DirEntry[str]) -> str:
     """Changes whenever the file does, at the cost of one stat. Empty for a missing file."""
     try:
-        stat = path.stat()
+        stat = os.stat(path)  # noqa: PTH116  (a Path for each of 5,000 chapters costs more)
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    return f"{stat.st_size}:{stat.st_mtime_ns}"
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}"
 
 
 @contextmanager

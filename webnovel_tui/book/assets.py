@@ -1,0 +1,122 @@
+"""The author's long-lived assets: style rules and samples, and the map of the world."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasChoices, Field
+
+from webnovel_tui.book import files
+from webnovel_tui.book.config import Open
+
+
+class Feature(Open):
+    id: str = ""
+    name: str = ""
+    category: str = "prose"
+    description: str = ""
+    enabled: bool = True
+    weight: float = 1
+    rules: list[str] = Field(default_factory=list)
+    sample_ids: list[str] = Field(default_factory=list)
+    source: str = ""
+
+
+class Passage(Open):
+    """A style sample, or a lesson from a review."""
+
+    id: str = ""
+    text: str = Field(default="", validation_alias=AliasChoices("text", "content", "lesson"))
+    chapter: int = 0
+    source: str = ""
+
+
+class Preset(Open):
+    id: str = ""
+    feature_ids: list[str] = Field(default_factory=list)
+
+
+class Binding(Open):
+    """Limits a feature or preset to a `scope`: book, volume, arc (`first` to `last`), chapter or trial."""
+
+    feature_id: str = ""
+    preset_id: str = ""
+    scope: str = "book"
+    volume: int = 0
+    chapter: int = 0
+    first: int = 0
+    last: int = 0
+
+    def covers(self, chapter: int, volume: int) -> bool:
+        return {
+            "book": True,
+            "volume": self.volume == volume,
+            "arc": self.first <= chapter <= self.last,
+        }.get(self.scope, self.chapter == chapter)
+
+
+class WritingAssets(Open):
+    version: int | str = 1
+    features: list[Feature] = Field(default_factory=list)
+    samples: list[Passage] = Field(default_factory=list)
+    feedback: list[Passage] = Field(default_factory=list)
+    presets: list[Preset] = Field(default_factory=list)
+    bindings: list[Binding] = Field(default_factory=list)
+
+    def in_force(self, chapter: int, volume: int) -> list[Feature]:
+        """Enabled features that are unbound or in scope, the weightiest first."""
+        presets = {preset.id: preset.feature_ids for preset in self.presets}
+        bound: dict[str, bool] = {}
+        for binding in self.bindings:
+            for name in filter(None, (binding.feature_id, *presets.get(binding.preset_id, ()))):
+                bound[name] = bound.get(name, False) or binding.covers(chapter, volume)
+        chosen = [feature for feature in self.features if feature.enabled and bound.get(feature.id, True)]
+        return sorted(chosen, key=lambda feature: -feature.weight)
+
+
+class Place(Open):
+    id: str = ""
+    name: str = ""
+    kind: str = ""
+    description: str = ""
+    rules: list[str] = Field(default_factory=list)
+
+
+class Route(Open):
+    start: str = Field(default="", alias="from")
+    end: str = Field(default="", alias="to")
+    description: str = ""
+    travel_days: float | None = None
+
+
+class Faction(Open):
+    id: str = ""
+    name: str = ""
+    goal: str = ""
+    stance: Any = ""
+
+
+class World(Open):
+    version: int | str = 1
+    name: str = ""
+    summary: str = ""
+    places: list[Place] = Field(default_factory=list)
+    routes: list[Route] = Field(default_factory=list)
+    factions: list[Faction] = Field(default_factory=list)
+
+    def place_name(self, reference: str) -> str:
+        return next((place.name for place in self.places if place.id == reference), reference)
+
+
+def load(model: type[files.Model], path: Path) -> files.Model:
+    return files.read_model(model, path) if path.exists() else model()
+
+
+def keep_passage(path: Path, shelf: str, text: str, chapter: int, source: str) -> None:
+    """Add to `samples` or `feedback`, once."""
+    assets = load(WritingAssets, path)
+    kept: list[Passage] = getattr(assets, shelf)
+    if all(passage.text != text for passage in kept):
+        kept.append(
+            Passage(id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source)
+        )
+        files.write_json(path, assets)

@@ -1,0 +1,69 @@
+"""Chapter files: reading a name, making one, and finding them all."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from webnovel_tui.book import files
+from webnovel_tui.book.config import VOLUME_LENGTH
+from webnovel_tui.book.numerals import NUMBER, parse_number
+
+PRE_REWRITE = ".pre-rewrite.md"
+_NAME = re.compile(
+    rf"(?:第\s*({NUMBER})\s*[章回]|chapter[\s_-]*(\d{{1,9}}))[-_\s:：、.．]*(.*?)\s*\.(?:md|txt)",
+    re.IGNORECASE,
+)
+# What a sync client or file manager appends to a second copy.
+_COPY = re.compile(r"\(\d+\)|（\d+）|副本|冲突|conflict|copy", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ChapterFile:
+    number: int
+    title: str
+    location: str
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.location)
+
+
+@lru_cache(maxsize=20_000)
+def parse_name(name: str) -> tuple[int, str] | None:
+    """The number and title in a file name such as `第0012章-夜渡.md` or `第九章.md`."""
+    found = None if name.endswith(PRE_REWRITE) else _NAME.fullmatch(name)
+    number = parse_number(found[1] or found[2]) if found else None
+    return (number, found[3]) if found and number else None
+
+
+def file_name(number: int, title: str) -> str:
+    safe = re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
+    return f"第{number:04d}章-{safe}.md" if safe else f"第{number:04d}章.md"
+
+
+def scan(folder: Path) -> dict[int, list[ChapterFile]]:
+    """Every chapter's files by number, in order. The first of each list is the one in use."""
+    found: dict[int, list[ChapterFile]] = {}
+    with files.reporting("book.unreadable", folder):
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for name in names:
+                if parsed := parse_name(name):
+                    found.setdefault(parsed[0], []).append(ChapterFile(*parsed, f"{parent}{os.sep}{name}"))
+    for copies in found.values():
+        if len(copies) > 1:
+            copies.sort(key=lambda chapter: _preference(folder, chapter))
+    return dict(sorted(found.items()))
+
+
+def _preference(folder: Path, chapter: ChapterFile) -> tuple[object, ...]:
+    usual_volume = folder / f"第{(chapter.number - 1) // VOLUME_LENGTH + 1}卷"
+    return (
+        len(_COPY.findall(chapter.title)),
+        chapter.path != folder / file_name(chapter.number, ""),
+        chapter.path.parent != usual_volume,
+        chapter.path.suffix != ".md",
+        chapter.location,
+    )

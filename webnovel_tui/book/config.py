@@ -1,0 +1,105 @@
+"""`book.toml`: what the book is, and what the author aims for."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from webnovel_tui.book import files
+from webnovel_tui.book.layout import Layout
+from webnovel_tui.errors import UserError
+
+FORMAT = 1
+VOLUME_LENGTH = 50
+
+
+class Open(BaseModel):
+    """Keeps the keys that it does not know, since other tools and later releases share these files."""
+
+    model_config = ConfigDict(
+        extra="allow", populate_by_name=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class ProjectInfo(Open):
+    title: str = ""
+    genre: str = ""
+    genre_label: str = ""
+    protagonist: str = ""
+    protagonist_id: str = ""
+
+
+class Targets(Open):
+    chapter_characters: int = Field(default=2500, gt=0)
+    daily_characters: int = Field(default=4000, gt=0)
+    brief_characters: int = Field(default=6000, ge=1000)
+    chapters: int = Field(default=600, gt=0)
+
+
+class Tracking(Open):
+    debts: bool = False
+
+
+class Volume(Open):
+    number: int
+    title: str = ""
+    first: int
+    last: int
+
+
+class BookConfig(Open):
+    format: int = FORMAT
+    published_through: int = 0
+    project: ProjectInfo = Field(default_factory=ProjectInfo)
+    targets: Targets = Field(default_factory=Targets)
+    tracking: Tracking = Field(default_factory=Tracking)
+    volumes: list[Volume] = Field(default_factory=list)
+
+    def planned_volume(self, chapter: int) -> Volume | None:
+        holding = [volume for volume in self.volumes if volume.first <= chapter <= volume.last]
+        return min(holding, key=lambda volume: (-volume.first, volume.number), default=None)
+
+    def default_volume(self, chapter: int) -> int:
+        """For a chapter outside every range: full volumes follow the last range before it."""
+        before = max((v for v in self.volumes if v.last < chapter), key=lambda v: v.last, default=None)
+        number, last = (before.number, before.last) if before else (0, 0)
+        return number + (max(chapter, 1) - last - 1) // VOLUME_LENGTH + 1
+
+
+def load(paths: Layout) -> BookConfig:
+    if not paths.config.exists():
+        return files.validate(BookConfig, from_state(files.read_json(paths.state)), paths.state)
+    data = files.read_toml(paths.config)
+    if isinstance(found := data.get("format"), int) and found > FORMAT:
+        raise UserError("book.newer_format", path=paths.config, found=found, known=FORMAT)
+    return files.validate(BookConfig, data, paths.config)
+
+
+def from_state(state: Any) -> dict[str, Any]:
+    """The same settings, as a webnovel-writer book keeps them in `state.json`."""
+
+    def section(name: str) -> dict[str, Any]:
+        found = state.get(name) if isinstance(state, dict) else None
+        return found if isinstance(found, dict) else {}
+
+    info = {key: value for key, value in section("project_info").items() if value not in (None, "")}
+    hero = section("protagonist_state")
+    genre = info.get("genre") or section("project").get("genre") or ""
+    volumes = [
+        {"number": planned["volume"], "first": int(span[0]), "last": int(span[1])}
+        for planned in section("progress").get("volumes_planned") or []
+        if isinstance(planned, dict) and "volume" in planned
+        if len(span := re.findall(r"\d+", str(planned.get("chapters_range")))) == 2
+    ]
+    return {
+        "format": FORMAT,
+        "project": info
+        | {
+            "genre": genre,
+            "genre_label": info.get("genre_label") or genre,
+            "protagonist": hero.get("name") or "",
+            "protagonist_id": hero.get("entity_id") or "",
+        },
+        "targets": {"chapters": info["target_chapters"]} if info.get("target_chapters") else {},
+        "volumes": volumes,
+    }

@@ -1,0 +1,80 @@
+"""Where everything in a book lives."""
+
+from pathlib import Path
+
+from webnovel_tui.errors import UserError
+
+
+class Layout:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.config = root / "book.toml"
+        self.prose = root / "正文"
+        self.outlines = root / "大纲"
+        self.master_outline = self.outlines / "总纲.md"
+        self.settings = root / "设定集"
+        self.reports = root / "审查报告"
+        self.knowledge = root / "knowledge"
+        self.world = root / "book_world.json"
+        self.meta = root / "meta"
+        self.assets = self.meta / "writing_assets.json"
+        self.resources = self.meta / "resource_ledger.json"
+
+        self.record = root / ".story-system"
+        self.commits = self.record / "commits"
+        self.rulings = self.record / "rulings.json"
+        self.chapter_ids = self.record / "chapter_ids.json"
+        self.snapshots = self.record / "snapshots"
+        self.history = self.record / "history"
+        self.work = self.record / "work"
+        self.lock = self.record / ".lock"
+
+        self.stores = root / ".webnovel"
+        self.idea_bank = self.stores / "idea_bank.json"
+        self.state = self.stores / "state.json"
+        self.index = self.stores / "index.db"
+        self.vectors = self.stores / "vectors.db"
+        self.memory = self.stores / "memory_scratchpad.json"
+        self.summaries = self.stores / "summaries"
+        self.cache = self.stores / "cache"
+
+    def commit(self, number: int) -> Path:
+        return self.commits / f"chapter_{number:03d}.commit.json"
+
+    def events(self, number: int) -> Path:
+        return self.record / "events" / f"chapter_{number:03d}.events.json"
+
+    def summary(self, number: int) -> Path:
+        return self.summaries / f"ch{number:04d}.md"
+
+    def report(self, number: int) -> Path:
+        return self.reports / f"第{number}章审查报告.md"
+
+    def volume_file(self, volume: int, kind: str) -> Path:
+        """`kind` is 详细大纲, 时间线 or 节拍表. An existing file is found however it is spaced."""
+        from webnovel_tui.book.outlines import volume_files
+
+        return volume_files(self.outlines, kind).get(volume) or self.outlines / f"第{volume}卷-{kind}.md"
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+
+def is_book(folder: Path) -> bool:
+    return (folder / "book.toml").is_file() or (folder / ".webnovel" / "state.json").is_file()
+
+
+def nearest_book(start: Path) -> Path | None:
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if is_book(folder)), None)
+
+
+def find_book(given: Path | None) -> Path:
+    """The book that was named, or else the nearest one at or above the working folder."""
+    if given is not None:
+        if not is_book(given):
+            raise UserError("book.not_a_book", path=given)
+        return given.resolve()
+    if found := nearest_book(Path.cwd()):
+        return found
+    raise UserError("book.not_a_book", path=Path.cwd())

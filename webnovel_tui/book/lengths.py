@@ -1,0 +1,50 @@
+"""The length and hash of every chapter, without reading files that have not changed."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from webnovel_tui.book import files, text
+from webnovel_tui.errors import UserError
+
+
+class Measure(NamedTuple):
+    stamp: str
+    characters: int
+    sha256: str
+
+
+class Lengths:
+    def __init__(self, root: Path, cache: Path) -> None:
+        self._skip = len(str(root)) + 1
+        self._cache = cache
+        self._changed = False
+        try:
+            self._known = {name: Measure(*row) for name, row in from_json(cache.read_bytes()).items()}
+        except (OSError, ValueError, TypeError, AttributeError):
+            self._known = {}  # Only a cache: the files are read instead.
+
+    def of(self, location: str) -> Measure:
+        """An unreadable file measures as empty here, and says why when it is opened."""
+        name, stamp = location[self._skip :], files.stamp(location)
+        known = self._known.get(name)
+        if known is None or known.stamp != stamp:
+            try:
+                prose = files.read_text(Path(location))
+            except UserError:
+                return Measure(stamp, 0, "")
+            known = self.note(location, prose, stamp)
+        return known
+
+    def note(self, location: str, prose: str, stamp: str = "") -> Measure:
+        """Record text that is already in hand."""
+        measure = Measure(stamp or files.stamp(location), text.count(prose), files.digest(prose))
+        self._known[location[self._skip :]] = measure
+        self._changed = True
+        return measure
+
+    def save(self) -> None:
+        if self._changed:
+            self._changed = False
+            files.write_bytes(self._cache, to_json(dict(self._known)), durable=False)

@@ -1,0 +1,42 @@
+"""The little Markdown that outlines and settings use: labelled lines, sections and tables."""
+
+import re
+from collections.abc import Iterator
+
+_BULLET = re.compile(r"\s*(?:[-•·+]\s*|\*(?!\*)\s*|>\s*|\d{1,3}(?:[、．)）]|\.(?!\d))\s*)*")
+_LABEL = re.compile(r"[*_【]*([^:：*_【】|，。]{1,16}?)[*_】]*\s*[:：](?:\*\*|__)?\s*(.*)")
+_HEADING = re.compile(r"^(#{1,6})[ \t\u3000]*(\S.*)$", re.MULTILINE)
+
+
+def unbullet(line: str) -> str:
+    return _BULLET.sub("", line, count=1).strip()
+
+
+def labelled(line: str) -> tuple[str, str] | None:
+    """`- **目标**：过河` as (目标, 过河), with or without the bullet and bold, and with either colon."""
+    found = _LABEL.fullmatch(unbullet(line))
+    return (found[1].strip(), found[2].strip()) if found else None
+
+
+def sections(text: str) -> Iterator[tuple[str, str]]:
+    """Each heading with the text directly under it. Text before the first has an empty heading."""
+    pieces = _HEADING.split(text)
+    if pieces[0].strip():
+        yield "", pieces[0].strip()
+    for heading, body in zip(pieces[2::3], pieces[3::3], strict=True):
+        yield heading.strip("*# \u3000"), body.strip()
+
+
+def tables(text: str) -> Iterator[dict[str, str]]:
+    """The rows of every table, each keyed by its own table's header."""
+    header: list[str] = []
+    for line in text.splitlines():
+        line = line.strip().replace("｜", "|")
+        if not line.startswith("|"):
+            header = []
+            continue
+        cells = [cell.strip().strip("*") for cell in re.split(r"(?<!\\)\|", line.removesuffix("|"))[1:]]
+        if not header:
+            header = cells
+        elif any(cell.strip(":- ") for cell in cells):
+            yield {name: cell.replace("\\|", "|") for name, cell in zip(header, cells, strict=False)}

@@ -1,0 +1,169 @@
+"""Chapter outlines, in a volume's file or in a file of their own."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from webnovel_tui.book import files, markdown
+from webnovel_tui.book.chapters import parse_name
+from webnovel_tui.book.numerals import NUMBER, parse_number
+
+_LABELS = {
+    "goal": "目标 本章目标 章目标",
+    "obstacles": "阻力 障碍",
+    "cost": "代价",
+    "time_anchor": "时间锚点 时间",
+    "chapter_span": "章内跨度 章节跨度 章内时间跨度",
+    "time_gap": "与上章时间差 与上章间隔",
+    "countdown": "倒计时状态 倒计时",
+    "chapter_end_open_question": "章末未闭合问题 章末问题",
+    "hook": "钩子",
+    "hook_type": "钩子类型",
+    "hook_strength": "钩子强度",
+    "payoff": "爽点",
+    "viewpoint": "视角/主角 视角",
+    "change": "本章变化",
+    "cbn": "cbn",
+    "cpns": "cpns cpn",
+    "cen": "cen",
+    "must_cover_nodes": "必须覆盖节点",
+    "forbidden_zones": "本章禁区 禁区",
+    "key_entities": "关键实体 涉及实体",
+    "strand": "strand",
+    "antagonist_tier": "反派层级",
+}
+_KEYS = {label: key for key, labels in _LABELS.items() for label in labels.split()}
+# A node is `who | action | object`, so the bar separates only names.
+_SEPARATORS = {
+    "cpns": "[；;]",
+    "must_cover_nodes": "[、,，；;]",
+    "forbidden_zones": "[、,，；;]",
+    "key_entities": "[、,，；;|]",
+}
+_NOTHING = {"", "无", "暂无", "-", "—"}
+_CHAPTER = rf"第[ \u3000]*(?P<number>{NUMBER})[ \u3000]*[章回]"
+_MARKED = re.compile(
+    rf"^[ \t\u3000]*(?:(?P<level>#{{1,6}})[ \t\u3000]*\**|\*\*){_CHAPTER}(?P<title>.*)$", re.M
+)
+_PLAIN = re.compile(rf"^[ \t\u3000]*(?P<level>){_CHAPTER}(?P<title>(?:[:： \u3000].{{0,40}})?)$", re.M)
+_VOLUME_FILE = re.compile(rf"第\s*({NUMBER})\s*卷[-_\s—－]*(\S+?)\s*\.md", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Outline:
+    number: int
+    title: str
+    text: str
+    path: Path
+    line: int = 1
+    volume: int = 0
+
+    @cached_property
+    def directive(self) -> dict[str, str | list[str]]:
+        return parse_fields(self.text)
+
+    def value(self, key: str) -> str:
+        found = self.directive.get(key, "")
+        return found if isinstance(found, str) else "、".join(found)
+
+    def items(self, key: str) -> list[str]:
+        found = self.directive.get(key, [])
+        return [found] if isinstance(found, str) else list(found)
+
+
+def parse_fields(text: str) -> dict[str, str | list[str]]:
+    values: dict[str, str] = {}
+    lists: dict[str, list[str]] = {}
+    current, depth = "", 0
+    for line in text.splitlines():
+        indent = len(line) - len(line.lstrip())
+        label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
+        key = _KEYS.get(re.sub(r"\s|[（(].*", "", label).lower(), "")
+        if key:
+            current, depth = key, indent
+        elif label and indent > depth:
+            value = markdown.unbullet(line)
+        elif label or not line.strip() or line.lstrip().startswith("#"):
+            current = ""
+        if current in _SEPARATORS:
+            pieces = (piece.strip() for piece in re.split(_SEPARATORS[current], value))
+            lists.setdefault(current, []).extend(piece for piece in pieces if piece not in _NOTHING)
+        elif current and value:
+            values.setdefault(current, value)
+    return values | {key: items for key, items in lists.items() if items}
+
+
+def split(text: str, path: Path, volume: int = 0) -> dict[int, Outline]:
+    """The chapter sections of a volume's outline. Of two with one number, the first counts."""
+    heads = list(_MARKED.finditer(text)) or list(_PLAIN.finditer(text))
+    found: dict[int, Outline] = {}
+    line, seen = 1, 0
+    for head, following in zip(heads, [*heads[1:], None], strict=False):
+        end = following.start() if following else len(text)
+        closing = re.compile(rf"^#{{1,{len(head['level'] or '######')}}}(?!#)", re.M).search(
+            text, head.end(), end
+        )
+        line, seen = line + text.count("\n", seen, head.start()), head.start()
+        section = text[head.start() : closing.start() if closing else end].strip().removesuffix("---").strip()
+        if number := parse_number(head["number"]):
+            title = head["title"].strip("*:：-—#、 \t\u3000")
+            found.setdefault(number, Outline(number, title, section, path, line, volume))
+    return found
+
+
+def _names(folder: Path) -> list[str]:
+    with files.reporting("book.unreadable", folder):
+        return sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208  (names are enough)
+
+
+def volume_files(folder: Path, kind: str) -> dict[int, Path]:
+    found: dict[int, Path] = {}
+    for name in _names(folder):
+        match = _VOLUME_FILE.fullmatch(name)
+        if match and match[2] == kind and (volume := parse_number(match[1])):
+            found.setdefault(volume, folder / name)
+    return found
+
+
+class Outlines:
+    """Reads each file again only when it has changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._parsed: dict[Path, tuple[str, dict[int, Outline]]] = {}
+
+    def get(self, number: int, volume: int) -> Outline | None:
+        """The chapter's own file, else its section in `volume`, else in whichever volume has it."""
+        if own := self._own_files().get(number):
+            return self._read(own, 0)[number]
+        volumes = volume_files(self._folder, "详细大纲")
+        for candidate in sorted(volumes, key=lambda other: abs(other - volume)):
+            if found := self._read(volumes[candidate], candidate).get(number):
+                return found
+        return None
+
+    def all(self) -> dict[int, Outline]:
+        found: dict[int, Outline] = {}
+        for volume, path in sorted(volume_files(self._folder, "详细大纲").items()):
+            found.update(self._read(path, volume))
+        for path in self._own_files().values():
+            found.update(self._read(path, 0))
+        return dict(sorted(found.items()))
+
+    def _own_files(self) -> dict[int, Path]:
+        named = ((parse_name(name), name) for name in reversed(_names(self._folder)))
+        return {parsed[0]: self._folder / name for parsed, name in named if parsed}
+
+    def _read(self, path: Path, volume: int) -> dict[int, Outline]:
+        stamp = files.stamp(path)
+        if path not in self._parsed or self._parsed[path][0] != stamp:
+            text = files.read_text(path)
+            outlines = split(text, path, volume)
+            if not volume and (named := parse_name(path.name)):
+                number, title = named
+                title = outlines[number].title or title if number in outlines else title
+                outlines = {number: Outline(number, title, text.strip(), path)}
+            self._parsed[path] = stamp, outlines
+        return self._parsed[path][1]

@@ -1,0 +1,1 @@
+"""Layer 5: facts, disambiguation, the verdict and rulings."""

@@ -1,0 +1,1 @@
+"""Layer 4: the five-part brief, within a budget."""

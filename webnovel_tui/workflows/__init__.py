@@ -1,0 +1,1 @@
+"""What the IDE and the command line both run."""

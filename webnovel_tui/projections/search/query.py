@@ -6,7 +6,8 @@ neighbouring characters, which finds any name and never needs reindexing when th
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add
 
@@ -16,6 +17,7 @@ Span = tuple[int, int]
 MAX_QUERY = 2000
 WHOLE_WORD = 3  # Up to this length a word is probably a name, and half of it is no match.
 
+_UTF32 = "utf-32-le"
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _GAP = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
@@ -36,8 +38,11 @@ def letters(text: str) -> str:
 
 def tokens(text: str) -> str:
     """What the index holds. The last character of a run stands alone, so each begins some token."""
-    plain = letters(text) + " "
-    return " ".join(map(add, plain, plain[1:]))
+    # Interleaved as code points: making a string for each pair would take a fifth of a replay.
+    points = array("I", (letters(text) + " ").encode(_UTF32))
+    spaced = points[-1:] * (3 * (len(points) - 1))
+    spaced[0::3], spaced[1::3] = points[:-1], points[1:]
+    return spaced.tobytes().decode(_UTF32)
 
 
 def pairs(word: str) -> list[str]:
@@ -49,7 +54,6 @@ class Term:
     """One thing to look for, under any of its spellings."""
 
     spellings: tuple[str, ...]
-    weight: float = 1.0
 
     def expression(self) -> str:
         """For FTS5. It may match too much, since the index keeps no positions."""
@@ -84,9 +88,16 @@ class Query:
         plain = letters(text)
         wanted = (*self.phrases, *(self.words if self.is_exact(plain) else self.terms))
         found = [spelling for term in wanted for spelling in term.spellings if spelling in plain]
-        blanked = _GAP.sub(lambda gap: " " * len(gap[0]), fold(text))
-        patterns = (re.compile(spelling.replace(" ", " +")) for spelling in found)
-        return _merged(match.span() for pattern in patterns for match in pattern.finditer(blanked))
+        folded = fold(text)
+        return _merged(span for spelling in found for span in _occurrences(spelling, folded))
+
+
+def _occurrences(spelling: str, text: str) -> Iterator[Span]:
+    if " " in spelling:
+        yield from (match.span() for match in re.finditer(spelling.replace(" ", _GAP.pattern), text))
+    at = -1
+    while " " not in spelling and (at := text.find(spelling, at + 1)) >= 0:
+        yield at, at + len(spelling)
 
 
 def _merged(spans: Iterable[Span]) -> tuple[Span, ...]:

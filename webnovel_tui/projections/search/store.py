@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 
@@ -34,8 +34,10 @@ _COLUMNS = "id, chapter, kind, text, source, parent, line"
 _IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"
 _CHAPTER_SHIFT = 32
 _LAST_CHAPTER = 2**30
-_POOL = 120  # Passages read in full before the final ranking.
-_ROW_BUDGET = 25_000  # Index entries that choose the pool; the commonest terms only rank it.
+_POOL = 60  # Passages read in full before the final ranking.
+_TERMS = 32  # A long query is ranked by its rarest pieces.
+_ROW_BUDGET = 15_000  # Index entries that choose the pool; the commonest terms only rank it.
+_ALL_PAIRS = 1e6
 _K1, _B, _USUAL_LENGTH = 1.2, 0.5, 250
 
 
@@ -67,8 +69,7 @@ class Hit(Chunk):
         return max(self.spans, key=lambda span: span[1] - span[0], default=(0, 0))
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A text in a chapter: what an embedding is filed under."""
 
     digest: int
@@ -167,58 +168,56 @@ class SearchStore:
             return [highlighted(chunk, parsed, exact=True) for chunk in found[:limit]]
         if not parsed.terms:
             return []
-        sql = f"select count(*) from chunks indexed by chunks_by_key where {_IN_SCOPE}"
-        total = self.db.execute(sql, scope).get
-        counts = {term: self._match("count(*)", term.expression(), scope) for term in parsed.terms}
-        weights = {
-            term: term.weight * math.log(1 + (total - count + 0.5) / (count + 0.5))
-            for term, count in counts.items()
-            if count
-        }
+        total, counts = 1, dict.fromkeys(parsed.terms, 1)
+        if len(counts) > 1:  # A lone term has nothing to be weighed against.
+            sql = f"select count(*) from chunks indexed by chunks_by_key where {_IN_SCOPE}"
+            total = self.db.execute(sql, scope).get
+            counts = {term: self._match("count(*)", term.expression(), scope) for term in counts}
+        rarest = sorted(filter(counts.get, counts), key=counts.__getitem__)[:_TERMS]
+        weights = {term: math.log(1 + (total - counts[term] + 0.5) / (counts[term] + 0.5)) for term in rarest}
+        scores = self._rough_scores(parsed, weights, counts, scope)
         ranked = []
-        for chunk, plain in self._pool(parsed, weights, counts, scope, max(_POOL, 2 * limit)):
+        for chunk, plain in self._pool(parsed, scores, max(_POOL, limit)):
             if score := _bm25(plain, weights):
                 ranked.append((not parsed.is_exact(plain), -score, story_order(chunk), chunk))
         ranked.sort(key=lambda entry: entry[:3])
         return [highlighted(chunk, parsed, -score, not loose) for loose, score, _, chunk in ranked[:limit]]
 
-    def _pool(
-        self,
-        query: Query,
-        weights: dict[Term, float],
-        counts: dict[Term, int],
-        scope: dict[str, int],
-        size: int,
-    ) -> Iterator[tuple[Chunk, str]]:
-        """The passages that hold the most of the query, with their letters; ties go to early chapters."""
-        scores: dict[int, float] = defaultdict(float)
+    def _rough_scores(
+        self, query: Query, weights: dict[Term, float], counts: dict[Term, int], scope: dict[str, int]
+    ) -> dict[int, float]:
+        """How much of the query each row holds, by the index alone, in the order of the story."""
+        exact = self._holding([*query.phrases, *query.words], scope)
+        scores: dict[int, float] = defaultdict(float, dict.fromkeys(exact, _ALL_PAIRS))
+        if len(query.terms) == 1 and (query.phrases or query.terms == query.words):
+            return scores
         budget = _ROW_BUDGET
-        for term in sorted(weights, key=counts.__getitem__):
-            if budget < 0:
-                break
-            budget -= counts[term]
-            weight = weights[term]
+        for term, weight in weights.items():
             for row in self._holding([term], scope):
                 scores[row] += weight
-        if len(query.words) < 16:
-            for row in self._holding([*query.phrases, *query.words], scope):
-                scores[row] += 1e6
+            if (budget := budget - counts[term]) < 0:
+                break
         rows = self._holding(query.phrases, scope) if query.phrases else sorted(scores)
-        rows.sort(key=scores.__getitem__, reverse=True)
+        return {row: scores[row] for row in rows}
+
+    def _pool(self, query: Query, scores: dict[int, float], size: float) -> Iterator[tuple[Chunk, str]]:
+        """The likeliest passages, with their letters. Ties go to early chapters, the forgotten ones."""
         last = None
-        for row in rows:
+        for row in sorted(scores, key=scores.__getitem__, reverse=True):
             # Rows of one chapter are numbered as they arrived, so a tie is never cut inside one.
             rank = (scores[row], row >> _CHAPTER_SHIFT)
             if size <= 0 and rank != last:
                 return
             last = rank
             for chunk in self._chunks("row = ?", (row,)):
-                if query.allows(plain := letters(chunk.text)):
-                    size -= 1
+                plain = letters(chunk.text)
+                if query.allows(plain) and any(term.count(plain) for term in query.terms):
+                    # One that has every pair, but apart, must not crowd out the real thing.
+                    size -= 0.1 if scores[row] >= _ALL_PAIRS and not query.is_exact(plain) else 1
                     yield chunk, plain
 
     def _holding(self, terms: Sequence[Term], scope: dict[str, int]) -> list[int]:
-        expression = " AND ".join(f"({term.expression()})" for term in terms[:32])
+        expression = " AND ".join(f"({term.expression()})" for term in terms[:_TERMS])
         rows: list[int] = json.loads(self._match("json_group_array(rowid)", expression, scope))
         return rows
 

@@ -1,0 +1,182 @@
+"""The embedding model: which one the author chose, fetching it, and running it on this computer."""
+
+import json
+import logging
+import os
+import re
+import threading
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.config import Open
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+
+DEFAULT_MODEL = "BAAI/bge-small-zh-v1.5"
+_TOPIC = "search"
+_WEIGHTS = ("onnx/model.onnx", "model.onnx", "model_optimized.onnx")
+_TOKENIZER = ("tokenizer.json", "tokenizer_config.json")
+_OPTIONAL = ("config.json", "special_tokens_map.json", "1_Pooling/config.json")
+_DOWNLOADED = "downloaded.json"
+
+
+class Choice(Open):
+    """`search.toml` in the author's own configuration: a book cannot start or redirect a download."""
+
+    semantic: bool = False  # The author's consent.
+    model: str = DEFAULT_MODEL
+    mirror: str = ""
+    folder: str = ""
+    pooling: Literal["", "mean", "cls"] = ""
+
+    @property
+    def name(self) -> str:
+        return self.place.name if self.folder else self.model
+
+    @property
+    def place(self) -> Path:
+        if self.folder:
+            return Path(self.folder).expanduser()
+        return userconfig.config_dir() / "embedding-models" / re.sub(r"[^\w-]", "_", self.model)
+
+    @property
+    def present(self) -> bool:
+        return self.place.is_dir() if self.folder else (self.place / _DOWNLOADED).exists()
+
+
+def chosen() -> Choice:
+    return files.validate(Choice, userconfig.load(_TOPIC), userconfig.path(_TOPIC))
+
+
+def choose(choice: Choice) -> None:
+    userconfig.update(_TOPIC, choice.model_dump())
+
+
+def supported() -> bool:
+    """Some platforms have no build of these two. Keyword search needs neither."""
+    return all(map(find_spec, ("fastembed", "sqlite_vec")))
+
+
+def _catalogue(model: str) -> dict[str, Any]:
+    from fastembed import TextEmbedding
+
+    return next((m for m in TextEmbedding.list_supported_models() if m["model"].lower() == model.lower()), {})
+
+
+def download(choice: Choice, job: Job) -> None:
+    """Fetched here, since fastembed's own download shows no progress, hides its cause and has no mirror."""
+    if choice.folder or choice.present:
+        return
+    if choice.mirror and not re.match("https?://.", choice.mirror):
+        raise UserError("search.bad_mirror", mirror=choice.mirror)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Mirrors serve plain HTTP only.
+    import httpx2
+    from huggingface_hub import errors, hf_hub_download
+    from tqdm import tqdm
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)  # It would write over the screen.
+
+    class Progress(tqdm):  # type: ignore[misc]
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            job.status(t("search.downloading"), int(self.n) >> 20, int(self.total or 0) >> 20)
+
+    known = _catalogue(choice.model)
+    repo = known["sources"]["hf"] if known else choice.model
+    weights = [known["model_file"], *known["additional_files"]] if known else [_WEIGHTS[0]]
+    for name in (*_TOKENIZER, *weights, *_OPTIONAL):
+        job.status(t("search.downloading"))
+        try:
+            # No token: these models are public, and a mirror has no business with the author's.
+            endpoint = choice.mirror.rstrip("/") or None
+            hf_hub_download(
+                repo, name, local_dir=choice.place, endpoint=endpoint, token=False, tqdm_class=Progress
+            )
+        except (OSError, ValueError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            if name not in _OPTIONAL or not isinstance(error, errors.EntryNotFoundError):
+                cause = str(error.__cause__ or error).strip().partition("\n")[0]
+                raise UserError("search.download_failed", model=choice.model, cause=cause) from error
+    files.write_json(choice.place / _DOWNLOADED, {"repo": repo})
+
+
+class Embedder:
+    def __init__(self, choice: Choice) -> None:
+        from fastembed import TextEmbedding
+
+        folder = choice.place
+        known = {} if choice.folder else _catalogue(choice.model)
+        names = [known["model_file"]] if known else _WEIGHTS
+        weights = next((name for name in names if (folder / name).is_file()), "")
+        if not weights or not all((folder / name).is_file() for name in _TOKENIZER):
+            raise UserError("search.not_a_model", path=folder)
+        pooling = choice.pooling or _pooling(folder, choice.name)
+        # Names the weights and not the folder, so a moved model keeps its vectors and a swapped one does not.
+        self.identity = f"{_fingerprint(folder / weights)}-{pooling}"
+        name = choice.model if known else _registered(weights, pooling)
+        threads = max(1, (os.cpu_count() or 1) // 2)  # The rest are for typing.
+        try:
+            self._model = TextEmbedding(
+                name, cache_dir=str(folder), specific_model_path=str(folder), threads=threads, cuda=False
+            )
+            self.dimensions = len(self.query("书")) // 4
+        except Exception as error:  # onnxruntime and tokenizers raise bare Exceptions.
+            raise UserError("search.model_failed", path=folder, cause=error) from error
+
+    def passages(self, texts: Sequence[str]) -> list[bytes]:
+        return [vector.astype("float32").tobytes() for vector in self._model.passage_embed(texts)]
+
+    def query(self, text: str) -> bytes:
+        return next(iter(self._model.query_embed(text))).astype("float32").tobytes()
+
+
+def _pooling(folder: Path, name: str) -> str:
+    stated = folder / _OPTIONAL[-1]
+    if stated.is_file():
+        return "cls" if '"pooling_mode_cls_token": true' in json.dumps(files.read_json(stated)) else "mean"
+    return "cls" if "bge" in name.lower() else "mean"
+
+
+def _fingerprint(path: Path) -> str:
+    with files.reporting("book.unreadable", path), path.open("rb") as file:
+        size = path.stat().st_size
+        file.seek(size // 2)
+        return files.digest(b"%d %b" % (size, file.read(1 << 20)))[:16]
+
+
+def _registered(weights: str, pooling: str) -> str:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    name = f"local/{pooling}/{weights}"
+    if not _catalogue(name):
+        # Neither the source nor the size is used for a model that is already in a folder.
+        source, kind = ModelSource(hf=name), PoolingType[pooling.upper()]
+        TextEmbedding.add_custom_model(name, kind, True, source, dim=0, model_file=weights)
+    return name
+
+
+_loading = threading.Lock()
+_loaded: tuple[Choice, Path, Embedder] | None = None
+
+
+def loaded() -> Embedder | None:
+    """The chosen model if it is in memory. It never waits."""
+    last = _loaded
+    return last[2] if last and last[:2] == (choice := chosen(), choice.place) and choice.semantic else None
+
+
+def load(choice: Choice) -> Embedder:
+    """One model for the process, since it takes seconds and hundreds of megabytes."""
+    global _loaded
+    with _loading:
+        if not _loaded or _loaded[:2] != (choice, choice.place):
+            _loaded = choice, choice.place, Embedder(choice)
+        return _loaded[2]

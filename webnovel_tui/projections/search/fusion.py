@@ -1,0 +1,30 @@
+"""One ranking from two: what has the words, and what has the meaning."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from webnovel_tui.projections.search.query import Query, letters
+from webnovel_tui.projections.search.store import Hit, Place, SearchStore, highlighted, story_order
+
+_DAMPING = 60  # The usual constant of reciprocal rank fusion.
+
+
+def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[Place, float]]) -> list[Hit]:
+    """The store has the last word: an embedding whose text has gone finds nothing."""
+    return [
+        highlighted(chunk, query, similarity)
+        for place, similarity in nearest
+        for chunk in store.at(place)
+        if query.allows(letters(chunk.text))
+    ]
+
+
+def fuse(keyword: Sequence[Hit], semantic: Sequence[Hit], limit: int) -> list[Hit]:
+    """A passage with the author's very words stays ahead of one that only resembles them."""
+    fused: dict[tuple[object, ...], Hit] = {}
+    for ranking in (keyword, semantic):
+        for rank, hit in enumerate(ranking, 1):
+            key = (hit.chapter, hit.id, hit.source, hit.text)
+            seen = fused.get(key) or replace(hit, score=0.0)
+            fused[key] = replace(seen, score=seen.score + 1 / (_DAMPING + rank))
+    return sorted(fused.values(), key=lambda hit: (not hit.exact, -hit.score, story_order(hit)))[:limit]

@@ -1,0 +1,1 @@
+"""Whole manuscripts: reading and splitting them, finding their names, and writing them out."""

@@ -1,0 +1,240 @@
+"""Which of the lines that look like headings are headings.
+
+No line can tell alone: 第四回中… starts a paragraph, and 第四回中计 is a title. So each gets a weight
+for its looks, and the run of numbers that scores best as a whole is kept.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from webnovel_tui.job import Job
+from webnovel_tui.manuscript import headings
+from webnovel_tui.manuscript.headings import Heading
+from webnovel_tui.manuscript.source import Source
+
+Cuts = dict[int, Heading]
+_LOOK_BACK = 40
+# A heading that comes again within this many characters is a page header, not a chapter.
+_ECHO = 300
+_CONTENTS_TITLES = {"目录", "目錄", "章节目录", "contents", "tableofcontents"}
+
+
+def detect(source: Source, job: Job) -> Cuts:
+    found: Cuts = {}
+    previous = 0
+    for index, line in enumerate(source.lines):
+        if index % 4096 == 0:
+            job.check()
+        if heading := headings.parse(line):
+            if heading.family == "章":
+                heading = headings.in_sequence(heading, previous)
+                previous = heading.number or 0
+            found[index] = replace(heading, weight=5) if index in source.styled else heading
+    if source.files and (by_file := _by_file(source, found)):
+        return by_file
+    found = _one_family(source, found)
+    tables = _contents(source.lines, found)
+    listed = {line for table in tables for line in table}
+    cuts = _choose(source.lines, {line: heading for line, heading in found.items() if line not in listed})
+    cuts = _without_echoes(source.lines, cuts)
+    _add_styled(source, cuts, listed)
+    if tables and cuts and tables[0][0] < min(cuts):
+        _cut_out_contents(source.lines, cuts, tables[0])
+    for line, name in source.folders.items():
+        cuts[line] = headings.named(name, "volume")
+    return dict(sorted(cuts.items()))
+
+
+def _by_file(source: Source, found: Cuts) -> Cuts:
+    """One chapter a file, unless the files hold several chapters each."""
+    if sum(h.family == "章" and h.weight == 5 for h in _without_echoes(source.lines, found).values()) > max(
+        len(source.files) * 1.2, 1
+    ):
+        return {}
+    cuts: Cuts = {}
+    for start, end in zip(source.files, [*list(source.files)[1:], len(source.lines)], strict=True):
+        first = next((line for line in range(start, end) if source.lines[line].strip()), start)
+        name, inside = headings.named(source.files[start]), found.get(first)
+        if inside and inside.kind == "chapter" and inside.weight >= -1 and inside.family not in "1一":
+            cuts[first] = inside if inside.title or inside.number != name.number else name
+        elif first in source.styled:
+            cuts[first] = headings.named(f"{name.label} {headings.bare(source.lines[first])}")
+        else:
+            cuts[start] = name
+    # 大纲.txt and 人物.txt, among numbered chapters, are the author's notes.
+    if 2 * sum(bool(heading.label) for heading in cuts.values()) > len(cuts):
+        cuts = {line: h if h.label else replace(h, kind="aside") for line, h in cuts.items()}
+    for line, folder in source.folders.items():
+        if (volume := headings.parse(folder)) and volume.family != "special":
+            cuts[line] = headings.named(folder, "volume")
+    return dict(sorted(cuts.items()))
+
+
+def _one_family(source: Source, found: Cuts) -> Cuts:
+    counts = Counter(heading.family for heading in found.values() if heading.weight >= -1)
+    clear = Counter(heading.family for heading in found.values() if heading.weight == 5)
+    family = next((name for name in ("章", "节", "集") if counts[name] > 1), "章")
+    if counts[family] < 2 and not clear["章"]:
+        family = max(("1", "一"), key=lambda name: counts[name])
+        lines = [line for line, heading in found.items() if heading.family == family]
+        styled = sum(line in source.styled for line in lines)
+        # Bare numbers are also how lists are written: chapters start near the top and have text between.
+        spread = sum(_gap(source.lines, a, b, 20) >= 20 for a, b in pairwise(lines))
+        if not styled and (len(source.styled) > 1 or 2 * spread < max(len(lines) - 1, 1)):
+            family = ""
+    kept = {line: h for line, h in found.items() if h.family in (family, "special") or h.kind == "volume"}
+    if family == "集":
+        kept = {line: replace(h, kind="chapter") if h.family == "集" else h for line, h in kept.items()}
+    return kept
+
+
+def _gap(lines: list[str], start: int, end: int, enough: int) -> int:
+    """The characters between two lines, counted up to `enough`."""
+    total = 0
+    for line in range(start + 1, end):
+        total += len(lines[line].strip())
+        if total >= enough:
+            break
+    return total
+
+
+def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
+    """Runs of headings with no text between, most of which appear again elsewhere."""
+    places: dict[tuple[str, object], list[int]] = {}
+    for line, heading in found.items():
+        places.setdefault((heading.kind, heading.number or heading.label), []).append(line)
+
+    def twins(line: int) -> list[int]:
+        heading = found[line]
+        others = places[heading.kind, heading.number or heading.label]
+        return [other for other in others if other != line and found[other].same_title(heading)]
+
+    runs: list[list[int]] = []
+    for line in found:
+        if runs and not _gap(lines, runs[-1][-1], line, 1):
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    tables = []
+    for run in runs:
+        if len({found[line].number for line in run if found[line].kind == "chapter"}) < 2:
+            continue
+        # The book's own first headings may follow the table directly. They do not come again.
+        at_end = not _gap(lines, run[-1], len(lines), 1)
+        if not at_end and not _listed_last(run, found, twins(run[-1])):
+            last = found[run.pop()]
+            while run and (found[run[-1]].kind == "volume" or (len(run) > 2 and found[run[-1]] == last)):
+                run.pop()
+        again = sum(any(not run[0] <= twin <= run[-1] for twin in twins(line)) for line in run)
+        if again >= 2 and 3 * again > len(run):
+            tables.append(run)
+    return tables
+
+
+def _listed_last(run: list[int], found: Cuts, twins: list[int]) -> bool:
+    """Whether a run's last heading, which has text after it, still belongs to the table."""
+    numbers = [found[line].number or 0 for line in run if found[line].kind == "chapter"]
+    restarts = found[run[-1]].number is not None and numbers[-1] <= numbers[-2]
+    return not restarts and any(twin > run[-1] for twin in twins)
+
+
+def _choose(lines: list[str], found: Cuts) -> Cuts:
+    def indented(line: int) -> bool:
+        return lines[line][0].isspace()
+
+    numbered = [line for line, heading in found.items() if heading.kind == "chapter" and heading.number]
+    plausible = [line for line in numbered if found[line].weight >= -1]
+    flush = sum(not indented(line) for line in plausible) > 0.7 * len(plausible)
+    glued = sum(found[line].weight == -1 for line in plausible) >= max(2, 0.5 * len(plausible))
+
+    def weight(line: int) -> int:
+        heading = found[line]
+        looks = heading.weight + 5 * (glued and heading.weight < 0 and not headings.is_idiom(heading))
+        if heading.family in "1一":
+            looks = min(looks, 1) if heading.kind == "chapter" else looks
+        return looks - 3 * (flush and indented(line))
+
+    chapters = _best_run(numbered, found, [weight(line) for line in numbered])
+    others = found.keys() - set(numbered)
+    # 第一部电影 is a phrase; a volume with no space after its number must lead straight into a chapter.
+    opening = {line for line in others if any(n in chapters for n in range(line + 1, line + 5))}
+    kept = chapters | {line for line in others if weight(line) >= (-1 if line in opening else 2)}
+    return {line: heading for line, heading in found.items() if line in kept}
+
+
+def _best_run(lines: list[int], found: Cuts, weights: list[int]) -> set[int]:
+    def step(before: int, number: int) -> int:
+        if number == before + 1:
+            return 2
+        return 0 if number == 1 else -1
+
+    numbers = [found[line].number or 0 for line in lines]
+    best: list[tuple[int, int]] = []
+    leader = -1
+    for index, number in enumerate(numbers):
+        options = [(step(0, number), -1)]
+        for earlier in {*range(max(0, index - _LOOK_BACK), index), leader} - {-1}:
+            options.append((best[earlier][0] + step(numbers[earlier], number), earlier))
+        score, previous = max(options)
+        best.append((score + weights[index], previous))
+        if best[index][0] > (best[leader][0] if leader >= 0 else 0):
+            leader = index
+    chosen = set()
+    while leader >= 0:
+        chosen.add(lines[leader])
+        leader = best[leader][1]
+    return chosen
+
+
+def _without_echoes(lines: list[str], cuts: Cuts) -> Cuts:
+    """A heading said twice stays in the text; so does a volume's name that is repeated over each chapter."""
+    kept: Cuts = {}
+    volume = None
+    for _, group in groupby(cuts, lambda line: (cuts[line].kind, cuts[line].number or cuts[line].label)):
+        first = None
+        for line in group:
+            heading = cuts[line]
+            if heading.kind == "volume":
+                if volume != (volume := heading.number or heading.label):
+                    kept[line] = heading
+                continue
+            gap = _ECHO if first is None else _gap(lines, first, line, _ECHO)
+            if first is None or gap >= _ECHO or (gap and not _echoes(heading, cuts[first])):
+                first, kept[line] = line, heading
+    return kept
+
+
+def _echoes(heading: Heading, first: Heading) -> bool:
+    return heading.same_title(first) and (heading.weight < 5 or heading.number != 1 or bool(heading.title))
+
+
+def _add_styled(source: Source, cuts: Cuts, listed: set[int]) -> None:
+    """Markdown and Word headings with no number, at the chapters' level or at that of the volumes above."""
+    levels = Counter(source.styled.values())
+    used = Counter(source.styled.get(line) for line, heading in cuts.items() if heading.kind == "chapter")
+    numbered = [line for line, heading in cuts.items() if heading.number]
+    level = used.most_common(1)[0][0] if numbered and used else max(levels, key=levels.__getitem__, default=0)
+    if not level or (not numbered and levels[level] < 2):
+        return
+    top = next(line for line, text in enumerate(source.lines) if text.strip())
+    for line, depth in source.styled.items():
+        text = headings.bare(source.lines[line])
+        if line in cuts or line in listed or not text or _is_contents_title(text) or headings.parse(text):
+            continue
+        if depth == level and (not numbered or line > numbered[0]):
+            cuts[line] = headings.named(text)
+        elif depth == level - 1 and (line != top or levels[depth] > 1):
+            cuts[line] = headings.named(text, "volume")
+
+
+def _is_contents_title(line: str) -> bool:
+    return "".join(filter(str.isalpha, line)).lower() in _CONTENTS_TITLES
+
+
+def _cut_out_contents(lines: list[str], cuts: Cuts, table: list[int]) -> None:
+    above = next((line for line in range(table[0] - 1, -1, -1) if lines[line].strip()), 0)
+    cuts[above if _is_contents_title(lines[above]) else table[0]] = Heading("contents")
+    following = min(line for line in [*cuts, len(lines)] if line > table[-1])
+    if _gap(lines, table[-1], following, 1):
+        cuts[table[-1] + 1] = Heading("front")

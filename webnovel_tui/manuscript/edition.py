@@ -1,0 +1,59 @@
+"""What an export holds, and its plain forms: TXT, Markdown and a chapter ready to paste."""
+
+import re
+from dataclasses import dataclass
+
+from webnovel_tui.book.text import INDENT
+from webnovel_tui.manuscript import markdown
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    body: str
+    # 1 for a volume or a chapter outside any, 2 for a chapter in a volume.
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Edition:
+    title: str
+    author: str
+    sections: list[Section]
+
+    @property
+    def title_page(self) -> bool:
+        """Whether the title needs a line of its own: imported front matter usually starts with it."""
+        return bool(self.sections[0].heading) or self.title not in self.sections[0].body[:600]
+
+
+def paragraphs(body: str) -> list[str]:
+    """Without their typed indents, for formats that indent by style."""
+    return [line for line in map(str.strip, body.split("\n")) if line]
+
+
+def xml_safe(text: str) -> str:
+    return _NOT_XML.sub("", text)
+
+
+def for_pasting(body: str) -> str:
+    """One indented paragraph a line, with no blank lines: publishing sites add their own spacing."""
+    return "\n".join(INDENT + paragraph for paragraph in paragraphs(body))
+
+
+def render_text(edition: Edition) -> bytes:
+    blocks = [f"《{edition.title}》{edition.author}"] if edition.title_page else []
+    for section in edition.sections:
+        blocks += filter(None, (section.heading, section.body))
+    return ("\n\n".join(blocks) + "\n").encode()
+
+
+def render_markdown(edition: Edition) -> bytes:
+    blocks = [f"# {markdown.escape(edition.title)}"] if edition.title_page else []
+    for section in edition.sections:
+        if section.heading:
+            blocks.append(f"{'#' * (section.level + 1)} {markdown.escape(section.heading)}")
+        blocks += (markdown.escape(line) for line in section.body.split("\n") if line.strip())
+    return ("\n\n".join(blocks) + "\n").encode()

@@ -1,0 +1,146 @@
+"""What one line says if it is a heading. Whether it is one depends on its neighbours: see `detect`."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from webnovel_tui.book.numerals import NUMBER, parse_number
+
+Kind = Literal["chapter", "volume", "front", "contents", "aside"]
+MAX_LENGTH = 80
+OPENERS = ("楔子", "序章", "序幕", "序言", "序曲", "引子", "引言", "前言", "自序", "序")
+_CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|(?:完本|完结|上架)感言|prologue|epilogue|interlude"
+
+_N = rf"\s*(?P<n>{NUMBER}|[零壹贰叁肆伍陆柒捌玖拾佰仟]{{1,9}})\s*"
+_ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_WORDS = {word: n for n, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split(), 1)}
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
+_LATIN = rf"\.?\s*(?P<n>\d{{1,6}}|(?:{_WORD})(?:-(?:{_WORD}))?\b|[ivxlc]+\b)"
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+
+# A family is one way of numbering chapters. A book keeps to one, so the others are its subheadings or lists.
+_SHAPES: list[tuple[Kind, str, re.Pattern[str]]] = [
+    (kind, family, re.compile(pattern, re.IGNORECASE))
+    for kind, family, pattern in (
+        ("chapter", "章", rf"第{_N}[章回话話]"),
+        ("chapter", "章", rf"(?:chapter|chap|ch){_LATIN}"),
+        ("chapter", "节", rf"第{_N}[节節幕]"),
+        ("volume", "卷", rf"第{_N}(?:部分|[卷部篇册])"),
+        ("volume", "集", rf"第{_N}集"),
+        ("volume", "卷", rf"卷之?{_N}"),
+        ("volume", "卷", rf"(?:volume|vol|book|part){_LATIN}"),
+        ("volume", "卷", "[上中下终]卷|番外卷"),
+        ("chapter", "special", rf"(?:番外篇?|外传|外傳)(?:\s?(?:{NUMBER})(?![^\W\d]))?"),
+        ("chapter", "special", f"{'|'.join(OPENERS)}|{_CLOSERS}"),
+        ("chapter", "章", rf"{_N}章"),
+        ("chapter", "1", r"[(（]?(?P<n>[0-9０-９]{1,5})[)）]?(?![\d%％]|[.:：/-]\d)"),
+        ("chapter", "一", r"[(（]?(?P<n>[零〇一二三四五六七八九十百千]{1,7})[)）]?"),
+    )
+]
+_ORNAMENTS = "#*=_~☆★◆◇■□●○◎※·•—\\-\u200b\ufeff"
+_LEAD = re.compile(
+    rf"[\s{_ORNAMENTS}、【\[〖<]*(?:《[^》]*》\s*)?(?:(?:正文卷?|VIP章节|VIP卷)[\s:：]*(?=\S))?"
+)
+_TAIL = re.compile(r"[\s#*=☆★◆◇■□●○※]+$|\s+-{2,}$")
+_SEPARATOR = re.compile(r"[\s:：、.．·|_—\-】\]〗>]*")
+_SERIAL = re.compile(r"\d{1,5}[.、\s]\s*(?=第)")
+_INNER = re.compile(rf"第{_N}[章回]")
+_SENTENCE_END = tuple("。．；;，,：:")
+_CLAUSE = re.compile("[，,。．！!？?；;“”]")
+_NOT_A_UNIT = re.compile("第.+?(?:回合|节课|部门|部队|集团)")
+_CLIPPED = re.compile("([百千])([一二三四五六七八九])$")
+_END_MARK = re.compile(r"[(（]?(?:完|终|結束|结束|完结|end)[)）]?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: Kind
+    # The heading as it is kept, without ornaments: `label` is its 第十二章 or 楔子.
+    text: str = ""
+    label: str = ""
+    title: str = ""
+    number: int | None = None
+    family: str = ""
+    # How much the line alone looks like a heading: 5 for certain, below 0 for probably prose.
+    weight: int = 5
+    # The volume named on the same line, as in 第二卷 风起 第一章 下山.
+    volume: "Heading | None" = None
+
+    def same_title(self, other: "Heading") -> bool:
+        """Also when one of them carries a page number or a plea for votes."""
+        ours, theirs = (re.sub(r"[\W_]", "", heading.title) for heading in (self, other))
+        return ours.startswith(theirs) or theirs.startswith(ours)
+
+
+def _number(written: str) -> int | None:
+    written = written.lower()
+    if written.split("-")[0] in _WORDS:
+        return sum(_WORDS[word] for word in written.split("-"))
+    if written[0] in _ROMAN:
+        values = [_ROMAN[letter] for letter in written]
+        return sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
+    return parse_number(_CLIPPED.sub(r"\1零\2", written))
+
+
+def in_sequence(heading: Heading, previous: int) -> Heading:
+    """第一百二章 is 102 in old books and 120 in speech. The chapter before it decides."""
+    written = heading.label[1:-1].strip()
+    spoken = _CLIPPED.search(written) and parse_number(written) == previous + 1
+    return replace(heading, number=previous + 1) if spoken else heading
+
+
+def bare(line: str) -> str:
+    return _TAIL.sub("", line.strip().lstrip("#").strip())
+
+
+def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
+    if separated:
+        return 0 if title.endswith(_SENTENCE_END) or len(title) > 50 else 5
+    if family == "special":
+        return 5 if text.startswith("番外") and len(title) < 15 and not _CLAUSE.search(title) else None
+    if title.endswith(_SENTENCE_END) or len(title) > 30 or (family in "1一" and not text.startswith("0")):
+        return None
+    return -3 if _CLAUSE.search(title) or _NOT_A_UNIT.match(text) else -1
+
+
+def parse(line: str) -> Heading | None:
+    if len(line) > 2 * MAX_LENGTH or not (text := line.strip()) or len(text) > MAX_LENGTH:
+        return None
+    lead = _LEAD.match(text)
+    text = _TAIL.sub("", text[lead.end() if lead else 0 :])
+    if serial := _SERIAL.match(text):
+        text = text[serial.end() :]
+    for kind, family, shape in _SHAPES:
+        if not (found := shape.match(text)):
+            continue
+        label, rest = found[0].strip(), text[len(found[0].rstrip()) :]
+        title = _SEPARATOR.sub("", rest, count=1)
+        separated = title != rest or not title or title.startswith(("(", "（", "《", "【", "「"))
+        for opening, closing in ("【】", "[]", "〖〗"):
+            if title.endswith(closing) and opening not in title:
+                title = title[:-1]
+        written = found.groupdict().get("n")
+        number = _number(written) if written else None
+        if kind == "volume" and (inner := _INNER.search(text, found.end())):
+            chapter, volume = parse(text[inner.start() :]), parse(text[: inner.start()])
+            return chapter and replace(chapter, volume=volume)
+        weight = _weight(family, text, separated, title)
+        if weight is None or (written and number is None) or _END_MARK.fullmatch(title):
+            return None
+        return Heading(kind, f"{label} {title}".strip(), label, title, number, family, weight)
+    return None
+
+
+def is_idiom(heading: Heading) -> bool:
+    """第三回合 and 第一节课 only start like a heading, even in a book with no space before its titles."""
+    return bool(_NOT_A_UNIT.match(heading.label + heading.title))
+
+
+def named(text: str, kind: Kind = "chapter") -> Heading:
+    """A heading that is known to be one: a file's name, a styled line, or the author's choice."""
+    found = parse(text)
+    if found and found.weight > -3 and (found.kind == kind or found.family == "集"):
+        return replace(found, kind=kind, weight=5)
+    return Heading(kind, bare(text), title=bare(text))

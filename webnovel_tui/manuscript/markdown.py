@@ -1,0 +1,21 @@
+"""The little Markdown that a manuscript needs: headings, and prose that must stay prose."""
+
+import re
+
+from webnovel_tui.book.text import INDENT
+
+HEADING = re.compile(r"(#{1,6})(?:[ \t\u3000]+|(?=第))(.*)")
+_INLINE = re.compile(r"[\\`*_\[\]<>&~|#$]")
+_LINE_START = re.compile(r"^(?:\d{1,9}(?=[.)])|(?=[-+=]))")
+_ESCAPED = re.compile(r"\\([\\`*_\[\]<>&~|#$.+=-])|(?<=\d)\\(\))")
+
+
+def escape(line: str) -> str:
+    # Four spaces would turn an indented paragraph into a block of code.
+    bare = line.lstrip(" \t")
+    indent = INDENT if bare != line and not bare.startswith("\u3000") else ""
+    return _LINE_START.sub(lambda start: start[0] + "\\", indent + _INLINE.sub(r"\\\g<0>", bare))
+
+
+def unescape(line: str) -> str:
+    return _ESCAPED.sub(lambda escaped: escaped[1] or escaped[2], line)

@@ -1,0 +1,1 @@
+"""Finding the people, places and factions of a text, with no model."""

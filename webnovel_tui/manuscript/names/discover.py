@@ -1,0 +1,133 @@
+"""The names of a whole book, likeliest first, with their counts and sample sentences."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from webnovel_tui.book.text import body
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.manuscript.names import lexicon
+from webnovel_tui.manuscript.names.judge import Kind, is_title, judge, surname
+
+# Judging a block at a time keeps memory flat, and lets a name that lives in one arc stand out there.
+_BLOCK = 1_000_000
+_SHORT_TEXT = 60_000
+_LIKELY = 0.4
+_SAMPLES = 3
+_SENTENCE_END = re.compile('[\n。．！？!?][”’」』"]?')
+
+
+@dataclass
+class Name:
+    name: str
+    kind: Kind
+    likelihood: float
+    count: int = 0
+    first_chapter: int = 0
+    chapters: int = 0
+    samples: list[tuple[int, str]] = field(default_factory=list)
+    # A longer or already known name that this may be a short form of, as 小满 is of 闻小满.
+    same_as: str = ""
+
+
+def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> list[Name]:
+    """`known` names are not proposed, and neither is a piece of one."""
+    prose = {number: body(text) for number, text in chapters.items()}
+    least = 2 if sum(map(len, prose.values())) < _SHORT_TEXT else 3
+    votes: dict[str, Counter[Kind]] = defaultdict(Counter)
+    seen: Counter[str] = Counter()
+    for done, block in _blocks(prose):
+        job.status(t("names.reading"), done, len(prose))
+        for text, (kind, likelihood, count) in _judge_block(block, least, known).items():
+            votes[text][kind] += round(1000 * likelihood * count)
+            seen[text] += count
+    names = {
+        text: Name(text, kinds.most_common(1)[0][0], kinds.total() / 1000 / seen[text])
+        for text, kinds in votes.items()
+        if text not in known
+    }
+    _count(prose, names, known, job)
+    found = [name for name in names.values() if name.count >= least]
+    found.sort(
+        key=lambda name: (-min(name.count, seen[name.name]) * min(name.likelihood / 0.8, 1) ** 4, name.name)
+    )
+    _link_short_forms(found, known)
+    return found
+
+
+def _blocks(prose: Mapping[int, str]) -> Iterator[tuple[int, str]]:
+    total = sum(map(len, prose.values()))
+    share = total / (total // _BLOCK + 1)
+    texts, size = [], 0
+    for done, text in enumerate(prose.values(), 1):
+        texts.append(text)
+        size += len(text)
+        if size >= share or done == len(prose):
+            yield done - len(texts), "\n".join(texts)
+            texts, size = [], 0
+
+
+def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tuple[Kind, float, int]]:
+    from webnovel_tui.manuscript.names.strings import repeated
+
+    likely: dict[str, tuple[Kind, float, int]] = {}
+    for usage in repeated(block, least):
+        kind, likelihood = judge(usage)
+        if likelihood >= _LIKELY or usage.text in known:
+            likely[usage.text] = kind, likelihood, usage.count
+
+    def is_accident(text: str) -> bool:
+        """A name and whatever happened to stand beside it, such as 林远皱 or 见林远."""
+        kind, likelihood, count = likely[text]
+        for cut in range(1, len(text)):
+            head, tail = text[:cut], text[cut:]
+            if tail in likely and likely[tail][2] > 2 * count:
+                is_full_name = head == surname(text) and head not in lexicon.BEFORE_PERSON
+                if not is_full_name or (surname(tail) and likely[tail][2] > 20 * count):
+                    return True
+            if head in likely and likely[head][2] > 2 * count and not is_title(tail):
+                if kind != "person":
+                    return likely[head][0] == "person" and likely[head][2] > 10 * count
+                return tail[0] in lexicon.ACTS or tail[0] in lexicon.RARELY_LAST or likelihood < 0.85
+        return False
+
+    return {text: verdict for text, verdict in likely.items() if not is_accident(text)}
+
+
+def _count(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:
+    """Each place in the text counts for the longest name that covers it."""
+    from ahocorasick_rs import AhoCorasick, MatchKind
+
+    patterns = [*names, *filter(None, known)]
+    matcher = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+    for number, text in prose.items():
+        job.check()
+        here = set()
+        for index, start, end in matcher.find_matches_as_indexes(text):
+            if name := names.get(patterns[index]):
+                name.count += 1
+                if index not in here:
+                    here.add(index)
+                    name.chapters += 1
+                    name.first_chapter = name.first_chapter or number
+                    if len(name.samples) < _SAMPLES:
+                        name.samples.append((number, _sentence(text, start, end)))
+
+
+def _sentence(text: str, start: int, end: int) -> str:
+    before = _SENTENCE_END.split(text[max(start - 30, 0) : start])[-1]
+    stop = _SENTENCE_END.search(text, end, end + 40)
+    return (before + text[start : stop.end() if stop else end + 40]).strip()
+
+
+def _link_short_forms(names: list[Name], known: Collection[str]) -> None:
+    owners: dict[str, list[str]] = defaultdict(list)
+    for full in (*known, *(name.name for name in names if name.kind == "person")):
+        family = surname(full) if len(full) > 2 else ""
+        if family and not is_title(given := full[len(family) :]):
+            owners[given].append(full)
+    for name in names:
+        if name.kind == "person" and len(owners.get(name.name, ())) == 1:
+            name.same_as = owners[name.name][0]

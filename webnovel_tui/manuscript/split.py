@@ -1,0 +1,229 @@
+"""A manuscript cut into parts, which the author can correct before anything is written.
+
+The parts always cover every line of the source: a correction moves a cut, and never removes text.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from webnovel_tui.book import files, text
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.manuscript import headings
+from webnovel_tui.manuscript.detect import detect
+from webnovel_tui.manuscript.headings import Heading, Kind
+from webnovel_tui.manuscript.source import Source
+
+_INSTALMENT = re.compile(r"[(（\s]([上中下续完\d一二三四五])[)）]?$")
+_SHORTEST_COPY = 20
+
+
+@dataclass(frozen=True)
+class Part:
+    line: int
+    end: int
+    heading: Heading
+    body: str
+
+    @cached_property
+    def characters(self) -> int:
+        return text.count(self.body)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return files.digest("".join(self.body.split()))
+
+    @property
+    def name(self) -> str:
+        return self.heading.text or t(f"import.kind_{self.heading.kind}")
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: Literal["gap", "duplicate", "copy", "order", "empty"]
+    line: int
+    message: str
+
+
+class Split:
+    def __init__(self, source: Source, job: Job) -> None:
+        self.source = source
+        self.cuts = detect(source, job)
+        # Cuts whose own line is a heading, and so is no part of the text below.
+        self._headed = {line for line, h in self.cuts.items() if h.kind in ("chapter", "volume")}
+        self.in_order = False
+        self._parts: dict[tuple[int, int, Heading, bool], Part] = {}
+        self._history: list[tuple[dict[int, Heading], set[int], bool]] = []
+
+    def parts(self) -> list[Part]:
+        starts = sorted({0, *self.cuts})
+        parts = list(map(self._part, starts, [*starts[1:], len(self.source.lines)]))
+        parts = [part for part in parts if part.body or part.heading.text]
+        return _by_number(parts) if self.in_order else parts
+
+    def chapters(self) -> list[Part]:
+        return [part for part in self.parts() if part.heading.kind == "chapter"]
+
+    def _part(self, line: int, end: int) -> Part:
+        key = (line, end, self.cuts.get(line, Heading("front")), line in self._headed)
+        if key not in self._parts:
+            body = "\n".join(map(str.rstrip, self.source.lines[line + key[3] : end])).strip("\n")
+            self._parts[key] = Part(line, end, key[2], body)
+        return self._parts[key]
+
+    def reworded(self) -> list[str]:
+        """Heading lines as the source wrote them, where ornaments or a correction changed them."""
+        lines = ((self.source.lines[line], self.cuts[line].text) for line in sorted(self._headed))
+        return [
+            old.strip() for old, new in lines if "".join(old.lstrip("#").split()) not in "".join(new.split())
+        ]
+
+    def describe(self) -> tuple[str, str]:
+        """The title and the author, from the top of the text or else from the file's name."""
+        first = self.parts()[0]
+        top = first.body[:600].split("\n") if first.heading.kind == "front" else []
+        written = "\n".join([*top, self.source.name])
+        author = re.search(
+            r"(?:作\s*者\s*[:：]|^\s*《[^》]+》)[ \t\u3000]*(?!作\s*者)([\w·]{1,20})", written, re.M
+        )
+        title = re.search(r"^[ \t\u3000]*(?:书\s*名\s*[:：]\s*《?|《|# +《?)([^》\n]{1,40})", written, re.M)
+        return (title[1] if title else self.source.name).strip(), author[1] if author else ""
+
+    def problems(self) -> list[Problem]:
+        found: list[Problem] = []
+        texts: dict[str, Part] = {}
+        for run in _runs(self.parts()):
+            chapters = [part for part in run if part.heading.kind == "chapter"]
+            copies = set()
+            for part in chapters:
+                first = texts.setdefault(part.fingerprint, part)
+                if not part.body:
+                    found.append(Problem("empty", part.line, t("import.problem_empty", name=part.name)))
+                elif first is not part and part.characters >= _SHORTEST_COPY:
+                    copies.add(part.line)
+                    message = t("import.problem_copy", name=part.name, first=first.name)
+                    found.append(Problem("copy", part.line, message))
+            found += _numbering([p for p in chapters if p.heading.number and p.line not in copies])
+        return sorted(found, key=lambda problem: problem.line)
+
+    def _remember(self) -> None:
+        self._history.append((dict(self.cuts), set(self._headed), self.in_order))
+
+    def undo(self) -> bool:
+        if not self._history:
+            return False
+        self.cuts, self._headed, self.in_order = self._history.pop()
+        return True
+
+    def join(self, line: int) -> None:
+        """What starts at `line` is no new part: its heading goes back into the text before it."""
+        self._remember()
+        self.cuts.pop(line, None)
+        self._headed.discard(line)
+
+    def cut(self, line: int) -> None:
+        """Start a chapter at `line`, which becomes its heading if it is short enough to be one."""
+        self._remember()
+        written = self.source.lines[line].strip()
+        is_heading = headings.parse(written) or (
+            len(written) <= 30 and not written.endswith(tuple("。”！？"))
+        )
+        self.cuts[line] = headings.named(written if is_heading else text.shorten(written, 12))
+        if is_heading:
+            self._headed.add(line)
+
+    def rename(self, line: int, heading: str) -> None:
+        self._remember()
+        old = self.cuts.get(line, Heading("front"))
+        kind: Kind = "volume" if old.kind == "volume" else "chapter"
+        self.cuts[line] = replace(headings.named(heading, kind), volume=old.volume)
+
+    def mark(self, line: int, kind: Kind) -> None:
+        self._remember()
+        old = self.cuts.get(line, Heading("front"))
+        self.cuts[line] = replace(old, kind=kind) if old.text or kind != "chapter" else headings.named("序")
+
+    def sort(self) -> None:
+        self._remember()
+        self.in_order = not self.in_order
+
+    def cut_by_pattern(self, pattern: str) -> None:
+        """Every line that starts like `pattern` is a heading; * stands for any text, and # for a number."""
+        wild = {"*": ".*?", "#": f"(?:{headings.NUMBER})"}
+        pieces = re.split("([*#])", re.sub(r"\*+", "*", pattern.strip()))
+        shape = re.compile("".join(wild.get(piece) or re.escape(piece) for piece in pieces))
+        lines = [
+            line
+            for line, written in enumerate(map(str.strip, self.source.lines))
+            if 0 < len(written) <= headings.MAX_LENGTH and shape.match(written)
+        ]
+        if not lines:
+            raise UserError("import.no_such_heading", pattern=pattern)
+        self._remember()
+        self.cuts = {line: h for line, h in self.cuts.items() if h.kind != "chapter" or h.family == "special"}
+        self.cuts |= {line: headings.named(self.source.lines[line]) for line in lines}
+        self._headed = (self._headed & self.cuts.keys()) | set(lines)
+
+    def cut_by_length(self, length: int | None) -> None:
+        """Chapters of about `length` characters, cut between paragraphs; None makes one chapter."""
+        self._remember()
+        self.cuts, self._headed = {}, set()
+        run = 0
+        for line, written in enumerate(self.source.lines):
+            if not self.cuts or (length and run >= length and written.strip()):
+                self.cuts[line], run = headings.named(f"第{len(self.cuts) + 1}章"), 0
+            run += len(written.strip())
+
+
+def _runs(parts: list[Part]) -> list[list[Part]]:
+    """Stretches with one numbering: a new one starts wherever the numbers go back to the beginning."""
+    runs: list[list[Part]] = [[]]
+    last, volume, start = 0, None, None
+    for index, part in enumerate(parts):
+        heading = part.heading
+        if heading.kind == "volume" or (heading.volume and volume != (volume := heading.volume.label)):
+            start = index
+        if heading.kind == "chapter" and heading.number:
+            if (heading.number == 1 and last > 1) or (start is not None and heading.number <= min(last, 3)):
+                moved = 0 if start is None else index - start
+                runs.append([runs[-1].pop() for _ in range(moved)][::-1])
+            last, start = heading.number, None
+        runs[-1].append(part)
+    return runs
+
+
+def _by_number(parts: list[Part]) -> list[Part]:
+    """Numbered chapters change places with each other; everything else stays where it is."""
+    ordered = []
+    for run in _runs(parts):
+        numbered = [part for part in run if part.heading.kind == "chapter" and part.heading.number]
+        lines = {part.line for part in numbered}
+        queue = iter(sorted(numbered, key=lambda part: part.heading.number or 0))
+        ordered += [next(queue) if part.line in lines else part for part in run]
+    return ordered
+
+
+def _numbering(parts: list[Part]) -> list[Problem]:
+    found = []
+    numbers = [part.heading.number or 0 for part in parts]
+    present, seen = set(numbers), set()
+    last = 0
+    for part, number, after in zip(parts, numbers, [*numbers[1:], None], strict=False):
+        stray = after is not None and last < after < number
+        if number in seen:
+            if number != last or not _INSTALMENT.search(part.name):
+                found.append(Problem("duplicate", part.line, t("import.problem_duplicate", name=part.name)))
+        elif stray or number < last:
+            found.append(Problem("order", part.line, t("import.problem_order", name=part.name, last=last)))
+        elif last and number > last + 1:
+            first = next(n for n in range(last + 1, number + 1) if n not in present or n == number)
+            final = next(n for n in range(number - 1, last - 1, -1) if n not in present or n == last)
+            if first <= final:
+                span = str(first) if first == final else f"{first}-{final}"
+                found.append(Problem("gap", part.line, t("import.problem_gap", name=part.name, span=span)))
+        seen.add(number)
+        last = last if stray else max(last, number)
+    return found

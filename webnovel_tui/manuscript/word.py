@@ -1,0 +1,87 @@
+"""Word documents, in and out."""
+
+import io
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+import docx
+from docx.opc.exceptions import OpcError
+from docx.oxml.ns import qn
+from docx.shared import Pt
+
+from webnovel_tui.manuscript.edition import Edition, paragraphs, xml_safe
+
+# lxml's parse errors are SyntaxErrors; a part that is missing is a KeyError.
+BROKEN = (zipfile.BadZipFile, zlib.error, OpcError, SyntaxError, KeyError, ValueError, NotImplementedError)
+_CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_PARAGRAPH, _TEXT, _VALUE = qn("w:p"), qn("w:t"), qn("w:val")
+_OUTLINE = f"{qn('w:pPr')}/{qn('w:outlineLvl')}"
+# The second copy of a text box, for old readers, and the old place of text that was moved.
+_SHADOWS = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
+_EXTRAS = tuple(
+    map(qn, ("w:drawing", "w:pict", "w:footnoteReference", "w:endnoteReference", "w:commentReference"))
+)
+
+
+def read(path: Path) -> tuple[list[tuple[str, int]], bool]:
+    """Each paragraph with its heading level (0 for none), and whether there are pictures or notes besides.
+
+    This walks the XML, since python-docx's own text leaves out tables and tracked insertions.
+    """
+    document = docx.Document(str(path))
+    levels = {}
+    for style in document.styles:
+        named = re.fullmatch(r"(?:heading|标题) ?(\d)", style.name or "", re.IGNORECASE)
+        outline = style.element.find(_OUTLINE)
+        levels[style.style_id] = (
+            int(named[1]) if named else 0 if outline is None else _level(outline.get(_VALUE))
+        )
+    body = document.element.body
+    extras = next(body.iter(*_EXTRAS), None) is not None
+    for shadow in list(body.iter(*_SHADOWS)):
+        shadow.clear()
+    found = []
+    for paragraph in body.iter(_PARAGRAPH):
+        pieces = (
+            node.text or "" if node.tag == _TEXT else _CHARACTERS[node.tag]
+            for node in paragraph.iter(_TEXT, *_CHARACTERS)
+            if node.getparent().tag == qn("w:r") and next(node.iterancestors(_PARAGRAPH)) is paragraph
+        )
+        outline = paragraph.find(_OUTLINE)
+        level = levels.get(paragraph.style, 0) if outline is None else _level(outline.get(_VALUE))
+        found.append(("".join(pieces), level))
+    return found, extras
+
+
+def _level(outline: str) -> int:
+    return (int(outline) + 1) % 10  # Word counts from 0, and 9 is body text.
+
+
+def render(edition: Edition) -> bytes:
+    document = docx.Document()
+    document.core_properties.title = xml_safe(edition.title)[:255]
+    document.core_properties.author = xml_safe(edition.author)[:255]
+    document.core_properties.comments = ""
+    normal = document.styles["Normal"]
+    normal.font.size = Pt(12)
+    normal.paragraph_format.first_line_indent = Pt(24)
+    normal.element.rPr.get_or_add_rFonts().set(qn("w:eastAsia"), "宋体")
+    styles = [document.styles[name] for name in ("Title", "Heading 1", "Heading 2")]
+    for style in styles:
+        style.paragraph_format.first_line_indent = Pt(0)
+    # add_paragraph searches the whole body each time; inserting before a last paragraph does not.
+    end = document.add_paragraph()
+    if edition.title_page:
+        end.insert_paragraph_before(xml_safe(edition.title), styles[0])
+    for section in edition.sections:
+        if section.heading:
+            heading = end.insert_paragraph_before(xml_safe(section.heading), styles[section.level])
+            heading.paragraph_format.page_break_before = True
+        for paragraph in paragraphs(section.body):
+            end.insert_paragraph_before()._p.add_r().add_t(xml_safe(paragraph))
+    document.element.body.remove(end._p)
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""Layer 1: the craft tables, the genre profiles, and search over them."""

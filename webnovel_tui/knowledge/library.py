@@ -1,0 +1,119 @@
+"""The shipped tables and profiles, with a book's own `knowledge/` laid over them."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import count
+from pathlib import Path
+
+from webnovel_tui import data_dir
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.errors import UserError
+from webnovel_tui.knowledge import profiles, sheets
+from webnovel_tui.knowledge.registry import GENRES, ID, SWITCHED_OFF, TABLES, Row, Table
+from webnovel_tui.knowledge.search import Index
+
+# Marks a row that the book added or changed.
+OWN = "_own"
+
+
+class Library:
+    """A snapshot. `library()` gives a new one when a file changes."""
+
+    def __init__(self, own: Path | None) -> None:
+        self._shipped = data_dir("knowledge")
+        self._own = own
+        self._rows: dict[str, list[Row]] = {}
+        self._indexes: dict[str, Index] = {}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        found = []
+        for path in _sources(self._own):
+            with files.reporting("book.unreadable", path):
+                found.append(path.name + files.digest(path.read_bytes()))
+        return files.digest("".join(found))
+
+    def rows(self, table: Table) -> list[Row]:
+        if table.name not in self._rows:
+            shipped = self._shipped / table.file
+            rows = {row[ID]: row for row in sheets.parse(table, _shipped_text(shipped), shipped).values()}
+            if self._own:
+                _overlay(table, rows, self._own / table.file)
+            self._rows[table.name] = [row for row in rows.values() if row[GENRES] != SWITCHED_OFF]
+        return self._rows[table.name]
+
+    def index(self, table: Table) -> Index:
+        if table.name not in self._indexes:
+            self._indexes[table.name] = Index(table, self.rows(table))
+        return self._indexes[table.name]
+
+    def profile(self, genre: str) -> profiles.Profile:
+        # Found by listing, since a genre is the author's text and not a path.
+        found = [path for path in _sources(self._own) if path.suffix == ".md" and path.stem == genre]
+        return profiles.parse(
+            *(_shipped_text(p) if p.is_relative_to(self._shipped) else files.read_text(p) for p in found)
+        )
+
+    def strays(self) -> list[Path]:
+        """Spreadsheets in the book's folder that are not read, because of their name or format."""
+        known = {table.file for table in TABLES.values()}
+        found = self._own.glob("[!.~]*") if self._own else ()
+        return sorted(
+            p for p in found if p.suffix.lower() in (".csv", ".xls", ".xlsx") and p.name not in known
+        )
+
+
+def _shipped_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.exists() else ""
+
+
+def _overlay(table: Table, rows: dict[str, Row], path: Path) -> None:
+    """A row with a shipped id changes the cells that it fills. Any other row is added."""
+    own = sheets.read(table, path)
+    seen: dict[str, int] = {}
+    fresh = _free_ids(table, own)
+    for line, cells in own.items():
+        key = cells[ID] or next(fresh)
+        if seen.setdefault(key, line) != line:
+            raise UserError("knowledge.id_twice", path=path, id=key, first=seen[key], line=line)
+        base = rows.get(key) or dict.fromkeys(table.columns, "")
+        rows[key] = row = base | {name: cell for name, cell in cells.items() if cell} | {ID: key, OWN: "1"}
+        if missing := [column for column in table.required_cols if not row[column]]:
+            raise UserError("knowledge.cell_missing", path=path, line=line, column=missing[0])
+
+
+def _free_ids(table: Table, own: dict[int, Row]) -> Iterator[str]:
+    taken = {row[ID] for row in own.values()}
+    return (key for number in count(1) if (key := f"{table.prefix}-U{number}") not in taken)
+
+
+def _sources(own: Path | None) -> list[Path]:
+    folders = filter(None, (data_dir("knowledge"), own))
+    return [p for folder in folders for glob in ("*.csv", "genres/*.md") for p in sorted(folder.glob(glob))]
+
+
+@lru_cache(maxsize=4)
+def _snapshot(own: Path | None, stamps: tuple[tuple[Path, str], ...]) -> Library:
+    return Library(own)
+
+
+def library(book: Book | None = None) -> Library:
+    own = book.paths.knowledge if book and book.paths.knowledge.is_dir() else None
+    return _snapshot(own, tuple((path, files.stamp(path)) for path in _sources(own)))
+
+
+def save_row(book: Book, table: Table, cells: Row) -> str:
+    """Add a row to the book's own table, or change the one with this id. Returns the id."""
+    book.require_writable()
+    path = book.paths.knowledge / table.file
+    own = sheets.read(table, path)
+    fresh = _free_ids(table, own)
+    rows = {row[ID] or next(fresh): row for row in own.values()}
+    key = cells.get(ID) or next(fresh)
+    rows[key] = rows.get(key, {}) | {name: cell.strip() for name, cell in cells.items() if name != OWN}
+    current = next((row for row in library(book).rows(table) if row[ID] == key), {})
+    if missing := [column for column in table.required_cols if not (current | rows[key]).get(column)]:
+        raise UserError("knowledge.cell_needed", column=missing[0])
+    book.history.replace(path, sheets.render(table, [row | {ID: k} for k, row in rows.items()]), "edit")
+    return key

@@ -1,0 +1,1 @@
+"""Layer 2: route a genre, collect rows, and settle their conflicts."""

@@ -1,0 +1,87 @@
+"""Choose rows of the craft tables for a book, a volume or a chapter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webnovel_tui.knowledge.library import OWN, Library
+from webnovel_tui.knowledge.registry import ID, SKILLS, TABLES, Row, Table, values
+from webnovel_tui.knowledge.search import Hit, Query, applies, best_first, written_for
+from webnovel_tui.reasoning.route import Route
+
+# The genre's stock words break ties and fill gaps; the author's words decide.
+_GENRE_WORDS = 0.25
+_FOR_GENRE = 1.3
+_FOR_SUB_GENRE = 1.7
+_OWN_ROW = 1.5
+
+
+@dataclass(frozen=True)
+class Pick:
+    table: Table
+    row: Row
+    # How well the row matches the author's text, and by which words.
+    score: float
+    matched: tuple[str, ...]
+    # The genre's stock words that it matches, and the book's genres that it was written for.
+    genre_words: tuple[str, ...]
+    written_for: tuple[str, ...]
+
+
+def recommended(route: Route) -> dict[Table, int]:
+    """The tables that the route names, each with the number of rows to take."""
+    wanted = dict.fromkeys(route.listed("推荐基础检索表"), 1) | dict.fromkeys(
+        route.listed("推荐动态检索表"), 2
+    )
+    return {TABLES[name]: limit for name, limit in wanted.items() if name in TABLES}
+
+
+def collect(
+    library: Library, route: Route, text: str, tables: dict[Table, int], skill: str = ""
+) -> list[Pick]:
+    query, stock = Query(text), Query(" ".join(route.listed("默认查询词")))
+    picks = []
+    for table, limit in tables.items():
+        ranked = _rank(library, route, table, query, stock)
+        usable = [p for p in ranked if not skill or not p.row[SKILLS] or skill in values(p.row[SKILLS])]
+        chosen = usable[:limit]
+        # The last place goes to the genre's own advice, or every genre would get the same rows.
+        native = next((pick for pick in usable if pick.written_for), None)
+        if native and not any(pick.written_for or OWN in pick.row for pick in chosen):
+            chosen[-1] = native
+        picks += chosen
+    return picks
+
+
+def _rank(library: Library, route: Route, table: Table, query: Query, stock: Query) -> list[Pick]:
+    index, genres = library.index(table), route.genres
+    asked, usual = ({hit.row[ID]: hit for hit in index.search(q)} for q in (query, stock))
+    weighed: list[tuple[float, Pick]] = []
+    for row in library.rows(table):
+        own, common = (hits.get(row[ID], Hit(table, row, 0)) for hits in (asked, usual))
+        native = written_for(row, genres)
+        weight = own.score + _GENRE_WORDS * common.score
+        if weight and applies(row, genres):
+            weight *= _FOR_SUB_GENRE if set(native) - set(route.settings) else _FOR_GENRE if native else 1
+            weight *= _OWN_ROW if OWN in row else 1
+            weighed.append((weight, Pick(table, row, own.score, own.matched, common.matched, tuple(native))))
+    return [pick for _, pick in sorted(weighed, key=lambda pair: -pair[0])]
+
+
+def look_up(library: Library, text: str, tables: Sequence[Table], route: Route | None = None) -> list[Hit]:
+    """The author's own search. With no text, every row in table order."""
+    if text.strip():
+        query = Query(text)
+        hits = best_first(hit for table in tables for hit in library.index(table).search(query))
+        # An id, or words that only an example holds, are found as plain text.
+        seen, needle = {id(hit.row) for hit in hits}, text.strip().lower()
+        hits += [
+            Hit(table, row, 0, (text.strip(),))
+            for table in tables
+            for row in library.rows(table)
+            if id(row) not in seen and any(needle in cell.lower() for cell in row.values())
+        ]
+        hits.sort(key=lambda hit: hit.row[ID].lower() != needle)
+    else:
+        hits = [Hit(table, row, 0) for table in tables for row in library.rows(table)]
+    genres = route.genres if route else None
+    return [hit for hit in hits if genres is None or applies(hit.row, genres)]

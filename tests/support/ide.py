@@ -1,0 +1,111 @@
+"""Drive the real IDE through Pilot.
+
+async with running(book_root) as ui:
+    await ui.press("ctrl+g")
+    await ui.type("12")
+    await ui.press("enter")
+    await ui.see("第12章")
+"""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from textual import events
+from textual.keys import _character_to_key
+
+from webnovel_tui.book import userconfig
+from webnovel_tui.tui.app import NovelApp
+from webnovel_tui.tui.memory import Memory
+from webnovel_tui.workflows.project import Project
+
+PATIENCE = 30
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+        self.ide = pilot.app.ide
+
+    def screen(self):
+        """What the author sees, as lines of text."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition, what="the condition"):
+        deadline = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert_no_fault(self.app)
+            assert time.monotonic() < deadline, f"Waited in vain for {what}:\n{self.screen()}"
+            await asyncio.sleep(0.03)
+        return result
+
+    async def see(self, *texts):
+        await self.until(lambda: all(text in self.screen() for text in texts), texts)
+
+    async def gone(self, text):
+        await self.until(lambda: text not in self.screen(), f"{text!r} to go")
+
+    async def told(self, text):
+        """Wait for a notification that holds `text`."""
+        await self.until(lambda: any(text in message for _, message in self.ide.messages), text)
+
+    async def idle(self):
+        """Wait until no thread is at work. Dialogs may still be open."""
+        for _ in range(2):
+            await self.until(lambda: not (self.ide.jobs.threads or self.ide.jobs.running), "work to end")
+            await self.pilot.pause(0.01)
+
+    async def press(self, *keys):
+        for key in keys:
+            self._send(key)
+            await self.pilot.pause(0.01)
+
+    async def type(self, text):
+        """One burst, as an input method sends it. `pilot.press` would drop Chinese punctuation."""
+        for character in text:
+            self._send("enter" if character == "\n" else character)
+        await self.pilot.pause(0.01)
+
+    def _send(self, key):
+        character = key if len(key) == 1 else {"space": " ", "enter": "\r"}.get(key)
+        self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+
+    async def run(self, action_id):
+        assert self.ide.registry.actions[action_id].when(self.ide), f"{action_id} is not on offer"
+        self.app.call_later(self.ide.run, action_id)
+        await self.pilot.pause(0.01)
+
+    async def click(self, text, **options):
+        """Click the last place on the screen that shows `text`."""
+        from rich.cells import cell_len
+
+        await self.see(text)
+        y, row = [(y, row) for y, row in enumerate(self.screen().split("\n")) if text in row][-1]
+        await self.pilot.click(offset=(cell_len(row[: row.rindex(text)]), y), **options)
+
+    def shot(self, path):
+        Path(path).write_text(self.app.export_screenshot(), encoding="utf-8")
+
+
+def assert_no_fault(app):
+    log = userconfig.config_dir() / "errors.log"
+    assert not log.exists(), log.read_text(encoding="utf-8")
+    if app.fault:
+        raise app.fault
+
+
+@asynccontextmanager
+async def running(root=None, chapter=None, size=(120, 36), extra=(), first_run=False, toasts=False):
+    """Yields once the book is synced. Any unexpected exception inside the IDE fails the test."""
+    if not first_run:
+        Memory.load().model_copy(update={"taught": True}).save()
+    app = NovelApp(Project.open(Path(root)) if root else None, chapter, extra)
+    async with app.run_test(size=size, notifications=toasts) as pilot:
+        ui = Driver(pilot)
+        await ui.until(lambda: not root or (app.ide.session and app.ide.session.listed), "the book to open")
+        yield ui
+        if app.ide.session and app.is_running:
+            await app.ide.session.close()
+    assert_no_fault(app)

@@ -1,0 +1,1 @@
+"""The IDE: a small shell, and features that plug into it."""

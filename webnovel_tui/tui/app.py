@@ -1,0 +1,77 @@
+"""Wiring: settings in, keys to the action table, and a safe way out."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from textual import events
+from textual.app import App
+
+from webnovel_tui.book import userconfig
+from webnovel_tui.errors import UserError
+from webnovel_tui.tui import themes
+from webnovel_tui.tui.editor import wrapping
+from webnovel_tui.tui.feature import Feature
+from webnovel_tui.tui.ide import Ide
+from webnovel_tui.tui.registry import Registry
+from webnovel_tui.tui.session import Session, show_welcome
+from webnovel_tui.workflows.project import Project
+
+
+class NovelApp(App[None], inherit_bindings=False):
+    TITLE = "webnovel-tui"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(
+        self, project: Project | None = None, chapter: int | None = None, extra: Iterable[Feature] = ()
+    ) -> None:
+        super().__init__()
+        wrapping.install()
+        self.animation_level = "none"
+        self.ide = Ide(self, Registry(extra))
+        self.fault: Exception | None = None
+        self._first = project, chapter
+        self._complaints: list[object] = []
+        settings: dict[str, Any] = {}
+        try:
+            settings = userconfig.load("interface")
+        except UserError as error:
+            self._complaints.append(error)
+        if isinstance(keys := settings.get("keys"), dict):
+            self._complaints += self.ide.registry.remap(keys)
+        themes.use(self, str(settings.get("theme", themes.DEFAULT)), self._complaints.append)
+
+    async def on_mount(self) -> None:
+        project, chapter = self._first
+        await (Session(self.ide, project).start(chapter) if project else show_welcome(self.ide))
+        for complaint in self._complaints:
+            self.ide.notify(str(complaint), "warning")
+
+    def on_key(self, event: events.Key) -> None:
+        """Keys arrive here after the focused widget has seen them, so they keep their order in a burst."""
+        covered = len(self.screen_stack) > 2
+        for action in self.ide.registry.actions.values():
+            if action.key == event.key and (action.anywhere or not covered) and action.when(self.ide):
+                event.prevent_default()
+                self.ide.run(action.id)
+                return
+
+    def on_unmount(self) -> None:
+        self._release()
+
+    def _release(self) -> None:
+        session = self.ide.session
+        if session and not session.closing:
+            session.closing = True
+            for running in self.ide.jobs.running:
+                running.job.cancel()
+            session.release()
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual ends the app when a widget fails. The text is saved first."""
+        self.fault = self.fault or error
+        self._release()
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """`launch` reports the fault in a sentence instead."""

@@ -1,0 +1,110 @@
+"""Every way to find an action: the palette, the menu, the help, and the card shown on a first run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, get_args
+
+from textual.content import Content
+
+from webnovel_tui.book import userconfig
+from webnovel_tui.i18n import catalogue, t
+from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
+from webnovel_tui.tui.widgets.outline import MARKS
+from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, key_name, line, lines, pad, plain
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+GROUPS: tuple[Group, ...] = get_args(Group)
+
+
+def _row(action: Action) -> Row:
+    area, name = action.label.split(".", 1)
+    # Both languages match, so that a Chinese label can be found without switching the input method on.
+    words = " ".join([*catalogue(area)[name], action.id, t(f"shell.group_{action.group}")])
+    return Row(line(pad(t(action.label), 42), (key_name(action.key), MUTED)), action.id, words=words)
+
+
+async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> None:
+    available, rows = ide.registry.available(ide), []
+    for group in groups:
+        members = [_row(a) for a in available if a.group == group and a.id not in ("palette", "chapter_menu")]
+        if members:
+            rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
+    if action_id := await ide.choose(title, rows, filterable=True):
+        ide.run(action_id)
+
+
+async def menu(ide: Ide) -> None:
+    used = {action.group for action in ide.registry.available(ide)}
+    groups = {group: t(f"shell.group_{group}") for group in GROUPS if group in used}
+    if group := await ide.choose(t("shell.menu"), groups):
+        await _pick(ide, groups[group], [group])
+
+
+def _entry(key: str, text: str) -> Content:
+    return line(pad(plain(key, "bold"), 13), text).pad_left(2)
+
+
+async def show_help(ide: Ide) -> None:
+    page: list[Words] = [t("shell.help_intro", palette=ide.key("palette"), menu=ide.key("menu"))]
+    for group in GROUPS:
+        if keyed := [a for a in ide.registry.actions.values() if a.group == group and a.key]:
+            page += ["", plain(t(f"shell.group_{group}"), HEADING)]
+            page += [_entry(key_name(action.key), t(action.label)) for action in keyed]
+    page += ["", plain(t("shell.help_panes"), HEADING)]
+    keys = {"← →": "tabs", "Enter": "enter", "Space": "space", "/": "filter", "[ ]": "time", "Esc": "escape"}
+    page += [_entry(key, t(f"shell.help_{name}")) for key, name in keys.items()]
+    page += ["", plain(t("shell.help_marks"), HEADING)]
+    page += [_entry(mark, t(f"shell.state_{state}")) for state, mark in MARKS.items()]
+    page += [_entry("↑", t("shell.published")), ""]
+    page += [plain(t("shell.help_remap", path=userconfig.path("interface")), MUTED)]
+    await ide.view(t("shell.help"), lines(page))
+
+
+async def show_messages(ide: Ide) -> None:
+    entries = [line((f"{time:%H:%M}", MUTED), text) for time, text in reversed(ide.messages)]
+    await ide.view(t("shell.messages"), lines(entries or [t("shell.no_messages")]))
+
+
+def teach(ide: Ide) -> None:
+    if not ide.memory.taught:
+        ide.memory.taught = True
+        ide.memory.save()
+        ide.run("first_steps")
+
+
+async def first_steps(ide: Ide) -> None:
+    keys = [action for action in ("next_step", "palette", "help") if action in ide.registry.actions]
+    entries = [_entry(ide.key(action), t(f"shell.teach_{action}")) for action in keys]
+    card = lines([t("shell.teach_intro"), "", *entries])
+    await ide.view(t("shell.first_steps"), card, {"enter": t("shell.teach_start")})
+
+
+FEATURE = Feature(
+    actions=[
+        Action("help", "shell.help", show_help, "f1", "help", always, hint="shell.help"),
+        Action(
+            "palette",
+            "shell.palette",
+            lambda ide: _pick(ide, t("shell.palette"), GROUPS),
+            "ctrl+p",
+            "help",
+            always,
+            hint="shell.hint_palette",
+        ),
+        Action("menu", "shell.menu", menu, "f10", "help", always),
+        Action(
+            "chapter_menu",
+            "shell.group_chapter",
+            lambda ide: _pick(ide, ide.project.book.label(ide.chapter or 0), ["chapter", "steps"]),
+            group="help",
+            when=has_chapter,
+        ),
+        Action("messages", "shell.messages", show_messages, group="help", when=always),
+        Action("first_steps", "shell.first_steps", first_steps, group="help", when=always),
+    ],
+    hooks={"book_opened": teach},
+)

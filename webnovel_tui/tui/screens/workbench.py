@@ -1,0 +1,172 @@
+"""The writing screen: the editor in the middle, and panes that fold away around it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Static
+
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor.pane import EditorPane
+from webnovel_tui.tui.feature import Event
+from webnovel_tui.tui.widgets.bars import BottomBar, JobBar, TopBar
+from webnovel_tui.tui.widgets.dock import Dock, reload
+from webnovel_tui.tui.widgets.outline import MARKS, OutlineTree
+from webnovel_tui.tui.widgets.text import plain
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.tui.session import Session
+
+# Below these sizes the editor has room for one side pane, and the bottom one starts folded.
+_WIDE, _TALL = 120, 36
+
+
+class Workbench(Screen[None]):
+    AUTO_FOCUS = ""
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__()
+        self.ide = ide
+        self.book_title = ide.project.book.root.name
+        self.editor = EditorPane(ide.project.book).add_class("box", "editor-box")
+        self.outline = OutlineTree(ide).set_class("outline" in ide.memory.folded, "folded")
+        self.docks = {"right": Dock(ide, "right"), "bottom": Dock(ide, "bottom")}
+        self.top, self.bottom = TopBar(ide), BottomBar(ide)
+        self._redraw_due = False
+
+    def compose(self) -> ComposeResult:
+        yield self.top
+        if reason := self.ide.project.read_only:
+            yield Static(plain(t("shell.read_only", reason=reason)), id="banner")
+        yield Horizontal(self.outline, self.editor, self.docks["right"], id="middle")
+        yield from (self.docks["bottom"], JobBar(self.ide), self.bottom)
+
+    @property
+    def wide(self) -> bool:
+        return self.app.size.width >= _WIDE
+
+    async def unfold(self) -> None:
+        """Open what there is room for, but not what the author folded last time."""
+        for name, room in (("right", self.wide), ("bottom", self.app.size.height >= _TALL)):
+            dock = self.docks[name]
+            if room and dock.active and dock.folded and name not in self.ide.memory.folded:
+                await dock.show(dock.active, focus=False)
+
+    def on_resize(self) -> None:
+        if not self.wide and not self.outline.has_class("folded"):
+            self.docks["right"].fold()
+        self.redraw_soon()
+
+    async def show_pane(self, pane_id: str, focus: bool = True) -> Widget:
+        pane = self.ide.registry.panes[pane_id]
+        self._make_room(self.docks[pane.side])
+        return await self.docks[pane.side].show(pane, focus)
+
+    def _make_room(self, box: Widget) -> None:
+        self.focus_mode(False)
+        self.remove_class(*(f"zoom-{name}" for name in self.docks if name != box.id))
+        self.ide.memory.folded = [name for name in self.ide.memory.folded if name != box.id]
+        if not self.wide and box is self.outline:
+            self.docks["right"].fold()
+        elif not self.wide and box.id == "right":
+            self.outline.add_class("folded")
+
+    def focus_mode(self, on: bool) -> None:
+        if on != self.has_class("focus-mode"):
+            self.set_class(on, "focus-mode")
+            self.editor.set_focus_mode(on)
+
+    def fold(self, box: Widget) -> None:
+        self.to_editor()
+        self.ide.memory.folded = sorted({*self.ide.memory.folded, str(box.id)})
+        if isinstance(box, Dock):
+            box.fold()
+        else:
+            box.add_class("folded")
+
+    def toggle(self, name: str) -> None:
+        """One key goes to a pane, and the same key folds it away again."""
+        box = self.docks.get(name, self.outline)
+        if box.has_focus_within or self.focused is box:
+            self.fold(box)
+        elif not isinstance(box, Dock):
+            self._make_room(box)
+            box.remove_class("folded").focus()
+        elif box.active:
+            self.ide.run(f"show_{box.active.id}")
+
+    @property
+    def focused_dock(self) -> Dock | None:
+        return next((dock for dock in self.docks.values() if dock.has_focus_within), None)
+
+    def zoom(self) -> None:
+        if self.focused_dock:
+            self.toggle_class(f"zoom-{self.focused_dock.id}")
+
+    def to_editor(self) -> None:
+        self.remove_class("zoom-right", "zoom-bottom")
+        self.editor.focus_text()
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "escape" and not self.editor.has_focus_within:
+            self.to_editor()
+
+    def on_editor_pane_opened(self) -> None:
+        self._tell(lambda session: session.opened())
+
+    def on_editor_pane_saved(self, event: EditorPane.Saved) -> None:
+        self._tell(lambda session: session.saved(event.path))
+
+    def on_editor_pane_edited(self) -> None:
+        self._tell(lambda session: session.edited())
+
+    def on_editor_pane_cursor_moved(self) -> None:
+        self._tell(lambda session: self.ide.emit("cursor"))
+
+    def _tell(self, tell: Callable[[Session], object]) -> None:
+        """The editor's last messages can arrive after its book has closed."""
+        if (session := self.ide.session) and session.bench is self and not session.closing:
+            self.ide.call(partial(tell, session))
+
+    def hear(self, event: Event) -> None:
+        if event == "opened":
+            self.outline.follow_editor()
+        if event in ("opened", "changed"):
+            self.ide.call(partial(reload, self.bottom.slot))
+        for dock in self.docks.values():
+            dock.hear(event)
+        self.redraw_soon()
+
+    def redraw_soon(self) -> None:
+        if not self._redraw_due:
+            self._redraw_due = True
+            self.set_timer(0.1, partial(self.ide.call, self._redraw))
+
+    def _redraw(self) -> None:
+        self._redraw_due = False
+        if not self.ide.session or self.ide.session.closing:
+            return
+        ide, book, path = self.ide, self.ide.project.book, self.editor.path
+        where = title = path.stem if path else ""
+        with suppress(UserError):  # Broken settings are reported when the chapters are listed.
+            self.book_title = book.title
+        if ide.in_chapter and (status := ide.chapters.get(ide.chapter or 0)):
+            where = status.label if status.title == status.label else f"{status.label} {status.title}".strip()
+            state = f"{MARKS[status.state]} {t(f'shell.state_{status.state}')}"
+            title = " · ".join([where, state, *([t("shell.published")] if status.published else [])])
+        if title != self.editor.border_title:
+            self.editor.border_title = plain(title)
+        self.top.draw(f"{self.book_title} · {where}")
+        self.bottom.draw()
+        for dock in self.docks.values():
+            dock.draw_tabs()

@@ -1,0 +1,188 @@
+"""One book's stay in the IDE: opening it, keeping up with its files, and closing it."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.screen import Screen
+from textual.timer import Timer
+
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.tui import watcher
+from webnovel_tui.tui.memory import RecentBook
+from webnovel_tui.tui.screens.workbench import Workbench
+from webnovel_tui.workflows.project import ChapterStatus, Project
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+# Listing a long book takes long enough to be felt, so after our own saves it waits for a pause in typing.
+_PAUSE_SECONDS = 2.0
+
+
+class Session:
+    def __init__(self, ide: Ide, project: Project) -> None:
+        self.ide = ide
+        self.project = project
+        self.chapters: dict[int, ChapterStatus] = {}
+        self.chapter: int | None = None
+        self.as_of: int | None = None
+        self.states: dict[object, Any] = {}
+        self.trail: list[Path] = []
+        self.listed = False
+        self.closing = False
+        self._saved: dict[Path, str] = {}
+        self._shown: Path | None = None
+        self._pause: Timer | None = None
+        self._wanted: set[str] = set()
+        self._refreshing = False
+        self.bench: Workbench
+
+    async def start(self, chapter: int | None) -> None:
+        """The chapter is editable before anything else about the book is read."""
+        self.ide.session = self
+        self.bench = Workbench(self.ide)
+        await _show(self.ide, self.bench)
+        book = self.project.book
+        remembered = self.ide.memory.chapter_in(book.root)
+        if chapter is None and remembered and book.chapter(remembered):
+            chapter = remembered
+        self.ide.call(lambda: self.open(chapter or max(book.chapters(), default=1)))
+        self.bench.call_after_refresh(self._settle)
+
+    def _settle(self) -> None:
+        if not self.closing:
+            self._remember()
+            self.ide.emit("book_opened")
+            self.refresh(sync=True)
+            self.ide.spawn(self.bench.unfold, self.bench)
+            self.ide.spawn(partial(watcher.follow, self.project.book.paths, self._seen), self.bench, "watch")
+
+    def _remember(self) -> None:
+        book = self.project.book
+        self.ide.memory.visit(RecentBook(path=book.root, title=self.bench.book_title, chapter=self.chapter))
+
+    def open(self, target: int | Path, line: int = 0, quote: str = "", focus: bool = True) -> bool:
+        book, editor = self.project.book, self.bench.editor
+        path = book.path_for(target) if isinstance(target, int) else book.root / target
+        if not editor.open(path, line=line, quote=quote):
+            return False
+        if focus:
+            self.bench.to_editor()
+        self.opened()
+        return True
+
+    def opened(self) -> None:
+        """The editor also moves by itself, when it follows a file that was renamed."""
+        path, before = self.bench.editor.path, self._shown
+        if path and path != before:
+            self._shown = path
+            if before:
+                self.trail = [*self.trail[-50:], before]
+            if number := self.project.book.number_of(path):
+                self.chapter, self.as_of = number, None
+            self.ide.emit("opened")
+
+    def saved(self, path: Path) -> None:
+        self._saved[path] = files.stamp(path)
+        if self._pause:
+            self._pause.stop()
+        self._pause = self.bench.set_timer(_PAUSE_SECONDS, partial(self.refresh, sync=True))
+        self.ide.emit("saved")
+
+    def edited(self) -> None:
+        if self._pause:
+            self._pause.reset()
+        self.ide.emit("edited")
+
+    def _seen(self, paths: frozenset[Path]) -> None:
+        if not self.closing:
+            self.bench.editor.disk_changed(paths)
+            self.ide.outside_paths = paths
+            self.ide.emit("outside")
+            if any(self._saved.get(path) != files.stamp(path) for path in paths):
+                self.refresh(sync=True)
+
+    def refresh(self, sync: bool = False) -> None:
+        """Requests that arrive meanwhile are merged into one more round."""
+        self._wanted |= {"list", "sync"} if sync else {"list"}
+        if not self._refreshing and not self.closing:
+            self._refreshing = True
+            self.ide.spawn(self._refresh, self.bench)
+
+    async def _refresh(self) -> None:
+        try:
+            while self._wanted and not self.closing:
+                wanted, self._wanted = self._wanted, set()
+                if "sync" in wanted:
+                    await self._sync()
+                statuses = await self.ide.compute(self.project.chapters)
+                self.chapters = {status.number: status for status in statuses}
+                await self.bench.outline.reload()
+                self.listed = True
+                self.ide.emit("changed")
+                if "sync" in wanted:
+                    self.ide.emit("synced")
+        finally:
+            self._refreshing = False
+
+    async def _sync(self) -> None:
+        try:
+            await self.ide.job(t("shell.syncing"), self.project.sync, quiet=True)
+        except UserError as error:  # The chapters can still be listed and written.
+            self.ide.report(error)
+
+    async def may_close(self) -> bool:
+        ide = self.ide
+        if busy := ide.jobs.foreground:
+            question = t("shell.leave_busy", job=busy[-1].label)
+            if not await ide.confirm(question, t("shell.stop_and_leave"), t("shell.stay"), danger=True):
+                return False
+        return self.bench.editor.save() or await ide.confirm(
+            t("shell.leave_unsaved"), t("shell.leave_anyway"), t("shell.stay"), danger=True
+        )
+
+    async def close(self) -> None:
+        if not self.closing:
+            self.closing = True
+            self.ide.app.workers.cancel_group(self.bench, "watch")
+            await self.ide.jobs.stop_all()
+            self.release()
+
+    def release(self) -> None:
+        """The last step, which is also taken when the app ends some other way."""
+        self.ide.call(self.bench.editor.save)
+        self.ide.emit("closing")
+        self._remember()
+        self.project.close()
+
+
+async def _show(ide: Ide, screen: Screen[None]) -> None:
+    while len(ide.app.screen_stack) > 2:
+        await ide.app.pop_screen()
+    await (ide.app.switch_screen if len(ide.app.screen_stack) == 2 else ide.app.push_screen)(screen)
+
+
+async def show_welcome(ide: Ide) -> None:
+    from webnovel_tui.tui.screens.welcome import Welcome
+
+    await _show(ide, Welcome(ide))
+
+
+async def switch_book(ide: Ide, folder: Path | None, chapter: int | None) -> None:
+    if folder:
+        await ide.compute(partial(Book, folder))  # Refuse a wrong folder while this book is still open.
+    if ide.session:
+        if ide.session.closing or not await ide.session.may_close():
+            return
+        await ide.session.close()
+    if ide.session or not folder:
+        await show_welcome(ide)
+        ide.session = None
+    if folder:
+        await Session(ide, await ide.compute(partial(Project.open, folder))).start(chapter)

@@ -1,0 +1,48 @@
+"""Notice changes to the book's files, whoever makes them."""
+
+import asyncio
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from webnovel_tui.book import files
+from webnovel_tui.book.layout import Layout
+
+_SCRATCH = (files.TEMP_SUFFIX, "~", ".swp", ".swx", ".tmp", ".lock")
+
+
+def _matters(change: object, path: str) -> bool:
+    return not path.endswith(_SCRATCH) and not Path(path).name.startswith((".#", "~$", ".git", ".webnovel"))
+
+
+async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None:
+    """History, work and git folders are left out: they hold thousands of folders, and only we write them."""
+    await asyncio.to_thread(import_module, "watchfiles")
+    from watchfiles import awatch
+
+    deep = (paths.prose, paths.outlines, paths.settings, paths.knowledge, paths.meta, paths.commits)
+    shallow = (paths.root, paths.record)
+
+    def existing(folders: tuple[Path, ...]) -> list[Path]:
+        return [folder for folder in folders if folder.is_dir()]
+
+    async def watch(folders: list[Path], recursive: bool) -> None:
+        """Returns when a watched folder comes or goes."""
+        before = existing(deep + shallow)
+        async for changes in awatch(
+            *folders, watch_filter=_matters, recursive=recursive, debounce=500, step=100
+        ):
+            seen(frozenset(Path(path) for _, path in changes))
+            if existing(deep + shallow) != before:
+                return
+
+    while paths.root.is_dir():
+        groups = ((existing(deep), True), (existing(shallow), False))
+        tasks = [asyncio.ensure_future(watch(*group)) for group in groups if group[0]]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with files.reporting("shell.cannot_watch", paths.root):
+                done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()

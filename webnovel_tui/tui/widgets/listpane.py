@@ -1,0 +1,207 @@
+"""The usual pane: a filterable list, the highlighted row's detail, and keys with visible hints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.widgets import OptionList, Static
+
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.widgets.links import Link, Links
+from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
+from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, Words, hint, key_name, line, plain
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+_SIDE_BY_SIDE = 72
+# What a Chinese input method sends for these keys.
+_FULL_WIDTH = {"【": "[", "】": "]", "、": "/", "／": "/", "＝": "=", "\u3000": " "}
+
+
+class Key(NamedTuple):
+    """Calls the pane's `method`, plain or async, with the highlighted row if `row` is set."""
+
+    key: str
+    label: str
+    method: str
+    row: bool = True
+    # Offered only while the book can be written.
+    writes: bool = False
+
+
+_TIME_KEYS = (
+    Key("[", "shell.earlier", "earlier", row=False),
+    Key("]", "shell.later", "later", row=False),
+    Key("t", "shell.as_of_choose", "choose_time", row=False),
+)
+
+
+class ListPane(Vertical):
+    """Subclasses give `load`, and may override `detail`, `heading`, `choose`, `offers` and `start_at`."""
+
+    EMPTY: ClassVar[str] = "shell.nothing_here"
+    ENTER: ClassVar[str] = "shell.jump"
+    KEYS: ClassVar[Sequence[Key]] = ()
+    # Shows `ide.as_of`, and takes the keys that move it.
+    TIMED: ClassVar[bool] = False
+    WRAP: ClassVar[bool] = False
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__()
+        self.ide = ide
+        self.rows = Rows(self.WRAP)
+        self._filter = Filter(self.rows)
+        self._heading = Static(classes="pane-heading")
+        self._empty = Static(classes="pane-empty")
+        self._detail = Static()
+        self._scroll = VerticalScroll(self._detail, classes="pane-detail")
+        self._body = Container(self.rows, self._scroll, classes="pane-body")
+        self._hints = Links(rows=2)
+        self._filter.display = self._heading.display = self._scroll.display = self._empty.display = False
+
+    def load(self) -> Sequence[Row]:
+        """Runs in a thread."""
+        raise NotImplementedError
+
+    def heading(self) -> Words:
+        """A line or a chart above the list. Runs in the same thread, after `load`."""
+        return ""
+
+    def detail(self, row: Row) -> Words:
+        """Runs in a thread."""
+        return row.detail
+
+    def choose(self, row: Row) -> object:
+        """Enter, or a double click."""
+        return row.chapter is not None and self.ide.open(row.chapter, row.line, row.quote)
+
+    def offers(self, key: Key, row: Row) -> bool:
+        return True
+
+    def start_at(self) -> str | None:
+        """The identity of the row to highlight after a load; None leaves the cursor where it is."""
+        return None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self._filter, self._empty, self._body, self._hints)
+
+    def reload(self) -> None:
+        self.ide.spawn(self._reload, self, "load")
+
+    async def _reload(self) -> None:
+        empty = plain(t(self.EMPTY), MUTED)
+        try:
+            rows, heading = await self.ide.compute(lambda: (self.load(), self.heading()))
+        except UserError as error:
+            rows, heading, empty = (), "", plain(str(error), BAD)
+        if self.TIMED and self.ide.travelling:
+            moved = t("shell.as_of_moved", chapter=self.ide.project.book.label(self.ide.as_of))
+            heading = line((moved, WARN), heading, gap="\n")
+        self._heading.update(plain(heading))
+        self._heading.display = bool(str(heading))
+        self._empty.update(empty)
+        self._empty.display = not rows
+        self.rows.show(rows, self.start_at())
+        self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
+        self.ide.spawn(self._show_detail, self, "detail")
+        links = [Link(hint(key.key, t(key.label)), partial(self._press, key)) for key in self._keys()]
+        menu = Link(hint("space", t("shell.pane_menu")), partial(self.ide.spawn, self._menu))
+        self._hints.show([*links[:1], menu, *links[1:]] if links else [])
+
+    async def _show_detail(self) -> None:
+        row = self.rows.current
+        detail = plain(await self.ide.compute(partial(self.detail, row)) if row else "")
+        self._detail.update(detail)
+        self._scroll.display = bool(detail.plain)
+        self._scroll.scroll_home(animate=False)
+
+    def _keys(self) -> list[Key]:
+        row = self.rows.current
+        keys = [Key("enter", self.ENTER, "choose"), *self.KEYS, *(_TIME_KEYS if self.TIMED else ())]
+        if self.TIMED and self.ide.travelling:
+            keys.insert(0, Key("=", "shell.as_of_back", "back_to_now", row=False))
+        if self.rows.rows:
+            keys += [Key("/", "shell.filter", "filter", row=False), Key("z", "shell.zoom", "zoom", row=False)]
+        usable = (key for key in keys if not (key.writes and self.ide.project.read_only))
+        return [key for key in usable if not key.row or (row and self.offers(key, row))]
+
+    def _press(self, key: Key) -> None:
+        method = getattr(self, key.method)
+        if not key.row:
+            self.ide.call(method)
+        elif self.rows.current:
+            self.ide.call(partial(method, self.rows.current))
+
+    async def _menu(self) -> None:
+        """Every key as a list, since an input method swallows letters and hints can overflow."""
+        rows = [Row(line(t(key.label), (key_name(key.key), MUTED), gap="  "), key) for key in self._keys()]
+        if rows and (key := await self.ide.choose(t("shell.pane_menu"), rows, filterable=False)):
+            self._press(key)
+
+    def on_key(self, event: events.Key) -> None:
+        if self._filter.has_focus:
+            if event.key == "escape":
+                event.stop()
+                self._filter.value = ""
+                self.rows.focus()
+                self._filter.display = False
+            return
+        typed = _FULL_WIDTH.get(event.character or "", event.character)
+        key = next((key for key in self._keys() if key.key in (event.key, typed)), None)
+        if key:
+            self._press(key)
+        elif typed == " ":
+            self.ide.spawn(self._menu)
+        if key or typed == " ":
+            event.stop()
+
+    def on_input_submitted(self) -> None:
+        self.rows.focus()
+        self._filter.display = bool(self._filter.value)
+
+    def on_input_changed(self) -> None:
+        self._follow_cursor()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._follow_cursor()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()  # One click shows the detail, and a double click chooses.
+
+    def on_click(self, event: events.Click) -> None:
+        for key in self._keys():
+            if key.key == "enter" and event.chain == 2 and event.widget is self.rows:
+                self._press(key)
+
+    def on_resize(self) -> None:
+        self._body.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
+        self._hints.rows = 2 if self.size.height > 12 else 1
+        self._hints.refresh(layout=True)
+
+    def filter(self) -> None:
+        self._filter.display = True
+        self._filter.focus()
+
+    def zoom(self) -> None:
+        self.ide.run("zoom")
+
+    def earlier(self) -> None:
+        self.ide.travel(self.ide.as_of - 1)
+
+    def later(self) -> None:
+        self.ide.travel(self.ide.as_of + 1)
+
+    def choose_time(self) -> None:
+        self.ide.run("as_of")
+
+    def back_to_now(self) -> None:
+        self.ide.travel(None)

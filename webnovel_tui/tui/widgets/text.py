@@ -1,0 +1,46 @@
+"""Book and model text as Textual content. A bare `str` given to a widget would be read as markup."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from webnovel_tui.book.text import printable
+
+Words = str | Content
+MUTED = "$text-muted"
+ACCENT = "$text-primary"
+GOOD = "$text-success"
+WARN = "$text-warning"
+BAD = "$text-error"
+HEADING = "bold $text-primary"
+_KEY_NAMES = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "left": "←", "right": "→"}
+
+
+def plain(text: Words, style: str = "") -> Content:
+    content = text if isinstance(text, Content) else Content(printable(text))
+    return content.stylize(style) if style else content
+
+
+def line(*parts: Words | tuple[Words, str], gap: str = " ") -> Content:
+    """`line("闻小满", ("第 3 章", MUTED))`. Empty parts are left out."""
+    pieces = (plain(*part) if isinstance(part, tuple) else plain(part) for part in parts)
+    return Content(gap).join([piece for piece in pieces if piece.plain])
+
+
+def lines(rows: Iterable[Words]) -> Content:
+    return Content("\n").join([plain(row) for row in rows])
+
+
+def pad(text: Words, width: int) -> Content:
+    content = plain(text)
+    return content.pad_right(max(0, width - content.cell_length))
+
+
+def key_name(key: str) -> str:
+    if len(key) == 1:
+        return key
+    return "+".join(_KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
+
+
+def hint(key: str, label: str) -> Content:
+    return line((key_name(key), HEADING), (label, MUTED))

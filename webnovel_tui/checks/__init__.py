@@ -1,0 +1,1 @@
+"""Rules that need no model: continuity, typesetting, repetition and the impact of an edit."""

@@ -1,0 +1,105 @@
+"""What the author has told the checks: the findings to keep quiet about, and their own list of words."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import Field
+
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import Open
+from webnovel_tui.checks.finding import Finding
+
+_COMMENT = re.compile(r"^\s*[#＃].*$", re.MULTILINE)
+_BETWEEN_WORDS = re.compile(r"[\n\t,，、;；|]")
+_INSTEAD = re.compile("=>|->|[=＝→]")
+_SENTENCE_END = re.compile("(?<=[。！？])")
+
+
+class Silence(Open):
+    """A whole rule; with `quote`, those words anywhere; with `within` too, those words in one sentence."""
+
+    rule: str
+    quote: str = ""
+    within: str = ""
+    chapter: int = 0
+
+
+class Preferences(Open):
+    paragraph_characters: int = Field(default=300, gt=0)
+    recent_chapters: int = Field(default=5, ge=0, le=50)
+    silenced: list[Silence] = Field(default_factory=list)
+
+    def audible(self, findings: list[Finding], number: int, text: str) -> list[Finding]:
+        lines = text.split("\n")
+        quiet = {(each.rule, each.quote, each.within, each.chapter) for each in self.silenced}
+        rules = {each.rule for each in self.silenced}
+        return [
+            finding
+            for finding in findings
+            if finding.rule not in rules
+            or quiet.isdisjoint(
+                [
+                    (finding.rule, "", "", 0),
+                    (finding.rule, finding.quote, "", 0),
+                    _place(finding, number, lines),
+                ]
+            )
+        ]
+
+
+def _place(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, str, int]:
+    """Known by its sentence, so it stays silenced when lines move, and is heard again once reworded."""
+    if not finding.quote or not 0 < finding.line <= len(lines):
+        return finding.rule, finding.quote, "", number
+    line = lines[finding.line - 1]
+    start = max(0, line.find(finding.quote, finding.column))
+    end = start + len(finding.quote)
+    before = _SENTENCE_END.split(line[max(0, start - 60) : start])[-1]
+    after = _SENTENCE_END.split(line[end - 1 : end + 60])[0][1:]
+    return finding.rule, finding.quote, (before + finding.quote + after).strip(), 0
+
+
+def only_here(finding: Finding, number: int, text: str) -> Silence:
+    rule, quote, within, chapter = _place(finding, number, text.split("\n"))
+    return Silence(rule=rule, quote=quote, within=within, chapter=chapter)
+
+
+def path(book: Book) -> Path:
+    return book.paths.meta / "checks.toml"
+
+
+def load(book: Book) -> Preferences:
+    file = path(book)
+    return files.validate(Preferences, files.read_toml(file) if file.exists() else {}, file)
+
+
+def set_silenced(book: Book, silence: Silence, silenced: bool = True) -> None:
+    book.require_writable()
+    kept = [each for each in load(book).silenced if each != silence] + [silence] * silenced
+    files.update_toml(
+        path(book), {"silenced": [each.model_dump(exclude_defaults=True) for each in kept] or None}
+    )
+
+
+def word_list_path(book: Book) -> Path:
+    return book.root / "敏感词.txt"
+
+
+def word_list(book: Book) -> dict[str, str | None]:
+    """Each word in lower case, and what the author writes in its place, if they said."""
+    file = word_list_path(book)
+    return _read_words(file, stamp) if (stamp := files.stamp(file)) else {}
+
+
+@lru_cache(1)
+def _read_words(file: Path, stamp: str) -> dict[str, str | None]:
+    words: dict[str, str | None] = {}
+    for entry in _BETWEEN_WORDS.split(_COMMENT.sub("", files.read_text(file))):
+        word, *instead = (part.strip().strip('"') for part in _INSTEAD.split(entry, 1))
+        # Spaces part Chinese words, but belong inside an English phrase.
+        for each in [word] if word.isascii() else word.split():
+            if each:
+                words[each.lower()] = "".join(instead) or None
+    return words

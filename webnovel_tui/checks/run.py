@@ -1,0 +1,64 @@
+"""Every rule over one chapter: the one entry for the problems pane, `check` and the review step."""
+
+from collections.abc import Iterator
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.text import count
+from webnovel_tui.checks import preferences
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.style import wording
+from webnovel_tui.checks.style.degenerate import degenerate
+from webnovel_tui.checks.style.pairs import unpaired
+from webnovel_tui.checks.style.repetition import repetition
+from webnovel_tui.checks.style.typesetting import fix_all, typesetting
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+
+_SHORT, _LONG = 0.6, 1.6
+
+
+def check_chapter(book: Book, ledger: object | None, number: int, text: str) -> list[Finding]:
+    """In the order of the text, then what concerns the whole chapter; without what the author silenced."""
+    chosen = preferences.load(book)
+    findings = [
+        *typesetting(text),
+        *unpaired(text),
+        *wording.placeholders(text),
+        *wording.long_paragraphs(text, chosen.paragraph_characters),
+        *wording.stock_phrases(text),
+        *wording.listed_words(text, preferences.word_list(book)),
+        *repetition(text, _recent(book, number, chosen.recent_chapters), _names(book)),
+        *degenerate(text),
+        *_against_plan(book, number, text),
+    ]
+    findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
+    return chosen.audible(findings, number, text)
+
+
+def fix_chapter(book: Book, number: int, text: str) -> str:
+    """Every certain typesetting fix, but for those that the author silenced."""
+    chosen = preferences.load(book)
+    return fix_all(text, lambda current: chosen.audible(typesetting(current), number, current))
+
+
+def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
+    texts = {}
+    for earlier in range(max(1, number - how_many), number):
+        try:
+            texts[earlier] = book.text(earlier)
+        except UserError:
+            continue  # That chapter says what is wrong with it when it is opened.
+    return texts
+
+
+def _names(book: Book) -> list[str]:
+    return [book.config.project.protagonist]
+
+
+def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:
+    if book.outline(number) is None:
+        yield Finding("no-outline", "outline", "low", 0, "", t("checks.no-outline"))
+    length, target = count(text), book.config.targets.chapter_characters
+    if length and not target * _SHORT <= length <= target * _LONG:
+        rule = "too-short" if length < target else "too-long"
+        yield Finding(rule, "outline", "low", 0, "", t(f"checks.{rule}", length=length, target=target))

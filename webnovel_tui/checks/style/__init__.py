@@ -1,0 +1,1 @@
+"""Rules about the prose itself, which need nothing but text."""

@@ -1,0 +1,96 @@
+"""Phrases that come back, within a chapter and from the chapters just before it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from webnovel_tui.book.text import body
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.style.marks import HAN, Mark
+
+_WORD = r"(?<![A-Za-z0-9'’])[A-Za-z0-9][A-Za-z0-9'’]*+"
+_UNIT = rf"(?:[{HAN}]|{_WORD})"
+# Ten characters or words are an echo at their second use; six within one clause, a tic at their third.
+_ECHO = re.compile(rf"(?=({_UNIT}(?:[^\w\n\0]{{0,4}}+{_UNIT}){{9}}))")
+_TIC = re.compile(rf"(?=([{HAN}]{{6}}|{_WORD}(?: {_WORD}){{5}}))")
+# For each: the uses in this chapter, or else the recent chapters, that make a finding.
+_LIMITS = ((_ECHO, 2, 1), (_TIC, 3, 3))
+# System panels and titles of works are meant to repeat.
+_FIXED = re.compile("【[^【】\n]*】|《[^《》\n]*》")
+
+
+class _Hit(NamedTuple):
+    line: int
+    start: int
+    words: str
+    times: int
+    first_line: int
+    chapter: int
+
+
+def repetition(text: str, earlier: Mapping[int, str], names: Iterable[str] = ()) -> list[Finding]:
+    """`earlier` holds recent chapters by number. A run that is mostly `names` is no repetition."""
+    prose = _prose(text)
+    names = sorted((name for name in names if len(name) > 1 and name in text), key=len, reverse=True)
+    hits = []
+    for pattern, least_uses, least_chapters in _LIMITS:
+        totals = Counter(pattern.findall(prose))
+        chapters: dict[str, list[int]] = defaultdict(list)
+        for number, chapter in earlier.items():
+            for words in totals.keys() & _phrases(chapter, pattern):
+                chapters[words].append(number)
+        suspects = {words for words, times in totals.items() if times >= least_uses}
+        suspects |= {words for words, numbers in chapters.items() if len(numbers) >= least_chapters}
+        suspects = {words for words in suspects if _says_something(words, names)}
+        for words, places in _places(prose, pattern, suspects).items():
+            if len(places) >= least_uses:
+                hits += [_Hit(*place, words, len(places), places[0][0], 0) for place in places[1:]]
+            if len(chapters[words]) >= least_chapters:
+                hits.append(_Hit(*places[0], words, 1, 0, max(chapters[words])))
+    return list(_merged(sorted(hits), text.split("\n")))
+
+
+def _prose(text: str) -> str:
+    return _FIXED.sub(lambda match: "\0" * len(match[0]), body(text))
+
+
+@lru_cache(12)
+def _phrases(text: str, pattern: re.Pattern[str]) -> frozenset[str]:
+    return frozenset(pattern.findall(_prose(text)))
+
+
+def _says_something(words: str, names: list[str]) -> bool:
+    rest = words
+    for name in names:
+        rest = rest.replace(name, "")
+    return len(rest) * 2 > len(words) and len(set(words)) > 3
+
+
+def _places(prose: str, pattern: re.Pattern[str], wanted: set[str]) -> dict[str, list[tuple[int, int]]]:
+    """The line and column of each use that does not overlap the last."""
+    found: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for number, line in enumerate(prose.split("\n") if wanted else (), 1):
+        for match in pattern.finditer(line):
+            if (words := match[1]) in wanted:
+                places = found[words]
+                if not places or places[-1] <= (number, match.start() - len(words)):
+                    places.append((number, match.start()))
+    return found
+
+
+def _merged(hits: list[_Hit], lines: list[str]) -> Iterator[Finding]:
+    """Overlapping runs are one phrase."""
+    at = 0
+    while at < len(hits):
+        hit = hits[at]
+        end = hit.start + 1
+        while at < len(hits) and hits[at].line == hit.line and hits[at].start < end:
+            end = max(end, hits[at].start + len(hits[at].words))
+            at += 1
+        rule = "recent-phrase" if hit.chapter else "repeated-phrase"
+        mark = Mark(rule, hit.start, lines[hit.line - 1][hit.start : end])
+        found = mark.finding(hit.line, times=hit.times, first=hit.first_line, chapter=hit.chapter)
+        yield replace(found, earlier_chapter=hit.chapter, earlier_quote=hit.words) if hit.chapter else found

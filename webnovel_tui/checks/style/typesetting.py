@@ -1,0 +1,88 @@
+"""Punctuation that a Chinese typesetter would change."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from webnovel_tui.book import diff
+from webnovel_tui.checks.finding import Finding, Places
+from webnovel_tui.checks.style.marks import HAN, Mark, by_paragraph, cached, is_chinese
+
+_WIDE = str.maketrans(",;:?!.()", "，；：？！。（）")
+_CLOSER = "”’」』）》】…"
+# Addresses, links, code and emoticons keep their own punctuation.
+_VERBATIM = re.compile(
+    r"(?:https?://|www\.)[!#-+\--~]*[\w/]|`[^`]*`|!?\[[^\[\]]{0,80}\]\([^()]*\)|<!--.*?-->|[:;]-?[()DP](?![\w])",
+    re.ASCII,
+)
+_PAUSE = re.compile(
+    rf"(?:(?<=[{HAN}{_CLOSER}])|(?<=[{HAN}！？。!?.][\"')]))[,;:?!]+ *"
+    rf"|(?<=[A-Za-z0-9%])[,;:?!]+ *(?=[{HAN}“])"
+)
+_STOP = re.compile(rf"(?:(?<=[{HAN}{_CLOSER}])|(?<=[{HAN}][\"')]))\.(?![.A-Za-z0-9]) *")
+# 约翰.史密斯 wants a middle dot and 一.开端 a 顿号, so a dot between two characters is only pointed out.
+_INNER_DOT = re.compile(rf"[{HAN}]\.[{HAN}]")
+_BRACKETS = re.compile(rf"\((?=[^()（）]*[{HAN}])[^()（）]*[)）]|（[^()（）]*\)")
+_STRAIGHT = re.compile(r'"[^"]*"')
+_ELLIPSIS = re.compile(r"\.{3,}|。{3,}|[·・•]{3,}|、{3,}|⋯+|(?<!…)…(?:……)*(?!…)")
+_DASH = re.compile(rf"-{{2,}}(?![->A-Za-z])|－{{2,}}|[─―]{{2}}|(?<=[{HAN}])—(?=[”’」』！？]|$)")
+_DOUBLED = re.compile(r"([，、；：])\1+|[，。][，。]+")
+
+
+def typesetting(text: str) -> list[Finding]:
+    return by_paragraph(text, _marks)
+
+
+def fix_all(text: str, find: Callable[[str], list[Finding]] = typesetting) -> str:
+    """Make every certain fix that `find` reports. No word changes."""
+    # One fix can enclose or uncover another, so go on until none is left.
+    while fixes := Places(text).fixes(find(text)):
+        text = diff.replace(text, fixes)
+    return text
+
+
+@cached
+def _marks(line: str) -> tuple[Mark, ...]:
+    masked = _VERBATIM.sub(lambda match: "\0" * len(match[0]), line)
+    if not is_chinese(masked):
+        return ()
+    return (*_ascii(line, masked), *_quotes(line, masked), *_runs(masked))
+
+
+def _ascii(line: str, masked: str) -> Iterator[Mark]:
+    for match in (*_PAUSE.finditer(masked), *_STOP.finditer(masked)):
+        unsure = _INNER_DOT.match(masked, match.start() - 1)
+        fix = None if unsure else match[0].rstrip().translate(_WIDE)
+        yield Mark("ascii-punctuation", match.start(), match[0], fix)
+    for match in _BRACKETS.finditer(masked):
+        quote = line[match.start() : match.end()]
+        yield Mark("ascii-punctuation", match.start(), quote, f"（{quote[1:-1]}）")
+
+
+def _quotes(line: str, masked: str) -> Iterator[Mark]:
+    pairs = list(_STRAIGHT.finditer(masked))
+    # An odd one out, an inch mark or a curly quote nearby leaves it open which way each one faces.
+    inches = any(masked[pair.start() - 1 : pair.start()].isdigit() for pair in pairs)
+    if masked.count('"') % 2 or inches or any(_among_curly(masked, pair) for pair in pairs):
+        yield from (Mark("straight-quote", match.start(), '"') for match in re.finditer('"', masked))
+        return
+    for pair in pairs:
+        quote = line[pair.start() : pair.end()]
+        yield Mark("straight-quote", pair.start(), quote, f"“{quote[1:-1]}”")
+
+
+def _among_curly(line: str, pair: re.Match[str]) -> bool:
+    return line.rfind("“", 0, pair.end()) > line.rfind("”", 0, pair.start()) or "”" in pair[0]
+
+
+def _runs(line: str) -> Iterator[Mark]:
+    for match in _ELLIPSIS.finditer(line):
+        yield Mark("ellipsis", match.start(), match[0], "……")
+    for match in _DASH.finditer(line):
+        # A long row of hyphens is a divider.
+        if len(match[0]) <= 4:
+            yield Mark("dash", match.start(), match[0], "——")
+    for match in _DOUBLED.finditer(line):
+        if not _ELLIPSIS.fullmatch(match[0]):
+            yield Mark(
+                "doubled-punctuation", match.start(), match[0], match[1] if len(match[0]) == 2 else None
+            )

@@ -1,0 +1,93 @@
+"""Words that should not reach a reader: placeholders, stock phrases, and those on the author's own list."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+from webnovel_tui.book.text import count
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.style.marks import Mark, by_paragraph, cached, is_chinese, paragraphs
+
+_PLACEHOLDER = re.compile(
+    r"(?<![A-Za-z])(?:TODO|TBD|FIXME|TK|[XxＸ]{3,}|XX|[Ll]orem ipsum)(?![A-Za-z])|×{2,}|□{2,}"
+    r"|\{\{[^{}]{1,30}\}\}|\{[\w ]{1,20}\}"
+    r"|[\[【（(](?:待[补定写填改查]|此处|这里[补写插加]|占位|暂[名定缺]|略(?=[\]】）)])|(?:主角|人|地)名(?=[\]】）)]))"
+    r"[^\[\]【】（）()]{0,30}[\]】）)]|待补充"
+)
+_LEFTOVER = re.compile(
+    r"</?think>|```|\*\*[^*]{1,40}\*\*|^\s*作为一个?(?:AI|人工智能|大?语言模型)|^\s*As an AI\b"
+    r"|^\s*(?:好的[，,！]\s*)?(?:以下|下面)是.{0,24}(?:正文|章节|第.{1,6}章|续写|版本).{0,8}[：:]"
+    r"|[（(](?:本章)?(?:字数|全文)[：:约共]*\s*\d+\s*字?[）)]"
+)
+_LATIN_FACTOR = 3  # English takes about three letters to say what one character does.
+_HABIT_TIMES = 3
+_HABIT_SPACING = 1000
+
+
+def placeholders(text: str) -> list[Finding]:
+    return by_paragraph(text, _placeholders)
+
+
+@cached
+def _placeholders(line: str) -> tuple[Mark, ...]:
+    return tuple(
+        Mark(rule, match.start(), match[0], None, "high")
+        for rule, pattern in (("placeholder", _PLACEHOLDER), ("leftover", _LEFTOVER))
+        for match in pattern.finditer(line)
+    )
+
+
+def long_paragraphs(text: str, limit: int) -> Iterator[Finding]:
+    for number, line in paragraphs(text):
+        if len(line) > limit and (length := count(line)) > limit * (1 if is_chinese(line) else _LATIN_FACTOR):
+            words = line.lstrip()
+            yield Mark("long-paragraph", len(line) - len(words), words[:8]).finding(number, length=length)
+
+
+def stock_phrases(text: str) -> Iterator[Finding]:
+    """A cliché is pointed out wherever it stands; an ordinary word only once it has become a habit."""
+    marks = [(number, mark) for number, line in paragraphs(text) for mark in _stock(line)]
+    totals = Counter(mark.quote for _, mark in marks)
+    habit = max(_HABIT_TIMES, len(text) // _HABIT_SPACING)
+    for number, mark in marks:
+        if mark.rule == "stock-phrase" or totals[mark.quote] > habit:
+            yield mark.finding(number, times=totals[mark.quote])
+
+
+@cache
+def _stock_patterns() -> dict[str, re.Pattern[str]]:
+    lists = tomllib.loads(Path(__file__).with_name("stock.toml").read_text(encoding="utf-8"))
+    return {rule: re.compile("|".join(patterns)) for rule, patterns in lists.items()}
+
+
+@cached
+def _stock(line: str) -> tuple[Mark, ...]:
+    return tuple(
+        Mark(rule, match.start(), match[0])
+        for rule, pattern in _stock_patterns().items()
+        for match in pattern.finditer(line)
+    )
+
+
+def listed_words(text: str, words: Mapping[str, str | None]) -> Iterator[Finding]:
+    """`words` maps each word to what the author writes in its place, if they said. Titles count too."""
+    # A list may run to many thousands; few of them are in any one chapter.
+    letters = set(lowered := text.lower())
+    present = [word for word in words if word[0] in letters and word in lowered]
+    if not present:
+        return
+    # A replacement may hold the word that it replaces, and is not to be found again.
+    allowed = [fix for word in present if (fix := words[word]) and fix.lower() not in words]
+    choices = map(_whole_word, sorted([*present, *allowed], key=len, reverse=True))
+    pattern = re.compile("|".join(choices), re.IGNORECASE)
+    for number, line in enumerate(text.split("\n"), 1):
+        for match in pattern.finditer(line):
+            if (word := match[0].lower()) in words:
+                yield Mark("sensitive-word", match.start(), match[0], words[word], "medium").finding(number)
+
+
+def _whole_word(word: str) -> str:
+    return rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" if word.isascii() else re.escape(word)

@@ -19,13 +19,10 @@ class Profile:
     def tropes(self) -> dict[str, str]:
         return self.fields("常见套路")
 
-    @property
-    def seeds(self) -> list[dict[str, str]]:
-        """Whole premises, each under a heading such as `开书灵感：书名`."""
+    def ideas(self, kind: str) -> dict[str, dict[str, str]]:
+        """The fields under each heading such as `开书灵感：书名`, by the name after the colon."""
         named = ((markdown.labelled(heading), heading) for heading in self.sections)
-        return [
-            {"书名": pair[1]} | self.fields(head) for pair, head in named if pair and pair[0] == "开书灵感"
-        ]
+        return {pair[1]: self.fields(heading) for pair, heading in named if pair and pair[0] == kind}
 
     def fields(self, heading: str) -> dict[str, str]:
         return dict(filter(None, map(markdown.labelled, self.sections.get(heading, []))))

@@ -8,6 +8,7 @@ async with running(book_root) as ui:
 """
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -20,7 +21,7 @@ from webnovel_tui.tui.app import NovelApp
 from webnovel_tui.tui.memory import Memory
 from webnovel_tui.workflows.project import Project
 
-PATIENCE = 30
+PATIENCE = float(os.environ.get("WEBNOVEL_TEST_PATIENCE", "30"))
 
 
 class Driver:
@@ -60,13 +61,23 @@ class Driver:
     async def press(self, *keys):
         for key in keys:
             self._send(key)
-            await self.pilot.pause(0.01)
+            await self._settle()
 
     async def type(self, text):
         """One burst, as an input method sends it. `pilot.press` would drop Chinese punctuation."""
         for character in text:
             self._send("enter" if character == "\n" else character)
+        await self._settle()
+
+    async def burst(self, *keys):
+        """Keys with no pause between them, as a fast typist or a slow connection delivers them."""
+        for key in keys:
+            self._send(key)
+        await self._settle()
+
+    async def _settle(self):
         await self.pilot.pause(0.01)
+        await self.until(lambda: not self.app.typeahead.busy, "the keys to be taken")
 
     def _send(self, key):
         character = key if len(key) == 1 else {"space": " ", "enter": "\r"}.get(key)

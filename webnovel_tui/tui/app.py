@@ -14,6 +14,7 @@ from webnovel_tui.tui.feature import Feature
 from webnovel_tui.tui.ide import Ide
 from webnovel_tui.tui.registry import Registry
 from webnovel_tui.tui.session import Session, show_welcome
+from webnovel_tui.tui.typeahead import Typeahead
 from webnovel_tui.workflows.project import Project
 
 
@@ -29,6 +30,7 @@ class NovelApp(App[None], inherit_bindings=False):
         wrapping.install()
         self.animation_level = "none"
         self.ide = Ide(self, Registry(extra))
+        self.typeahead = Typeahead(self.ide, super().on_event)
         self.fault: Exception | None = None
         self._first = project, chapter
         self._complaints: list[object] = []
@@ -47,11 +49,17 @@ class NovelApp(App[None], inherit_bindings=False):
         for complaint in self._complaints:
             self.ide.notify(str(complaint), "warning")
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self.typeahead.take(event)
+        else:
+            await super().on_event(event)
+
     def on_key(self, event: events.Key) -> None:
         """Keys arrive here after the focused widget has seen them, so they keep their order in a burst."""
         covered = len(self.screen_stack) > 2
-        for action in self.ide.registry.actions.values():
-            if action.key == event.key and (action.anywhere or not covered) and action.when(self.ide):
+        for action in self.ide.registry.bound(event.key):
+            if (action.anywhere or not covered) and action.when(self.ide):
                 event.prevent_default()
                 self.ide.run(action.id)
                 return

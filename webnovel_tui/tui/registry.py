@@ -55,6 +55,9 @@ class Registry:
                 self.actions[name] = replace(self.actions[name], key=key)
         return complaints
 
+    def bound(self, key: str) -> list[Action]:
+        return [action for action in self.actions.values() if action.key == key]
+
     def available(self, ide: Ide) -> list[Action]:
         return [action for action in self.actions.values() if action.when(ide)]
 

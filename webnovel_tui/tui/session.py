@@ -35,6 +35,7 @@ class Session:
         self.states: dict[object, Any] = {}
         self.trail: list[Path] = []
         self.listed = False
+        self.watching = False
         self.closing = False
         self._saved: dict[Path, str] = {}
         self._shown: Path | None = None
@@ -101,7 +102,8 @@ class Session:
         self.ide.emit("edited")
 
     def _seen(self, paths: frozenset[Path]) -> None:
-        if not self.closing:
+        self.watching = True
+        if paths and not self.closing:
             self.bench.editor.disk_changed(paths)
             self.ide.outside_paths = paths
             self.ide.emit("outside")

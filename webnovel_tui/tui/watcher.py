@@ -16,7 +16,10 @@ def _matters(change: object, path: str) -> bool:
 
 
 async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None:
-    """History, work and git folders are left out: they hold thousands of folders, and only we write them."""
+    """History, work and git folders are left out: they hold thousands of folders, and only we write them.
+
+    `seen` also gets an empty set twice a second, the first of which shows that the watch has begun.
+    """
     await asyncio.to_thread(import_module, "watchfiles")
     from watchfiles import awatch
 
@@ -30,7 +33,13 @@ async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None
         """Returns when a watched folder comes or goes."""
         before = existing(deep + shallow)
         async for changes in awatch(
-            *folders, watch_filter=_matters, recursive=recursive, debounce=500, step=100
+            *folders,
+            watch_filter=_matters,
+            recursive=recursive,
+            debounce=500,
+            step=100,
+            rust_timeout=500,
+            yield_on_timeout=True,
         ):
             seen(frozenset(Path(path) for _, path in changes))
             if existing(deep + shallow) != before:

@@ -11,6 +11,7 @@ from webnovel_tui.book import userconfig
 from webnovel_tui.i18n import catalogue, t
 from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
 from webnovel_tui.tui.widgets.outline import MARKS
+from webnovel_tui.tui.widgets.primer import Primer
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, key_name, line, lines, pad, plain
 
@@ -28,6 +29,7 @@ def _row(action: Action) -> Row:
 
 
 async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> None:
+    _learned(ide)
     available, rows = ide.registry.available(ide), []
     for group in groups:
         members = [_row(a) for a in available if a.group == group and a.id not in ("palette", "chapter_menu")]
@@ -49,6 +51,7 @@ def _entry(key: str, text: str) -> Content:
 
 
 async def show_help(ide: Ide) -> None:
+    _learned(ide)
     page: list[Words] = [t("shell.help_intro", palette=ide.key("palette"), menu=ide.key("menu"))]
     for group in GROUPS:
         if keyed := [a for a in ide.registry.actions.values() if a.group == group and a.key]:
@@ -73,14 +76,12 @@ def teach(ide: Ide) -> None:
     if not ide.memory.taught:
         ide.memory.taught = True
         ide.memory.save()
-        ide.run("first_steps")
+        ide.bench.mount(Primer(ide), before=ide.bench.bottom)
 
 
-async def first_steps(ide: Ide) -> None:
-    keys = [action for action in ("next_step", "palette", "help") if action in ide.registry.actions]
-    entries = [_entry(ide.key(action), t(f"shell.teach_{action}")) for action in keys]
-    card = lines([t("shell.teach_intro"), "", *entries])
-    await ide.view(t("shell.first_steps"), card, {"enter": t("shell.teach_start")})
+def _learned(ide: Ide) -> None:
+    if ide.has_book:
+        ide.bench.query_children(Primer).remove()
 
 
 FEATURE = Feature(
@@ -104,7 +105,6 @@ FEATURE = Feature(
             when=has_chapter,
         ),
         Action("messages", "shell.messages", show_messages, group="help", when=always),
-        Action("first_steps", "shell.first_steps", first_steps, group="help", when=always),
     ],
     hooks={"book_opened": teach},
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from webnovel_tui import i18n
@@ -10,16 +11,20 @@ from webnovel_tui.book import userconfig
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.tui import themes
 from webnovel_tui.tui.feature import Action, Feature, always
+from webnovel_tui.tui.screens.dialogs import Choose
+from webnovel_tui.tui.widgets.rows import Row
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 
 async def choose_theme(ide: Ide) -> None:
-    names = {name: t_or(f"shell.theme_{name}", name) for name in themes.paths()}
+    rows = [Row(t_or(f"shell.theme_{name}", name), name) for name in themes.paths()]
     own = t("shell.own_themes", path=userconfig.config_dir() / "themes")
-    if name := await ide.choose(t("shell.theme"), names, own, at=ide.app.theme):
-        themes.use(ide.app, name, ide.report)
+    before, use = ide.app.theme, partial(themes.use, ide.app, complain=ide.report)
+    name = await ide.dialog(Choose(t("shell.theme"), rows, own, before, preview=use))
+    use(name or before)
+    if name:
         userconfig.update("interface", {"theme": name})
 
 

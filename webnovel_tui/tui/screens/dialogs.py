@@ -69,8 +69,10 @@ class Choose(Dialog[Any]):
         message: Words = "",
         at: object = None,
         filterable: bool | None = None,
+        preview: Callable[[Any], object] = lambda value: None,
     ) -> None:
         super().__init__(title)
+        self.preview = preview
         self.message = message
         self.filterable = len(rows) > 9 if filterable is None else filterable
         self.at = next((row.identity for row in rows if at is not None and row.value == at), "")
@@ -111,6 +113,8 @@ class Choose(Dialog[Any]):
 
     def on_option_list_option_highlighted(self) -> None:
         self.note.update(plain(self.rows.current.detail if self.rows.current else ""))
+        if self.rows.current:
+            self.preview(self.rows.current.value)
 
     def on_key(self, event: events.Key) -> None:
         digit = event.character or ""

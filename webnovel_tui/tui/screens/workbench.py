@@ -20,6 +20,7 @@ from webnovel_tui.tui.editor.pane import EditorPane
 from webnovel_tui.tui.feature import Event
 from webnovel_tui.tui.widgets.bars import BottomBar, JobBar, TopBar
 from webnovel_tui.tui.widgets.dock import Dock, reload
+from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.outline import MARKS, OutlineTree
 from webnovel_tui.tui.widgets.text import plain
 
@@ -37,7 +38,7 @@ class Workbench(Screen[None]):
     def __init__(self, ide: Ide) -> None:
         super().__init__()
         self.ide = ide
-        self.book_title = ide.project.book.root.name
+        self.book_title = ide.project.book.title
         self.editor = EditorPane(ide.project.book).add_class("box", "editor-box")
         self.outline = OutlineTree(ide).set_class("outline" in ide.memory.folded, "folded")
         self.docks = {"right": Dock(ide, "right"), "bottom": Dock(ide, "bottom")}
@@ -47,7 +48,12 @@ class Workbench(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self.top
         if reason := self.ide.project.read_only:
-            yield Static(plain(t("shell.read_only", reason=reason)), id="banner")
+            way = "adopt" if self.ide.project.book.foreign else "reopen_book"
+            action = self.ide.registry.actions.get(way)
+            links = (
+                [Link(plain(t(action.label), "bold underline"), partial(self.ide.run, way))] if action else []
+            )
+            yield Horizontal(Static(plain(t("shell.read_only", reason=reason))), Links(links), id="banner")
         yield Horizontal(self.outline, self.editor, self.docks["right"], id="middle")
         yield from (self.docks["bottom"], JobBar(self.ide), self.bottom)
 

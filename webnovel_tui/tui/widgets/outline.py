@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -85,10 +86,11 @@ def _folder(path: Path, name: str) -> Item:
 
 def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
     titles = {volume.number: volume.title for volume in book.config.volumes}
-    volumes = []
+    volumes, runs = [], Counter[int]()
     for number, run in groupby(statuses, key=lambda status: status.volume):
         members = list(run)
-        chapters, key = [_chapter(status) for status in members], f"{number}@{members[0].number}"
+        runs[number] += 1  # Ranges that overlap can split a volume in two.
+        chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
         name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
         length = _length(sum(status.characters for status in members))
         volumes.append(Item(key, name, length, _worst(chapters), _grouped(key, chapters)))

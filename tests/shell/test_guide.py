@@ -1,0 +1,103 @@
+"""Finding things, and making the IDE one's own."""
+
+from collections import Counter
+
+import pytest
+from textual.color import Color
+
+from tests.support.ide import running
+from webnovel_tui import data_dir
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.book import Book
+from webnovel_tui.tui.registry import Registry
+
+
+def test_no_key_has_two_meanings_and_no_id_two_actions():
+    registry = Registry()
+    ids = Counter(action.id for feature in registry.features for action in feature.actions)
+    keys = Counter(action.key for action in registry.actions.values() if action.key)
+    assert [name for name, count in (ids + keys).items() if count > 1] == []
+
+
+async def test_the_first_run_teaches_the_keys_without_stopping_the_typing(root):
+    async with running(root, size=(80, 24), first_run=True) as ui:
+        await ui.see("记住三个键", "找任何功能")
+        await ui.type("开写。")
+        await ui.click("知道了")
+        await ui.gone("记住三个键")
+    assert Book(root).text(3).endswith("开写。")
+    async with running(root, first_run=True) as ui:
+        assert "记住三个键" not in ui.screen()
+
+
+async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root):
+    keys = {"go_to_chapter": "Ctrl + O", "nonsense": "f2", "help": "a"}
+    userconfig.update("interface", {"keys": keys})
+    async with running(root, chapter=3) as ui:
+        await ui.told("nonsense")
+        await ui.told("不能用作 help")
+        await ui.press("f1")
+        await ui.see("Ctrl+O")
+        await ui.burst("escape", "ctrl+o", "2", "enter")
+        assert ui.ide.chapter == 2
+        await ui.burst("ctrl+p", *"previous", "space", *"chapter", "enter")
+        assert ui.ide.chapter == 1
+        await ui.click("菜单")
+        await ui.click("章节")
+        await ui.click("下一章")
+        await ui.until(lambda: ui.ide.chapter == 2)
+
+
+async def test_the_language_switches_at_once_and_is_remembered(root):
+    async with running(root, chapter=2) as ui:
+        await ui.run("language")
+        await ui.see("Contents", "Chapter 2", "闻小满走过了下游")
+    assert userconfig.load("interface")["language"] == "en"
+
+
+async def test_themes_preview_and_a_broken_one_of_the_authors_is_named():
+    folder = userconfig.config_dir() / "themes"
+    files.write_text(folder / "mine.toml", 'background = "#102030"')
+    files.write_text(folder / "wrong.toml", 'primary = "朱红"')
+    async with running() as ui:
+        await ui.run("theme")
+        await ui.see("护眼绿")
+        await ui.press("down")
+        assert ui.app.theme == "paper"
+        await ui.press("end")
+        await ui.told("朱红")
+        await ui.press("escape")
+        assert ui.app.theme == "ink"
+        await ui.run("theme")
+        await ui.click("mine")
+        await ui.until(lambda: userconfig.load("interface").get("theme") == "mine")
+        assert ui.app.current_theme.background == "#102030"
+
+
+def luminance(colour):
+    linear = [
+        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in Color.parse(colour).normalized
+    ]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("name", ["ink", "paper", "green", "contrast"])
+def test_every_text_colour_meets_wcag_aa(name):
+    theme = files.read_toml(data_dir("themes") / f"{name}.toml")
+    for ink in ("foreground", "muted", "primary", "accent", "success", "warning", "error"):
+        for ground in ("background", "surface", "panel"):
+            dark, light = sorted((luminance(theme[ink]), luminance(theme[ground])))
+            assert (light + 0.05) / (dark + 0.05) >= 4.5, (ink, ground)
+
+
+async def test_the_welcome_screen_opens_a_book_by_path_and_then_remembers_it(root, monkeypatch):
+    monkeypatch.chdir(root.parent.parent)
+    async with running(size=(80, 24)) as ui:
+        await ui.click("打开一本书")
+        await ui.see("粘贴完整路径")
+        await ui.type(f'"{root}"\n')
+        await ui.see("闻小满走过了盐仓")
+        await ui.run("close_book")
+        await ui.see("接着写", "灯税")
+        await ui.press("enter")
+        await ui.see("闻小满走过了盐仓")

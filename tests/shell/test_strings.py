@@ -1,0 +1,64 @@
+"""Every string that the code names exists in both languages, with the same placeholders."""
+
+import ast
+import re
+from functools import cache
+from string import Formatter
+
+import pytest
+
+from webnovel_tui import PACKAGE_DIR
+from webnovel_tui.i18n import catalogue
+
+AREAS = sorted(path.stem for path in (PACKAGE_DIR / "locales").glob("*.toml"))
+KEY = re.compile(rf"({'|'.join(AREAS)})\.([a-z][\w-]*)")
+SPEAKERS = {"t", "UserError", "UsageError", "NeedsAuthor"}
+SUFFIXES = {"toml", "json", "jsonl", "md", "db", "csv", "txt", "log"}
+
+
+def placeholders(text):
+    return {re.split(r"[.\[]", name)[0] for _, name, _, _ in Formatter().parse(text) if name}
+
+
+@cache
+def nodes():
+    return [
+        (f"{path.relative_to(PACKAGE_DIR)}:{node.lineno}", node)
+        for path in PACKAGE_DIR.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call | ast.Assign | ast.AnnAssign)
+    ]
+
+
+def key_in(node):
+    found = isinstance(node, ast.Constant) and KEY.fullmatch(str(node.value))
+    return found.groups() if found and found[2] not in SUFFIXES else None
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_both_languages_have_the_same_placeholders(area):
+    # Chinese counts in ten thousands, and English in thousands.
+    texts = {name: pair for name, pair in catalogue(area).items() if (area, name) != ("shell", "long_length")}
+    assert [name for name, pair in texts.items() if len(pair) != 2] == []
+    assert [name for name, (zh, en) in texts.items() if placeholders(zh) != placeholders(en)] == []
+
+
+def test_every_key_named_in_the_code_exists():
+    named = [
+        (where, key)
+        for where, node in nodes()
+        for part in ast.iter_child_nodes(node)
+        if (key := key_in(part))
+    ]
+    assert len(named) > 100
+    assert [(where, key) for where, key in named if key[1] not in catalogue(key[0])] == []
+
+
+def test_every_call_fills_its_placeholders():
+    unfilled = []
+    for where, node in nodes():
+        speaks = isinstance(node, ast.Call) and getattr(node.func, "id", "") in SPEAKERS and node.args
+        if speaks and (key := key_in(node.args[0])) and None not in (given := {k.arg for k in node.keywords}):
+            wanted = set().union(*map(placeholders, catalogue(key[0]).get(key[1], ())))
+            unfilled += [(where, name) for name in wanted - given]
+    assert unfilled == []

@@ -8,7 +8,7 @@ from webnovel_tui.projections.search.store import Chunk
 
 PASSAGE = 400  # Characters. A small embedding model reads 512 tokens.
 _OVERLAP = 20
-_UP_TO_SENTENCE_END = re.compile(r".*[。！？!?…；][”’」』）\"]*")
+_UP_TO_SENTENCE_END = re.compile(r".*[。．！？!?…；][”’」』）\"]*")
 
 
 def summary_id(number: int) -> str:

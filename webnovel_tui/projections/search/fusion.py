@@ -6,7 +6,9 @@ from dataclasses import replace
 from webnovel_tui.projections.search.query import Query, letters
 from webnovel_tui.projections.search.store import Hit, Place, SearchStore, highlighted, story_order
 
-_DAMPING = 60  # The usual constant of reciprocal rank fusion.
+DEPTH = 30  # How far down each ranking is read.
+# Reciprocal rank fusion. With the usual 60, middling in both rankings beats first in one.
+_DAMPING = 5
 
 
 def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[Place, float]]) -> list[Hit]:

@@ -2,7 +2,8 @@
 
 The cache is outside the fold: a replay, a recommit or a renumbering embeds only text that is new.
 The index holds one bit a dimension, which is ten times faster to scan. It picks candidates, and
-the full vectors rank them.
+the full vectors rank them, less what all of this book's passages have in common: without that, a
+few bland passages come first for every query.
 """
 
 import json
@@ -16,9 +17,11 @@ from webnovel_tui.projections.search.store import KINDS, Place, chapter_bound
 
 _CANDIDATES = 400
 _MOST_CANDIDATES = 4096  # sqlite-vec's limit.
+_SAMPLE = 256  # The earliest passages stand for the book, so no later chapter moves an earlier answer.
 _SCHEMA = """
 create table if not exists cache(model text, digest integer, vector blob not null, unique(model, digest));
 create table if not exists places(row integer primary key, digest integer, chapter integer, kind text);
+create index if not exists places_in_order on places(chapter, kind, digest);
 create table if not exists indexed(model text);
 """
 
@@ -92,21 +95,35 @@ class VectorIndex:
     def nearest(
         self, vector: bytes, *, before: int | None, kinds: Collection[str] | None, limit: int
     ) -> list[tuple[Place, float]]:
-        """Places with their cosine similarity, the nearest first."""
+        """Places with their similarity, the nearest first."""
+        import numpy
+
         allowed = [str(at) for at, kind in enumerate(KINDS) if kinds is None or kind in kinds]
         only = f"and kind in ({', '.join(allowed)})" if kinds is not None else ""
         with self._lock:
             if not allowed or not self._current():
                 return []
-            candidates = self._db.execute(
+            rows = self._db.execute(
                 "select rowid from signs where bits match vec_quantize_binary(?)"
                 f" and k = ? and chapter < ? {only}",
                 (vector, min(max(_CANDIDATES, 4 * limit), _MOST_CANDIDATES), chapter_bound(before)),
             ).fetchall()
-            ranked = self._db.execute(
-                "select digest, chapter, kind, 1 - vec_distance_cosine(vector, ?) as similarity"
-                " from json_each(?) cross join places on row = value cross join cache using (digest)"
-                " where model = ? order by similarity desc, chapter, kind, digest limit ?",
-                (vector, json.dumps([row for (row,) in candidates]), self.model, limit),
-            )
-            return [(Place(*place), similarity) for *place, similarity in ranked]
+            candidates = self._db.execute(
+                "select digest, chapter, kind, vector from json_each(?) cross join places on row = value"
+                " cross join cache using (digest) where model = ?",
+                (json.dumps([row for (row,) in rows]), self.model),
+            ).fetchall()
+            sample = self._db.execute(
+                "select vector from places cross join cache using (digest) where model = ? and chapter < ?"
+                " order by chapter, kind, digest limit ?",
+                (self.model, chapter_bound(before), _SAMPLE),
+            ).fetchall()
+        wanted = numpy.frombuffer(vector, "float32")
+        found, usual = (
+            numpy.frombuffer(b"".join(row[-1] for row in table), "float32").reshape(-1, len(wanted))
+            for table in (candidates, sample)
+        )
+        found = found - usual.sum(0) / (len(usual) + 1)  # One more, or a lone passage would cancel itself.
+        scores = (found * wanted).sum(1) / numpy.linalg.norm(found, axis=1)
+        ranked = sorted(zip((-scores).tolist(), (Place(*row[:3]) for row in candidates), strict=True))
+        return [(place, -score) for score, place in ranked[:limit]]

@@ -52,6 +52,8 @@ def launch(arguments: list[str], config: Path) -> float:
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
     environment = os.environ | {"WEBNOVEL_CONFIG_DIR": str(config), "TERM": "xterm-256color"}
+    # Both run from cached bytecode, as an installed program does.
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(config / "bytecode")}
     start = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
@@ -77,8 +79,8 @@ def main() -> None:
         for number in range(1, chapters + 1):
             (book.paths.prose / f"第{number:04d}章-路.md").write_text(TEXT, encoding="utf-8")
         commands = {"bare": ["-c", BARE], "ide": ["-m", "webnovel_tui", str(book.root)]}
-        rounds = [{name: launch(words, config) for name, words in commands.items()} for _ in range(RUNS)]
-    bare, ide = (statistics.median(times[name] for times in rounds) for name in commands)
+        rounds = [{name: launch(words, config) for name, words in commands.items()} for _ in range(RUNS + 1)]
+    bare, ide = (statistics.median(times[name] for times in rounds[1:]) for name in commands)
     print(f"{chapters} chapters, median of {RUNS}: bare {bare:.2f} s, IDE {ide:.2f} s, {ide / bare:.2f}x")
 
 

@@ -1,5 +1,6 @@
 """Wiring: settings in, keys to the action table, and a safe way out."""
 
+import gc
 from collections.abc import Iterable
 from typing import Any
 
@@ -42,10 +43,21 @@ class NovelApp(App[None], inherit_bindings=False):
         if isinstance(keys := settings.get("keys"), dict):
             self._complaints += self.ide.registry.remap(keys)
         themes.use(self, str(settings.get("theme", themes.DEFAULT)), self._complaints.append)
+        self._palette = self.get_css_variables()
+        self.stylesheet.set_variables(self._palette)
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual asks for this several times as it starts, and each would parse every style again."""
+        if (palette := self.get_css_variables()) != self._palette:
+            self._palette = palette
+            super().refresh_css(animate)
 
     async def on_mount(self) -> None:
         project, chapter = self._first
         await (Session(self.ide, project).start(chapter) if project else show_welcome(self.ide))
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         for complaint in self._complaints:
             self.ide.notify(str(complaint), "warning")
 

@@ -1,5 +1,6 @@
 """Start the IDE in this terminal."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -11,6 +12,10 @@ def launch(folder: Path | None, chapter: int | None) -> None:
     root = find_book(folder) if folder else nearest_book(Path.cwd())
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise UsageError("cli.ide_needs_terminal")
+    # Start-up makes many objects and little garbage. The app turns collection back on.
+    gc.disable()
+    # The screen waits for the interpreter after every write, so busy threads must hand it over quickly.
+    sys.setswitchinterval(0.001)
     from webnovel_tui.tui.app import NovelApp
     from webnovel_tui.workflows.project import Project
 

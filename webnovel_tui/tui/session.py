@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # Listing a long book takes long enough to be felt, so after our own saves it waits for a pause in typing.
 _PAUSE_SECONDS = 2.0
+# The chapter is painted and takes its first keys before any thread competes with it.
+_HEAD_START_SECONDS = 0.2
 
 
 class Session:
@@ -54,7 +56,7 @@ class Session:
         if chapter is None and remembered and book.chapter(remembered):
             chapter = remembered
         self.ide.call(lambda: self.open(chapter or max(book.chapters(), default=1)))
-        self.bench.call_after_refresh(self._settle)
+        self.bench.set_timer(_HEAD_START_SECONDS, self._settle)
 
     def _settle(self) -> None:
         if not self.closing:

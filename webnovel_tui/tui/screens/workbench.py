@@ -68,6 +68,9 @@ class Workbench(Screen[None]):
             if room and dock.active and dock.folded and name not in self.ide.memory.folded:
                 await dock.show(dock.active, focus=False)
 
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # A closing dialog changes none of them.
+
     def on_resize(self) -> None:
         if not self.wide and not self.outline.has_class("folded"):
             self.docks["right"].fold()

@@ -9,11 +9,10 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript import headings
-from webnovel_tui.manuscript.headings import Heading
+from webnovel_tui.manuscript import folders, headings
+from webnovel_tui.manuscript.headings import Cuts, Heading
 from webnovel_tui.manuscript.source import Source
 
-Cuts = dict[int, Heading]
 _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
 _ECHO = 300
@@ -28,11 +27,13 @@ def detect(source: Source, job: Job) -> Cuts:
             job.check()
         if heading := headings.parse(line):
             if heading.family == "章":
+                if headings.closes(heading, previous):
+                    continue
                 heading = headings.in_sequence(heading, previous)
                 previous = heading.number or 0
             found[index] = replace(heading, weight=5) if index in source.styled else heading
-    if source.files and (by_file := _by_file(source, found)):
-        return by_file
+    if source.files and not _several_a_file(source, found):
+        return dict(sorted(folders.by_file(source, found).items()))
     found = _one_family(source, found)
     tables = _contents(source.lines, found)
     listed = {line for table in tables for line in table}
@@ -41,34 +42,13 @@ def detect(source: Source, job: Job) -> Cuts:
     _add_styled(source, cuts, listed)
     if tables and cuts and tables[0][0] < min(cuts):
         _cut_out_contents(source.lines, cuts, tables[0])
-    for line, name in source.folders.items():
-        cuts[line] = headings.named(name, "volume")
+    folders.add_names(source, cuts)
     return dict(sorted(cuts.items()))
 
 
-def _by_file(source: Source, found: Cuts) -> Cuts:
-    """One chapter a file, unless the files hold several chapters each."""
-    if sum(h.family == "章" and h.weight == 5 for h in _without_echoes(source.lines, found).values()) > max(
-        len(source.files) * 1.2, 1
-    ):
-        return {}
-    cuts: Cuts = {}
-    for start, end in zip(source.files, [*list(source.files)[1:], len(source.lines)], strict=True):
-        first = next((line for line in range(start, end) if source.lines[line].strip()), start)
-        name, inside = headings.named(source.files[start]), found.get(first)
-        if inside and inside.kind == "chapter" and inside.weight >= -1 and inside.family not in "1一":
-            cuts[first] = inside if inside.title or inside.number != name.number else name
-        elif first in source.styled:
-            cuts[first] = headings.named(f"{name.label} {headings.bare(source.lines[first])}")
-        else:
-            cuts[start] = name
-    # 大纲.txt and 人物.txt, among numbered chapters, are the author's notes.
-    if 2 * sum(bool(heading.label) for heading in cuts.values()) > len(cuts):
-        cuts = {line: h if h.label else replace(h, kind="aside") for line, h in cuts.items()}
-    for line, folder in source.folders.items():
-        if (volume := headings.parse(folder)) and volume.family != "special":
-            cuts[line] = headings.named(folder, "volume")
-    return dict(sorted(cuts.items()))
+def _several_a_file(source: Source, found: Cuts) -> bool:
+    clear = sum(h.family == "章" and h.weight == 5 for h in _without_echoes(source.lines, found).values())
+    return clear > len(source.files) * 1.2
 
 
 def _one_family(source: Source, found: Cuts) -> Cuts:
@@ -127,7 +107,7 @@ def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
             while run and (found[run[-1]].kind == "volume" or (len(run) > 2 and found[run[-1]] == last)):
                 run.pop()
         again = sum(any(not run[0] <= twin <= run[-1] for twin in twins(line)) for line in run)
-        if again >= 2 and 3 * again > len(run):
+        if again >= 2 and (3 * again > len(run) or run is runs[0]):
             tables.append(run)
     return tables
 
@@ -148,11 +128,13 @@ def _choose(lines: list[str], found: Cuts) -> Cuts:
     flush = sum(not indented(line) for line in plausible) > 0.7 * len(plausible)
     glued = sum(found[line].weight == -1 for line in plausible) >= max(2, 0.5 * len(plausible))
 
+    listed = {line for a, b in pairwise(numbered) if _is_list(lines, found, a, b) for line in (a, b)}
+
     def weight(line: int) -> int:
         heading = found[line]
         looks = heading.weight + 5 * (glued and heading.weight < 0 and not headings.is_idiom(heading))
-        if heading.family in "1一":
-            looks = min(looks, 1) if heading.kind == "chapter" else looks
+        if heading.only_digits:
+            looks = -3 if line in listed else min(looks, 1)
         return looks - 3 * (flush and indented(line))
 
     chapters = _best_run(numbered, found, [weight(line) for line in numbered])
@@ -161,6 +143,10 @@ def _choose(lines: list[str], found: Cuts) -> Cuts:
     opening = {line for line in others if any(n in chapters for n in range(line + 1, line + 5))}
     kept = chapters | {line for line in others if weight(line) >= (-1 if line in opening else 2)}
     return {line: heading for line, heading in found.items() if line in kept}
+
+
+def _is_list(lines: list[str], found: Cuts, first: int, second: int) -> bool:
+    return found[second].number == (found[first].number or 0) + 1 and not _gap(lines, first, second, 1)
 
 
 def _best_run(lines: list[int], found: Cuts, weights: list[int]) -> set[int]:
@@ -220,10 +206,12 @@ def _add_styled(source: Source, cuts: Cuts, listed: set[int]) -> None:
     top = next(line for line, text in enumerate(source.lines) if text.strip())
     for line, depth in source.styled.items():
         text = headings.bare(source.lines[line])
-        if line in cuts or line in listed or not text or _is_contents_title(text) or headings.parse(text):
+        if line in cuts or line in listed or not text or _is_contents_title(text):
+            continue
+        if (parsed := headings.parse(text)) and not parsed.only_digits:
             continue
         if depth == level and (not numbered or line > numbered[0]):
-            cuts[line] = headings.named(text)
+            cuts[line] = headings.unnumbered(text)
         elif depth == level - 1 and (line != top or levels[depth] > 1):
             cuts[line] = headings.named(text, "volume")
 

@@ -6,10 +6,13 @@ from typing import Literal
 
 from webnovel_tui.book.numerals import NUMBER, parse_number
 
-Kind = Literal["chapter", "volume", "front", "contents", "aside"]
+Kind = Literal["chapter", "volume", "front", "contents", "aside", "setting"]
 MAX_LENGTH = 80
 OPENERS = ("楔子", "序章", "序幕", "序言", "序曲", "引子", "引言", "前言", "自序", "序")
 _CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|(?:完本|完结|上架)感言|prologue|epilogue|interlude"
+
+# Typesetters space out a short word: 楔　子.
+_SPECIAL = re.sub(r"(?<=[一-鿿])(?=[一-鿿])", r"\\s{0,2}", f"{'|'.join(OPENERS)}|{_CLOSERS}")
 
 _N = rf"\s*(?P<n>{NUMBER}|[零壹贰叁肆伍陆柒捌玖拾佰仟]{{1,9}})\s*"
 _ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -33,7 +36,7 @@ _SHAPES: list[tuple[Kind, str, re.Pattern[str]]] = [
         ("volume", "卷", rf"(?:volume|vol|book|part){_LATIN}"),
         ("volume", "卷", "[上中下终]卷|番外卷"),
         ("chapter", "special", rf"(?:番外篇?|外传|外傳)(?:\s?(?:{NUMBER})(?![^\W\d]))?"),
-        ("chapter", "special", f"{'|'.join(OPENERS)}|{_CLOSERS}"),
+        ("chapter", "special", _SPECIAL),
         ("chapter", "章", rf"{_N}章"),
         ("chapter", "1", r"[(（]?(?P<n>[0-9０-９]{1,5})[)）]?(?![\d%％]|[.:：/-]\d)"),
         ("chapter", "一", r"[(（]?(?P<n>[零〇一二三四五六七八九十百千]{1,7})[)）]?"),
@@ -49,6 +52,7 @@ _SERIAL = re.compile(r"\d{1,5}[.、\s]\s*(?=第)")
 _INNER = re.compile(rf"第{_N}[章回]")
 _SENTENCE_END = tuple("。．；;，,：:")
 _CLAUSE = re.compile("[，,。．！!？?；;“”]")
+_ENGLISH_SENTENCE = re.compile(r"[a-z].*[.!?,]")
 _NOT_A_UNIT = re.compile("第.+?(?:回合|节课|部门|部队|集团)")
 _CLIPPED = re.compile("([百千])([一二三四五六七八九])$")
 _END_MARK = re.compile(r"[(（]?(?:完|终|結束|结束|完结|end)[)）]?", re.IGNORECASE)
@@ -68,10 +72,19 @@ class Heading:
     # The volume named on the same line, as in 第二卷 风起 第一章 下山.
     volume: "Heading | None" = None
 
+    @property
+    def only_digits(self) -> bool:
+        """Numbered the way that lists are, with no word such as 章."""
+        return self.family in ("1", "一")
+
     def same_title(self, other: "Heading") -> bool:
         """Also when one of them carries a page number or a plea for votes."""
         ours, theirs = (re.sub(r"[\W_]", "", heading.title) for heading in (self, other))
         return ours.startswith(theirs) or theirs.startswith(ours)
+
+
+# Line → the heading of the part that starts there.
+Cuts = dict[int, Heading]
 
 
 def _number(written: str) -> int | None:
@@ -96,13 +109,15 @@ def bare(line: str) -> str:
 
 
 def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
+    if _ENGLISH_SENTENCE.fullmatch(title):
+        return None
     if separated:
         return 0 if title.endswith(_SENTENCE_END) or len(title) > 50 else 5
     if family == "special":
         return 5 if text.startswith("番外") and len(title) < 15 and not _CLAUSE.search(title) else None
     if title.endswith(_SENTENCE_END) or len(title) > 30 or (family in "1一" and not text.startswith("0")):
         return None
-    return -3 if _CLAUSE.search(title) or _NOT_A_UNIT.match(text) else -1
+    return -3 if _CLAUSE.search(title) or _NOT_A_UNIT.match(text) or title[0] in "的中里时说写讲" else -1
 
 
 def parse(line: str) -> Heading | None:
@@ -127,10 +142,17 @@ def parse(line: str) -> Heading | None:
             chapter, volume = parse(text[inner.start() :]), parse(text[: inner.start()])
             return chapter and replace(chapter, volume=volume)
         weight = _weight(family, text, separated, title)
-        if weight is None or (written and number is None) or _END_MARK.fullmatch(title):
+        if weight is None or (written and number is None) or (family != "章" and _END_MARK.fullmatch(title)):
             return None
+        if family == "special":
+            label = re.sub(r"(?<=[一-鿿])\s+(?=[一-鿿])", "", label)
         return Heading(kind, f"{label} {title}".strip(), label, title, number, family, weight)
     return None
+
+
+def closes(heading: Heading, previous: int) -> bool:
+    """第三章 完 ends chapter 3. After chapter 2, it is a title."""
+    return heading.number == previous and bool(_END_MARK.fullmatch(heading.title))
 
 
 def is_idiom(heading: Heading) -> bool:
@@ -143,4 +165,8 @@ def named(text: str, kind: Kind = "chapter") -> Heading:
     found = parse(text)
     if found and found.weight > -3 and (found.kind == kind or found.family == "集"):
         return replace(found, kind=kind, weight=5)
+    return unnumbered(text, kind)
+
+
+def unnumbered(text: str, kind: Kind = "chapter") -> Heading:
     return Heading(kind, bare(text), title=bare(text))

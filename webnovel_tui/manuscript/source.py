@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webnovel_tui.book import files
-from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.text import normalise
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import markdown
+from webnovel_tui.manuscript.order import reading_order
 
 MAX_BYTES = 300_000_000
 MAX_FILES = 20_000
@@ -111,26 +111,6 @@ def _read_docx(path: Path) -> Source:
     return source
 
 
-def _reading_order(path: Path) -> list[tuple[int, int, str]]:
-    """第二章 before 第十章 and 2 before 10; a prologue first; what has no number last."""
-    from webnovel_tui.manuscript.headings import OPENERS
-
-    def place(name: str) -> tuple[int, int, str]:
-        stem = Path(name).stem
-        numbered = re.match(rf"\W*(?:[第卷]|chapter)?\s*({NUMBER})", stem, re.IGNORECASE)
-        numbered = numbered or re.search(rf"第\s*({NUMBER})\s*[章回卷]", stem)
-        if numbered:
-            # In 第2卷第10章 the second number decides.
-            later = [parse_number(digits) or 0 for digits in re.findall(rf"第\s*({NUMBER})", stem)[1:2]]
-            return 1, (parse_number(numbered[1]) or 0) * 10**9 + sum(later), stem
-        if stem.startswith(OPENERS):
-            return 0, 0, stem
-        digits = re.search(NUMBER, stem)
-        return 3 if stem.startswith("番外") else 2, (digits and parse_number(digits[0])) or 0, stem
-
-    return [place(part) for part in path.parts]
-
-
 def _read_folder(folder: Path, encoding: str | None, job: Job) -> Source:
     source = Source(folder.resolve().name)
     paths, skipped, size = [], [], 0
@@ -150,7 +130,7 @@ def _read_folder(folder: Path, encoding: str | None, job: Job) -> Source:
     if skipped:
         source.notes.append(t("import.skipped", count=len(skipped), names=", ".join(sorted(skipped)[:5])))
     parent = Path()
-    for done, relative in enumerate(sorted(paths, key=_reading_order)):
+    for done, relative in enumerate(reading_order(paths)):
         job.status(t("import.reading", name=relative.name), done, len(paths))
         one = _read_file(folder / relative, encoding)
         if relative.parent != parent and relative.parent.name:

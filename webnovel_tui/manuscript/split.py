@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from webnovel_tui.book import files, text
-from webnovel_tui.errors import UserError
+from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import headings
@@ -19,6 +19,7 @@ from webnovel_tui.manuscript.source import Source
 
 _INSTALMENT = re.compile(r"[(（\s]([上中下续完\d一二三四五])[)）]?$")
 _SHORTEST_COPY = 20
+_SHORTEST_CHAPTER = 50
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Literal["gap", "duplicate", "copy", "order", "empty"]
+    kind: Literal["gap", "duplicate", "copy", "order", "empty", "doubtful"]
     line: int
     message: str
 
@@ -92,14 +93,21 @@ class Split:
         title = re.search(r"^[ \t\u3000]*(?:书\s*名\s*[:：]\s*《?|《|# +《?)([^》\n]{1,40})", written, re.M)
         return (title[1] if title else self.source.name).strip(), author[1] if author else ""
 
+    def summary(self) -> str:
+        sizes = [part.characters for part in self.chapters()]
+        return t("import.summary", chapters=len(sizes), characters=sum(sizes))
+
     def problems(self) -> list[Problem]:
         found: list[Problem] = []
         texts: dict[str, Part] = {}
+        usually_clear = 2 * sum(part.heading.weight == 5 for part in self.chapters()) > len(self.chapters())
         for run in _runs(self.parts()):
             chapters = [part for part in run if part.heading.kind == "chapter"]
             copies = set()
             for part in chapters:
                 first = texts.setdefault(part.fingerprint, part)
+                if usually_clear and part.heading.weight < 5:
+                    found.append(Problem("doubtful", part.line, t("import.problem_doubtful", name=part.name)))
                 if not part.body:
                     found.append(Problem("empty", part.line, t("import.problem_empty", name=part.name)))
                 elif first is not part and part.characters >= _SHORTEST_COPY:
@@ -146,6 +154,11 @@ class Split:
         old = self.cuts.get(line, Heading("front"))
         self.cuts[line] = replace(old, kind=kind) if old.text or kind != "chapter" else headings.named("序")
 
+    def set_copies_aside(self) -> None:
+        copies = [problem.line for problem in self.problems() if problem.kind == "copy"]
+        self._remember()
+        self.cuts |= {line: replace(self.cuts[line], kind="aside") for line in copies}
+
     def sort(self) -> None:
         self._remember()
         self.in_order = not self.in_order
@@ -169,6 +182,8 @@ class Split:
 
     def cut_by_length(self, length: int | None) -> None:
         """Chapters of about `length` characters, cut between paragraphs; None makes one chapter."""
+        if length is not None and length < _SHORTEST_CHAPTER:
+            raise UsageError("import.bad_length", least=_SHORTEST_CHAPTER)
         self._remember()
         self.cuts, self._headed = {}, set()
         run = 0
@@ -181,16 +196,19 @@ class Split:
 def _runs(parts: list[Part]) -> list[list[Part]]:
     """Stretches with one numbering: a new one starts wherever the numbers go back to the beginning."""
     runs: list[list[Part]] = [[]]
-    last, volume, start = 0, None, None
+    last, lowest, volume, start = 0, 0, None, None
     for index, part in enumerate(parts):
         heading = part.heading
         if heading.kind == "volume" or (heading.volume and volume != (volume := heading.volume.label)):
             start = index
         if heading.kind == "chapter" and heading.number:
-            if (heading.number == 1 and last > 1) or (start is not None and heading.number <= min(last, 3)):
+            # After 2 and 3, a chapter 1 is only late.
+            again = heading.number == 1 and last > 1 and lowest != 2
+            if again or (start is not None and heading.number <= min(last, 3)):
+                lowest = 0
                 moved = 0 if start is None else index - start
                 runs.append([runs[-1].pop() for _ in range(moved)][::-1])
-            last, start = heading.number, None
+            last, lowest, start = heading.number, min(lowest or heading.number, heading.number), None
         runs[-1].append(part)
     return runs
 

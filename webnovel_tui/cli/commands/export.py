@@ -1,0 +1,24 @@
+"""`export OUT`: the book, or a range of it, as one file."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.main import number
+from webnovel_tui.cli.output import Result
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.exporting import export
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("out", type=Path, metavar="OUT", help=t("export.arg_out"))
+    parser.add_argument("--from", dest="first", type=number, metavar="A", help=t("export.arg_from"))
+    parser.add_argument("--to", dest="last", type=number, metavar="B", help=t("export.arg_to"))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    done = asdict(export(Book(find_book(args.book)), args.out, args.first, args.last, job))
+    return Result(done, t("export.done", **done))

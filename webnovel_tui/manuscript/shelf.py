@@ -1,0 +1,101 @@
+"""The files that a split manuscript becomes. Every part of it has one."""
+
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from webnovel_tui.book import chapters, files
+from webnovel_tui.book.layout import Layout
+from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.manuscript import extras
+from webnovel_tui.manuscript.headings import Heading
+from webnovel_tui.manuscript.split import Part, Split
+
+
+@dataclass
+class Shelf:
+    """Paths are relative to the book."""
+
+    chapters: dict[Path, str] = field(default_factory=dict)
+    others: dict[Path, str] = field(default_factory=dict)
+    # Place → label, for a chapter that readers know by something other than its running number.
+    labels: dict[int, str] = field(default_factory=dict)
+    volumes: list[dict[str, Any]] = field(default_factory=list)
+
+    def append(self, path: Path, *blocks: str) -> None:
+        if any(blocks):
+            kept = self.others.get(path, "").rstrip("\n")
+            self.others[path] = "\n\n".join(filter(None, (kept, *blocks))) + "\n"
+
+    def add(self, folder: Path, part: Part) -> None:
+        """A file of its own, whose name differs from the others even where case does not count."""
+        stem = f"{chapters.safe_name(part.heading.text) or part.line}"
+        taken = {str(path).lower() for path in self.others}
+        paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.md" for n in count(1))
+        path = next(path for path in paths if str(path).lower() not in taken)
+        self.append(path, part.heading.text and f"# {part.heading.text}", part.body)
+
+
+def arrange(split: Split) -> Shelf:
+    shelf, paths, kept = Shelf(), Layout(Path()), Path(extras.FOLDER)
+    numbered = 2 * sum(bool(part.heading.number) for part in split.chapters()) > len(split.chapters())
+    waiting: Part | None = None  # A volume that has no chapter yet.
+    running = 0
+    for part in split.parts():
+        heading = part.heading
+        if heading.kind == "chapter":
+            if heading.volume and not waiting and not _is_current(shelf, heading.volume):
+                waiting = Part(part.line, part.line, heading.volume, "")
+            if waiting:
+                _open_volume(shelf, waiting)
+            waiting = None
+            running = _add_chapter(shelf, paths, part, running, numbered)
+        elif heading.kind == "volume":
+            if waiting:
+                shelf.add(kept, waiting)
+            waiting = part
+        elif heading.kind == "front":
+            shelf.append(extras.front(Path()), heading.text, part.body)
+        elif heading.kind == "contents":
+            shelf.append(kept / f"{extras.CONTENTS}.md", heading.text, part.body)
+        else:
+            shelf.add(paths.settings if heading.kind == "setting" else kept, part)
+    if waiting:
+        shelf.add(kept, waiting)
+    shelf.append(kept / f"{extras.HEADINGS}.md", "\n".join(split.reworded()))
+    return shelf
+
+
+def _add_chapter(shelf: Shelf, paths: Layout, part: Part, running: int, numbered: bool) -> int:
+    """Returns how many chapters have a number so far: 楔子 and 番外 take a place but no number."""
+    heading, place = part.heading, len(shelf.chapters) + 1
+    written = f"# {heading.text}\n\n{part.body}\n"
+    if len(written.encode()) > files.MAX_TEXT_BYTES:
+        raise NeedsAuthor("import.chapter_too_large", name=part.name, limit=files.MAX_TEXT_BYTES // 1_000_000)
+    if heading.family == "special" or (numbered and heading.number is None):
+        shelf.labels[place] = heading.label or heading.title
+    else:
+        running += 1
+        if heading.number not in (None, running):
+            shelf.labels[place] = f"第{heading.number}章"
+    title = heading.title or (heading.label if heading.family == "special" else "")
+    shelf.chapters[paths.prose / chapters.file_name(place, title)] = written
+    if shelf.volumes:
+        shelf.volumes[-1]["last"] = place
+    return running
+
+
+def _is_current(shelf: Shelf, volume: Heading) -> bool:
+    return bool(shelf.volumes) and shelf.volumes[-1].get("label") == volume.label
+
+
+def _open_volume(shelf: Shelf, part: Part) -> None:
+    heading, first = part.heading, len(shelf.chapters) + 1
+    if not _is_current(shelf, heading) or heading.title != shelf.volumes[-1]["title"]:
+        number = max(heading.number or 0, shelf.volumes[-1]["number"] + 1 if shelf.volumes else 1)
+        if not shelf.volumes and number > 1 and first > 1:
+            shelf.volumes.append({"number": number - 1, "first": 1, "last": first - 1})
+        volume = {"number": number, "label": heading.label, "title": heading.title}
+        shelf.volumes.append(volume | {"first": first, "last": first})
+    shelf.append(extras.front(Path(), shelf.volumes[-1]["number"]), part.body)

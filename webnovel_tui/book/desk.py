@@ -28,6 +28,10 @@ class Day(Open):
     def total(self) -> int:
         return self.typed + self.generated
 
+    @property
+    def figures(self) -> dict[str, int]:
+        return {"typed": self.typed, "generated": self.generated}
+
 
 class Month(Open):
     days: dict[date, Day] = Field(default_factory=dict)

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from webnovel_tui.book.text import count
@@ -96,6 +95,21 @@ def pieces(old: str, new: str) -> list[tuple[Change, str]]:
     return [(change, "".join(tokens)) for change, tokens in parts if tokens]
 
 
+def follow(old: str, new: str, offset: int) -> int:
+    """Where a place in `old` is in `new`, as for a cursor."""
+    moved = offset
+    for hunk in hunks(old, new):
+        at = hunk.start
+        whole: list[tuple[Change, str]] = [("removed", hunk.old), ("added", hunk.new)]
+        for change, words in pieces(hunk.old, hunk.new) if at < offset < at + len(hunk.old) else whole:
+            if change == "added":
+                moved += len(words) if at <= offset and hunk.start < offset else 0
+            else:
+                moved -= max(0, min(len(words), offset - at)) if change == "removed" else 0
+                at += len(words)
+    return moved
+
+
 def amount(old: str, new: str, change: Change) -> int:
     """How many characters were added or removed, even where as many others took their place."""
     changed = (piece for hunk in hunks(old, new) for piece in pieces(hunk.old, hunk.new))
@@ -103,9 +117,15 @@ def amount(old: str, new: str, change: Change) -> int:
     return min(gross, count(new if change == "added" else old))  # A piece of a heading looks like prose.
 
 
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many items the two have in common at the start, and then at the end."""
+    most = min(len(old), len(new))
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    return head, next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
+
+
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    head = len(commonprefix([old, new]))  # noqa: RUF071 (lists, not paths)
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    head, tail = shared_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     # Text with few distinct parts, such as a model's loop, is the matcher's worst case.
     if len(old) * len(new) > min(_MAX_PAIRS, 20_000 * len(set(new))):
@@ -129,6 +149,8 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[int, str]]:
         for _, _, i, j in sorted((score for score in scores if score[0] >= _ALIKE), reverse=True):
             if all((i - x) * (j - y) > 0 for x, y in pairs):
                 pairs.append((i, j))
+    elif len(old) == len(new):
+        pairs = [(i, i) for i in range(len(old))]
     top = first = 0
     for i, j in sorted(pairs):
         yield i - top, "".join(new[first:j])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+MAX_CHARACTERS = 200_000  # In one chapter. Anything longer is a manuscript, and is imported.
 INDENT = "\u3000\u3000"
 _LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _NOT_PROSE = re.compile(r"^(?:#{1,6}[ \t\u3000].*|[ \t]*-{3,}[ \t]*)$", re.MULTILINE)

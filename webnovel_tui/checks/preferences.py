@@ -10,6 +10,7 @@ from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 from webnovel_tui.checks.finding import Finding
+from webnovel_tui.i18n import t, t_or
 
 _COMMENT = re.compile(r"^\s*[#＃].*$", re.MULTILINE)
 _BETWEEN_WORDS = re.compile(r"[\n\t,，、;；|]")
@@ -64,6 +65,23 @@ def _place(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, s
 def only_here(finding: Finding, number: int, text: str) -> Silence:
     rule, quote, within, chapter = _place(finding, number, text.split("\n"))
     return Silence(rule=rule, quote=quote, within=within, chapter=chapter)
+
+
+def label(rule: str) -> str:
+    return t_or(f"checks.rule-{rule}", rule)
+
+
+def describe(silence: Silence) -> str:
+    rule = label(silence.rule)
+    if silence.within or silence.chapter:
+        return t(
+            "checks.silenced_here",
+            rule=rule,
+            within=silence.within or t("book.chapter", number=silence.chapter),
+        )
+    return t(
+        "checks.silenced_words" if silence.quote else "checks.silenced_rule", rule=rule, quote=silence.quote
+    )
 
 
 def path(book: Book) -> Path:

@@ -1,9 +1,9 @@
 """Every rule over one chapter: the one entry for the problems pane, `check` and the review step."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import count
+from webnovel_tui.book.text import MAX_CHARACTERS, count
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style import wording
@@ -19,6 +19,8 @@ _SHORT, _LONG = 0.6, 1.6
 
 def check_chapter(book: Book, ledger: object | None, number: int, text: str) -> list[Finding]:
     """In the order of the text, then what concerns the whole chapter; without what the author silenced."""
+    if len(text) > MAX_CHARACTERS:
+        raise UserError("checks.too_long", limit=MAX_CHARACTERS)
     chosen = preferences.load(book)
     findings = [
         *typesetting(text),
@@ -35,10 +37,15 @@ def check_chapter(book: Book, ledger: object | None, number: int, text: str) -> 
     return chosen.audible(findings, number, text)
 
 
-def fix_chapter(book: Book, number: int, text: str) -> str:
-    """Every certain typesetting fix, but for those that the author silenced."""
+def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
+    """Every certain typesetting fix, or those on `lines`, but for what the author silenced."""
     chosen = preferences.load(book)
-    return fix_all(text, lambda current: chosen.audible(typesetting(current), number, current))
+
+    def find(current: str) -> list[Finding]:
+        findings = [each for each in typesetting(current) if lines is None or each.line in lines]
+        return chosen.audible(findings, number, current)
+
+    return fix_all(text, find)
 
 
 def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 FEATURES = (
     "books",
     "chapters",
+    "editing",
+    "problems",
+    "history",
+    "desk",
     "view",
     "guide",
 )

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from webnovel_tui.book import diff
+from webnovel_tui.book.text import INDENT
 from webnovel_tui.checks.finding import Finding, Places
-from webnovel_tui.checks.style.marks import HAN, Mark, by_paragraph, cached, is_chinese
+from webnovel_tui.checks.style.marks import HAN, Mark, by_paragraph, cached, is_chinese, paragraphs
 
 _WIDE = str.maketrans(",;:?!.()", "，；：？！。（）")
 _CLOSER = "”’」』）》】…"
@@ -38,6 +39,14 @@ def fix_all(text: str, find: Callable[[str], list[Finding]] = typesetting) -> st
     while fixes := Places(text).fixes(find(text)):
         text = diff.replace(text, fixes)
     return text
+
+
+def indent_all(text: str) -> str:
+    """Two full-width spaces before each paragraph of prose, in place of whatever was there."""
+    lines = text.split("\n")
+    for number, line in paragraphs(text):
+        lines[number - 1] = INDENT + line.lstrip()
+    return "\n".join(lines)
 
 
 @cached

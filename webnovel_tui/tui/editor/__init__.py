@@ -1,0 +1,1 @@
+"""The prose editor, with its history, problems and desk."""

@@ -1,0 +1,68 @@
+"""Reading the open text off the UI thread whenever typing pauses, for underlines and the like."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from textual.timer import Timer
+
+from webnovel_tui.book import crashlog
+from webnovel_tui.book.text import printable
+from webnovel_tui.tui.editor.area import ProseArea
+
+T = TypeVar("T")
+PAUSE_SECONDS = 0.35
+
+
+class Analyses:
+    def __init__(self, area: ProseArea, number: Callable[[], int]) -> None:
+        self._area = area
+        self._number = number
+        self._steps: dict[str, tuple[Callable[[str, int], Any], Callable[[Any], object]]] = {}
+        self._timer: Timer | None = None
+        self._turn = asyncio.Lock()
+        self._asked = self._answered = 0
+        self._revision = -1
+        self._complaints: set[str] = set()
+
+    def add(self, name: str, read: Callable[[str, int], T], show: Callable[[T], object]) -> None:
+        """`read` gets the text and its chapter, in a thread. `show` never gets a stale answer."""
+        self._steps[name] = read, show
+        self.again()
+
+    def again(self, after: float = 0.01) -> None:
+        """Something that they read has changed."""
+        self._asked += 1
+        if self._timer:
+            self._timer.stop()
+        self._timer = self._area.set_timer(after, lambda: self._area.run_worker(self._run, group="analyses"))
+
+    async def settle(self) -> None:
+        """Wait until what is shown answers for the text as it is now."""
+        while self._stale:
+            await self._run()
+
+    @property
+    def _stale(self) -> bool:
+        return (self._answered, self._revision) != (self._asked, self._area.revision)
+
+    async def _run(self) -> None:
+        async with self._turn:
+            if not self._stale:
+                return
+            asked, revision, text, number = self._asked, self._area.revision, self._area.text, self._number()
+            for read, show in list(self._steps.values()):
+                try:
+                    answer = await asyncio.to_thread(read, text, number)
+                    if revision != self._area.revision:
+                        return
+                    show(answer)
+                except Exception as error:  # noqa: BLE001  (a faulty rule must not close the editor)
+                    self._complain(error)
+            self._answered, self._revision = asked, revision
+
+    def _complain(self, error: Exception) -> None:
+        """Once, since it would come again at every pause."""
+        if repr(error) not in self._complaints:
+            self._complaints.add(repr(error))
+            self._area.notify(printable(str(crashlog.explain(error))), severity="error", markup=False)

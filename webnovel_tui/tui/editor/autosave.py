@@ -1,0 +1,79 @@
+"""When typing reaches the disk, and how it is added to the day's count."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import partial
+
+from textual.timer import Timer
+
+from webnovel_tui.book import desk
+from webnovel_tui.errors import UserError
+from webnovel_tui.tui.editor.area import ProseArea
+from webnovel_tui.tui.editor.buffer import Buffer
+
+# Typing reaches the disk this long after its first unsaved character, whether or not it has paused.
+SAVE_SECONDS = 1.0
+RETRY_SECONDS = 5.0
+
+
+class Autosave:
+    """`done` is told after each attempt whether the file changed."""
+
+    def __init__(self, area: ProseArea, buffer: Buffer, done: Callable[[bool], None]) -> None:
+        self._area = area
+        self._buffer = buffer
+        self._done = done
+        self._timer: Timer | None = None
+        self._due = 0.0
+        self._stopped = False
+        self.tally_error = ""
+
+    def soon(self, seconds: float = SAVE_SECONDS) -> None:
+        due = time.monotonic() + seconds
+        if not self._stopped and (self._timer is None or due < self._due):
+            self._cancel()
+            self._timer, self._due = self._area.set_timer(seconds, self._start), due
+
+    def now(self) -> bool:
+        """Whether the file holds the text."""
+        saved, changed = self._attempt()()
+        self._finish(changed)
+        return saved
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._cancel()
+
+    def _cancel(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        self._timer = None
+
+    def _start(self) -> None:
+        self._timer = None
+        if not self._stopped:  # Or the area may by now hold another file's text.
+            self._area.run_worker(partial(self._in_thread, self._attempt()), group="autosave")
+
+    async def _in_thread(self, attempt: Callable[[], tuple[bool, bool]]) -> None:
+        self._finish((await asyncio.to_thread(attempt))[1])
+
+    def _attempt(self) -> Callable[[], tuple[bool, bool]]:
+        typed, self._area.typed = self._area.typed, 0
+        return partial(self._write, self._area.text, self._area.revision, typed)
+
+    def _write(self, text: str, revision: int, typed: int) -> tuple[bool, bool]:
+        buffer = self._buffer
+        before = buffer.saved
+        saved = buffer.save(text, revision)
+        if typed and buffer.number:
+            try:
+                desk.record_typed(buffer.book, buffer.number, typed)
+            except UserError as error:
+                self.tally_error = "" if buffer.trouble else str(error)
+        return saved, buffer.saved != before
+
+    def _finish(self, changed: bool) -> None:
+        if self._buffer.trouble == "failed" or (self._buffer.undecided and not self._buffer.rescue):
+            self.soon(RETRY_SECONDS)
+        self._done(changed)

@@ -1,0 +1,35 @@
+"""The system clipboard. Where there is none, as over SSH, the terminal's and the app's own stand in."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from textual.app import App
+
+# One thread, so that a paste cannot overtake the copy before it.
+_thread = ThreadPoolExecutor(1, "clipboard")
+_PATIENCE = 3
+
+
+def copy(app: App[object], text: str) -> None:
+    app.copy_to_clipboard(text)
+    _thread.submit(_system, text)
+
+
+async def paste(app: App[object]) -> str:
+    try:
+        text = await asyncio.wait_for(asyncio.wrap_future(_thread.submit(_system, None)), _PATIENCE)
+    except TimeoutError:
+        text = ""
+    return text or app.clipboard
+
+
+def _system(text: str | None) -> str:
+    import pyperclip
+
+    try:
+        if text is None:
+            return str(pyperclip.paste())
+        pyperclip.copy(text)
+    except (pyperclip.PyperclipException, OSError, UnicodeError):
+        return ""
+    return text

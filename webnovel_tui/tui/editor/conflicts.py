@@ -1,0 +1,56 @@
+"""Two versions of the open text, put side by side for the author. Both go to history whatever is chosen."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book import files
+from webnovel_tui.book.diff import Hunk
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor.buffer import Buffer, read_limited
+from webnovel_tui.tui.editor.diffscreen import DiffScreen
+from webnovel_tui.tui.editor.diffview import DiffView
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.editor.pane import EditorPane
+
+
+async def with_disk(pane: EditorPane, buffer: Buffer) -> None:
+    mine, base, disk = pane.text, buffer.saved, buffer.read() or ""
+    unchanged = {line.strip() for line in base.split("\n")}
+
+    def is_mine(hunk: Hunk) -> bool:
+        """What only the other writer touched starts out as theirs."""
+        ours, theirs = ({line.strip() for line in side.split("\n")} - {""} for side in (hunk.new, hunk.old))
+        if ours - unchanged or disk == base:
+            return True
+        return not (theirs - unchanged) and bool(theirs - ours)  # Only a cut: mine if they still have it.
+
+    view = DiffView(disk, mine, labels=(t("editor.theirs"), t("editor.mine")), accept=is_mine)
+    buttons = t("editor.all_theirs"), t("editor.all_mine")
+    title = t("editor.conflict_title", name=buffer.path.stem)
+    text = await pane.app.push_screen_wait(DiffScreen(title, view, t("editor.conflict_about"), buttons))
+    if text is not None and buffer is pane.buffer:
+        buffer.settle(pane.text, disk)
+        pane.area.rewrite(text, typed=False)
+        pane.save()
+        pane.post_message(pane.Saved(buffer.path))
+
+
+async def with_copy(pane: EditorPane, buffer: Buffer, copy: Path) -> None:
+    """A second file for the same chapter, as a sync client leaves. It ends up in history."""
+    mine, theirs = pane.text, read_limited(copy)
+    if theirs is not None:
+        labels = t("editor.copy_left"), t("editor.copy_taken")
+        view = DiffView(mine, theirs, labels=labels, accept=lambda hunk: not hunk.old.strip())
+        title = t("editor.conflict_title", name=copy.name)
+        text = await pane.app.push_screen_wait(DiffScreen(title, view, t("editor.copy_about")))
+        if text is None or buffer is not pane.buffer or pane.text != mine:
+            return
+        if not (pane.save() if text == mine else pane.take(text, "merge")):
+            return
+        buffer.keep(read_limited(copy) or theirs, "copy")
+        files.remove(copy)
+    pane.copies[buffer.number].remove(copy)
+    pane.show_state()

@@ -1,0 +1,372 @@
+"""One file open for writing: saved as it is typed, and never at the cost of another version."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+from textual.cache import LRUCache
+from textual.containers import Vertical
+from textual.document._document import Selection
+from textual.document._history import EditHistory
+from textual.message import Message
+from textual.widgets import TextArea
+
+from webnovel_tui.book import desk, diff, files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.text import INDENT, body, locate, printable
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor import clipboard, conflicts
+from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
+from webnovel_tui.tui.editor.area import ProseArea
+from webnovel_tui.tui.editor.autosave import Autosave
+from webnovel_tui.tui.editor.banner import Banner
+from webnovel_tui.tui.editor.buffer import Buffer
+from webnovel_tui.tui.editor.diffscreen import DiffScreen
+from webnovel_tui.tui.editor.diffview import DiffView
+from webnovel_tui.tui.editor.findbar import FindBar
+from webnovel_tui.tui.editor.highlights import Span
+from webnovel_tui.tui.editor.statusline import StatusLine
+
+_ALARM_SECONDS = 15
+
+
+class _Visit(NamedTuple):
+    """How a file was left, so that the cursor and undo are there on coming back."""
+
+    digest: str
+    history: EditHistory
+    selection: Selection
+
+
+class EditorPane(Vertical):
+    DEFAULT_CSS = """
+    EditorPane {
+        background: $background;
+        align-horizontal: center;
+        &.-focused > * { max-width: 80; }
+    }
+    """
+
+    @dataclass
+    class Opened(Message):
+        path: Path
+
+    @dataclass
+    class Saved(Message):
+        """The file changed to match the buffer, or the buffer to match the file."""
+
+        path: Path
+
+    class Edited(Message):
+        pass
+
+    class CursorMoved(Message):
+        pass
+
+    def __init__(self, book: Book) -> None:
+        super().__init__()
+        self.book = book
+        self.buffer: Buffer | None = None
+        self.area = ProseArea()
+        self.area.locked = True
+        self.banner, self.status, self.finder = Banner(), StatusLine(self.area), FindBar(self.area)
+        self.analyses = Analyses(self.area, lambda: self.number)
+        self.copies: dict[int, list[Path]] = {}  # Every file of each chapter that has more than one.
+        self.key_name: Callable[[str], str] = lambda action: ""
+        self.published = False  # And the author has not yet said that they want to change it.
+        self._unlocked = self._asking = False
+        self._autosave: Autosave | None = None
+        self._visits: LRUCache[Path, _Visit] = LRUCache(30)
+        self._revision = 0
+        self._tally_error = ""
+
+    def compose(self) -> ComposeResult:
+        yield from (self.banner, self.area, self.finder, self.status)
+
+    @property
+    def path(self) -> Path | None:
+        return self.buffer.path if self.buffer else None
+
+    @property
+    def number(self) -> int:
+        """The open chapter, or 0 for any other file."""
+        return self.buffer.number if self.buffer else 0
+
+    @property
+    def text(self) -> str:
+        return self.area.text
+
+    @property
+    def dirty(self) -> bool:
+        return self.buffer is not None and self.text != self.buffer.saved
+
+    @property
+    def cursor(self) -> int:
+        return self.area.offset_of(self.area.cursor_location)
+
+    @property
+    def selection(self) -> tuple[int, int]:
+        return self.area.selected_range
+
+    @property
+    def selected_text(self) -> str:
+        return self.area.selected_text
+
+    def focus_text(self) -> None:
+        self.screen.set_focus(self.area)
+
+    def set_focus_mode(self, on: bool) -> None:
+        self.set_class(on, "-focused")
+        self.area.typewriter = on
+
+    def add_layer(self, name: str, find: Callable[[str, int], Iterable[Span]]) -> None:
+        """`find` gets the text and its chapter in a thread, whenever typing pauses or the book changes."""
+        self.analyses.add(name, lambda *given: list(find(*given)), partial(self.area.set_highlights, name))
+
+    # Opening and leaving
+
+    def open(self, path: Path, *, line: int = 0, quote: str = "") -> bool:
+        """`path` need not exist yet. If refused, the author is told why and the open file stays."""
+        self.disk_changed()  # The open file may have just been renamed to `path`.
+        if path != self.path and not self._load(path):
+            return False
+        self.go_to(line, quote)
+        return True
+
+    def _load(self, path: Path) -> bool:
+        try:
+            buffer = Buffer(self.book, path)
+            text = buffer.recover()
+        except UserError as error:
+            self._alarm(str(error))
+            return False
+        if not self.close_file():
+            return False
+        self.buffer, area = buffer, self.area
+        self._autosave = Autosave(area, buffer, partial(self._after_save, buffer))
+        area.load_text(text)
+        self._revision = area.revision
+        area.indents = bool(buffer.number) and self._indented(buffer.number, text)
+        visit = self._visits.get(path)
+        if visit and visit.digest == files.digest(text):
+            area.history, area.selection = visit.history, visit.selection
+        elif buffer.number and not (area.characters and self.book.chapter(buffer.number + 1)):
+            area.move_cursor(area.document.end)  # The chapter in hand is continued, and others are read.
+        self.call_after_refresh(area.show_caret, True)
+        self.show_state()
+        self.finder.mark()
+        self.analyses.again()
+        self.post_message(self.Opened(path))
+        return True
+
+    def _indented(self, number: int, text: str) -> bool:
+        """Whether this author indents: as in this chapter or the last, and by default in Chinese."""
+        with suppress(UserError):  # Whichever file is broken says so when it is opened.
+            sample = body(text) if body(text).strip() or number == 1 else body(self.book.text(number - 1))
+            return INDENT in sample if sample.strip() else not self.book.title.isascii()
+        return True
+
+    def close_file(self) -> bool:
+        """Refused while the text is nowhere but in this window."""
+        buffer, area = self.buffer, self.area
+        if buffer and self._autosave:
+            if not self.save() and not buffer.rescue:
+                self._alarm(t("editor.cannot_leave", key=self.key_name("save")))
+                return False
+            if buffer.rescue:
+                self._alarm(t("editor.left_unsaved", name=buffer.path.stem, rescue=buffer.rescue))
+            self._autosave.stop()
+            self._visits[buffer.path] = _Visit(files.digest(self.text), area.history, area.selection)
+            area.history = replace(area.history)
+            self.buffer = self._autosave = None
+            self._asking = self._unlocked = False
+            area.load_text("")
+            self.show_state()
+        return True
+
+    def go_to(self, line: int = 0, quote: str = "") -> None:
+        """Put the cursor at `quote`, sought from `line` on and then anywhere; failing that, at the line."""
+        text, area = self.text, self.area
+        start = area.offset_of(area.clamp_visitable((max(0, line - 1), 0)))
+        passage = locate(text[start:], quote) or locate(text, quote)
+        if passage:
+            start = found if (found := text.find(passage, start)) >= 0 else text.find(passage)
+        if passage or line:
+            self.point_at(start, start + len(passage))
+
+    def point_at(self, start: int, end: int) -> None:
+        """Marked but not selected, so that the next key cannot replace it."""
+        self.area.select(start, start)
+        self.area.set_highlights("pointed", [Span(start, end, "match")])
+
+    # Saving
+
+    def save(self) -> bool:
+        """Whether the file holds the text. If not, the banner says why and where the text is."""
+        return self._autosave.now() if self._autosave else True
+
+    def _after_save(self, buffer: Buffer, changed: bool) -> None:
+        if changed:
+            self.post_message(self.Saved(buffer.path))
+        if buffer is self.buffer and self._autosave:
+            self.show_state()
+            if (error := self._autosave.tally_error) not in ("", self._tally_error):
+                self._tally_error = error
+                self._alarm(t("editor.tally_failed", error=error))
+
+    def save_now(self) -> None:
+        """The author asked to save, so whatever stands in the way is put to them."""
+        if not (buffer := self.buffer):
+            return
+        buffer.insist()
+        if not self.save():
+            if buffer.undecided and buffer.rescue:
+                self._decide(partial(conflicts.with_disk, self, buffer))
+            elif not buffer.rescue:
+                clipboard.copy(self.app, self.text)
+                self._alarm(t("editor.copied"))
+        elif self._copy and not self.book.read_only:
+            self._decide(partial(conflicts.with_copy, self, buffer, self._copy))
+        elif not self.book.read_only:
+            self.notify(t("editor.saved"), timeout=1.5)
+
+    def _decide(self, ask: Callable[[], Awaitable[None]]) -> None:
+        async def guarded() -> None:
+            try:
+                await ask()
+            except UserError as error:
+                self._alarm(str(error))
+
+        self.run_worker(guarded, group="decide")
+
+    def disk_changed(self, paths: Iterable[Path] | None = None) -> None:
+        """Safe to call for our own writes. With no `paths`, it looks anyway."""
+        buffer = self.buffer
+        if buffer and (paths is None or buffer.path in set(paths)):
+            path = buffer.path
+            try:
+                newer = buffer.look(self.text, self.area.revision)
+            except UserError as error:
+                self._alarm(str(error))
+                return
+            if newer is not None:
+                self.area.rewrite(newer, typed=False)
+                self.post_message(self.Saved(buffer.path))
+            if buffer.path != path:
+                self.post_message(self.Opened(buffer.path))
+        self.show_state()
+
+    # Text from elsewhere
+
+    def take(self, text: str, reason: str, generated: bool = False) -> bool:
+        """Replace the text as one undo step, and save. The old text goes to history under `reason`."""
+        if not self.buffer or not self.area.may_edit() or not self.save():
+            return False
+        old = self.text
+        self.buffer.keep(old, reason)
+        self.area.rewrite(text, typed=False)
+        saved = self.save()
+        if saved and generated and self.number:
+            desk.record_generated(self.book, diff.amount(old, text, "added"))
+        return saved
+
+    async def propose(
+        self,
+        title: str,
+        text: str,
+        reason: str,
+        generated: bool = True,
+        note: Callable[[diff.Hunk], str] = lambda hunk: "",
+        about: str = "",
+    ) -> bool:
+        """Let the author take `text` change by change. True if any of it was taken."""
+        buffer, old = self.buffer, self.text
+        chosen = await self.app.push_screen_wait(DiffScreen(title, DiffView(old, text, note=note), about))
+        if chosen is None or chosen == old:
+            return False
+        if buffer is not self.buffer or old != self.text:
+            raise UserError("editor.moved_on")
+        return self.take(chosen, reason, generated)
+
+    # What the author is told
+
+    @property
+    def _copy(self) -> Path | None:
+        return next((path for path in self.copies.get(self.number, ()) if path != self.path), None)
+
+    def show_state(self) -> None:
+        buffer, book = self.buffer, self.book
+        with suppress(UserError):  # Broken settings are reported when the chapters are listed.
+            self.published = bool(self.number) and not self._unlocked and book.published(self.number)
+            self.status.target = book.config.targets.chapter_characters if self.number else 0
+        self.area.locked = not buffer or bool(book.read_only) or self.published
+        self._asking &= self.area.locked
+        self.status.show_state(self.dirty or bool(buffer and buffer.trouble))
+        if self._asking and book.read_only:
+            self.banner.show(t("editor.read_only", reason=book.read_only))
+        elif self._asking and buffer:
+            self._show("published", "edit_published")
+        elif buffer and buffer.trouble:
+            name = "stranded" if buffer.trouble != "missing" and not buffer.rescue else buffer.trouble
+            self._show(name, "save", name in {"stranded", "failed"}, cause=buffer.cause, rescue=buffer.rescue)
+        elif self._copy and not book.read_only:
+            self._show("copy", "save", copy=self._copy.name)
+        else:
+            self.banner.show()
+
+    def _show(self, name: str, action: str, alarm: bool = False, /, **values: object) -> None:
+        button = f"{t(f'editor.{name}_button')} {self.key_name(action)}".strip()
+        self.banner.show(t(f"editor.{name}", **values), button, alarm)
+
+    def unlock(self) -> None:
+        """The author wants to change a published chapter. What they typed meanwhile goes in."""
+        self._unlocked = True
+        self.show_state()
+        held, self.area.held = self.area.held, ""
+        self.area.insert(held)
+
+    def _alarm(self, words: str) -> None:
+        self.notify(printable(words), severity="error", timeout=_ALARM_SECONDS, markup=False)
+
+    def on_banner_pressed(self) -> None:
+        if self._asking:
+            self.unlock()
+        else:
+            self.save_now()
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "escape" and (self._asking or self.finder.display):
+            event.stop()
+            self._asking, self.area.held = False, ""
+            self.show_state()
+            self.finder.close()
+
+    def on_prose_area_blocked(self) -> None:
+        self._asking = True
+        self.show_state()
+
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        event.stop()
+        if self._autosave and self._revision != self.area.revision:
+            self._revision = self.area.revision
+            self.area.set_highlights("pointed", [])
+            self._autosave.soon()
+            self.analyses.again(PAUSE_SECONDS)
+            self.finder.mark()
+            self.status.show_state(True)
+            self.post_message(self.Edited())
+
+    def on_text_area_selection_changed(self, event: TextArea.SelectionChanged) -> None:
+        event.stop()
+        self.status.redraw_soon()
+        self.post_message(self.CursorMoved())
+
+    def on_descendant_blur(self) -> None:
+        if self._autosave and self.dirty:
+            self._autosave.soon(0.01)

@@ -1,0 +1,53 @@
+"""The line under the text: what is wrong at the cursor, the counts, and whether all is saved."""
+
+from collections.abc import Callable
+
+from textual.content import Content
+from textual.widget import Widget
+
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor.area import ProseArea
+from webnovel_tui.tui.widgets.text import MUTED, line, pad, plain
+
+_REDRAW_SECONDS = 0.15
+_REMARK_ROOM = 12
+
+
+class StatusLine(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "StatusLine { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }"
+
+    def __init__(self, area: ProseArea) -> None:
+        super().__init__()
+        self.area = area
+        self.target = 0
+        self.remark: Callable[[], Content] = Content
+        self._unsaved = self._due = False
+
+    def show_state(self, unsaved: bool) -> None:
+        self._unsaved = unsaved
+        self.redraw_soon()
+
+    def redraw_soon(self) -> None:
+        """Not with the keystroke's own paint, which then has only the text to draw."""
+        if not self._due:
+            self._due = True
+            self.set_timer(_REDRAW_SECONDS, self._redraw)
+
+    def _redraw(self) -> None:
+        self._due = False
+        self.refresh()
+
+    def render(self) -> Content:
+        area, remark = self.area, self.remark()
+        length = f"{area.characters:,}" + (f" / {self.target:,}" if self.target else "")
+        parts = [
+            t("editor.selected", count=selected) if (selected := area.selected_characters) else "",
+            t("editor.length", length=length),
+            t("editor.unsaved" if self._unsaved else "editor.all_saved"),
+        ]
+        figures = plain(" · ".join(filter(None, parts)), MUTED)
+        room = self.size.width - figures.cell_length - 1
+        if remark.cell_length > max(room, _REMARK_ROOM) and not selected:
+            return remark
+        return line(pad(remark.truncate(max(0, room), ellipsis=True), room), figures)

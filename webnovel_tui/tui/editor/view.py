@@ -1,0 +1,144 @@
+"""How prose is drawn: highlights, a row cache that survives typing, and typewriter scrolling."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual.cache import LRUCache
+from textual.expand_tabs import expand_tabs_inline
+from textual.geometry import Offset, Size
+from textual.reactive import reactive
+from textual.strip import Strip
+from textual.widgets import TextArea
+
+from webnovel_tui.book.text import printable
+from webnovel_tui.tui.editor import wrapping
+from webnovel_tui.tui.editor.highlights import Highlights, Span
+
+
+class ProseView(TextArea):
+    STYLES = ("problem", "warning", "hint", "name", "match", "heading", "dim")
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"prose--{style}" for style in STYLES}
+    DEFAULT_CSS = """
+    ProseView, ProseView:focus {
+        border: none;
+        background: $background;
+        /* A scrollbar that vanishes during an undo crashes Textual. */
+        overflow-y: scroll;
+        scrollbar-size-vertical: 1;
+        scrollbar-background: $background;
+    }
+    ProseView > .prose--problem { color: $text-error; text-style: bold underline; }
+    ProseView > .prose--warning { color: $text-warning; text-style: underline; }
+    ProseView > .prose--hint { text-style: underline; }
+    ProseView > .prose--name { color: $text-primary; }
+    ProseView > .prose--match { background: $warning 35%; text-style: bold; }
+    ProseView > .prose--heading { text-style: bold; }
+    ProseView > .prose--dim { color: $foreground 60%; }
+    """
+
+    # Keeps the cursor's row in the middle, and dims the other paragraphs.
+    typewriter = reactive(False, init=False)
+
+    def __init__(self, text: str = "", *, id: str | None = None) -> None:
+        wrapping.install()
+        self.highlights = Highlights()
+        self._rows: LRUCache[tuple[str, tuple[Span, ...], int], Strip] = LRUCache(512)
+        super().__init__(text, id=id, max_checkpoints=10_000, highlight_cursor_line=False)
+        self.cursor_blink = False
+
+    def set_highlights(self, layer: str, spans: Iterable[Span]) -> None:
+        """Replace one layer. Offsets count characters in `text` as it is now."""
+        if self.highlights.set(layer, spans, self.document.lines):
+            self.refresh()
+
+    def notify_style_update(self) -> None:
+        self._rows.clear()
+        super().notify_style_update()
+
+    def find_matching_bracket(self, bracket: str, search_from: tuple[int, int]) -> None:
+        return None  # Textual would walk the whole chapter from each ASCII bracket.
+
+    def render_line(self, y: int) -> Strip:
+        """Rows are cached by what they show, so a keystroke draws only those that it changed."""
+        wrapped = self.wrapped_document
+        y += self.scroll_offset.y
+        width = self.size.width
+        if y >= len(wrapped._offset_to_line_info):
+            return Strip.blank(width, self.rich_style)
+        row, section = wrapped._offset_to_line_info[y]
+        # The space is where the cursor stands at the end of a paragraph.
+        line = self.document[row] + " "
+        start, end = [0, *wrapped.get_offsets(row), len(line)][section : section + 2]
+        key = (line[start:end], tuple(self._spans(row, line, start, end)), width)
+        strip = self._rows.get(key)
+        if strip is None:
+            strip = self._rows[key] = self._draw(*key)
+        return strip
+
+    def _spans(self, row: int, line: str, start: int, end: int) -> Iterable[Span]:
+        cursor_row, cursor_column = self.selection.end
+        if line.startswith("#"):
+            yield Span(0, end - start, "heading")
+        if self.typewriter and row != cursor_row:
+            yield Span(0, end - start, "dim")
+        yield from self.highlights.within(row, start, end)
+        top, bottom = sorted(self.selection)
+        first, last = max(top, (row, start)), min(bottom, (row, end))
+        if first < last:
+            yield Span(first[1] - start, last[1] - start, "selection")
+        if row == cursor_row and start <= cursor_column < end and self.has_focus:
+            yield Span(cursor_column - start, cursor_column - start + 1, "cursor")
+
+    def _draw(self, words: str, spans: tuple[Span, ...], width: int) -> Strip:
+        words = printable(words)
+        text = Text(expand_tabs_inline(words, wrapping.TAB_CELLS), end="")
+        for start, end, style in spans:
+            if "\t" in words:
+                start, end = (len(expand_tabs_inline(words[:at], wrapping.TAB_CELLS)) for at in (start, end))
+            text.stylize(self._style(style), start, end)
+        strip = Strip(text.render(self.app.console), cell_len(text.plain))
+        return strip.adjust_cell_length(width).apply_style(self.rich_style)
+
+    def _style(self, name: str) -> Style:
+        if name in self.STYLES:
+            style = self.get_component_rich_style(f"prose--{name}")
+            # A layer that sets no colour of its own lets the one beneath show.
+            plain = self.rich_style
+            return style.without_color + Style(
+                color=None if style.color == plain.color else style.color,
+                bgcolor=None if style.bgcolor == plain.bgcolor else style.bgcolor,
+            )
+        return self.get_component_rich_style(f"text-area--{name}")
+
+    def _refresh_size(self) -> None:
+        spare = self.size.height // 2 if self.typewriter else 0
+        self.virtual_size = Size(0, len(self.wrapped_document._offset_to_line_info) + spare)
+        self._refresh_scrollbars()
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        if not self.typewriter or self._selecting:
+            return super().scroll_cursor_visible(center, animate)
+        self._recompute_cursor_offset()
+        self._refresh_size()
+        self.scroll_to(y=self._cursor_offset[1] - self.size.height // 2, animate=False, immediate=True)
+        return Offset()
+
+    def shows(self, row: int) -> bool:
+        """Whether the start of this paragraph is on the screen."""
+        return 0 <= self.wrapped_document.location_to_offset((row, 0)).y - self.scroll_y < self.size.height
+
+    def watch_typewriter(self) -> None:
+        self._refresh_size()
+        self.scroll_cursor_visible()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.show_caret)
+
+    def show_caret(self, center: bool = False) -> None:
+        """The terminal's own cursor too, since an IME puts its candidates there."""
+        self.scroll_cursor_visible(center)
+        if self.has_focus:
+            self.app.cursor_position = self.cursor_screen_offset

@@ -1,0 +1,91 @@
+"""Earlier versions of the open file: compare one, and bring back all or part of it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book import diff
+from webnovel_tui.book.history import Version
+from webnovel_tui.book.text import count, shorten
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t, t_or
+from webnovel_tui.tui.editor.diffscreen import DiffScreen
+from webnovel_tui.tui.editor.diffview import DiffView
+from webnovel_tui.tui.feature import Action, Feature
+from webnovel_tui.tui.features.editing import can_edit, consent, has_file
+from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.text import BAD, MUTED, line, pad
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+
+def _when(version: Version) -> str:
+    return f"{version.time.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _row(version: Version, now: str) -> Row:
+    try:
+        text = version.text()
+    except UserError as error:
+        return Row(line(_when(version), (str(error), BAD)), version, id=version.path.name)
+    here = set(now.split("\n"))
+    length = count(text)
+    gap = t("editor.same_as_now") if text == now else f"{length - count(now):+,}"
+    reason = t_or(f"editor.kept_{version.reason}", t("editor.kept_other"))
+    words = line(
+        _when(version), pad(reason, 22), t("editor.length", length=f"{length:,}"), (gap, MUTED), gap="  "
+    )
+    # The filter reads what is no longer in the chapter, so a lost passage can be found by its words.
+    lost = " ".join(paragraph for paragraph in text.split("\n") if paragraph not in here)
+    detail = t("editor.only_then", words=shorten(lost, 90)) if lost.strip() else ""
+    return Row(words, version, detail, id=version.path.name, words=lost)
+
+
+async def browse(ide: Ide) -> None:
+    editor, version = ide.editor, None
+    if not (path := editor.path):
+        return
+    now = editor.text
+    rows = await ide.compute(lambda: [_row(each, now) for each in editor.book.history.versions(path)])
+    if not rows:
+        ide.notify(t("editor.no_history"))
+        return
+    title = t("editor.history_title", name=path.stem)
+    while version := await ide.choose(title, rows, at=version, filterable=True):
+        if await _restore(ide, version):
+            return
+
+
+async def _restore(ide: Ide, version: Version) -> bool:
+    editor = ide.editor
+    now, path = editor.text, editor.path
+    view = DiffView(now, version.text(), labels=(t("editor.keep_now"), t("editor.bring_back")))
+    buttons = t("editor.keep_all_now"), t("editor.bring_all_back")
+    title = t("editor.version_title", when=_when(version))
+    text = await ide.dialog(DiffScreen(title, view, t("editor.version_about"), buttons))
+    if text is None or text == now:
+        return False
+    editor.book.require_writable()
+    if not await consent(ide):
+        return False
+    if (now, path) != (editor.text, editor.path):
+        raise UserError("editor.moved_on")
+    if editor.take(text, "restore"):
+        editor.go_to(diff.hunks(now, text)[0].line)
+        ide.notify(t("editor.restored"))
+    return True
+
+
+def keep_now(ide: Ide) -> None:
+    if buffer := ide.editor.buffer:
+        buffer.keep(ide.editor.text, "manual")
+        ide.notify(t("editor.kept_now"))
+
+
+FEATURE = Feature(
+    actions=[
+        Action("history", "editor.history", browse, group="chapter", when=has_file),
+        Action("keep_version", "editor.keep_version", keep_now, group="chapter", when=can_edit),
+    ]
+)

@@ -14,7 +14,8 @@ from webnovel_tui.manuscript.names.judge import Kind, is_title, judge, surname
 # Judging a block at a time keeps memory flat, and lets a name that lives in one arc stand out there.
 _BLOCK = 1_000_000
 _SHORT_TEXT = 60_000
-_LIKELY = 0.4
+_POSSIBLE = 0.3
+_LIKELY = 0.45
 _SAMPLES = 3
 _SENTENCE_END = re.compile('[\n。．！？!?][”’」』"]?')
 
@@ -30,6 +31,10 @@ class Name:
     samples: list[tuple[int, str]] = field(default_factory=list)
     # A longer or already known name that this may be a short form of, as 小满 is of 闻小满.
     same_as: str = ""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.likelihood < _LIKELY
 
 
 def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> list[Name]:
@@ -73,19 +78,23 @@ def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tu
     from webnovel_tui.manuscript.names.strings import repeated
 
     likely: dict[str, tuple[Kind, float, int]] = {}
+    counts = {}
     for usage in repeated(block, least):
+        counts[usage.text] = usage.count
         kind, likelihood = judge(usage)
-        if likelihood >= _LIKELY or usage.text in known:
+        if likelihood >= _POSSIBLE or usage.text in known:
             likely[usage.text] = kind, likelihood, usage.count
 
     def is_accident(text: str) -> bool:
         """A name and whatever happened to stand beside it, such as 林远皱 or 见林远."""
         kind, likelihood, count = likely[text]
+        if kind != "person" and counts.get(text[1:], 0) > 3 * count and text[1:] not in lexicon.words():
+            return True
         for cut in range(1, len(text)):
             head, tail = text[:cut], text[cut:]
             if tail in likely and likely[tail][2] > 2 * count:
                 is_full_name = head == surname(text) and head not in lexicon.BEFORE_PERSON
-                if not is_full_name or (surname(tail) and likely[tail][2] > 20 * count):
+                if not is_full_name or (surname(tail) and likely[tail][2] > (20 if cut == 1 else 3) * count):
                     return True
             if head in likely and likely[head][2] > 2 * count and not is_title(tail):
                 if kind != "person":

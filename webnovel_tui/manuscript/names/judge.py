@@ -20,10 +20,15 @@ def judge(usage: Usage) -> tuple[Kind, float]:
     """The likeliest kind, and how likely it is, from 0 to 1."""
     # Part of something longer: 葛亮 always follows 诸.
     fragment = 12 * max(usage.bound_left - 0.6, 0) + 12 * max(usage.bound_right - 0.6, 0)
-    fragment += 6 * max(usage.cut_left - 0.3, 0) + 6 * max(usage.cut_right - 0.4, 0)
+    fragment += 6 * _trust(usage) * (max(usage.cut_left - 0.3, 0) + max(usage.cut_right - 0.4, 0))
     scores: dict[Kind, float] = {"person": _person(usage), "place": _place(usage), "faction": _faction(usage)}
     kind = max(scores, key=scores.__getitem__)
     return kind, 1 / (1 + exp(fragment + 12 * usage.modified - scores[kind]))
+
+
+def _trust(usage: Usage) -> float:
+    """A share of three occurrences says less than the same share of thirty."""
+    return usage.count / (usage.count + 2)
 
 
 def surname(text: str) -> str:
@@ -39,12 +44,21 @@ def is_title(text: str) -> bool:
 def _ordinary(text: str) -> float:
     """How common the string is as a word that is no name: 0 for not at all, about 4 for everyday."""
     count, tag = lexicon.words().get(text, (0, ""))
-    return 0 if not count or tag in _PERSON_TAGS else 1 + log(count, 10) * (0.7 if tag in _NOUN_TAGS else 1)
+    if not count or tag in _PERSON_TAGS:
+        return 0
+    # The list's rare entries include many names, under any tag.
+    return min(count / 50, 1) + log(count, 10) * (0.7 if tag in _NOUN_TAGS else 1)
 
 
-def _is_phrase(text: str) -> bool:
-    """Whether it starts or ends with an everyday word, as 林远点头 and 忽然林远 do."""
-    return len(text) > 2 and max(_ordinary(text[:2]), _ordinary(text[-2:])) > 3
+def _is_doubtful(family: str) -> bool:
+    return family in lexicon.DOUBTFUL_SURNAMES
+
+
+def _is_phrase(text: str, family: str) -> float:
+    """Whether it starts or ends with an everyday word, as 林远点头 does. So does 王光明, though."""
+    if len(text) == 2:
+        return 0
+    return 1 if _ordinary(text[:2]) > 3 else (_ordinary(text[-2:]) > 3) * (0.5 if text[:-2] == family else 1)
 
 
 def _person_shape(text: str) -> float:
@@ -53,31 +67,34 @@ def _person_shape(text: str) -> float:
     if text in lexicon.TITLES or not given:
         return -9
     if family and is_title(given):
-        return 2
+        return 2.5
     if len(text) > 2 and all(character in lexicon.FOREIGN for character in text):
-        return 2
-    odd = 2.5 * (text[-1] in lexicon.RARELY_LAST and text[-1] != text[-2]) + 2.0 * _is_phrase(text)
-    odd += any(character in lexicon.SELDOM_INSIDE for character in text[1:-1])
+        return 3
+    doubled = text[-1] == text[-2]
+    odd = 2.5 * (text[-1] in lexicon.RARELY_LAST and not doubled) + 2.0 * _is_phrase(text, family) - doubled
+    odd += 0.5 * any(character in lexicon.SELDOM_INSIDE for character in text[1:-1])
     odd += 2 * (text.endswith(lexicon.PLACE_ENDS) and text[-1] in "府城镇村县寺街殿楼")
     if family and len(given) <= 2:
-        return (3 if len(family) == 2 else 1 if family in lexicon.DOUBTFUL_SURNAMES else 2) - odd
+        # Three characters seldom repeat by chance.
+        return (3 if len(family) == 2 else 2 + 0.8 * (len(given) == 2)) - _is_doubtful(family) - odd
     odd += 2.5 * (text[0] in lexicon.RARELY_FIRST)
     if len(text) == 2 and text[0] in lexicon.PET_PREFIXES:
-        return (2 if text[1] in lexicon.SURNAMES or text[0] == "阿" else 0.5) - odd
+        return 3 if text[0] == "阿" else (2.5 if text[1] in lexicon.SURNAMES else 1) - odd
     if text[-2:] in lexicon.TITLES and len(text) <= 4:
         return 0.5 - 2.5 * (text[0] in lexicon.RARELY_FIRST) - _ordinary(text[:-2])
+    if len(text) == 3 and text[-1] == "子" and not _ordinary(text[1:]):
+        return 0.5 - odd  # A Taoist's name.
     if len(text) <= 3:
         return (0.5 if is_title(text[-1]) else -0.5 if len(text) == 2 else -1.5) - odd
     return -4 - odd
 
 
 def _person(usage: Usage) -> float:
-    # A share of three occurrences says less than the same share of thirty.
-    trust = usage.count / (usage.count + 3)
+    trust = _trust(usage)
     speaks = min(usage.speaks, 0.2) * min(usage.opens * 4, 1)
     behaviour = 9 * speaks + 4 * min(usage.acts, 0.4) + 3 * min(usage.opens, 0.4)
     behaviour += 6 * min(usage.met, 0.2) + 4 * min(usage.called, 0.1)
-    against = 10 * usage.counted + 6 * max(usage.visited - 0.1, 0) + 5 * max(usage.closes - 0.5, 0)
+    against = 10 * usage.counted + 6 * max(usage.visited - 0.1, 0) + 5 * trust * max(usage.closes - 0.5, 0)
     # 只见 and 原来 open nearly every clause that they are in; a person is sometimes an object.
     against += 8 * max(usage.opens - 0.85, 0) * usage.count / (usage.count + 20)
     ordinary = _ordinary(usage.text)
@@ -96,18 +113,30 @@ def _stem(text: str, ends: tuple[str, ...]) -> float:
     stem = text.removesuffix(end)
     if not stem or len(stem) > 4:
         return -9
-    score = (-1.5, 1, 0, -0.5)[len(stem) - 1] + (len(end) > 1) - 3 * (text[0] in lexicon.RARELY_FIRST)
-    # In 打开房门 the ending belongs to an ordinary word.
-    return score - (0.6 * _ordinary(text[-2:]) if len(end) == 1 < len(stem) else 0) - 0.4 * _ordinary(stem)
+    score = (-1.5, 1, 0, -0.5)[len(stem) - 1] + 0.5 * (len(end) > 1) - 3 * (text[0] in lexicon.RARELY_FIRST)
+    # 灭三族 counts, and in 丞相教 the last character is a verb.
+    score -= 3 * (
+        (len(stem) > 1 and stem[-1] in "一二两三四五六七八九") or (end == "教" and is_title(stem[-2:]))
+    )
+    # In 打开房门 the ending belongs to an ordinary word, and what comes before it is a verb.
+    ending = _ordinary(text[-2:]) if len(end) == 1 < len(stem) else 0
+    is_noun = lexicon.words().get(stem, (0, "n"))[1][0] in "natz"
+    return score - 0.6 * ending * (ending > 2.5) - (0.1 if is_noun else 0.5) * _ordinary(stem)
+
+
+def _stands_alone(usage: Usage) -> float:
+    return min(usage.opens, 0.4) + min(usage.closes, 0.4)
 
 
 def _place(usage: Usage) -> float:
     text = usage.text
-    known = lexicon.words().get(text, (0, ""))[1] == "ns" and not set(text) <= lexicon.DIRECTIONS
+    if set(text) <= lexicon.DIRECTIONS or (len(text) == 2 and set(text) <= lexicon.ANYWHERE):
+        return -9
+    known = lexicon.words().get(text, (0, ""))[1] == "ns"
     shape = _stem(text, lexicon.PLACE_ENDS)
     shape = max(shape + 1, -0.5) if known else shape - _ordinary(text) * (1 if len(text) == 2 else 0.4)
-    trust = usage.count / (usage.count + 2)
-    return shape + trust * 9 * min(usage.visited, 0.35) - 10 * usage.counted - 8 * usage.speaks - 1.2
+    behaviour = 9 * min(usage.visited, 0.35) + _stands_alone(usage) * (len(text) > 2)
+    return shape + _trust(usage) * (behaviour - 8 * usage.counted - 8 * usage.speaks) - 1.2
 
 
 def _faction(usage: Usage) -> float:
@@ -116,5 +145,5 @@ def _faction(usage: Usage) -> float:
         shape = 2.5 - 0.5 * _ordinary(text)
     else:
         shape = _stem(text, lexicon.FACTION_ENDS) - _ordinary(text)
-    trust = usage.count / (usage.count + 2)
-    return shape + 1.5 * trust - 9 * (text in lexicon.TITLES) - 8 * usage.counted - 8 * usage.speaks - 1.2
+    behaviour = 1.2 + _stands_alone(usage) - 8 * usage.counted - 8 * usage.speaks
+    return shape + _trust(usage) * behaviour - 9 * (text[-2:] in lexicon.TITLES) - 1.2

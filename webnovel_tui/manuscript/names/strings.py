@@ -1,4 +1,4 @@
-"""The repeated strings of two to six characters, with the company that it keeps."""
+"""The repeated strings of two to six characters, each with the company that it keeps."""
 
 from collections.abc import Iterator
 from functools import cache

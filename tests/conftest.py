@@ -22,3 +22,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the sample books and novels are not beside this checkout")
     return SHARED
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A loopback model server, set as every role's model. Retries do not wait."""
+    from tests.support.model_server import ModelServer
+    from webnovel_tui.book import userconfig
+
+    userconfig.update("models", {"retry_seconds": 0})
+    with ModelServer() as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server

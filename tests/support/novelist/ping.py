@@ -1,0 +1,2 @@
+def reply(request):
+    return "好"

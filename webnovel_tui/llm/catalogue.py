@@ -1,0 +1,49 @@
+"""litellm's bundled list of models and prices, read as a file because importing litellm takes seconds."""
+
+from datetime import date
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from webnovel_tui.book import files
+from webnovel_tui.llm.money import Price
+
+
+@cache
+def _entries() -> dict[str, dict[str, Any]]:
+    package = find_spec("litellm")
+    if package is None or package.origin is None:
+        return {}
+    listed = files.read_json(Path(package.origin).with_name("model_prices_and_context_window_backup.json"))
+    return {name: entry for name, entry in listed.items() if entry.get("mode") == "chat"}
+
+
+def entry(model: str) -> dict[str, Any]:
+    prefix, _, name = model.partition("/")
+    bare = _entries().get(name, {})
+    return _entries().get(model) or (bare if bare.get("litellm_provider") == prefix else {})
+
+
+def price(model: str, prompt_tokens: int = 0) -> Price | None:
+    found = entry(model)
+    if tiers := found.get("tiered_pricing"):
+        found = next((tier for tier in tiers if prompt_tokens <= tier["range"][1]), tiers[-1])
+    if "input_cost_per_token" not in found or "output_cost_per_token" not in found:
+        return None
+    fresh = found["input_cost_per_token"]
+    cached = found.get("cache_read_input_token_cost") or fresh
+    return Price(fresh * 1e6, found["output_cost_per_token"] * 1e6, cached * 1e6)
+
+
+def models_of(prefix: str) -> list[str]:
+    """The provider's chat models that have not been retired, without the prefix."""
+    today = date.today().isoformat()
+    return sorted(
+        {
+            name.removeprefix(f"{prefix}/")
+            for name, found in _entries().items()
+            if found.get("litellm_provider") == prefix and found.get("deprecation_date", "9") > today
+            if not name.startswith("ft:")
+        }
+    )

@@ -1,0 +1,93 @@
+"""The ledger of model calls: one JSON line each, in the book."""
+
+from collections.abc import Callable, Hashable, Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.layout import Layout
+from webnovel_tui.llm.money import Cap, Currency, Total
+from webnovel_tui.llm.settings import Settings
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Charge(BaseModel):
+    time: datetime = Field(default_factory=lambda: datetime.now().replace(microsecond=0))
+    step: str = ""
+    chapter: int | None = None
+    role: str = ""
+    model: str
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    reply_tokens: int = 0
+    # The provider never said, because the reply was cut short.
+    guessed: bool = False
+    money: float | None = None
+    currency: Currency = "USD"
+    # The prompt and reply, relative to the book.
+    journal: str = ""
+
+    def priced(self, settings: Settings) -> "Charge":
+        """At today's price, if it had none: a price entered later covers earlier calls."""
+        price = settings.price(self.model, self.prompt_tokens) if self.money is None else None
+        if price is None:
+            return self
+        money = price.of(self.prompt_tokens, self.reply_tokens, self.cached_tokens)
+        return self.model_copy(update={"money": money, "currency": price.currency})
+
+
+def path(root: Path | None) -> Path:
+    return (Layout(root).meta if root else userconfig.config_dir()) / "costs.jsonl"
+
+
+def _read(root: Path | None) -> bytes:
+    with files.reporting("book.unreadable", path(root)):
+        return path(root).read_bytes() if path(root).exists() else b""
+
+
+def record(root: Path | None, charge: Charge) -> None:
+    files.append_line(path(root), charge)
+
+
+def charges(root: Path | None) -> list[Charge]:
+    found = []
+    for line in _read(root).splitlines():
+        try:
+            # A power cut can leave half a line, with the next charge appended to it.
+            found.append(Charge.model_validate_json(line[max(0, line.rfind(b'{"time"')) :]))
+        except ValidationError:
+            continue
+    return found
+
+
+def total(settings: Settings, items: Iterable[Charge]) -> Total:
+    paid = [item.priced(settings) for item in items if item.prompt_tokens or item.reply_tokens]
+    return Total(
+        settings.currency,
+        len(paid),
+        sum(item.prompt_tokens for item in paid),
+        sum(item.reply_tokens for item in paid),
+        sum(settings.convert(item.money or 0, item.currency, settings.currency) for item in paid),
+        sum(item.money is None for item in paid),
+    )
+
+
+def grouped(items: Iterable[Charge], key: Callable[[Charge], Key]) -> dict[Key, list[Charge]]:
+    groups: dict[Key, list[Charge]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def book_cap(root: Path | None) -> Cap | None:
+    config = Layout(root).config if root else None
+    text = files.read_toml(config).get("cost_cap", "") if config and config.exists() else ""
+    return None if text == "" else Cap.parse(str(text))
+
+
+def set_book_cap(root: Path, cap: Cap | None) -> None:
+    files.update_toml(Layout(root).config, {"cost_cap": str(cap) if cap else None})

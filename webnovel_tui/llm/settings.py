@@ -1,0 +1,150 @@
+"""Each role's model. Keys and addresses come only from the author's own settings or environment."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import language, t, t_or
+from webnovel_tui.llm import catalogue
+from webnovel_tui.llm.money import Currency, Price
+from webnovel_tui.llm.providers import PASTE, provider_of
+
+TOPIC = "models"
+DEFAULT = "default"
+ROLES = ("planner", "writer", "reviewer", "extractor")
+_ALIASES = {"coordinator": "planner", "editor": "reviewer"}
+_VARIABLES = {"model": "WEBNOVEL_MODEL", "api_base": "WEBNOVEL_API_BASE", "api_key": "WEBNOVEL_API_KEY"}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+class Connection(Section):
+    model: str = Field(min_length=1)
+    api_base: str = ""
+    api_key: str = Field(default="", repr=False)
+    temperature: float | None = None
+    max_tokens: int | None = Field(default=None, gt=0)
+    # Passed to the provider as they stand, such as `enable_thinking = false`.
+    extra: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def pasted(self) -> bool:
+        return self.model == PASTE
+
+    @property
+    def label(self) -> str:
+        return t("llm.provider_paste") if self.pasted else self.model
+
+    @property
+    def address(self) -> str:
+        """Host and port only, since the rest of an address may hold a secret."""
+        return self.api_base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2]
+
+    @property
+    def key(self) -> str:
+        """A provider's own variable, such as OPENAI_API_KEY, goes to that provider and never to a relay."""
+        provider = provider_of(self.model, self.api_base)
+        if self.api_key or provider is None or self.api_base not in ("", provider.api_base):
+            return self.api_key
+        return os.environ.get(provider.key_variable, "").strip() if provider.key_variable else ""
+
+    def check(self) -> None:
+        """Catch what a request would only fail on obscurely."""
+        if not (self.key.isascii() and self.key.isprintable()) or " " in self.key:
+            raise UserError("llm.key_characters", model=self.label)
+        try:
+            url = urlsplit(self.api_base)
+            sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except ValueError:
+            sound = False
+        if self.api_base and not sound:
+            raise UserError("llm.bad_address", model=self.label)
+        provider = provider_of(self.model, self.api_base)
+        if provider and provider.key_variable and self.api_base in ("", provider.api_base) and not self.key:
+            raise UserError("llm.no_key", model=self.label, variable=provider.key_variable)
+
+
+class Role(Section):
+    model: str = ""
+    fallback: str = ""
+
+
+class OwnPrice(Section):
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(default=None, ge=0)
+    currency: Currency = "CNY"
+
+
+class Settings(Section):
+    models: dict[str, Connection] = Field(default_factory=dict)
+    roles: dict[str, Role] = Field(default_factory=dict)
+    prices: dict[str, OwnPrice] = Field(default_factory=dict)
+    currency: Currency = Field(default_factory=lambda: "CNY" if language() == "zh" else "USD")
+    yuan_per_dollar: float = Field(default=7.1, gt=0)
+    run_cap: str = ""
+    takes: int = Field(default=2, ge=1, le=4)
+    idle_seconds: float = Field(default=60, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+    retry_seconds: float = Field(default=2, ge=0)
+
+    @classmethod
+    def load(cls) -> "Settings":
+        return files.validate(cls, userconfig.load(TOPIC), userconfig.path(TOPIC))
+
+    @property
+    def role_names(self) -> list[str]:
+        return [*ROLES, *(name for name in self.roles if name not in (*ROLES, DEFAULT))]
+
+    @property
+    def default_name(self) -> str:
+        return self.roles.get(DEFAULT, Role()).model or next(iter(self.models), "")
+
+    def connections(self, role: str) -> list[Connection]:
+        """The role's model, then its fallback. Empty when none is set up."""
+        given = overrides()
+        if "model" in given:
+            # A saved key follows the variable only to the provider and address that it was saved for.
+            wanted = Connection(**given)
+            for saved in sorted(self.models.values(), key=lambda each: each.model != wanted.model):
+                same_provider = saved.model.partition("/")[0] == wanted.model.partition("/")[0]
+                if same_provider and wanted.api_base in ("", saved.api_base):
+                    return [saved.model_copy(update=given)]
+            return [wanted]
+        own = self.roles.get(role) or self.roles.get(_ALIASES.get(role, role), Role())
+        names = (own.model or self.default_name, own.fallback or self.roles.get(DEFAULT, Role()).fallback)
+        found = []
+        for name in dict.fromkeys(filter(None, names)):
+            if name not in self.models:
+                raise UserError("llm.unknown_connection", name=name, path=userconfig.path(TOPIC))
+            found.append(self.models[name].model_copy(update=given if name == self.default_name else {}))
+        return found
+
+    def price(self, model: str, prompt_tokens: int = 0) -> Price | None:
+        if own := self.prices.get(model):
+            return Price(own.input, own.output, own.input if own.cached is None else own.cached, own.currency)
+        if model.partition("/")[0] in (PASTE, "ollama", "ollama_chat"):
+            return Price(0, 0, 0)
+        return catalogue.price(model, prompt_tokens)
+
+    def convert(self, value: float, source: Currency, target: Currency) -> float:
+        if source == target:
+            return value
+        return value * self.yuan_per_dollar if target == "CNY" else value / self.yuan_per_dollar
+
+
+def overrides() -> dict[str, Any]:
+    given = {field: os.environ.get(variable, "").strip() for field, variable in _VARIABLES.items()}
+    return {field: value for field, value in given.items() if value}
+
+
+def role_label(role: str) -> str:
+    return t_or(f"llm.role_{_ALIASES.get(role, role)}", role)

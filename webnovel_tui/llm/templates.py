@@ -1,0 +1,52 @@
+"""Prompts. What stands above the dividing line is sent first, so that providers can cache it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.errors import UserError
+
+BUILT_IN = Path(__file__).parent / "prompts"
+BOOK_FOLDER = "提示词"
+_DIVIDER = re.compile(r"^[^\S\n]*[=＝]{3,}[^\S\n]*材料[^\S\n]*[=＝]{3,}[^\S\n]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    stable: str
+    material: str
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.md"))
+
+
+def source(root: Path | None, name: str) -> Path:
+    """The book's own version, else the author's for every book, else ours."""
+    own = [*([root / BOOK_FOLDER] if root else []), userconfig.config_dir() / "prompts"]
+    return next(
+        (path for folder in own if (path := folder / f"{name}.md").is_file()), BUILT_IN / f"{name}.md"
+    )
+
+
+def render(root: Path | None, name: str, values: Mapping[str, object]) -> Prompt:
+    from jinja2 import FunctionLoader, StrictUndefined, TemplateError
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    def included(file: str) -> str | None:
+        stem = file.removesuffix(".md")
+        return files.read_text(source(root, stem)) if stem in names() else None
+
+    # A book may come from anyone, so its templates get no way to the files or the environment.
+    jinja = ImmutableSandboxedEnvironment(
+        loader=FunctionLoader(included), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    path = source(root, name)
+    try:
+        parts = _DIVIDER.split(files.read_text(path), maxsplit=1)
+        *stable, material = (jinja.from_string(part).render(values).strip("\n") for part in parts)
+    except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        raise UserError("llm.bad_template", path=path, cause=error, names="、".join(values)) from error
+    return Prompt("".join(stable), material)

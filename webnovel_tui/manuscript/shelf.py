@@ -19,7 +19,7 @@ class Shelf:
 
     chapters: dict[Path, str] = field(default_factory=dict)
     others: dict[Path, str] = field(default_factory=dict)
-    # Place → label, for a chapter that readers know by something other than its running number.
+    # Place → label, for 楔子 and the like, and wherever the numbers jump.
     labels: dict[int, str] = field(default_factory=dict)
     volumes: list[dict[str, Any]] = field(default_factory=list)
 
@@ -68,7 +68,7 @@ def arrange(split: Split) -> Shelf:
 
 
 def _add_chapter(shelf: Shelf, paths: Layout, part: Part, running: int, numbered: bool) -> int:
-    """Returns how many chapters have a number so far: 楔子 and 番外 take a place but no number."""
+    """Returns the last number that readers saw: 楔子 and 番外 take a place but no number."""
     heading, place = part.heading, len(shelf.chapters) + 1
     written = f"# {heading.text}\n\n{part.body}\n"
     if len(written.encode()) > files.MAX_TEXT_BYTES:
@@ -77,8 +77,8 @@ def _add_chapter(shelf: Shelf, paths: Layout, part: Part, running: int, numbered
         shelf.labels[place] = heading.label or heading.title
     else:
         running += 1
-        if heading.number not in (None, running):
-            shelf.labels[place] = f"第{heading.number}章"
+        if heading.number is not None and heading.number != running:
+            shelf.labels[place], running = f"第{heading.number}章", heading.number
     title = heading.title or (heading.label if heading.family == "special" else "")
     shelf.chapters[paths.prose / chapters.file_name(place, title)] = written
     if shelf.volumes:

@@ -18,7 +18,7 @@ MAX_BYTES = 300_000_000
 MAX_FILES = 20_000
 ENCODINGS = ["utf_8", "gb18030", "big5", "utf_16"]
 SUFFIXES = {".txt", ".md", ".markdown", ".docx"}
-_OTHER_FORMATS = {".doc", ".wps", ".rtf", ".odt", ".pdf", ".epub", ".mobi", ".zip", ".rar", ".7z", ".html"}
+OTHER_FORMATS = {".doc", ".wps", ".rtf", ".odt", ".pdf", ".epub", ".mobi", ".zip", ".rar", ".7z", ".html"}
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
 _SAMPLE = 200_000
 _MAX_DAMAGE = 0.02
@@ -52,7 +52,7 @@ def _check_size(size: int, path: Path) -> None:
 def _read_file(path: Path, encoding: str | None) -> Source:
     suffix = path.suffix.lower()
     _check_size(path.stat().st_size, path)
-    if suffix in _OTHER_FORMATS:
+    if suffix in OTHER_FORMATS:
         raise UserError("import.other_format", path=path, suffix=suffix)
     if suffix == ".docx":
         return _read_docx(path)

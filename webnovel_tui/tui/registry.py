@@ -24,6 +24,8 @@ FEATURES = (
     "problems",
     "history",
     "desk",
+    "manuscript",
+    "names",
     "view",
     "guide",
 )

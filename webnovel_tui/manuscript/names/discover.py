@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import inf
 
 from webnovel_tui.book.text import body
 from webnovel_tui.i18n import t
@@ -17,6 +18,7 @@ _SHORT_TEXT = 60_000
 _POSSIBLE = 0.3
 _LIKELY = 0.45
 _SAMPLES = 3
+_BEFORE, _AFTER = 30, 40
 _SENTENCE_END = re.compile('[\n。．！？!?][”’」』"]?')
 
 
@@ -29,7 +31,7 @@ class Name:
     first_chapter: int = 0
     chapters: int = 0
     samples: list[tuple[int, str]] = field(default_factory=list)
-    # A longer or already known name that this may be a short form of, as 小满 is of 闻小满.
+    # The name that this may be a familiar form of, as 小满 is of 闻小满.
     same_as: str = ""
 
     @property
@@ -44,7 +46,7 @@ def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> l
     votes: dict[str, Counter[Kind]] = defaultdict(Counter)
     seen: Counter[str] = Counter()
     for done, block in _blocks(prose):
-        job.status(t("names.reading"), done, len(prose))
+        job.status(t("names.judging"), done, len(prose))
         for text, (kind, likelihood, count) in _judge_block(block, least, known).items():
             votes[text][kind] += round(1000 * likelihood * count)
             seen[text] += count
@@ -53,7 +55,7 @@ def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> l
         for text, kinds in votes.items()
         if text not in known
     }
-    _count(prose, names, known, job)
+    tally(prose, names, known, job)
     found = [name for name in names.values() if name.count >= least]
     found.sort(
         key=lambda name: (-min(name.count, seen[name.name]) * min(name.likelihood / 0.8, 1) ** 4, name.name)
@@ -105,7 +107,7 @@ def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tu
     return {text: verdict for text, verdict in likely.items() if not is_accident(text)}
 
 
-def _count(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:
+def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:
     """Each place in the text counts for the longest name that covers it."""
     from ahocorasick_rs import AhoCorasick, MatchKind
 
@@ -126,17 +128,26 @@ def _count(prose: Mapping[int, str], names: dict[str, Name], known: Collection[s
 
 
 def _sentence(text: str, start: int, end: int) -> str:
-    before = _SENTENCE_END.split(text[max(start - 30, 0) : start])[-1]
-    stop = _SENTENCE_END.search(text, end, end + 40)
-    return (before + text[start : stop.end() if stop else end + 40]).strip()
+    *earlier, before = _SENTENCE_END.split(text[max(start - _BEFORE, 0) : start])
+    stop = _SENTENCE_END.search(text, end, end + _AFTER)
+    if not earlier and start > _BEFORE:
+        before = before.split("，", 1)[-1]
+    return (before + text[start : stop.end() if stop else end + _AFTER]).strip()
 
 
 def _link_short_forms(names: list[Name], known: Collection[str]) -> None:
+    people = {name.name: name.count for name in names if name.kind == "person"}
     owners: dict[str, list[str]] = defaultdict(list)
-    for full in (*known, *(name.name for name in names if name.kind == "person")):
+    for full in (*known, *people):
         family = surname(full) if len(full) > 2 else ""
         if family and not is_title(given := full[len(family) :]):
             owners[given].append(full)
     for name in names:
-        if name.kind == "person" and len(owners.get(name.name, ())) == 1:
-            name.same_as = owners[name.name][0]
+        if name.kind != "person":
+            continue
+        # An entered name outweighs any proposed one.
+        first, *rivals = sorted(owners.get(name.name, [""]), key=lambda full: -people.get(full, inf))
+        if all(3 * people.get(rival, inf) < people.get(first, inf) for rival in rivals):
+            name.same_as = first
+        if name.name.endswith("儿") and (name.name[:-1] in people or name.name[:-1] in known):
+            name.same_as = name.name[:-1]

@@ -190,7 +190,7 @@ class ProseArea(ProseView, inherit_bindings=False):
         if bound := self._bindings.key_to_bindings.get(event.key):
             if "_word_" in bound[0].action and not words.ready():
                 await asyncio.to_thread(words.load)  # Later keys wait their turn; the screen does not.
-            if await self.run_action(bound[0].action):
+            if await self.app.run_action(bound[0].action, self):
                 event.stop()
         elif event.key == "enter":
             event.stop()

@@ -7,6 +7,7 @@ answer as of chapter 9. A row's number starts with its chapter, so "before N" is
 import hashlib
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ import apsw
 from webnovel_tui.projections.search.query import Aliases, Query, Span, Term, letters, parse, tokens
 
 KINDS = ("setting", "summary", "fact", "scene", "draft")
+DRAFT = "draft:"  # With a chapter's number, the key of its uncommitted text.
 
 _SCHEMA = """
 create table if not exists documents(key text primary key, stamp text not null) without rowid;
@@ -32,6 +34,8 @@ insert into pairs(pairs, rank) values ('hashsize', 33554432);
 """
 _COLUMNS = "id, chapter, kind, text, source, parent, line"
 _IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"
+# An edited chapter is found as it reads now, and not also as it was committed.
+_CURRENT = f"not (kind = 'scene' and exists (select 1 from documents where key = '{DRAFT}' || chapter))"
 _CHAPTER_SHIFT = 32
 _LAST_CHAPTER = 2**30
 _POOL = 60  # Passages read in full before the final ranking.
@@ -67,6 +71,14 @@ class Hit(Chunk):
     @property
     def best_span(self) -> Span:
         return max(self.spans, key=lambda span: span[1] - span[0], default=(0, 0))
+
+    def excerpt(self, length: int) -> tuple[str, list[Span]]:
+        """One line that shows the best match early, with the highlights that fall in it."""
+        start = max(0, min(self.best_span[0] - length // 4, len(self.text) - length // 2))
+        lead, end = "…" * bool(start), start + length
+        shift = len(lead) - start
+        spans = [(max(a, start) + shift, min(b, end) + shift) for a, b in self.spans if a < end and b > start]
+        return lead + re.sub(r"\s", " ", self.text[start:end]) + "…" * (end < len(self.text)), spans
 
 
 class Place(NamedTuple):
@@ -136,6 +148,10 @@ class SearchStore:
     def stamps(self) -> dict[str, str]:
         return dict(self._rows("select key, stamp from documents"))
 
+    def text(self, digest: int) -> str:
+        """Empty if no passage has it any more."""
+        return self.db.execute("select text from chunks where digest = ? limit 1", (digest,)).get or ""
+
     def chunks(self, key: str) -> list[Chunk]:
         return self._chunks("key = ? order by row", (key,))
 
@@ -144,7 +160,7 @@ class SearchStore:
         return {Place(digest, row >> _CHAPTER_SHIFT, KINDS[row & 7]) for digest, row in rows}
 
     def at(self, place: Place) -> list[Chunk]:
-        where = "digest = ? and chapter = ? and kind = ? order by source, line, id"
+        where = f"digest = ? and chapter = ? and kind = ? and {_CURRENT} order by source, line, id"
         return self._chunks(where, (place.digest, place.chapter, place.kind))
 
     def search(
@@ -163,7 +179,7 @@ class SearchStore:
             "kinds": sum(1 << at for at, kind in enumerate(KINDS) if kinds is None or kind in kinds),
         }
         if parsed.marks:
-            where = f"{_IN_SCOPE} and instr(text, :marks)"
+            where = f"{_IN_SCOPE} and instr(text, :marks) and {_CURRENT}"
             found = sorted(self._chunks(where, scope | {"marks": parsed.marks}), key=story_order)
             return [highlighted(chunk, parsed, exact=True) for chunk in found[:limit]]
         if not parsed.terms:
@@ -209,7 +225,7 @@ class SearchStore:
             if size <= 0 and rank != last:
                 return
             last = rank
-            for chunk in self._chunks("row = ?", (row,)):
+            for chunk in self._chunks(f"row = ? and {_CURRENT}", (row,)):
                 plain = letters(chunk.text)
                 if query.allows(plain) and any(term.count(plain) for term in query.terms):
                     # One that has every pair, but apart, must not crowd out the real thing.

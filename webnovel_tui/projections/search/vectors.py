@@ -63,6 +63,11 @@ class VectorIndex:
         with self._lock:
             self._db.close()
 
+    def places(self) -> set[Place]:
+        with self._lock:
+            sql = "select digest, chapter, kind from places"
+            return set(map(Place._make, self._db.execute(sql))) if self._current() else set()
+
     def align(self, wanted: set[Place]) -> list[Place]:
         """Index each wanted place whose text is cached, and forget the rest. Returns those still to embed."""
         with self._lock, self._db as db:

@@ -1,0 +1,104 @@
+"""`search`: ranked passages, and setting up search by meaning."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.main import number
+from webnovel_tui.cli.output import Result, confirm
+from webnovel_tui.errors import Cancelled, UsageError, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.search import embedder
+from webnovel_tui.projections.search.store import Hit
+from webnovel_tui.workflows import searching
+from webnovel_tui.workflows.project import Project
+
+_MODEL_FLAGS = {"model": "NAME", "mirror": "URL", "folder": "DIR"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", metavar="TEXT", help=t("search.arg_text"))
+    parser.add_argument("--before", type=number, metavar="N", help=t("search.arg_before"))
+    parser.add_argument("--in", dest="scope", choices=searching.SCOPES, help=t("search.arg_in"))
+    parser.add_argument("--limit", type=number, default=20, metavar="N", help=t("search.arg_limit"))
+    parser.add_argument("--keywords", action="store_true", help=t("search.arg_keywords"))
+    parser.add_argument("--semantic", choices=("on", "off"), help=t("search.arg_semantic"))
+    for flag, shape in _MODEL_FLAGS.items():
+        parser.add_argument(f"--{flag}", metavar=shape, help=t(f"search.{flag}"))
+    parser.add_argument("--yes", action="store_true", help=t("cli.yes"))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    text = " ".join(args.text).strip()
+    changes = {flag: value for flag in _MODEL_FLAGS if (value := getattr(args, flag)) is not None}
+    if changes and args.semantic != "on":
+        raise UsageError("search.needs_semantic")
+    if not (text or args.semantic):
+        raise UsageError("search.no_text")
+    if args.semantic:
+        result = _switch_on(args, changes, job) if args.semantic == "on" else _switch_off()
+        if not text:
+            return result
+    root = find_book(args.book)
+    # The model loads first, so that the book is held only for a moment.
+    awake = not args.keywords and _works(searching.wake, job)
+    with Project.reading(root, job, hold=True) as project:
+        finder = searching.Finder(project, job)
+        finder.refresh()
+        semantic = awake and _works(partial(_covered, finder, job), job)
+        hits = finder.search(
+            text,
+            before=args.before,
+            kinds=searching.SCOPES.get(args.scope),
+            limit=args.limit,
+            meaning=semantic,
+        )
+        shown = "\n".join(_shown(project.book, hit) for hit in hits)
+    fields = ("chapter", "text", "kind", "id", "parent", "path", "line", "spans", "score", "exact")
+    data = {"hits": [{name: getattr(hit, name) for name in fields} for hit in hits], "semantic": semantic}
+    return Result(data, shown or t("search.nothing"))
+
+
+def _shown(book: Book, hit: Hit) -> str:
+    text, spans = hit.excerpt(100)
+    for start, end in reversed(spans):
+        text = f"{text[:start]}【{text[start:end]}】{text[end:]}"
+    line = t("search.line", line=hit.line) if hit.line else ""
+    return f"{searching.whereabouts(book, hit)}  {line}".rstrip() + f"\n    {' '.join(text.split())}"
+
+
+def _works(step: Callable[[], object], job: Job) -> bool:
+    """Whatever is wrong with the model, the keywords still answer."""
+    try:
+        return bool(step())
+    except UserError as error:
+        job.warn(str(error))
+        return False
+
+
+def _covered(finder: searching.Finder, job: Job) -> int:
+    done, total = finder.coverage()
+    if done < total:
+        job.warn(t("search.behind", done=done, total=total))
+    return done
+
+
+def _switch_on(args: Namespace, changes: dict[str, str], job: Job) -> Result:
+    choice = embedder.chosen().model_copy(update=({"folder": ""} if "model" in changes else {}) | changes)
+    with Project.writing(find_book(args.book), job) as project:
+        if not (choice.folder or choice.present or confirm(searching.consent(choice), args.yes)):
+            raise Cancelled
+        searching.agree(choice, job)
+        finder = searching.Finder(project, job)
+        finder.refresh()
+        embedded, (_, total) = finder.embed(), finder.coverage()
+    data = {"hits": [], "semantic": True, "model": choice.name, "embedded": embedded, "passages": total}
+    return Result(data, t("search.embedded", model=choice.name, count=embedded, total=total))
+
+
+def _switch_off() -> Result:
+    searching.decline()
+    return Result({"hits": [], "semantic": False}, t("search.switched_off"))

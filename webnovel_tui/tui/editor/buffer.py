@@ -1,5 +1,6 @@
 """One open file and the disk: what was saved, who else changed it, and where text goes if saving fails."""
 
+import errno
 import os
 import threading
 import time
@@ -11,6 +12,7 @@ from webnovel_tui.book import diff, files, userconfig
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import MAX_CHARACTERS
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t_or
 
 _SNAPSHOT_SECONDS = 600
 _SNAPSHOT_LOSS = 200
@@ -28,6 +30,12 @@ def read_limited(path: Path) -> str | None:
     if text is None or len(text) > MAX_CHARACTERS:
         raise UserError("editor.too_large", name=path.name, limit=MAX_CHARACTERS)
     return text
+
+
+def _cause(error: UserError) -> str:
+    """The usual causes in the author's language, which the system's own words seldom are."""
+    name = errno.errorcode.get(getattr(error.__cause__, "errno", 0), "")
+    return t_or(f"editor.cause_{name}", str(error.values.get("cause", error)))
 
 
 class Buffer:
@@ -84,7 +92,7 @@ class Buffer:
                     return True
             except UserError as error:
                 self.trouble = self.trouble if self.undecided else "failed"
-                self.cause = str(error.values.get("cause", error))
+                self.cause = _cause(error)
                 if isinstance(left := error.values.get("kept"), Path):
                     with suppress(OSError):  # Each retry would leave another; the rescue copy stands in.
                         left.unlink()

@@ -359,7 +359,7 @@ class EditorPane(Vertical):
             self._autosave.soon()
             self.analyses.again(PAUSE_SECONDS)
             self.finder.mark()
-            self.status.show_state(True)
+            self.status.show_state(self.dirty)
             self.post_message(self.Edited())
 
     def on_text_area_selection_changed(self, event: TextArea.SelectionChanged) -> None:

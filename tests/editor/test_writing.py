@@ -1,0 +1,236 @@
+"""The editor inside the IDE."""
+
+from datetime import timedelta
+
+from tests.support.ide import running
+from tests.support.prose import underlined
+from webnovel_tui.book import desk, files
+from webnovel_tui.checks import preferences
+from webnovel_tui.tui.editor.highlights import Span
+
+
+def kept(book, number=1):
+    return [version.text() for version in book.history.versions(book.path_for(number))]
+
+
+async def test_leaving_saves_and_undo_is_there_on_coming_back(book):
+    before, outline = book.text(1), book.paths.master_outline
+    files.write_text(outline, "# 总纲\n")
+    async with running(book.root) as ui:
+        await ui.type("还有")
+        ui.ide.open(outline)
+        assert book.text(1) == before + "还有"
+        await ui.press("ctrl+end")
+        await ui.type("主线,待定")
+        ui.ide.open(1)
+        await ui.press("ctrl+z")
+    assert book.text(1) == before
+    assert files.read_text(outline) == "# 总纲\n主线,待定"
+    assert desk.tally(book, desk.today()).typed == 0
+
+
+async def test_an_outside_change_reloads_a_clean_buffer_as_one_undo_step(book):
+    before = book.text(1)
+    async with running(book.root) as ui:
+
+        def seen():
+            files.write_text(book.path_for(1), before.replace("推开", "踹开"))
+            return "踹开" in ui.screen()
+
+        await ui.until(seen)
+        assert before in kept(book)
+        await ui.press("ctrl+z")
+        assert ui.ide.editor.text == before
+
+
+async def test_a_conflict_starts_from_each_sides_own_changes(book):
+    base = "".join(f"{words}\n\n" for words in ("甲段", "一", "乙段", "二", "丙段", "三", "丁段"))
+    path = book.write_chapter(1, base, "test")
+    async with running(book.root) as ui:
+        editor = ui.ide.editor
+        editor.area.rewrite(base.replace("甲段\n\n", "").replace("丙段", "丙段我改"))
+        files.write_text(path, base.replace("乙段\n\n", "").replace("丁段", "丁段他改"))
+        assert not editor.save()
+        await ui.click("对比")
+        await ui.see("两个版本 ·")
+        await ui.press("enter")
+        await ui.gone("别的程序")
+    assert book.text(1).split() == ["一", "二", "丙段我改", "三", "丁段他改"]
+
+
+async def test_a_second_file_for_the_chapter_is_merged_and_kept_in_history(book):
+    before, copy = book.text(1), book.paths.prose / "第0001章 (1).md"
+    theirs = before.replace("　　灯还", "　　网盘里多写的一段。\n　　灯还").replace("风停", "风起")
+    files.write_text(copy, theirs)
+    async with running(book.root) as ui:
+        await ui.see("还有另一个文件", "(1).md")
+        await ui.press("ctrl+s")
+        await ui.see("两个版本 ·")
+        await ui.press("enter")
+        await ui.gone("还有另一个文件")
+        await ui.until(lambda: not copy.exists())
+    assert book.text(1) == theirs.replace("风起", "风停")
+    assert {before, theirs} <= set(kept(book))
+
+
+async def test_a_published_chapter_asks_first(book):
+    before = book.text(1)
+    async with running(book.root) as ui:
+        await ui.run("published_through")
+        await ui.see("还没有发布")
+        await ui.burst("1", "enter")
+        await ui.until(lambda: ui.ide.editor.published)
+        assert not ui.ide.editor.take("模型写的", "draft")
+        await ui.burst("误", "backspace", "ctrl+z")
+        await ui.see("已经发布，确定要改吗")
+        await ui.press("escape")
+        assert ui.ide.editor.text == before
+        await ui.burst("补", "ctrl+e", "上")
+    assert book.text(1) == before + "补上"
+
+
+async def test_history_restores_chosen_paragraphs(book):
+    before = book.text(1)
+    book.write_chapter(1, before.replace("推开", "踹开").replace("风停", "风起"), "polish")
+    async with running(book.root, size=(80, 24)) as ui:
+        await ui.run("history")
+        await ui.see("润色之前", "那时有，现在没有")
+        await ui.press("enter")
+        await ui.see("[-踹][+推]", "已勾 2/2")
+        await ui.press("space", "enter")
+        await ui.told("已恢复")
+    assert book.text(1) == before.replace("推开", "踹开")
+    assert "风起" in kept(book)[0]
+
+
+async def test_a_proposal_is_taken_in_part_and_counted_as_generated(book):
+    before = book.text(1)
+    async with running(book.root) as ui:
+        editor = ui.ide.editor
+        await ui.type("手写")
+        offer = editor.text.replace("推开门", "推开盐仓的门").replace("亮着", "灭着")
+        ui.ide.spawn(lambda: editor.propose("润色", offer, "polish", note=lambda hunk: "更具体"))
+        await ui.see("更具体")
+        await ui.press("y", "n", "enter")
+        await ui.see("今日 2+生成3 / 4,000")
+        assert book.text(1) == before.replace("推开门", "推开盐仓的门") + "手写"
+        await ui.press("ctrl+z")
+        assert editor.text == before + "手写"
+
+
+async def test_find_and_replace(book):
+    book.write_chapter(1, "灯(一)，灯(二)，灯(三)。", "test")
+    async with running(book.root) as ui:
+        await ui.burst("ctrl+home", "ctrl+f", "灯", "(")
+        await ui.see("1/3")
+        await ui.press("enter")
+        await ui.see("2/3")
+        await ui.burst("ctrl+r", "\\", "1", "enter")
+        await ui.see("灯(一)，\\1二)，灯(三)。")
+        await ui.press("ctrl+r")
+        await ui.see("\\1一)，\\1二)，\\1三)。")
+        await ui.press("ctrl+z")
+        assert ui.ide.editor.text == "灯(一)，\\1二)，灯(三)。"
+
+
+async def test_focus_mode_centres_the_column_and_the_line(book):
+    book.write_chapter(1, "一行\n" * 80, "test")
+    async with running(book.root, size=(160, 30)) as ui:
+        area = ui.ide.editor.area
+        await ui.press("f12")
+        await ui.gone("设定集")
+        await ui.type("末\n尾")
+        await ui.until(lambda: area.cursor_screen_offset.y - area.region.y == area.size.height // 2)
+        assert (area.region.x, area.region.width) == (40, 80)
+        await ui.press("f12")
+        await ui.see("设定集")
+
+
+async def test_tics_are_underlined_listed_and_fixed_with_one_key(book):
+    before = book.text(1).replace("门。", "门.")
+    book.write_chapter(1, before, "test")
+    async with running(book.root) as ui:
+        editor = ui.ide.editor
+        editor.add_layer("names", lambda text, number: [Span(at := text.index("闻小满"), at + 3, "hint")])
+        await ui.type('\n"走吧",他说.')
+        await ui.until(lambda: underlined(editor.area) == '闻小满."走吧",.')
+        await ui.see("半角引号", "应为 。 F7 修正")
+        await ui.press("f7")
+        await ui.told("修正了 3 处")
+        await ui.type("好")
+        assert editor.text == before + "\n　　“走吧”，他说。好"
+        await ui.press("f8")
+        await ui.until(lambda: editor.text[editor.cursor :].startswith("."))
+
+
+async def test_the_problems_pane_fixes_silences_and_jumps_to_the_earlier_chapter(book):
+    phrase = "她把灯芯往上挑了半寸又放下"
+    book.write_chapter(1, f"起头。\n{phrase}。", "test")
+    book.write_chapter(2, f"他来了,嘴角微微上扬。\n{phrase}。", "test")
+    async with running(book.root) as ui:
+        await ui.see("半角标点", "套话")
+        await ui.run("show_problems")
+        await ui.press("f")
+        await ui.gone("半角标点")
+        await ui.press("i")
+        await ui.see("整条规则：套话")
+        await ui.press("3")
+        await ui.gone("套话")
+        await ui.press("e")
+        await ui.until(lambda: ui.ide.chapter == 1)
+        assert ui.ide.editor.cursor == 4
+        await ui.run("unsilence")
+        await ui.see("套话：整条规则")
+        await ui.press("enter")
+        await ui.until(lambda: not preferences.load(book).silenced)
+    assert book.text(2).startswith("他来了，")
+
+
+async def test_broken_settings_never_stop_the_text_being_saved(book):
+    files.write_text(preferences.path(book), "silenced = [")
+    files.write_text(book.paths.meta / "desk" / f"{desk.today():%Y-%m}.json", "{")
+    async with running(book.root, size=(200, 40)) as ui:
+        await ui.see("checks.toml")
+        settings = files.read_text(book.paths.config)
+        files.write_text(book.paths.config, "[[")
+        await ui.type("照写")
+        await ui.until(lambda: book.text(1).endswith("照写"))
+        files.write_text(book.paths.config, settings)
+
+
+async def test_the_desk(book, monkeypatch):
+    book.update_config({"published_through": 1, "targets": {"daily_characters": 10}})
+    book.write_chapter(2, "# 第2章\n\n" + "存" * 25, "test")
+    today = desk.today()
+    for days_ago, characters in ((1, 12), (2, 345), (4, 50)):
+        monkeypatch.setattr(desk, "today", lambda days_ago=days_ago: today - timedelta(days_ago))
+        desk.record_typed(book, 1, characters)
+    monkeypatch.setattr(desk, "today", lambda: today)
+    desk.record_typed(book, 1, -300)  # Cutting an old chapter takes nothing from today's.
+    async with running(book.root, size=(80, 24)) as ui:
+        await ui.see("今日 0 / 10", "存稿 2 天")
+        await ui.type("一二三四五六七八九十。")
+        await ui.press("shift+left", "shift+left")
+        await ui.see("选中 2 · 36 / 2,500 字", "今日 11 / 10 ✓", "存稿 3 天")
+        await ui.press("ctrl+l")
+        await ui.see("手写 11 · 生成 0", "连续达标  3 天", "52 字 · 已发布到第1章", f"{today.day} 11✓")
+        await ui.burst("g", "ctrl+u", *"很多", "enter", "enter")
+        await ui.see("不是字数")
+        await ui.burst("shift+tab", "ctrl+u", *"６，０００", "ctrl+s")
+        await ui.see("11 / 6,000")
+        await ui.press("left")
+        await ui.see(f"{today.replace(day=1) - timedelta(1):%Y-%m}")
+
+
+async def test_markup_and_escapes_are_text_in_every_editor_pane(book):
+    odd = "[/b]\x1b[31m"
+    shown = "[/b]␛[31m"
+    book.write_chapter(1, f"# 第1章 {odd}\n\n他说(甲{odd})。", "test")
+    book.write_chapter(1, f"# 第1章 {odd}\n\n他说(乙{odd})。", "test")
+    async with running(book.root, toasts=True) as ui:
+        await ui.see(f"# 第1章 {shown}", f"→ （乙{shown}）")
+        await ui.run("history")
+        await ui.see(f"他说(甲{shown})")
+        await ui.press("enter")
+        await ui.see(f"[+甲]{shown}")
+        assert "\x1b" not in ui.screen()

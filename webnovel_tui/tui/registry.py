@@ -26,6 +26,9 @@ FEATURES = (
     "desk",
     "manuscript",
     "names",
+    "search",
+    "health",
+    "story",
     "view",
     "guide",
 )

@@ -1,0 +1,22 @@
+"""`doctor`: a read-only health report. Exit 1 on a fault."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.output import Result
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.doctor import examine, verdict
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=t("cli.book"))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    findings = examine(find_book(args.folder or args.book), job)
+    faulty = any(finding.severity == "fault" for finding in findings)
+    lines = [f"[{t(f'doctor.{finding.severity}')}] {finding.message}" for finding in findings]
+    data = {"healthy": not faulty, "findings": [finding._asdict() for finding in findings]}
+    return Result(data, "\n".join((*lines, verdict(findings))), int(faulty))

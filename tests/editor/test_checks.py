@@ -38,6 +38,9 @@ def test_the_one_count():
         ('他问:"真的?"她答:"真的!"', "他问：“真的？”她答：“真的！”"),
         ("等等...再等等。。。好…", "等等……再等等……好……"),
         ("他--不，她(也许)来了，，对", "他——不，她（也许）来了，对"),
+        ('“走吧，"他说，“天亮了。"', "“走吧，”他说，“天亮了。”"),
+        ("“他说'好'，又说'走'。”", "“他说‘好’，又说‘走’。”"),
+        ('“他说"好"。”', '“他说"好"。”'),
         ("他拿到SSS,笑了", "他拿到SSS，笑了"),
     ],
 )
@@ -109,7 +112,7 @@ def test_prose_that_has_broken_down(text, rule):
     assert [(each.rule, each.severity) for each in degenerate(text)] == [(rule, "critical")]
 
 
-@given(st.text('灯a1 ,.:!"“”()（）-—…。，\n', max_size=30))
+@given(st.text("灯a1 ,.:!'\"“”()（）-—…。，\n", max_size=30))
 def test_fixing_ends_and_changes_no_word(text):
     fixed = fix_all(text)
     assert fix_all(fixed) == fixed

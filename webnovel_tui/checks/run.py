@@ -1,6 +1,9 @@
 """Every rule over one chapter: the one entry for the problems pane, `check` and the review step."""
 
+from __future__ import annotations
+
 from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import MAX_CHARACTERS, count
@@ -14,10 +17,13 @@ from webnovel_tui.checks.style.typesetting import fix_all, typesetting
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 
+if TYPE_CHECKING:
+    from webnovel_tui.projections.ledger import Ledger
+
 _SHORT, _LONG = 0.6, 1.6
 
 
-def check_chapter(book: Book, ledger: object | None, number: int, text: str) -> list[Finding]:
+def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
     """In the order of the text, then what concerns the whole chapter; without what the author silenced."""
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
@@ -29,7 +35,7 @@ def check_chapter(book: Book, ledger: object | None, number: int, text: str) -> 
         *wording.long_paragraphs(text, chosen.paragraph_characters),
         *wording.stock_phrases(text),
         *wording.listed_words(text, preferences.word_list(book)),
-        *repetition(text, _recent(book, number, chosen.recent_chapters), _names(book)),
+        *repetition(text, _recent(book, number, chosen.recent_chapters), _names(book, ledger, number, text)),
         *degenerate(text),
         *_against_plan(book, number, text),
     ]
@@ -58,8 +64,9 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
     return texts
 
 
-def _names(book: Book) -> list[str]:
-    return [book.config.project.protagonist]
+def _names(book: Book, ledger: Ledger | None, number: int, text: str) -> set[str]:
+    mentions = ledger.roster.mentions(text, number) if ledger else []
+    return {book.config.project.protagonist, *(mention.name for mention in mentions)}
 
 
 def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:

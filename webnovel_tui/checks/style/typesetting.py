@@ -12,7 +12,7 @@ _WIDE = str.maketrans(",;:?!.()", "，；：？！。（）")
 _CLOSER = "”’」』）》】…"
 # Addresses, links, code and emoticons keep their own punctuation.
 _VERBATIM = re.compile(
-    r"(?:https?://|www\.)[!#-+\--~]*[\w/]|`[^`]*`|!?\[[^\[\]]{0,80}\]\([^()]*\)|<!--.*?-->|[:;]-?[()DP](?![\w])",
+    r"(?:https?://|www\.)[!#-+\--~]*[\w/]|`[^`]*`|!?\[[^\[\]]{0,80}\]\([^()]*\)|<!--.{0,200}?-->|[:;]-?[()DP](?![\w])",
     re.ASCII,
 )
 _PAUSE = re.compile(
@@ -24,8 +24,10 @@ _STOP = re.compile(rf"(?:(?<=[{HAN}{_CLOSER}])|(?<=[{HAN}][\"')]))\.(?![.A-Za-z0
 _INNER_DOT = re.compile(rf"[{HAN}]\.[{HAN}]")
 _BRACKETS = re.compile(rf"\((?=[^()（）]*[{HAN}])[^()（）]*[)）]|（[^()（）]*\)")
 _STRAIGHT = re.compile(r'"[^"]*"')
+_DOUBLE = re.compile('["“”]')
+_SINGLE = re.compile(rf"(?<![A-Za-z0-9'])'(?=[^']{{0,60}}[{HAN}])[^']{{1,60}}'(?![A-Za-z'])")
 _ELLIPSIS = re.compile(r"\.{3,}|。{3,}|[·・•]{3,}|、{3,}|⋯+|(?<!…)…(?:……)*(?!…)")
-_DASH = re.compile(rf"-{{2,}}(?![->A-Za-z])|－{{2,}}|[─―]{{2}}|(?<=[{HAN}])—(?=[”’」』！？]|$)")
+_DASH = re.compile(rf"(?<!-)-{{2,}}+(?![>A-Za-z])|－{{2,}}|[─―]{{2}}|(?<=[{HAN}])—(?=[”’」』！？]|$)")
 _DOUBLED = re.compile(r"([，、；：])\1+|[，。][，。]+")
 
 
@@ -54,7 +56,7 @@ def _marks(line: str) -> tuple[Mark, ...]:
     masked = _VERBATIM.sub(lambda match: "\0" * len(match[0]), line)
     if not is_chinese(masked):
         return ()
-    return (*_ascii(line, masked), *_quotes(line, masked), *_runs(masked))
+    return (*_ascii(line, masked), *_quotes(line, masked), *_single_quotes(line, masked), *_runs(masked))
 
 
 def _ascii(line: str, masked: str) -> Iterator[Mark]:
@@ -72,11 +74,28 @@ def _quotes(line: str, masked: str) -> Iterator[Mark]:
     # An odd one out, an inch mark or a curly quote nearby leaves it open which way each one faces.
     inches = any(masked[pair.start() - 1 : pair.start()].isdigit() for pair in pairs)
     if masked.count('"') % 2 or inches or any(_among_curly(masked, pair) for pair in pairs):
-        yield from (Mark("straight-quote", match.start(), '"') for match in re.finditer('"', masked))
+        yield from _lone_quotes(masked)
         return
     for pair in pairs:
         quote = line[pair.start() : pair.end()]
         yield Mark("straight-quote", pair.start(), quote, f"“{quote[1:-1]}”")
+
+
+def _lone_quotes(line: str) -> Iterator[Mark]:
+    """Half of a curly pair is certain, when the paragraph's quotes then open and close in turn."""
+    found = list(_DOUBLE.finditer(line))
+    marks = "".join(match[0] for match in found)
+    in_turn = len(marks) % 2 == 0 and "”" not in marks[::2] and "“" not in marks[1::2]
+    sure = in_turn and '""' not in marks
+    for index, match in enumerate(found):
+        if match[0] == '"':
+            yield Mark("straight-quote", match.start(), '"', "“”"[index % 2] if sure else None)
+
+
+def _single_quotes(line: str, masked: str) -> Iterator[Mark]:
+    for match in _SINGLE.finditer(masked) if masked.count("'") % 2 == 0 else ():
+        quote = line[match.start() : match.end()]
+        yield Mark("straight-quote", match.start(), quote, f"‘{quote[1:-1]}’")
 
 
 def _among_curly(line: str, pair: re.Match[str]) -> bool:

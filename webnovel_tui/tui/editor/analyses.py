@@ -1,7 +1,8 @@
 """Reading the open text off the UI thread whenever typing pauses, for underlines and the like."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from textual.timer import Timer
@@ -16,6 +17,7 @@ PAUSE_SECONDS = 0.35
 
 class Analyses:
     def __init__(self, area: ProseArea, number: Callable[[], int]) -> None:
+        self.in_thread: Callable[[Callable[[], Any]], Awaitable[Any]] = asyncio.to_thread
         self._area = area
         self._number = number
         self._steps: dict[str, tuple[Callable[[str, int], Any], Callable[[Any], object]]] = {}
@@ -29,6 +31,9 @@ class Analyses:
         """`read` gets the text and its chapter, in a thread. `show` never gets a stale answer."""
         self._steps[name] = read, show
         self.again()
+
+    def stop(self) -> None:
+        self._steps.clear()
 
     def again(self, after: float = 0.01) -> None:
         """Something that they read has changed."""
@@ -53,7 +58,7 @@ class Analyses:
             asked, revision, text, number = self._asked, self._area.revision, self._area.text, self._number()
             for read, show in list(self._steps.values()):
                 try:
-                    answer = await asyncio.to_thread(read, text, number)
+                    answer = await self.in_thread(partial(read, text, number))
                     if revision != self._area.revision:
                         return
                     show(answer)

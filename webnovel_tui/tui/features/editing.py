@@ -36,6 +36,7 @@ async def consent(ide: Ide) -> bool:
 
 def connect(ide: Ide) -> None:
     ide.editor.key_name = ide.key
+    ide.editor.analyses.in_thread = ide.compute  # Which the book waits for before it closes.
     ide.editor.area.yields = {action.key for action in ide.registry.actions.values()}
     ide.editor.show_state()
     ide.spawn(partial(find_copies, ide))
@@ -127,5 +128,10 @@ FEATURE = Feature(
             group="help",
         ),
     ],
-    hooks={"book_opened": connect, "changed": changed, "outside": files_changed},
+    hooks={
+        "book_opened": connect,
+        "changed": changed,
+        "outside": files_changed,
+        "closing": lambda ide: ide.editor.analyses.stop(),
+    },
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from webnovel_tui.tui.features.editing import can_edit, consent
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, hint, line
 
 if TYPE_CHECKING:
+    from webnovel_tui.projections.ledger import Ledger
     from webnovel_tui.tui.ide import Ide
 
 # By severity: the underline, and the mark and colour in a list.
@@ -37,6 +39,7 @@ class Problems:
         self.placed: list[tuple[tuple[int, int], Finding]] = []
         self.revision = -1
         self.error: UserError | None = None
+        self.ledger: Ledger | None = None  # Not until it has caught up, which style need not wait for.
         self.listener: Callable[[], object] = lambda: None
 
     def at(self, offset: int) -> Finding | None:
@@ -54,7 +57,7 @@ def watch(ide: Ide) -> None:
 
         found, places = Problems(), Places(text)
         try:
-            found.findings = check_chapter(project.book, None, number, text) if number else []
+            found.findings = check_chapter(project.book, state.ledger, number, text) if number else []
         except UserError as error:
             found.error = error
         found.placed = [(span, each) for each in found.findings if (span := places.span(each))]
@@ -86,6 +89,14 @@ def watch(ide: Ide) -> None:
 
     editor.status.remark = remark
     editor.analyses.add("problems", read, show)
+
+
+async def synced(ide: Ide) -> None:
+    state, project, editor = ide.state(Problems), ide.project, ide.editor
+    if state.ledger is None:
+        with suppress(UserError):  # The sync has just said why it failed.
+            state.ledger = await ide.compute(lambda: project.ledger)
+            editor.analyses.again()
 
 
 async def current(ide: Ide) -> Problems:
@@ -189,5 +200,5 @@ FEATURE = Feature(
             badge=lambda ide: sum(bool(f.line) or f.severity != "low" for f in ide.state(Problems).findings),
         )
     ],
-    hooks={"book_opened": watch},
+    hooks={"book_opened": watch, "synced": synced},
 )

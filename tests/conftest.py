@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -35,3 +36,26 @@ def model(monkeypatch):
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty book whose protagonist is 林风 (linfeng), open for writing."""
+    from tests.support.books import new_book
+    from webnovel_tui.workflows.project import Project
+
+    with Project.writing(new_book(tmp_path / "斗破 苍穹").root) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def _demo_original(tmp_path_factory):
+    from webnovel_tui.workflows import demo
+
+    return demo.create(tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture
+def demo(_demo_original, tmp_path):
+    """The folder of a fresh copy of the demo book."""
+    return Path(shutil.copytree(_demo_original, tmp_path / "demo"))

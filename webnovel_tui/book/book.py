@@ -9,7 +9,7 @@ from webnovel_tui.book import assets, chapters, config, files, timeline
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.book.config import BookConfig
 from webnovel_tui.book.history import History
-from webnovel_tui.book.identity import Identities
+from webnovel_tui.book.identity import Identities, slug
 from webnovel_tui.book.layout import Layout, is_book
 from webnovel_tui.book.lengths import Lengths
 from webnovel_tui.book.outlines import Outline, Outlines
@@ -42,6 +42,10 @@ class Book:
         with files.reporting("book.unwritable", root):
             for folder in (paths.prose, paths.outlines, paths.settings):
                 folder.mkdir(parents=True, exist_ok=True)
+        info = settings.get("project", {})
+        if info.get("protagonist") and not info.get("protagonist_id"):
+            # Fixed now, so that the facts still find the hero after a change of name.
+            settings = {**settings, "project": {**info, "protagonist_id": slug(info["protagonist"])}}
         files.update_toml(paths.config, {"format": config.FORMAT, "published_through": 0, **settings})
         return cls(root)
 
@@ -114,9 +118,7 @@ class Book:
         return " ".join(f"# {label} {'' if title == label else title}".split())
 
     def label(self, number: int) -> str:
-        """What the chapter is called in the interface: 第12章, Chapter 12 or 楔子."""
-        identities = self.identities
-        return identities.labels.get(number) or t("book.chapter", number=identities.ordinal(number))
+        return self.identities.label(number)
 
     def path_for(self, number: int, title: str | None = None) -> Path:
         """The chapter's file, or where a new one belongs."""

@@ -38,8 +38,12 @@ def parse_name(name: str) -> tuple[int, str] | None:
     return (number, found[3]) if found and number else None
 
 
+def safe_name(title: str) -> str:
+    return re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
+
+
 def file_name(number: int, title: str) -> str:
-    safe = re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
+    safe = safe_name(title)
     return f"第{number:04d}章-{safe}.md" if safe else f"第{number:04d}章.md"
 
 

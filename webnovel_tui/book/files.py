@@ -109,10 +109,10 @@ def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool
             with suppress(OSError):  # The first error is the one to report.
                 temp.unlink()
             raise
-    _replace(temp, target)
+    replace(temp, target)
 
 
-def _replace(temp: Path, target: Path) -> None:
+def replace(temp: Path, target: Path) -> None:
     # On Windows, a virus scanner or sync client holds a file for a moment after it changes.
     for wait in (*_LOCK_WAITS, None):
         try:
@@ -172,3 +172,16 @@ def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
             _merge(table[key], value)
         else:
             table[key] = value
+
+
+def set_aside(path: Path, folder: Path) -> Path:
+    """Move a file that cannot be used out of the way. Nothing is deleted on a guess."""
+    kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{path.name}"
+    with reporting("book.unwritable", path):
+        folder.mkdir(parents=True, exist_ok=True)
+        return path.replace(kept)
+
+
+def remove(path: Path) -> None:
+    with reporting("book.unwritable", path):
+        path.unlink(missing_ok=True)

@@ -2,15 +2,17 @@
 
 import re
 import secrets
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from math import inf
 from pathlib import Path
 
 from webnovel_tui.book import files
-from webnovel_tui.book.numerals import NUMBER
+from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 
-_NUMBERED = re.compile(rf"第\s*(?:{NUMBER})\s*[章回节]|chapter\s*\d", re.IGNORECASE)
+_NUMBERED = re.compile(rf"第\s*({NUMBER})\s*[章回节]|chapter\s*(\d{{1,9}})", re.IGNORECASE)
 _SAFE_ID = re.compile(r"[\w-]{1,64}")
 
 
@@ -36,10 +38,21 @@ class Identities:
         self.ids, self.labels = dict(ids), dict(labels)
         self.numbers = {chapter_id: number for number, chapter_id in ids.items()}
         self._extras = sorted(number for number, label in labels.items() if not _NUMBERED.match(label))
+        # A manuscript may start at 第501章, or again at 第1章 in each volume. Counting goes on from there.
+        numbered = ((place, _NUMBERED.match(label)) for place, label in labels.items())
+        self._jumps = [
+            (0, 0),
+            *sorted((n, parse_number(m[1] or m[2]) or 0) for n, m in numbered if m and n > 0),
+        ]
 
     def ordinal(self, number: int) -> int:
         """The number that readers see: 楔子 and 番外 take a place but no number."""
-        return number - bisect_left(self._extras, number)
+        place, shown = self._jumps[bisect_right(self._jumps, (number, inf)) - 1] if number > 0 else (0, 0)
+        return shown + number - place - (bisect_left(self._extras, number) - bisect_left(self._extras, place))
+
+    def label(self, number: int) -> str:
+        """What the chapter is called in the interface: 第12章, Chapter 12 or 楔子."""
+        return self.labels.get(number) or t("book.chapter", number=self.ordinal(number))
 
     def assign(self, numbers: Iterable[int], labels: Mapping[int, str] | None = None) -> None:
         """Give an id to each chapter that has none. An empty label removes one."""
@@ -61,3 +74,10 @@ def document(ids: Mapping[int, str], labels: Mapping[int, str]) -> dict[str, obj
             for number in sorted(ids)
         }
     }
+
+
+def slug(name: str) -> str:
+    """An entity's id, from its name: 闻小满 is wenxiaoman."""
+    from pypinyin import lazy_pinyin
+
+    return re.sub(r"[^a-z0-9]+", "_", "".join(lazy_pinyin(name)).lower()).strip("_") or files.digest(name)[:8]

@@ -18,6 +18,7 @@ class Layout:
         self.world = root / "book_world.json"
         self.meta = root / "meta"
         self.assets = self.meta / "writing_assets.json"
+        self.costs = self.meta / "costs.jsonl"
         self.resources = self.meta / "resource_ledger.json"
 
         self.record = root / ".story-system"
@@ -37,6 +38,7 @@ class Layout:
         self.memory = self.stores / "memory_scratchpad.json"
         self.summaries = self.stores / "summaries"
         self.cache = self.stores / "cache"
+        self.damaged = self.stores / "damaged"
 
     def commit(self, number: int) -> Path:
         return self.commits / f"chapter_{number:03d}.commit.json"

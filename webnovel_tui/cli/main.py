@@ -39,6 +39,7 @@ COMMANDS = (
     "check",
     "impact",
     "models",
+    "costs",
     "replay",
     "doctor",
 )
@@ -69,6 +70,13 @@ def number(text: str) -> int:
     """An argument type for chapter and volume numbers: 12, １２ or 十二."""
     value = parse_number(text)
     if value is None:
+        raise argparse.ArgumentTypeError(t("cli.not_a_number", text=text))
+    return value
+
+
+def chapter_number(text: str) -> int:
+    """The same, for a chapter that must be able to exist."""
+    if not 0 < (value := number(text)) < 1_000_000:
         raise argparse.ArgumentTypeError(t("cli.not_a_number", text=text))
     return value
 

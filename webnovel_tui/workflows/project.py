@@ -1,12 +1,28 @@
-"""An open book: its files, its lock and its ledger."""
+"""An open book: its files, its lock, its record and its ledger."""
 
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+
+if TYPE_CHECKING:
+    from webnovel_tui.commits.rulings import Rulings
+    from webnovel_tui.commits.store import CommitStore
+    from webnovel_tui.projections.index import ChapterRow
+    from webnovel_tui.projections.ledger import Ledger
+    from webnovel_tui.projections.router import Router
+
+# Long enough for a look-up in another window to let go.
+_LOCK_WAIT = 1.0
 
 
 class ChapterStatus(NamedTuple):
@@ -15,51 +31,163 @@ class ChapterStatus(NamedTuple):
     label: str
     path: str | None
     characters: int
+    # planned, draft, committed, stale or rejected
     state: str
     published: bool
     volume: int
+    imported: bool = False
 
 
 class Project:
     def __init__(self, book: Book, lock: BookLock | None) -> None:
         self.book = book
         self._lock = lock
+        self._router: Router | None = None
+        self._starting = threading.Lock()
+        self._synced = False
+        # Whether the editor holds edits to a chapter that are not yet on disk.
+        self.unsaved: Callable[[int], bool] = lambda number: False
 
     @classmethod
-    def open(cls, root: Path) -> "Project":
+    def open(cls, root: Path, wait: float = _LOCK_WAIT) -> Project:
+        """For writing if the book allows it; otherwise `read_only` says why not."""
         book, lock = Book(root), None
         if not book.foreign:
             try:
-                BookLock.acquire(lock := BookLock(book.paths.lock), 0.3)
+                BookLock.acquire(lock := BookLock(book.paths.lock), wait)
             except UserError as error:
                 book.read_only, lock = str(error), None
         return cls(book, lock)
+
+    @classmethod
+    @contextmanager
+    def writing(cls, root: Path, job: Job | None = None, *, sync: bool = True) -> Iterator[Project]:
+        with closing(cls.open(root)) as project:
+            project.book.require_writable()
+            if sync:
+                project.sync(job)
+            yield project
+
+    @classmethod
+    @contextmanager
+    def reading(
+        cls, root: Path, job: Job | None = None, *, hold: bool = False, repair: bool = True
+    ) -> Iterator[Project]:
+        """Answers even on a locked book. If the lock is free, it is taken to bring the stores up to date.
+
+        `hold` then keeps it, for a short command that refreshes a cache. No `repair`, no writes.
+        """
+        with closing(cls.open(root, wait=0) if repair else cls(Book(root), None)) as project:
+            if not repair:
+                project._let_go()
+            project.sync(job)
+            if not hold:
+                project._let_go()
+            yield project
 
     @property
     def read_only(self) -> str:
         return self.book.read_only
 
+    @property
+    def router(self) -> Router:
+        """Imported late, so that the editor opens first."""
+        with self._starting:
+            if self._router is None:
+                from webnovel_tui.commits.rulings import Rulings
+                from webnovel_tui.commits.store import CommitStore
+                from webnovel_tui.projections.router import Router
+
+                self._router = Router(self.book, CommitStore(self.book), Rulings(self.book))
+            return self._router
+
+    @property
+    def commits(self) -> CommitStore:
+        return self.router.commits
+
+    @property
+    def rulings(self) -> Rulings:
+        return self.router.rulings
+
+    @property
+    def ledger(self) -> Ledger:
+        """The first use waits for the stores to catch up, so keep it off the interface's thread."""
+        if not self._synced:
+            self.sync()
+        return self.router.ledger
+
     def sync(self, job: Job | None = None) -> None:
-        self.book.chapters()
+        self.router.sync(job)
+        self._synced = True
+
+    def replay(self, job: Job | None = None) -> None:
+        self.book.require_writable()
+        self.router.replay(job)
+        self._synced = True
+
+    @contextmanager
+    def changing(self, job: Job | None = None) -> Iterator[None]:
+        """Around any change to commits or rulings: one thread at a time, and the stores follow."""
+        self.book.require_writable()
+        with self.router.lock:
+            if not self._synced:
+                self.sync(job)
+            yield
+            self.sync(job)
+
+    def state(self, number: int) -> str:
+        found = self.book.chapter(number)
+        measure = self.book.lengths.of(found.location) if found else None
+        return _state(self.ledger.chapter(number), *(measure[1:] if measure else (0, "")))
 
     def chapters(self) -> list[ChapterStatus]:
         book = self.book
-        written, outlines = book.chapters(), book.outlines()
-        return [
-            ChapterStatus(
-                n,
-                book.chapter_title(n),
-                book.label(n),
-                book.paths.relative(written[n].path) if n in written else None,
-                book.lengths.of(written[n].location).characters if n in written else 0,
-                "draft" if n in written else "planned",
-                book.published(n),
-                book.volume_of(n),
+        written, outlines, skip = book.chapters(), book.outlines(), len(str(book.root)) + 1
+        config, identities = book.config, book.identities
+        rows: dict[int, ChapterRow] = {}
+        with suppress(UserError):  # `sync` reports a broken record. The chapters can still be listed.
+            rows = {row.number: row for row in self.ledger.chapters()}
+        found = []
+        for n in sorted(written.keys() | outlines.keys() | rows.keys()):
+            file, outline, row = written.get(n), outlines.get(n), rows.get(n)
+            _, characters, sha = book.lengths.of(file.location) if file else ("", 0, "")
+            planned = config.planned_volume(n)
+            found.append(
+                ChapterStatus(
+                    n,
+                    (file and file.title) or (outline.title if outline else ""),
+                    identities.label(n),
+                    file.location[skip:].replace("\\", "/") if file else None,
+                    characters,
+                    _state(row, characters, sha),
+                    n <= config.published_through,
+                    planned.number if planned else (outline and outline.volume) or config.default_volume(n),
+                    bool(row and row.imported),
+                )
             )
-            for n in sorted(written.keys() | outlines.keys())
-        ]
+        if not book.read_only:
+            with suppress(UserError):  # Only a cache.
+                book.lengths.save()
+        return found
 
-    def close(self) -> None:
+    def _let_go(self) -> None:
+        self.book.read_only = self.book.read_only or t("book.reading")
         if self._lock:
             self._lock.release()
             self._lock = None
+
+    def close(self) -> None:
+        if self._router:
+            with self._router.lock:
+                self._router.ledger.close()
+        self._let_go()
+
+
+def _state(row: ChapterRow | None, characters: int, sha: str) -> str:
+    if row is None:
+        return "draft" if characters else "planned"
+    if row.status == "rejected":
+        return "rejected"
+    # Another tool's commit names no text, so it is taken to match.
+    matches = row.status == "accepted" and not row.attempt and row.text_sha256 in (sha, "")
+    return "committed" if matches else "stale"

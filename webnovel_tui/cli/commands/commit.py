@@ -1,0 +1,49 @@
+import argparse
+from pathlib import Path
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.output import Result
+from webnovel_tui.commits.artifacts import read_artifacts
+from webnovel_tui.commits.commit import Commit
+from webnovel_tui.commits.report import report
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.project import Project
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("number", type=chapter_number, metavar="N", help=t("query.arg_chapter"))
+    parser.add_argument("--artifacts", type=Path, required=True, metavar="DIR", help=t("query.arg_artifacts"))
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    with Project.writing(find_book(args.book), job) as project:
+        return verdict(project, committing.commit(project, args.number, read_artifacts(args.artifacts), job))
+
+
+def verdict(project: Project, commit: Commit) -> Result:
+    label, counts = project.book.label(commit.number), report(commit)
+    if commit.accepted:
+        results = commit.projection_status.items()
+        lines = [t("query.accepted", **counts | {"chapter": label})]
+        lines += [
+            f"  {t(f'ledger.writer_{name}')}: {committing.result_text(result)}" for name, result in results
+        ]
+        lines += [t("query.held", count=counts["held"])] * bool(counts["held"])
+    else:
+        lines = [t("query.rejected", chapter=label), *(f"  {reason}" for reason in commit.reasons())]
+    if commit.disambiguation_result.pending:
+        lines.append(t("query.how_to_resolve", number=commit.number))
+    data = {
+        "chapter": commit.number,
+        "status": commit.meta.status,
+        "reasons": [] if commit.accepted else commit.reasons(),
+        "warnings": counts["warnings"],
+        "projection_status": commit.projection_status,
+        "report": counts,
+    }
+    code = NeedsAuthor.exit_code if not commit.accepted else UserError.exit_code if counts["errors"] else 0
+    return Result(data, "\n".join([*lines, *counts["warnings"]]), code)

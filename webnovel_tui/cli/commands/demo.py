@@ -1,0 +1,20 @@
+import argparse
+from pathlib import Path
+
+from webnovel_tui.cli.main import open_ide
+from webnovel_tui.cli.output import Result, interactive
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows import demo
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=t("query.arg_folder"))
+    parser.add_argument("--no-open", action="store_true", help=t("query.arg_no_open"))
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    root = demo.create(args.folder or args.book or Path(demo.FOLDER), job)
+    if not (args.no_open or args.json) and interactive():
+        open_ide(root, demo.CHAPTER)
+    return Result({"path": root, "chapter": demo.CHAPTER}, t("write.demo_ready", path=root))

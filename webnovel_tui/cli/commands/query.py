@@ -1,0 +1,265 @@
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.main import number
+from webnovel_tui.cli.output import Result, table
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.wording import field_label, term, value_label
+from webnovel_tui.errors import UsageError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.index import last
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.workflows.project import Project
+
+# What `--json` prints, and the rows that people read.
+Answer = tuple[dict[str, Any], Sequence[Sequence[object]]]
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("what", choices=list(LOOKUPS), help=t("query.arg_what"))
+    parser.add_argument("name", nargs="?", default="", metavar="NAME", help=t("query.arg_name"))
+    parser.add_argument("--at", type=number, metavar="N", help=t("query.arg_at"))
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    if args.what == "entity" and not args.name.strip():
+        raise UsageError(
+            "cli.wrong_usage", cause=t("query.needs_name", what=args.what), program="webnovel-tui query"
+        )
+    with Project.reading(find_book(args.book), job) as project:
+        lookup = Lookup(project, args.name.strip(), args.at)
+        data, rows = LOOKUPS[args.what](lookup)
+        unknown = lookup.wanted and not lookup.matches()
+    empty = t("query.no_match", name=args.name) if unknown else t("query.nothing")
+    return Result(data | {"at": args.at}, table(rows) or empty)
+
+
+def _evidence(fact: Fact) -> dict[str, Any]:
+    return {"chapter": fact.chapter, "quote": fact.quote, "source": fact.source}
+
+
+@dataclass
+class Lookup:
+    project: Project
+    wanted: str
+    at: int | None
+
+    def __post_init__(self) -> None:
+        self.ledger = self.project.ledger
+        self.now = self.ledger.latest() if self.at is None else self.at
+
+    def label(self, chapter: int) -> str:
+        return self.project.book.label(chapter) if chapter else ""
+
+    def name(self, entity_id: str) -> str:
+        return self.ledger.roster.name(entity_id, self.at)
+
+    def matches(self) -> list[Entity]:
+        roster = self.ledger.roster
+        return roster.find(self.wanted, self.at) if self.wanted else roster.entities(self.at)
+
+    def entity(self) -> Answer:
+        found, rows = [], list[Sequence[object]]()
+        for entity in self.matches():
+            state, items = self.ledger.state(entity.id, self.at), self.ledger.possessions(entity.id, self.at)
+            found.append(
+                entity._asdict()
+                | {
+                    "state": {field: fact.json_value for field, fact in state.items()},
+                    "evidence": {field: _evidence(fact) for field, fact in state.items()},
+                    "possessions": [fact.subject for fact in items],
+                    "last_seen": self.ledger.last_seen(self.at, [entity.id]).get(entity.id),
+                }
+            )
+            aliases = t("query.also_called", aliases="、".join(entity.aliases)) if entity.aliases else ""
+            rows.append(
+                (
+                    entity.name,
+                    f"{term(entity.type)} · {term(entity.tier)}",
+                    self.label(entity.chapter),
+                    f"{aliases} {entity.desc}",
+                )
+            )
+            rows += [
+                (f"· {field_label(f.field)}", value_label(f, self.name), self.label(f.chapter), f.quote)
+                for f in state.values()
+            ]
+            rows += [
+                (f"· {t('query.holds')}", self.name(f.subject), self.label(f.chapter), f.quote) for f in items
+            ]
+        return {"matches": found}, rows
+
+    def entities(self) -> Answer:
+        found, seen = self.matches(), self.ledger.last_seen(self.at)
+        rows = [
+            (e.name, term(e.type), term(e.tier), self.label(seen.get(e.id, 0)), "、".join(e.aliases))
+            for e in found
+        ]
+        return {"entities": [entity._asdict() | {"last_seen": seen.get(entity.id)} for entity in found]}, rows
+
+    def relationships(self) -> Answer:
+        ids: Sequence[str | None] = [entity.id for entity in self.matches()] if self.wanted else [None]
+        facts = list({f[:3]: f for one in ids for f in self.ledger.relationships(one, self.at)}.values())
+        found = [
+            {"from": f.subject, "to": f.field, "type": f.value, "description": f.note, **_evidence(f)}
+            for f in facts
+        ]
+        return {"relationships": found}, [
+            (self.ledger.describe(f, self.at), self.label(f.chapter), f.quote) for f in facts
+        ]
+
+    def appearances(self) -> Answer:
+        chapters = {entity: self.ledger.appearances(entity.id, self.at) for entity in self.matches()}
+        found = [
+            {
+                "id": entity.id,
+                "name": entity.name,
+                "mentions": fact.extra.get("mentions", []),
+                **_evidence(fact),
+            }
+            for entity, facts in chapters.items()
+            for fact in facts
+        ]
+        rows = [
+            (e.name, " ".join(str(fact.chapter) for fact in facts)) for e, facts in chapters.items() if facts
+        ]
+        return {"appearances": found}, rows
+
+    def _open(self, kind: str) -> tuple[list[dict[str, Any]], list[Sequence[object]]]:
+        found, rows = [], list[Sequence[object]]()
+        for thread in self.ledger.open_threads(kind, self.at):
+            overdue = thread.overdue(self.now)
+            found.append(
+                {
+                    "id": thread.id,
+                    "content": thread.content,
+                    "planted": thread.planted,
+                    "advanced": [step.chapter for step in thread.steps[1:]],
+                    "due": thread.due or None,
+                    "overdue": overdue,
+                    "tier": thread.tier,
+                    "urgency": round(thread.urgency(self.now), 3),
+                    "quote": thread.steps[0].quote,
+                }
+            )
+            due = (
+                t("query.overdue" if overdue else "query.due", chapter=self.label(thread.due))
+                if thread.due
+                else ""
+            )
+            rows.append((self.label(thread.planted), thread.content, term(thread.tier), due))
+        return found, rows
+
+    def loops(self) -> Answer:
+        found, rows = self._open("loop")
+        return {"loops": found, "closed": self._closed("loop")}, rows
+
+    def promises(self) -> Answer:
+        found, rows = self._open("promise")
+        return {"promises": found, "closed": self._closed("promise")}, rows
+
+    def _closed(self, kind: str) -> list[dict[str, Any]]:
+        threads = self.ledger.threads(kind, self.at)
+        return [
+            {"content": t.content, "planted": t.planted, "closed": t.closing.chapter}
+            for t in threads
+            if t.closing
+        ]
+
+    def rules(self) -> Answer:
+        found, rows = [], []
+        for rule in self.ledger.threads("rule", self.at):
+            broken = rule.closing.chapter if rule.closing else None
+            found.append({"content": rule.content, "broken": broken, **_evidence(rule.steps[0])})
+            rows.append(
+                (
+                    self.label(rule.planted),
+                    rule.content,
+                    t("query.broken", chapter=self.label(broken)) if broken else "",
+                )
+            )
+        return {"rules": found}, rows
+
+    def timeline(self) -> Answer:
+        book, found = self.project.book, []
+        chapters = [row for row in self.ledger.chapters(self.at) if row.status == "accepted"]
+        volumes = {book.volume_of(row.number) for row in chapters}
+        planned = {n: time.anchor for volume in volumes for n, time in book.planned_times(volume).items()}
+        for row in chapters:
+            events = [
+                self.ledger.describe(f, row.number)
+                for f in self.ledger.facts(row.number)
+                if f.kind != "appearance"
+            ]
+            known = {"time": row.time, "location": row.location, "summary": row.summary, "events": events}
+            found.append({"chapter": row.number, "planned_time": planned.get(row.number, ""), **known})
+        return {"timeline": found}, [(self.label(r.number), r.time, r.location, r.summary) for r in chapters]
+
+    def signals(self) -> Answer:
+        pacing = self.ledger.pacing(self.at)
+        keys = ("strand", "hook_type", "hook_strength", "hook", "score")
+        data = {
+            "signals": [signal._asdict() | {"message": signal.text()} for signal in pacing.signals()],
+            "shares": pacing.shares(),
+            "strand_tracker": pacing.tracker(),
+            "chapters": [
+                {"chapter": row.number, **{key: getattr(row, key) for key in keys}} for row in pacing.recent
+            ],
+        }
+        rows = [
+            (
+                self.label(r.number),
+                term(r.strand),
+                f"{term(r.hook_type)} {term(r.hook_strength)}",
+                "" if r.score is None else t("query.score", score=r.score),
+            )
+            for r in pacing.recent
+        ]
+        return data, [*rows, *(("!", "", "", signal.text()) for signal in pacing.signals())]
+
+    def debts(self) -> Answer:
+        debts = self.ledger.debts(self.at)
+        waivers = [
+            {"chapter": n, **waiver} for n, waiver in self.ledger.notes("waivers") if n <= last(self.at)
+        ]
+        rows = [
+            (self.label(d.chapter), term(d.type), f"{d.amount:.2f}", term(d.status), d.reason) for d in debts
+        ]
+        return {"debts": list(map(asdict, debts)), "waivers": waivers}, rows
+
+    def pending(self) -> Answer:
+        data: dict[str, list[Any]] = {"pending": [], "warnings": []}
+        rows = []
+        for chapter, pending, item in self.ledger.questions():
+            if chapter <= last(self.at):
+                names = self.ledger.roster.names([candidate.id for candidate in item.candidates], chapter)
+                candidates = [{"id": c.id, "type": c.type, "name": names[c.id]} for c in item.candidates]
+                known = item.model_dump(include={"mention", "context", "confidence", "suggested"})
+                data["pending" if pending else "warnings"].append(
+                    {"chapter": chapter, **known, "candidates": candidates}
+                )
+                choice = " / ".join(names.values()) + " ?" if pending else f"= {self.name(item.suggested)}"
+                rows.append((self.label(chapter), item.mention, choice, item.context))
+        return data, rows
+
+
+LOOKUPS: dict[str, Callable[[Lookup], Answer]] = {
+    lookup.__name__: lookup
+    for lookup in (
+        Lookup.entity,
+        Lookup.relationships,
+        Lookup.loops,
+        Lookup.promises,
+        Lookup.pending,
+        Lookup.entities,
+        Lookup.appearances,
+        Lookup.rules,
+        Lookup.timeline,
+        Lookup.signals,
+        Lookup.debts,
+    )
+}

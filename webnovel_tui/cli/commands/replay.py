@@ -1,0 +1,28 @@
+import argparse
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.output import Result
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.project import Project
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none of its own."""
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    with Project.writing(find_book(args.book), job, sync=False) as project:
+        project.replay(job)
+        ledger, label = project.ledger, project.book.label
+        rows, failed = ledger.chapters(), project.router.backlog().due()
+        loose = [(f.chapter, "ledger.dangling_thread", f.value or f.subject) for f in ledger.dangling()]
+        loose += [(f.chapter, "ledger.dangling_entity", f.subject) for f in ledger.strangers()]
+        warnings = [
+            {"chapter": n, "message": t(key, chapter=label(n), what=what)} for n, key, what in sorted(loose)
+        ]
+    problems = [{"chapter": row.number, "message": row.problem} for row in rows if row.problem]
+    count = sum(bool(row.status) for row in rows)
+    text = "\n".join([t("query.replayed", count=count), *(str(warning["message"]) for warning in warnings)])
+    data = {"commits": count, "warnings": warnings, "problems": problems, "unfinished": sorted(failed)}
+    return Result(data, text, int(bool(problems or failed)))

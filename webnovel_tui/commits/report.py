@@ -1,0 +1,30 @@
+"""The processing report: what one commit took from its chapter."""
+
+from collections import Counter
+from typing import Any
+
+from webnovel_tui.commits.commit import Commit
+from webnovel_tui.commits.facts import facts_of
+
+
+def report(commit: Commit) -> dict[str, Any]:
+    facts, extraction = facts_of(commit), commit.extraction_result
+    kinds = Counter(fact.kind for fact in facts)
+    decisions = commit.disambiguation_result.decisions
+    return {
+        "chapter": commit.number,
+        "entities_appeared": kinds["appearance"],
+        "entities_new": len({fact.subject for fact in facts if fact.kind == "entity" and fact.value}),
+        "state_changes": kinds["state"],
+        "relationships_new": kinds["relation"],
+        "events": len(extraction.accepted_events),
+        "scenes_chunked": len(extraction.scenes),
+        "held": len(facts_of(commit, held=True)),
+        "uncertain": [
+            item.model_dump(include={"mention", "candidates", "confidence"})
+            | {"adopted": decisions[item.mention].id or None if item.mention in decisions else None}
+            for item in extraction.uncertain
+        ],
+        "warnings": commit.warnings(),
+        "errors": [f"{name}: {s}" for name, s in commit.projection_status.items() if s.startswith("failed")],
+    }

@@ -1,0 +1,53 @@
+"""A chapter's summary and signals, whether they came as fields or as a whole summary file."""
+
+import re
+from typing import NamedTuple
+
+from webnovel_tui.book import markdown
+from webnovel_tui.commits import vocabulary
+from webnovel_tui.commits.extraction import Extraction
+
+_FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
+
+
+class Digest(NamedTuple):
+    summary: str
+    handoff: str
+    time: str
+    location: str
+    strand: str
+    hook_type: str
+    hook_strength: str
+    hook: str
+
+
+def _parts(text: str) -> tuple[dict[str, str], dict[str, str]]:
+    head = _FRONT_MATTER.match(text)
+    pairs = (line.partition(":") for line in (head[1].splitlines() if head else ()))
+    front = {key.strip(): value.strip(" \"'") for key, _, value in pairs}
+    return front, dict(markdown.sections(text[head.end() :] if head else text))
+
+
+def digest_of(extraction: Extraction) -> Digest:
+    front, sections = _parts(extraction.summary_text)
+    last_place = extraction.scenes[-1].location if extraction.scenes else ""
+    hook_type = extraction.meta("hook", "type") or front.get("hook_type", "")
+    return Digest(
+        sections.get("剧情摘要") or sections.get("") or "\n".join(sections.values()),
+        extraction.handoff or sections.get("承接点", ""),
+        extraction.meta("ending", "time") or front.get("time", ""),
+        extraction.meta("ending", "location")
+        or front.get("location")
+        or str(extraction.chapter_meta.get("location") or last_place),
+        vocabulary.strand(extraction.dominant_strand),
+        vocabulary.HOOKS.get(hook_type, hook_type),
+        extraction.meta("hook", "strength") or front.get("hook_strength", ""),
+        extraction.meta("hook", "content"),
+    )
+
+
+def advanced_loops(extraction: Extraction) -> list[str]:
+    """The 推进 bullets of a summary file, which are that tool's only record of them."""
+    if "推进" not in extraction.summary_text:
+        return []
+    return re.findall(r"[\[【]推进[\]】]\s*(\S.*)", _parts(extraction.summary_text)[1].get("伏笔", ""))

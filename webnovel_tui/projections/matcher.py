@@ -1,0 +1,31 @@
+"""Finding names in prose."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+# One character is a word far more often than a name.
+SHORTEST = 2
+
+
+class Matcher:
+    def __init__(self, names: Iterable[str]) -> None:
+        from ahocorasick_rs import AhoCorasick
+
+        self.names = frozenset(names)
+        self._listed = [name for name in self.names if len(name) >= SHORTEST]
+        self._automaton = AhoCorasick(self._listed)
+
+    def find(self, text: str, known: Callable[[str], object]) -> Iterator[tuple[int, str]]:
+        """Where each name starts. Of overlapping `known` names the longest wins, so 林风眠 is not 林风."""
+        found = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        free = 0
+        for which, start, end in sorted(found, key=lambda match: (match[1], -match[2])):
+            name = self._listed[which]
+            if start >= free and not _joined(text, start) and not _joined(text, end) and known(name):
+                free = end
+                yield start, name
+
+
+def _joined(text: str, at: int) -> bool:
+    """Whether `at` falls inside a Latin word, as Ann does in Annual."""
+    pair = text[max(at - 1, 0) : at + 1]
+    return len(pair) == 2 and at > 0 and pair.isascii() and pair.isalnum()

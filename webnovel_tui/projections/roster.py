@@ -1,0 +1,196 @@
+"""Who is who as of a chapter: names, aliases and merges."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from webnovel_tui.book.identity import slug
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.vocabulary import PERSON
+from webnovel_tui.projections.index import SHIFT, Index, bound, last
+from webnovel_tui.projections.matcher import Matcher
+
+AMONG = "in (select value from json_each(?))"
+_NAMING = "kind in ('entity', 'alias')"
+
+
+class Entity(NamedTuple):
+    id: str
+    name: str
+    type: str = PERSON
+    tier: str = "装饰"
+    desc: str = ""
+    aliases: tuple[str, ...] = ()
+    protagonist: bool = False
+    # The chapter and sentence that introduced it. 0 when it has always been known.
+    chapter: int = 0
+    quote: str = ""
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    text: str
+    ids: tuple[str, ...]
+
+
+def listed(ids: Iterable[str]) -> str:
+    """The value for `AMONG`."""
+    return to_json(list(ids)).decode()
+
+
+class Roster:
+    """`at` is a chapter, and includes it. None means the whole book."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._matcher: Matcher | None = None
+
+    def merged(self, at: int | None = None) -> dict[str, str]:
+        """Each id that turned out to be another, with the id that it goes by."""
+        return self._index.cached(("merged", at), partial(self._merged, at))
+
+    def _merged(self, at: int | None) -> dict[str, str]:
+        merged: dict[str, str] = {}
+        for merge in self._index.cached("merges", self._merges):
+            gone, kept = merged.get(merge.subject, merge.subject), merged.get(merge.value, merge.value)
+            if merge.chapter <= last(at) and gone != kept:
+                merged = {old: kept if new == gone else new for old, new in merged.items()} | {gone: kept}
+        return merged
+
+    def _merges(self) -> list[Fact]:
+        merges = self._index.facts("kind = 'merge'")
+        # A commit from outside may know the protagonist under an id of its own.
+        for hero in self._index.facts(f"at < {1 << SHIFT} and source = 'settings'"):
+            same = self._index.facts(
+                "other = ? and kind = 'entity' and subject != ?", (hero.value, hero.subject)
+            )
+            merges += [Fact("merge", hero.subject, value=f.subject, chapter=f.chapter) for f in same[:1]]
+        return sorted(merges, key=lambda merge: merge.chapter)
+
+    def members(self, entity_id: str, at: int | None = None) -> list[str]:
+        """The id that it goes by, then every id merged into it."""
+        merged = self.merged(at)
+        main = merged.get(entity_id, entity_id)
+        return [main, *(old for old, new in merged.items() if new == main)]
+
+    def entity(self, entity_id: str, at: int | None = None) -> Entity | None:
+        members = self.members(entity_id, at)
+        values = (listed(members), bound(at))
+        if facts := self._index.facts(f"{_NAMING} and subject {AMONG} and at < ?", values):
+            return _entity(members[0], facts)
+        # Its introduction was withdrawn, but later facts still speak of it.
+        sql = f"""select min(at) from facts
+            where kind in ('state', 'appearance', 'relation') and subject {AMONG} and at < ?"""
+        first = self._index.rows(sql, values)[0][0]
+        return None if first is None else Entity(members[0], members[0], chapter=first >> SHIFT)
+
+    def name(self, entity_id: str, at: int | None = None) -> str:
+        """Anything that is no id, such as a place given by name, comes back as it is."""
+        found = self._index.cached(("entity", entity_id, at), partial(self.entity, entity_id, at))
+        return found.name if found else entity_id
+
+    def entities(self, at: int | None = None) -> list[Entity]:
+        """In order of introduction."""
+        return self._entities(at, "1")
+
+    def names(self, ids: Collection[str], at: int | None = None) -> dict[str, str]:
+        """`name` for many at once."""
+        merged = self.merged(at)
+        wanted = listed({*ids, *merged, *merged.values()})
+        found = {entity.id: entity.name for entity in self._entities(at, f"subject {AMONG}", wanted)}
+        return {one: found.get(merged.get(one, one), one) for one in ids}
+
+    def _entities(self, at: int | None, where: str, *values: str) -> list[Entity]:
+        merged = self.merged(at)
+        grouped: dict[str, list[Fact]] = defaultdict(list)
+        for fact in self._index.facts(f"{_NAMING} and at < ? and {where}", (bound(at), *values)):
+            grouped[merged.get(fact.subject, fact.subject)].append(fact)
+        return [_entity(entity_id, facts) for entity_id, facts in grouped.items()]
+
+    def find(self, reference: str, at: int | None = None) -> list[Entity]:
+        """By id, name or alias. One alias may name several."""
+        reference = reference.strip()
+        found = self._called(reference, at)
+        if own := self.entity(reference, at):
+            return [own, *(other for other in found if other.id != own.id and own.name == reference)]
+        hero = None if found or reference not in ("主角", "protagonist") else self.protagonist(at)
+        return [hero] if hero else found
+
+    def _called(self, name: str, at: int | None) -> list[Entity]:
+        sql = f"""select subject from facts indexed by facts_by_other
+            where other = ? and {_NAMING} and at < ? group by subject order by min(at)"""
+        found = (self.entity(subject, at) for (subject,) in self._index.rows(sql, (name, bound(at))))
+        return list({e.id: e for e in found if e and name in (e.name, *e.aliases)}.values())
+
+    def protagonist(self, at: int | None = None) -> Entity | None:
+        sql = """select subject from facts not indexed where at < ? and kind = 'entity'
+            and extra like '%"protagonist":true%' order by at limit 1"""
+        return next((self.entity(subject, at) for (subject,) in self._index.rows(sql, (bound(at),))), None)
+
+    def mentions(self, text: str, at: int | None = None) -> list[Mention]:
+        """Every known name and alias in `text`, in order."""
+        ids: dict[str, tuple[str, ...]] = self._index.cached(("called", at), dict)
+
+        def known(name: str) -> tuple[str, ...]:
+            if name not in ids:
+                ids[name] = tuple(entity.id for entity in self._called(name, at))
+            return ids[name]
+
+        found = self._index.cached("matcher", self._fresh_matcher).find(text, known)
+        return [Mention(start, start + len(name), name, ids[name]) for start, name in found]
+
+    def _fresh_matcher(self) -> Matcher:
+        sql = f"""select distinct other from facts indexed by facts_by_other
+            where other is not null and {_NAMING}"""
+        names = {name for (name,) in self._index.rows(sql)}
+        if self._matcher is None or self._matcher.names != names:
+            self._matcher = Matcher(names)
+        return self._matcher
+
+    def new_id(self, name: str, taken: Iterable[str] = (), replacing: int = -1) -> str:
+        """Unused anywhere in the book, unless by this very name from chapter `replacing` on."""
+        sql = "select at >> ?, value from facts where kind = 'entity' and subject = ?"
+        base, taken, count = slug(name), set(taken), 1
+        while True:
+            candidate = base if count == 1 else f"{base}_{count}"
+            users = self._index.rows(sql, (SHIFT, candidate))
+            # Someone of this name who entered later is this same one, met earlier now.
+            same = replacing >= 0 and all(c >= replacing for c, _ in users) and name in (n for _, n in users)
+            if candidate not in taken and (same or not users):
+                return candidate
+            count += 1
+
+
+def _entity(entity_id: str, facts: list[Fact]) -> Entity:
+    """Later facts amend earlier ones, its own those of a merged id, and the author's any other."""
+    parts: dict[str, str] = {}
+    names: dict[str, bool] = {}
+    hero = False
+    ranked = facts
+    if len(facts) > 1:
+        ranked = sorted(
+            facts, key=lambda f: (f.subject == entity_id, "weak" not in f.extra, "ruling" in f.extra)
+        )
+    for fact in ranked:
+        if fact.kind == "entity":
+            given = (
+                ("name", fact.value),
+                ("type", fact.field),
+                ("tier", fact.extra.get("tier")),
+                ("desc", fact.note),
+            )
+            parts |= {key: value for key, value in given if value}
+            hero = hero or bool(fact.extra.get("protagonist"))
+    for fact in sorted(facts, key=lambda f: "ruling" in f.extra):
+        if fact.value:
+            names[fact.value] = fact.field != "removed"
+    name = parts.pop("name", entity_id)
+    first = next((fact for fact in facts if fact.source != "settings"), facts[0])
+    aliases = tuple(alias for alias, used in names.items() if used and alias not in (name, entity_id))
+    return Entity(
+        entity_id, name, aliases=aliases, protagonist=hero, chapter=first.chapter, quote=first.quote, **parts
+    )

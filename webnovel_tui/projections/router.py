@@ -1,0 +1,264 @@
+"""Keeping the stores equal to the record.
+
+There is one path: run each writer on the chapters that it owes. A commit, a ruling, a crash, a deleted
+store and a replay all come down to that. The index goes first, and notes what the others still owe.
+"""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import apsw
+from pydantic_core import to_json
+
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.commits.commit import WRITERS, Commit
+from webnovel_tui.commits.rulings import Rulings
+from webnovel_tui.commits.store import CommitStore
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.backlog import FINISHED, Backlog
+from webnovel_tui.projections.database import Damaged, Database
+from webnovel_tui.projections.fold import Folded
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.search.store import SearchStore
+from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector
+from webnovel_tui.projections.writers.sightings import Sightings
+
+_BATCH = 200
+
+
+class Router:
+    def __init__(self, book: Book, commits: CommitStore, rulings: Rulings) -> None:
+        self.book, self.commits, self.rulings = book, commits, rulings
+        self.ledger = Ledger(book, self._heal)
+        # Held by whoever changes the record, so that threads take turns.
+        self.lock = threading.RLock()
+        self._job = Job()
+        self._told: set[str] = set()
+        self._running = False
+
+    def backlog(self) -> Backlog:
+        return Backlog(self.book, self.commits, self.rulings, self.ledger)
+
+    def sync(self, job: Job | None = None, only: Collection[str] = WRITERS, *, quiet: bool = False) -> None:
+        """A writer's failure is reported, and it is tried again next time. `quiet` expects a rebuild."""
+        with self.lock:
+            job = self._job = job or Job(self._job.report)
+            self._running, healed = True, set()
+            try:
+                self.ledger.index.db.notice_deletion()
+                self.ledger.vectors.notice_deletion()
+                while True:
+                    try:
+                        if _Round(self, job, {"index", *only}).run(quiet):
+                            return
+                    except Damaged as error:
+                        if error.database in healed:
+                            raise
+                        healed.add(error.database)
+                        error.database.reset(damaged=True)
+            finally:
+                self._running = False
+
+    def replay(self, job: Job | None = None) -> None:
+        with self.lock:
+            self.rulings.all()  # A broken record must not cost the stores that still answer.
+            self.ledger.index.db.reset()
+            self.ledger.vectors.reset()
+            self._told.clear()
+            self.sync(job, quiet=True)
+
+    def _heal(self, store: Database) -> None:
+        with self.lock:
+            if self._running:
+                raise Damaged(store, "")
+            store.reset(damaged=True)
+            self.sync()
+
+    def tell(self, text: str) -> None:
+        """Once, since the IDE syncs after every save."""
+        if text not in self._told:
+            self._told.add(text)
+            self._job.warn(text)
+
+
+class _Round:
+    def __init__(self, router: Router, job: Job, writers: set[str]) -> None:
+        self.router, self.job = router, job
+        self.book, self.ledger, self.db = router.book, router.ledger, router.ledger.index.db
+        self.backlog = router.backlog()
+        # A book that we may not write gets only the two stores that can live in memory.
+        self.writers = writers & {"index", "vector"} if self.book.read_only else writers
+        self.due = {
+            n: owed
+            for n, all_owed in self.backlog.due().items()
+            if (owed := self.writers.intersection(all_owed))
+        }
+        self.marks: dict[str, str] = {}
+        self.failed: set[str] = set()
+        # Our own commits whose files do not yet say that every writer finished.
+        self.unfinished: list[Commit] = []
+
+    def run(self, quiet: bool) -> bool:
+        """False when it made new rulings, which need another round."""
+        sightings, numbers = self._sightings(), list(self.due)
+        for start in range(0, len(numbers), _BATCH):
+            if len(numbers) > _BATCH:
+                self.job.status(t("ledger.projecting"), start, len(numbers))
+            self._chapters(numbers[start : start + _BATCH], sightings)
+        if "state" in self.writers:
+            if not self._resources():
+                return False
+            self._whole_book("state", self.book.paths.state, lambda: state.write(self.book, self.ledger))
+        if "memory" in self.writers:
+            self._whole_book(
+                "memory", self.book.paths.memory, lambda: memory.write(self.book.paths, self.ledger)
+            )
+        if self.due or not self.book.read_only:
+            self._save()
+        for commit in self.unfinished:
+            self.router.commits.note_results(commit, self.backlog.progress[commit.number].results)
+        self._report(quiet)
+        return True
+
+    def _owing(self, writer: str, chapters: Iterable[Folded]) -> list[Folded]:
+        return [chapter for chapter in chapters if writer in self.due[chapter.number]]
+
+    def _sightings(self) -> Sightings:
+        listed = self.backlog.rulings.items()
+        sightings = Sightings(
+            fact for n, rulings in listed for r in rulings if r.action == "add" and (fact := r.added(n))
+        )
+        first = sightings.first_affected(self.backlog.marks.get("sightings", ""))
+        if first is not None:
+            with self.db.writing() as db:
+                for row in self.ledger.index.chapters("number >= ? and status = 'accepted'", (first,)):
+                    text = ""
+                    with suppress(
+                        UserError
+                    ):  # Doctor reports a lost snapshot; it only hides appearances here.
+                        text = (
+                            self.router.commits.snapshot(row.text_sha256)
+                            if row.text_sha256
+                            else self.book.text(row.number)
+                        )
+                    sightings.write(db, row.number, text)
+                db.execute(
+                    "replace into marks values ('sightings', ?)", (to_json(sightings.listing).decode(),)
+                )
+        return sightings
+
+    def _chapters(self, numbers: list[int], sightings: Sightings) -> None:
+        backlog = self.backlog
+        chapters = list(map(backlog.fold, numbers))
+        with self.db.writing() as db:
+            for chapter in self._owing("index", chapters):
+                backlog.note(chapter.number, "index", index.write(db, chapter))
+                sightings.write(db, chapter.number, chapter.text)
+            self._save_progress(db, numbers)
+        for chapter in self._owing("summary", chapters):
+            with self._attempt("summary", [chapter.number]):
+                backlog.note(chapter.number, "summary", summary.write(self.book.paths, chapter))
+        if owing := self._owing("vector", chapters):
+            with (
+                self._attempt("vector", [chapter.number for chapter in owing]),
+                self.ledger.vectors.writing() as db,
+            ):
+                store = SearchStore(db)
+                for chapter in owing:
+                    signature = backlog.progress[chapter.number].signature
+                    backlog.note(chapter.number, "vector", vector.write(store, chapter, signature))
+        self.unfinished += [
+            commit
+            for chapter in chapters
+            if (commit := chapter.commit) and commit.meta.revision and _unfinished(commit.projection_status)
+        ]
+
+    @contextmanager
+    def _attempt(self, writer: str, numbers: Iterable[int]) -> Iterator[None]:
+        try:
+            yield
+        except Damaged:
+            raise
+        except UserError as error:
+            for number in numbers:
+                self.backlog.note(number, writer, f"failed:{error}")
+            if writer not in self.failed:
+                self.failed.add(writer)
+                self.router.tell(t("ledger.writer_failed", writer=t(f"ledger.writer_{writer}"), cause=error))
+
+    def _stamp(self, path: Path) -> str:
+        return f"{files.stamp(path)} {files.stamp(self.book.paths.config)}"
+
+    def _owed(self, writer: str) -> list[int]:
+        return [number for number, owed in self.due.items() if writer in owed]
+
+    def _whole_book(self, writer: str, path: Path, write: Callable[[], bool | None]) -> None:
+        numbers, mark = self._owed(writer), self.backlog.marks.get(writer)
+        if numbers or mark != self._stamp(path):
+            with self._attempt(writer, numbers):
+                missing = bool(mark) and not path.exists()
+                if write() or missing:
+                    self.backlog.lost.append(path.name)
+                self.marks[writer] = self._stamp(path)
+                accepted = {
+                    n for (n,) in self.db.rows("select number from chapters where status = 'accepted'")
+                }
+                for number in numbers:
+                    self.backlog.note(
+                        number, writer, "done" if writer == "state" or number in accepted else "skipped"
+                    )
+
+    def _resources(self) -> bool:
+        path, rulings = self.book.paths.resources, self.router.rulings
+        edited = self.backlog.marks.get("resources") != files.stamp(path) or not path.exists()
+        if edited or self._owed("state"):
+            try:
+                known = {ruling.id for ruling in rulings.all()}
+                found = resources.edits(self.book, self.ledger) if edited else []
+                if new := [ruling for ruling in found if ruling.id not in known]:
+                    rulings.change(new)
+                    self.job.warn(t("ledger.claims_taken", count=len(new)))
+                    return False
+                resources.write(self.book, self.ledger)
+                self.marks["resources"] = files.stamp(path)
+            except Damaged:
+                raise
+            except UserError as error:
+                self.marks["resources"] = "unusable"
+                self.router.tell(str(error))
+        return True
+
+    def _save_progress(self, db: apsw.Connection, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            stamp, signature, results = self.backlog.progress[number]
+            if stamp or _unfinished(results):
+                db.execute(
+                    "replace into progress values (?, ?, ?, ?)",
+                    (number, stamp, signature, to_json(results).decode()),
+                )
+            else:
+                db.execute("delete from progress where number = ?", (number,))
+
+    def _save(self) -> None:
+        marks = [(name, value) for name, value in self.marks.items() if self.backlog.marks.get(name) != value]
+        if self.backlog.unsaved or marks:
+            with self.db.writing(changes_answers=False) as db:
+                self._save_progress(db, self.backlog.unsaved)
+                db.executemany("replace into marks values (?, ?)", marks)
+
+    def _report(self, quiet: bool) -> None:
+        # A new book had nothing to lose, and another tool's stores were never ours.
+        if self.backlog.lost and not (quiet or self.book.foreign) and self.ledger.latest():
+            self.router.tell(t("ledger.store_rebuilt", name=", ".join(dict.fromkeys(self.backlog.lost))))
+        self.db.fresh = False
+        for number, problem in self.db.rows("select number, problem from chapters where problem != ''"):
+            self.router.tell(t("ledger.bad_commit", chapter=self.book.label(number), cause=problem))
+
+
+def _unfinished(results: dict[str, str]) -> bool:
+    return any(result not in FINISHED for result in results.values())

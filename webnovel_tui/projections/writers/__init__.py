@@ -1,0 +1,1 @@
+"""The five writers. Nothing else writes a store."""

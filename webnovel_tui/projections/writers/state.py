@@ -1,0 +1,119 @@
+"""The state writer: `state.json`, the book as it stands after its last accepted chapter."""
+
+from typing import Any
+
+from pydantic_core import from_json
+
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.commits.vocabulary import aspect
+from webnovel_tui.errors import UserError
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.threads import USUAL_SPAN, Thread
+
+
+def write(book: Book, ledger: Ledger) -> bool:
+    """Returns whether the old file was damaged."""
+    old = _old(book)
+    state = dict(old or {})
+    for key, value in _document(book, ledger).items():
+        kept = state.get(key)
+        shared = key in ("project_info", "progress", "plot_threads") and isinstance(kept, dict)
+        state[key] = {**kept, **value} if shared and kept else value
+    files.write_json(book.paths.state, state, durable=False)
+    return old is None
+
+
+def _old(book: Book) -> dict[str, Any] | None:
+    """For the keys that other tools and later releases keep there."""
+    path = book.paths.state
+    if not path.is_file():
+        return {}
+    try:
+        old = files.read_json(path)
+    except UserError as error:
+        if error.key == "book.unreadable":
+            raise
+        old = None
+    if isinstance(old, dict):
+        return old
+    files.set_aside(path, book.paths.damaged)
+    return None
+
+
+def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
+    config, latest = book.config, ledger.latest()
+    rows = ledger.index.rows(
+        "select number, status, characters, committed_at, meta from chapters where status != '' order by 1"
+    )
+    entities: dict[str, dict[str, Any]] = {}
+    for fact in ledger.states():
+        _put(entities.setdefault(fact.subject, {}), fact.field, fact.json_value)
+    questions = [
+        (
+            q.pending,
+            {"chapter": q.chapter, "suggested_id": q.item.suggested}
+            | q.item.model_dump(include={"mention", "candidates", "confidence", "context"}),
+        )
+        for q in ledger.questions()
+    ]
+    return {
+        "project_info": config.project.model_dump() | {"target_chapters": config.targets.chapters},
+        "progress": {
+            "current_chapter": latest,
+            "total_words": sum(row[2] for row in rows),
+            "last_updated": max((row[3] for row in rows), default="")[:19].replace("T", " "),
+            "current_volume": volume.number
+            if (volume := config.planned_volume(latest))
+            else config.default_volume(latest),
+            "volumes_completed": [v.number for v in config.volumes if v.last <= latest],
+            "volumes_planned": [
+                {"volume": v.number, "chapters_range": f"{v.first}-{v.last}"} for v in config.volumes
+            ],
+            "chapter_status": {
+                str(row[0]): "chapter_committed" if row[1] == "accepted" else "chapter_rejected"
+                for row in rows
+            },
+        },
+        "protagonist_state": _protagonist(ledger),
+        "entity_state": entities,
+        "plot_threads": {"foreshadowing": [_loop(thread) for thread in ledger.threads("loop")]},
+        "strand_tracker": ledger.pacing().tracker(),
+        "chapter_meta": {f"{row[0]:04d}": from_json(row[4]) for row in rows if row[4]},
+        "disambiguation_warnings": [item for pending, item in questions if not pending],
+        "disambiguation_pending": [item for pending, item in questions if pending],
+    }
+
+
+def _put(tree: dict[str, Any], field: str, value: Any) -> None:
+    *parents, leaf = field.split(".")
+    for parent in parents:
+        below = tree.get(parent)
+        tree[parent] = dict(below) if isinstance(below, dict) else {}
+        tree = tree[parent]
+    tree[leaf] = value
+
+
+def _protagonist(ledger: Ledger) -> dict[str, Any]:
+    state: dict[str, Any] = {"name": "", "power": {}, "location": {}, "golden_finger": {}, "attributes": {}}
+    if hero := ledger.roster.protagonist():
+        for field, fact in ledger.state(hero.id).items():
+            usual = {"realm": "power.realm", "location": "location.current"}.get(aspect(field), field)
+            known = "." in usual and isinstance(state.get(usual.split(".")[0]), dict)
+            _put(state, usual if known else f"attributes.{usual}", fact.json_value)
+            if usual == "location.current":
+                state["location"]["last_chapter"] = fact.chapter
+        state |= {"name": hero.name, "entity_id": hero.id}
+    return state
+
+
+def _loop(thread: Thread) -> dict[str, Any]:
+    closing = thread.closing
+    return {
+        "content": thread.content,
+        "status": "已回收" if closing else "未回收",
+        "tier": thread.tier,
+        "planted_chapter": thread.planted,
+        "target_chapter": thread.due or thread.planted + USUAL_SPAN,
+        "resolved_chapter": closing.chapter if closing else None,
+    }

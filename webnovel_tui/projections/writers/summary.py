@@ -1,0 +1,47 @@
+"""The summary writer: `summaries/chNNNN.md`."""
+
+import json
+
+from webnovel_tui.book import files
+from webnovel_tui.book.layout import Layout
+from webnovel_tui.commits.vocabulary import aspect
+from webnovel_tui.commits.wording import value_label
+from webnovel_tui.projections.fold import Folded
+
+_STEPS = {"open": "埋设", "advance": "推进", "close": "回收"}
+
+
+def write(paths: Layout, chapter: Folded) -> str:
+    path = paths.summary(chapter.number)
+    if not chapter.digest.summary:
+        files.remove(path)
+        return "skipped"
+    files.write_if_changed(path, render(chapter).encode(), durable=False)
+    return "done"
+
+
+def render(chapter: Folded) -> str:
+    digest, name = chapter.digest, chapter.name
+    changes = [
+        f"{name(fact.subject)}: "
+        + "→".join(filter(None, (name(fact.old), value_label(fact, name, chinese=True))))
+        for fact in chapter.facts
+        if fact.kind == "state" and aspect(fact.field) != "location"
+    ]
+    front = {
+        "time": digest.time,
+        "location": digest.location,
+        "characters": list(dict.fromkeys(name(f.subject) for f in chapter.facts if f.kind == "appearance")),
+        "state_changes": changes,
+        "hook_type": digest.hook_type,
+        "hook_strength": digest.hook_strength,
+    }
+    loops = [
+        f"- [{_STEPS[fact.field]}] {' '.join((fact.value or fact.subject).split())}"
+        for fact in chapter.facts
+        if fact.kind in ("loop", "promise") and fact.field in _STEPS
+    ]
+    # JSON strings and lists are YAML too, and cannot break out of their line.
+    head = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in front.items()]
+    parts = ["---", f"chapter: {chapter.number:04d}", *head, "---", "", "## 剧情摘要", digest.summary, ""]
+    return "\n".join([*parts, "## 伏笔", *loops, "", "## 承接点", digest.handoff]).rstrip() + "\n"

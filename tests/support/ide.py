@@ -34,6 +34,12 @@ class Driver:
         """What the author sees, as lines of text."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
+    def within(self, widget):
+        """The part of the screen that `widget` covers."""
+        left, top, right, bottom = widget.region.corners
+        strips = self.app.screen._compositor.render_strips()[top:bottom]
+        return "\n".join(strip.crop(left, right).text for strip in strips)
+
     async def until(self, condition, what="the condition"):
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):

@@ -48,6 +48,7 @@ class Ide:
         self.jobs = Jobs(self)
         self.session: Session | None = None
         self.outside_paths: frozenset[Path] = frozenset()
+        self._unanswered: set[asyncio.Future[Any]] = set()
         self.messages: deque[tuple[datetime, str]] = deque(maxlen=100)
 
     # The open book
@@ -168,7 +169,19 @@ class Ide:
     async def dialog(self, screen: Screen[T]) -> T | None:
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.app.push_screen(screen, lambda value: None if answer.done() else answer.set_result(value))
-        return await answer
+        self._unanswered.add(answer)
+        try:
+            return await answer
+        finally:
+            self._unanswered.discard(answer)
+
+    async def close_dialogs(self) -> None:
+        """Whoever waits on one, such as a job that needs a pasted reply, hears that the author backed out."""
+        while len(self.app.screen_stack) > 2:
+            await self.app.pop_screen()
+        for answer in self._unanswered:
+            if not answer.done():
+                answer.set_result(None)
 
     async def choose(
         self,
@@ -234,7 +247,8 @@ class Ide:
             except Exception as error:  # noqa: BLE001  (as in `call`)
                 self.report(error)
 
-        (owner or self.app).run_worker(guarded, group=slot or "default", exclusive=bool(slot))
+        start: Callable[[], Any] = guarded  # Not yet called, since newer work may cancel it before it begins.
+        (owner or self.app).run_worker(start, group=slot or "default", exclusive=bool(slot))
 
     async def compute(self, work: Callable[[], T]) -> T:
         """A short read, in a thread, with nothing shown."""

@@ -108,7 +108,8 @@ class Jobs:
             return None
 
         def paste(prompt: str) -> str:
-            reply: str | None = self.ide.app.call_from_thread(dialog, self.ide, prompt)
+            ask: Callable[..., Any] = dialog
+            reply: str | None = self.ide.app.call_from_thread(ask, self.ide, prompt)
             if reply is None:
                 raise Cancelled
             return reply

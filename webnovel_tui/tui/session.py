@@ -155,6 +155,7 @@ class Session:
         if not self.closing:
             self.closing = True
             self.ide.app.workers.cancel_group(self.bench, "watch")
+            await self.ide.close_dialogs()
             await self.ide.jobs.stop_all()
             self.release()
 
@@ -167,8 +168,7 @@ class Session:
 
 
 async def _show(ide: Ide, screen: Screen[None]) -> None:
-    while len(ide.app.screen_stack) > 2:
-        await ide.app.pop_screen()
+    await ide.close_dialogs()
     await (ide.app.switch_screen if len(ide.app.screen_stack) == 2 else ide.app.push_screen)(screen)
 
 

@@ -21,6 +21,13 @@ async def open_book(ide: Ide) -> None:
         await ide.open_book(folder)
 
 
+async def open_demo(ide: Ide) -> None:
+    from webnovel_tui.workflows import demo
+
+    folder = await ide.job(t("shell.demo_copying"), lambda job: demo.create(Path(demo.FOLDER), job))
+    await ide.open_book(folder, ide.memory.chapter_in(folder) or demo.CHAPTER)
+
+
 def stop_job(ide: Ide) -> None:
     if running := ide.jobs.shown:
         running.job.cancel()
@@ -31,12 +38,14 @@ async def leave(ide: Ide) -> None:
         if not await ide.session.may_close():
             return
         await ide.session.close()
+    await ide.close_dialogs()
     await ide.jobs.stop_all()
     ide.app.exit()
 
 
 FEATURE = Feature(
     actions=[
+        Action("demo", "shell.demo", open_demo, group="book", when=always, welcome=30),
         Action("open_book", "shell.open_book", open_book, group="book", when=always, welcome=50),
         Action(
             "reopen_book",

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
     from webnovel_tui.tui.session import Session
 
-# Below these sizes the editor has room for one side pane, and the bottom one starts folded.
+# Narrower than this there is room for one side pane, and shorter than this for one dock.
 _WIDE, _TALL = 120, 36
 
 
@@ -61,9 +61,13 @@ class Workbench(Screen[None]):
     def wide(self) -> bool:
         return self.app.size.width >= _WIDE
 
+    @property
+    def tall(self) -> bool:
+        return self.app.size.height >= _TALL
+
     async def unfold(self) -> None:
         """Open what there is room for, but not what the author folded last time."""
-        for name, room in (("right", self.wide), ("bottom", self.app.size.height >= _TALL)):
+        for name, room in (("right", self.wide), ("bottom", self.tall)):
             dock = self.docks[name]
             if room and dock.active and dock.folded and name not in self.ide.memory.folded:
                 await dock.show(dock.active, focus=False)
@@ -89,6 +93,16 @@ class Workbench(Screen[None]):
             self.docks["right"].fold()
         elif not self.wide and box.id == "right":
             self.outline.add_class("folded")
+        if not self.tall and box is not self.outline:
+            self._put_away(self.docks["bottom" if box.id == "right" else "right"])
+        self.redraw_soon()
+
+    def _put_away(self, dock: Dock) -> None:
+        """The tree comes back if it had only made room."""
+        dock.fold()
+        if dock.id == "right" and "outline" not in self.ide.memory.folded:
+            self.outline.remove_class("folded")
+        self.redraw_soon()
 
     def focus_mode(self, on: bool) -> None:
         if on != self.has_class("focus-mode"):
@@ -99,7 +113,7 @@ class Workbench(Screen[None]):
         self.to_editor()
         self.ide.memory.folded = sorted({*self.ide.memory.folded, str(box.id)})
         if isinstance(box, Dock):
-            box.fold()
+            self._put_away(box)
         else:
             box.add_class("folded")
 

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, hint, line, plain
 
@@ -86,13 +87,12 @@ class JobBar(Horizontal):
         if running is None:
             return
         status = running.status
-        filled = min(10, 10 * status.done // status.total) if status.total else 0
         text = line(
             ("|/-\\"[running.ticks // 3 % 4], ACCENT),
             (running.label, "bold"),
             t("shell.stopping") if running.job.cancelled.is_set() else status.text.replace("\n", " "),
             (
-                f"{'━' * filled}{'─' * (10 - filled)} {status.done}/{status.total}" if status.total else "",
+                f"{bar(status.done / status.total)} {status.done}/{status.total}" if status.total else "",
                 ACCENT,
             ),
             (t("cli.streamed", count=len(running.text)) if running.text else "", ACCENT),

@@ -14,7 +14,7 @@ from textual.widget import Widget
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.feature import Event, Pane, Side
 from webnovel_tui.tui.widgets.links import Link, Links
-from webnovel_tui.tui.widgets.text import MUTED, WARN, line
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, plain
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -78,7 +78,17 @@ class Dock(Vertical):
             self.ide.call(partial(reload, body))
 
     def draw_tabs(self) -> None:
-        self._tabs.show([Link(self._tab(pane), partial(self._click, pane)) for pane in self.panes])
+        """Folded, the bottom dock is one row, which also lists the side dock's tabs if those are hidden."""
+        side = self.ide.bench.docks["right"]
+        self._tabs.rows = 1 if self.folded else 3
+        self._tabs.show([*self.links(), *(side.links() if self.folded and side.folded else ())])
+
+    def links(self) -> list[Link]:
+        toggle = f"toggle_{self.id}"
+        key = Link(plain(self.ide.key(toggle), HEADING).pad_left(1), partial(self.ide.run, toggle))
+        return [key] * self.folded + [
+            Link(self._tab(pane), partial(self._click, pane)) for pane in self.panes
+        ]
 
     def _tab(self, pane: Pane) -> Content:
         count = pane.badge(self.ide) if pane.badge else 0

@@ -34,6 +34,14 @@ class Key(NamedTuple):
     row: bool = True
     # Offered only while the book can be written.
     writes: bool = False
+    # Fills `{name}` in the label.
+    name: str = ""
+    # Passed to the method after the row.
+    arguments: tuple[object, ...] = ()
+
+    @property
+    def words(self) -> str:
+        return t(self.label, name=self.name)
 
 
 _TIME_KEYS = (
@@ -52,10 +60,13 @@ class ListPane(Vertical):
     # Shows `ide.as_of`, and takes the keys that move it.
     TIMED: ClassVar[bool] = False
     WRAP: ClassVar[bool] = False
+    # Its heading is drawn to `columns`, and so again when they change.
+    CHARTED: ClassVar[bool] = False
 
     def __init__(self, ide: Ide) -> None:
         super().__init__()
         self.ide = ide
+        self.columns = 0
         self.rows = Rows(self.WRAP)
         self._filter = Filter(self.rows)
         self._heading = Static(classes="pane-heading")
@@ -81,6 +92,9 @@ class ListPane(Vertical):
     def choose(self, row: Row) -> object:
         """Enter, or a double click."""
         return row.chapter is not None and self.ide.open(row.chapter, row.line, row.quote)
+
+    def keys(self) -> Sequence[Key]:
+        return self.KEYS
 
     def offers(self, key: Key, row: Row) -> bool:
         return True
@@ -113,7 +127,7 @@ class ListPane(Vertical):
 
     def _follow_cursor(self) -> None:
         self.ide.spawn(self._show_detail, self, "detail")
-        links = [Link(hint(key.key, t(key.label)), partial(self._press, key)) for key in self._keys()]
+        links = [Link(hint(key.key, key.words), partial(self._press, key)) for key in self._keys()]
         menu = Link(hint("space", t("shell.pane_menu")), partial(self.ide.spawn, self._menu))
         self._hints.show([*links[:1], menu, *links[1:]] if links else [])
 
@@ -126,7 +140,7 @@ class ListPane(Vertical):
 
     def _keys(self) -> list[Key]:
         row = self.rows.current
-        keys = [Key("enter", self.ENTER, "choose"), *self.KEYS, *(_TIME_KEYS if self.TIMED else ())]
+        keys = [Key("enter", self.ENTER, "choose"), *self.keys(), *(_TIME_KEYS if self.TIMED else ())]
         if self.TIMED and self.ide.travelling:
             keys.insert(0, Key("=", "shell.as_of_back", "back_to_now", row=False))
         if self.rows.rows:
@@ -139,11 +153,11 @@ class ListPane(Vertical):
         if not key.row:
             self.ide.call(method)
         elif self.rows.current:
-            self.ide.call(partial(method, self.rows.current))
+            self.ide.call(partial(method, self.rows.current, *key.arguments))
 
     async def _menu(self) -> None:
         """Every key as a list, since an input method swallows letters and hints can overflow."""
-        rows = [Row(line(t(key.label), (key_name(key.key), MUTED), gap="  "), key) for key in self._keys()]
+        rows = [Row(line(key.words, (key_name(key.key), MUTED), gap="  "), key) for key in self._keys()]
         if rows and (key := await self.ide.choose(t("shell.pane_menu"), rows, filterable=False)):
             self._press(key)
 
@@ -151,9 +165,7 @@ class ListPane(Vertical):
         if self._filter.has_focus:
             if event.key == "escape":
                 event.stop()
-                self._filter.value = ""
-                self.rows.focus()
-                self._filter.display = False
+                self.clear_filter()
             return
         typed = _FULL_WIDTH.get(event.character or "", event.character)
         key = next((key for key in self._keys() if key.key in (event.key, typed)), None)
@@ -186,10 +198,20 @@ class ListPane(Vertical):
         self._body.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
         self._hints.rows = 2 if self.size.height > 12 else 1
         self._hints.refresh(layout=True)
+        before, self.columns = self.columns, self.size.width or self.columns
+        if self.CHARTED and before != self.columns:
+            self.reload()
 
     def filter(self) -> None:
         self._filter.display = True
         self._filter.focus()
+
+    def clear_filter(self) -> None:
+        self._filter.value = ""
+        self.rows.narrow("")
+        if self._filter.has_focus:
+            self.rows.focus()
+        self._filter.display = False
 
     def zoom(self) -> None:
         self.ide.run("zoom")

@@ -218,4 +218,6 @@ class OutlineTree(Tree[Item]):
 
     def _menu(self, node: TreeNode[Item]) -> None:
         if node.data and isinstance(number := node.data.key, int):
-            self.ide.call(lambda: self.ide.open(number, focus=False) and self.ide.run("chapter_menu"))
+            self.ide.call(lambda: self.ide.open(number, focus=False))
+            if self.ide.chapter == number:
+                self.ide.run("chapter_menu")

@@ -14,6 +14,8 @@ from webnovel_tui.i18n import t
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, plain
 
 PAGE = 150
+# As the identity to show, it means the first row.
+TOP = "\0"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Rows(OptionList):
 
     def show(self, rows: Sequence[Row], at: str | None = None) -> None:
         """Replace the rows, with the cursor on the identity `at`, or else where it was."""
-        place = self.matches.index(self.current) if self.current else 0
+        place = self.matches.index(self.current) if self.current and at != TOP else 0
         at = self.current.identity if at is None and self.current else at
         self.rows = rows
         self._match()

@@ -13,7 +13,16 @@ GOOD = "$text-success"
 WARN = "$text-warning"
 BAD = "$text-error"
 HEADING = "bold $text-primary"
-_KEY_NAMES = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "left": "←", "right": "→"}
+_KEY_NAMES = {
+    "escape": "Esc",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "backspace": "Bksp",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
 
 
 def plain(text: Words, style: str = "") -> Content:

@@ -1,0 +1,229 @@
+"""The author's rulings, from the question asked to the record changed."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.rulings import Ruling
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.debts import Debt
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.projections.threads import Thread
+from webnovel_tui.tui.panes import factforms
+from webnovel_tui.tui.screens.form import Field, Values
+from webnovel_tui.workflows import committing, ruling
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+_SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
+_USUAL_GRACE = 3
+
+
+async def _apply(ide: Ide, work: Callable[[Job], object], done: str = "story.ruled", **values: object) -> Any:
+    try:
+        result = await ide.job(t("ledger.projecting"), work)
+    finally:
+        ide.changed()
+    if done:
+        ide.notify(t(done, **values))
+    return result
+
+
+# Facts
+
+
+async def add(ide: Ide, about: Entity | None = None, kinds: Sequence[str] = factforms.KINDS) -> None:
+    options = {kind: t(f"story.kind_{kind}") for kind in kinds}
+    kind = await ide.choose(t("story.add_what"), options)
+    blank = await factforms.blank(ide, kind, about) if kind else None
+    if blank and (fact := await factforms.fill(ide, options[kind], blank)):
+        await book(ide, fact)
+
+
+async def book(ide: Ide, fact: Fact) -> None:
+    await _apply(ide, lambda job: ruling.add(ide.project, [fact], job))
+
+
+async def correct(ide: Ide, old: Fact) -> None:
+    if new := await factforms.fill(ide, t("story.correct"), old):
+        await _apply(ide, lambda job: ruling.correct(ide.project, old, new, job))
+
+
+async def strike(ide: Ide, fact: Fact) -> None:
+    words = await ide.compute(lambda: ide.project.ledger.describe(fact, fact.chapter or None))
+    if await ide.confirm(t("story.strike_question", fact=words), t("story.strike")):
+        await _apply(ide, lambda job: ruling.strike(ide.project, fact, job))
+
+
+async def step(ide: Ide, thread: Thread, what: str) -> None:
+    if blank := await factforms.blank(ide, thread.kind, None):
+        begun = blank._replace(subject=thread.id, field=what, value=thread.content)
+        if fact := await factforms.fill(ide, t(f"story.step_{what}"), begun):
+            await book(ide, fact)
+
+
+async def keep(ide: Ide, kept: Ruling) -> None:
+    await _apply(ide, lambda job: ruling.confirm(ide.project, kept))
+
+
+async def take_back(ide: Ide, made: Ruling) -> None:
+    if await ide.confirm(t("story.take_back_question"), t("story.take_back")):
+        await _apply(ide, lambda job: ruling.take_back(ide.project, made), "story.taken_back")
+
+
+# Entities
+
+
+async def edit_entity(ide: Ide, entity: Entity) -> None:
+    if values := await ide.form(t("story.correct"), factforms.entity_fields(entity), t("story.edit_entity")):
+        edits = {
+            "name": values["name"],
+            "kind": values["type"],
+            "tier": values["tier"],
+            "desc": values["note"],
+        }
+        await _apply(ide, lambda job: ruling.edit_entity(ide.project, entity, **edits))
+
+
+async def _since(ide: Ide, title: str, always: str, revealed: str) -> int | None:
+    """Whether it was always so, or is revealed only now and must stay hidden from earlier chapters."""
+    chapter = ide.project.book.label(ide.as_of)
+    since: int | None = await ide.choose(title, {0: t(always), ide.as_of: t(revealed, chapter=chapter)})
+    return since
+
+
+async def edit_aliases(ide: Ide, entity: Entity) -> None:
+    title = t("story.aliases_of", name=entity.name)
+    typed = await ide.ask(title, "\n".join(entity.aliases), t("story.one_a_line"), lines=8)
+    if typed is None:
+        return
+    wanted = dict.fromkeys(filter(None, map(str.strip, typed.replace("、", "\n").splitlines())))
+    changes = {
+        name: name in wanted
+        for name in (*wanted, *entity.aliases)
+        if (name in wanted) != (name in entity.aliases)
+    }
+    since = await _since(ide, title, "story.alias_always", "story.alias_from") if changes else None
+
+    def work(job: Job) -> None:
+        for alias, used in changes.items():
+            ruling.set_alias(ide.project, entity.id, alias, since or 0, used=used)
+
+    if since is not None:
+        await _apply(ide, work)
+
+
+async def merge(ide: Ide, gone: Entity | None = None) -> None:
+    gone = gone or await factforms.choose_entity(ide, t("story.merge_whom"), ide.as_of)
+    kept = gone and await factforms.choose_entity(
+        ide, t("story.really_is", name=gone.name), ide.as_of, gone.id
+    )
+    if gone and kept:
+        title = t("story.mention_is", mention=gone.name, name=kept.name)
+        if (since := await _since(ide, title, "story.same_always", "story.same_from")) is not None:
+            await _apply(ide, lambda job: ruling.merge(ide.project, gone.id, kept.id, since))
+
+
+async def resolve(ide: Ide, chapter: int, mention: str, **choice: Any) -> None:
+    commit = await _apply(
+        ide, lambda job: committing.resolve(ide.project, chapter, mention, job, **choice), ""
+    )
+    label = ide.project.book.label(chapter)
+    if commit.accepted:
+        ide.notify(t("story.now_accepted", chapter=label))
+    else:
+        ide.notify(t("story.still_rejected", chapter=label, reason=commit.reasons()[0]), "warning")
+
+
+# Commits
+
+
+async def withdraw(ide: Ide, chapter: int) -> None:
+    label = ide.project.book.label(chapter)
+    if await ide.confirm(t("story.withdraw_question", chapter=label), t("story.withdraw"), danger=True):
+        await _apply(
+            ide, lambda job: committing.withdraw(ide.project, chapter, job), "story.withdrawn", chapter=label
+        )
+
+
+async def undo(ide: Ide, chapter: int) -> None:
+    label = ide.project.book.label(chapter)
+
+    def outcome() -> str:
+        commits = ide.project.commits
+        if live := commits.get(chapter):
+            return (
+                "attempt" if commits.attempt(chapter) else "revision" if commits.previous(live) else "first"
+            )
+        if commits.withdrawn(chapter):
+            return "withdrawal"
+        raise UserError("ledger.nothing_to_undo", chapter=label)
+
+    question = t(f"story.undo_{await ide.compute(outcome)}", chapter=label)
+    if await ide.confirm(question, t("story.undo_commit"), danger=True):
+        await _apply(
+            ide, lambda job: committing.undo(ide.project, chapter, job), "story.undone", chapter=label
+        )
+
+
+async def retry(ide: Ide, chapter: int, writer: str) -> None:
+    results = await _apply(ide, lambda job: committing.retry(ide.project, chapter, writer, job), "")
+    ide.notify(f"{t(f'ledger.writer_{writer}')} {committing.result_text(results.get(writer, 'skipped'))}")
+
+
+# Debts
+
+
+async def waive(ide: Ide) -> None:
+    at = ide.as_of
+    reasons = {name: t(f"story.why_{name.lower()}") for name in ruling.RATIONALES}
+    fields = [
+        Field(
+            "rule", t("story.waived_rule"), choices={name: t(f"story.debt_{name}") for name in _SOFT_RULES}
+        ),
+        Field("why", t("story.reason"), choices=reasons),
+        Field("note", t("story.note"), placeholder=t("story.optional")),
+        Field("plan", t("story.payback"), placeholder=t("story.optional")),
+        Field("due", t("story.due"), str(at + _USUAL_GRACE)),
+    ]
+    about = t("story.waive_about", chapter=ide.project.book.label(at))
+    values = await ide.form(t("story.waive"), fields, about, lambda v: factforms.chapter_number(v, "due"))
+    if values:
+        rule, due = f"SOFT_{values['rule'].upper()}", factforms.chapter_number(values, "due")
+        await _apply(
+            ide,
+            lambda job: ruling.waive(
+                ide.project,
+                at,
+                rule,
+                values["note"],
+                rationale_type=values["why"],
+                payback_plan=values["plan"],
+                due=due,
+            ),
+        )
+
+
+async def pay(ide: Ide, debt: Debt) -> None:
+    at, whole = ide.as_of, f"{debt.amount:.2f}"
+
+    def amount(values: Values) -> float:
+        """The rounded balance that was offered pays off the exact one."""
+        try:
+            return (
+                debt.amount
+                if values["amount"] == whole
+                else float(unicodedata.normalize("NFKC", values["amount"]))
+            )
+        except ValueError as error:
+            raise UserError("ledger.bad_amount") from error
+
+    about = t("story.holds_from", chapter=ide.project.book.label(at))
+    if values := await ide.form(t("story.pay"), [Field("amount", t("story.amount"), whole)], about, amount):
+        await _apply(ide, lambda job: ruling.pay(ide.project, debt, at, amount(values)))

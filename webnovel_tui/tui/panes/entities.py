@@ -1,0 +1,138 @@
+"""Who and what is in the story: a card each, and the facts behind it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.vocabulary import ENTITY_TYPES, PERSON, TIERS, aspect, condition
+from webnovel_tui.commits.wording import field_label, term, value_label
+from webnovel_tui.i18n import t
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.pacing import ABSENCE_CRITICAL, ABSENCE_WARNS
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.tui.panes import amending
+from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane, labelled, paragraphs, section
+from webnovel_tui.tui.widgets.charts import density
+from webnovel_tui.tui.widgets.listpane import Key
+from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.text import ACCENT, BAD, HEADING, MUTED, WARN, Words, line, plain
+
+_AT_A_GLANCE = ("status", "realm", "holder", "location")
+_CHART_CELLS = 24
+_RECENT_CHANGES = 5
+_ALIASES = Key("n", "story.aliases_edit", "aliases", writes=True)
+_MERGE = Key("m", "story.merge", "merge", writes=True)
+
+
+def _place(word: str, order: Sequence[str]) -> int:
+    return order.index(word) if word in order else len(order)
+
+
+def state_line(ledger: Ledger, fact: Fact, at: int) -> Words:
+    return line((field_label(fact.field), MUTED), value_label(fact, lambda one: ledger.roster.name(one, at)))
+
+
+class EntitiesPane(StoryPane):
+    EMPTY = "story.no_entities"
+    KEYS: ClassVar[Sequence[Key]] = (OPEN, CORRECT, ADD, _ALIASES, _MERGE, STRIKE)
+
+    def overview(self, at: int) -> Sequence[Row]:
+        entities, seen = self.ledger.roster.entities(at), self.ledger.last_seen(at)
+        names = {entity.id: entity.name for entity in entities}
+        states: dict[str, dict[str, Fact]] = defaultdict(dict)
+        for fact in self.ledger.states(at):
+            states[fact.subject][aspect(fact.field)] = fact
+        entities.sort(key=lambda e: (not e.protagonist, -seen.get(e.id, e.chapter), _place(e.tier, TIERS)))
+        groups: dict[str, list[Row]] = defaultdict(list)
+        absent: list[Row] = []
+        for entity in entities:
+            state = states[entity.id]
+            glance = (names.get(f.value, f.value) for name in _AT_A_GLANCE if (f := state.get(name)))
+            away = at - seen.get(entity.id, at)
+            gone = "status" in state and condition(state["status"].value) == "dead"
+            missed = entity.type == PERSON and entity.tier in TIERS[:2] and away >= ABSENCE_WARNS and not gone
+            alarm = (t("story.absent", count=away) * missed, BAD if away >= ABSENCE_CRITICAL else WARN)
+            text = line(entity.name, alarm, (" · ".join(filter(None, glance)), MUTED))
+            words = " ".join((entity.id, term(entity.type), *entity.aliases))
+            row = Row(
+                text, entity, chapter=seen.get(entity.id, entity.chapter) or None, id=entity.id, words=words
+            )
+            (absent if missed else groups[entity.type]).append(row)
+        rows = []
+        for kind in sorted(groups, key=lambda kind: _place(kind, ENTITY_TYPES)):
+            rows += [Row(line(term(kind), (str(len(groups[kind])), MUTED)), heading=True), *groups[kind]]
+            if kind == PERSON:
+                rows, absent = rows + section("story.long_absent", absent), []
+        return rows + section("story.long_absent", absent)
+
+    def page(self, row: Row, at: int) -> Sequence[Row]:
+        ledger, entity_id = self.ledger, row.value.id
+        state = ledger.state(entity_id, at).values()
+        listed = {
+            "relationships": ledger.relationships(entity_id, at),
+            "possessions": ledger.possessions(entity_id, at),
+            "history": ledger.history(entity_id, at)[::-1],
+        }
+        rows = section("story.state", (self.fact_row(f, state_line(ledger, f, at)) for f in state))
+        for name, facts in listed.items():
+            rows += section(f"story.{name}", (self.fact_row(fact, group=name) for fact in facts))
+        seen = ledger.appearances(entity_id, at)[::-1]
+        return rows + section(
+            "story.appearances",
+            (self.fact_row(f, line((self.when(f.chapter), MUTED), f.quote), dated=False) for f in seen),
+        )
+
+    def heading(self) -> Words:
+        return plain(f"‹ {self.inside.value.name}", HEADING) if self.inside else ""
+
+    def detail(self, row: Row) -> Words:
+        return self._card(row.value, self.ide.as_of) if isinstance(row.value, Entity) else super().detail(row)
+
+    def _card(self, entity: Entity, at: int) -> Words:
+        ledger = self.ledger
+        seen = [fact.chapter for fact in ledger.appearances(entity.id, at)]
+        chart = line((density(seen, at, _CHART_CELLS), ACCENT), t("story.chapter_count", count=len(seen)))
+        held = (ledger.roster.name(fact.subject, at) for fact in ledger.possessions(entity.id, at))
+        changes = ledger.history(entity.id, at)[: -_RECENT_CHANGES - 1 : -1]
+        return paragraphs(
+            line((entity.name, HEADING), (f"{term(entity.type)} · {term(entity.tier)}", MUTED)),
+            labelled("story.appearances", chart if seen else ""),
+            *(
+                line(state_line(ledger, fact, at), (self.when(fact.chapter), MUTED))
+                for fact in ledger.state(entity.id, at).values()
+            ),
+            labelled("story.possessions", t("story.comma").join(held)),
+            labelled("story.aliases", t("story.comma").join(entity.aliases)),
+            entity.desc,
+            *(labelled("story.relationships", self.describe(f)) for f in ledger.relationships(entity.id, at)),
+            plain(t("story.history") if changes else "", HEADING),
+            *(line((self.when(fact.chapter), MUTED), self.describe(fact)) for fact in changes),
+        )
+
+    def _entity(self, row: Row | None) -> Entity | None:
+        chosen = self.inside or row
+        return chosen.value if chosen else None
+
+    def offers(self, key: Key, row: Row) -> bool:
+        return (key == CORRECT and not self.inside) or super().offers(key, row)
+
+    async def choose(self, row: Row) -> None:
+        if isinstance(entity := row.value, Entity):
+            seen = await self.ide.compute(lambda: self.ledger.appearances(entity.id, self.ide.as_of))
+            row = Row(
+                "", chapter=row.chapter, quote=(seen[-1].quote if seen else entity.quote) or entity.name
+            )
+        super().choose(row)
+
+    async def correct(self, row: Row) -> None:
+        await (super().correct(row) if self.inside else amending.edit_entity(self.ide, row.value))
+
+    def add(self) -> Any:
+        return amending.add(self.ide, self._entity(self.rows.current))
+
+    async def aliases(self, row: Row) -> None:
+        await amending.edit_aliases(self.ide, (self.inside or row).value)
+
+    async def merge(self, row: Row) -> None:
+        await amending.merge(self.ide, (self.inside or row).value)

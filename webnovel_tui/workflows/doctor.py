@@ -144,8 +144,8 @@ class _Doctor:
         for table in TABLES.values():
             if (paths.knowledge / table.file).exists():
                 self.attempt(partial(tables.rows, table))
-        for path in tables.strays():
-            self.report("warning", "stray_table", path=path)
+        for notice in tables.notices():
+            self.findings[notice] = Finding("warning", "craft_table", notice)
         if (path := book.root / ".env").is_file() and _KEY.search(files.read_text(path)):
             self.report("warning", "key_in_book", path=path)
 

@@ -16,11 +16,11 @@ _BULLET = re.compile(r"^\s*[-*•]?\s*[\[【](埋设|回收)[\]】][ \t:：]*(\S
 _PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete"}
 _PLANTED = ("planted_chapter", "added_chapter", "source_chapter", "start_chapter", "chapter")
 _DUE = ("target_chapter", "due_chapter", "deadline_chapter", "resolve_by_chapter", "target")
-_ALIKE = 0.5
+_ALIKE = 0.6
 
 
 def _wording(content: str) -> frozenset[str]:
-    return frozenset(pairs(letters(content)) or [content])
+    return frozenset((*(plain := letters(content) or content), *pairs(plain)))
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from webnovel_tui.book import files, markdown
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import sentences
+from webnovel_tui.book.text import sentences, shorten
 from webnovel_tui.contracts import anti_patterns, store
 from webnovel_tui.contracts.store import Contract
 from webnovel_tui.knowledge.library import Library, library
@@ -17,7 +17,8 @@ from webnovel_tui.reasoning.route import GENERAL, LABEL, Route, route, verdict
 TONE = "master_constraints.core_tone"
 PACING = "master_constraints.pacing_strategy"
 _LOCKED = ["route.primary_genre", TONE]
-_PREMISE = ("one_liner", "core_conflict", "core_selling_points", "golden_finger_type", "protagonist_flaw")
+_PREMISE = re.compile("一句话|主线|暗线|成长线")
+_PREMISE_LIMIT = 600
 # Raise this when the same inputs should give different contracts.
 _REVISION = 1
 
@@ -56,6 +57,15 @@ def constraints(book: Book) -> list[str]:
         hard = idea.get("hard_constraints")
         rules = [idea.get("anti_trope"), *(hard if isinstance(hard, list) else [hard])]
     return [rule for rule in rules if rule and isinstance(rule, str)]
+
+
+def _premise(book: Book) -> str:
+    """What the story is about, without the labels of lines that are still blank."""
+    bodies = (body for head, body in markdown.sections(master_outline(book)) if _PREMISE.search(head))
+    said = [(markdown.labelled(line) or ("", line))[1] for body in bodies for line in body.splitlines()]
+    info = book.config.project.model_dump()
+    said += [str(info.get(key) or "") for key in ("golden_finger_type", "core_selling_points")]
+    return shorten(" ".join(said), _PREMISE_LIMIT)
 
 
 def _guidance(tables: Library, found: Route) -> list[str]:
@@ -125,9 +135,7 @@ def _keep_locked(old: Contract, new: Contract) -> Contract:
 
 
 def current(book: Book, tables: Library, found: Route, ruling: Row) -> Contract:
-    info = book.config.project.model_dump()
-    premise = " ".join(str(info[key]) for key in _PREMISE if info.get(key))
-    rules = constraints(book)
+    premise, rules = _premise(book), constraints(book)
     key = inputs_hash(tables.fingerprint, found.typed, found.primary, premise, rules)
     old = store.load(store.master_path(book))
     if store.get(old, "meta.inputs") == key and old.keys() >= {"route", "master_constraints", "base_context"}:

@@ -143,4 +143,4 @@ def refresh(book: Book, number: int, *, persist: bool = True) -> Contracts:
         ]
         twin += [f"- {row.get('_table')}：{row.get(SUMMARY)}" for row in chapter["dynamic_context"]]
         store.save(store.chapter_path(book, number), chapter, twin)
-    return Contracts(master, volume, chapter, review, avoid, route.notices())
+    return Contracts(master, volume, chapter, review, avoid, [*route.notices(), *tables.notices()])

@@ -9,6 +9,7 @@ from webnovel_tui import data_dir
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 from webnovel_tui.knowledge import profiles, sheets
 from webnovel_tui.knowledge.registry import GENRES, ID, SWITCHED_OFF, TABLES, Row, Table
 from webnovel_tui.knowledge.search import Index
@@ -55,13 +56,12 @@ class Library:
             *(_shipped_text(p) if p.is_relative_to(self._shipped) else files.read_text(p) for p in found)
         )
 
-    def strays(self) -> list[Path]:
-        """Spreadsheets in the book's folder that are not read, because of their name or format."""
+    def notices(self) -> list[str]:
+        """On spreadsheets in the book's folder that are not read, because of their name or format."""
         known = {table.file for table in TABLES.values()}
         found = self._own.glob("[!.~]*") if self._own else ()
-        return sorted(
-            p for p in found if p.suffix.lower() in (".csv", ".xls", ".xlsx") and p.name not in known
-        )
+        strays = (p for p in found if p.suffix.lower() in (".csv", ".xls", ".xlsx") and p.name not in known)
+        return [t("knowledge.stray", path=path, names="、".join(sorted(known))) for path in sorted(strays)]
 
 
 def _shipped_text(path: Path) -> str:

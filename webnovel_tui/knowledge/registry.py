@@ -43,6 +43,13 @@ class Table:
     def output_cols(self) -> tuple[str, ...]:
         return (SUMMARY, "大模型指令", "详细展开", *self.own_cols.split())
 
+    def shown(self, row: Mapping[str, str]) -> list[tuple[str, str]]:
+        """The output columns for a reader, each text once."""
+        cells = {self.title(row): ""}
+        for column in self.output_cols:
+            cells.setdefault("；".join(values(row.get(column, ""))), column)
+        return [(column, cell) for cell, column in cells.items() if cell and column]
+
     def title(self, row: Mapping[str, str]) -> str:
         return row.get(self.title_col) or row.get(SUMMARY) or row[ID]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webnovel_tui.knowledge.library import OWN, Library
-from webnovel_tui.knowledge.registry import ID, SKILLS, TABLES, Row, Table, values
+from webnovel_tui.knowledge.registry import CRAFT, ID, SKILLS, TABLES, Row, Table, values
 from webnovel_tui.knowledge.search import Hit, Query, applies, best_first, written_for
 from webnovel_tui.reasoning.route import Route
 
@@ -52,6 +52,15 @@ def collect(
     return picks
 
 
+def suggestions(library: Library, route: Route, table: Table, category: str, text: str) -> list[Row]:
+    """Every row of one 分类 that suits the genre: its own rows first, then by how well they match."""
+    stock = Query(" ".join(route.listed("默认查询词")))
+    matched = [pick.row for pick in _rank(library, route, table, Query(text), stock)]
+    rest = [row for row in library.rows(table) if row not in matched and applies(row, route.genres)]
+    rows = [row for row in (*matched, *rest) if row["分类"] == category]
+    return sorted(rows, key=lambda row: not written_for(row, route.genres))
+
+
 def _rank(library: Library, route: Route, table: Table, query: Query, stock: Query) -> list[Pick]:
     index, genres = library.index(table), route.genres
     asked, usual = ({hit.row[ID]: hit for hit in index.search(q)} for q in (query, stock))
@@ -80,7 +89,13 @@ def look_up(library: Library, text: str, tables: Sequence[Table], route: Route |
             for row in library.rows(table)
             if id(row) not in seen and any(needle in cell.lower() for cell in row.values())
         ]
-        hits.sort(key=lambda hit: hit.row[ID].lower() != needle)
+        # A route or verdict lists stock words that the advice rows explain, so it leads only when named.
+        hits.sort(
+            key=lambda hit: (
+                needle not in (hit.row[ID].lower(), hit.table.title(hit.row)),
+                hit.table not in CRAFT,
+            )
+        )
     else:
         hits = [Hit(table, row, 0) for table in tables for row in library.rows(table)]
     genres = route.genres if route else None

@@ -1,0 +1,100 @@
+"""`init DIR`: a new book, from three answers, from one instruction, or by the seven-step wizard."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.cli.output import Result, ask, interactive, say
+from webnovel_tui.contracts.master import route_of
+from webnovel_tui.errors import NeedsAuthor, UsageError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.init import ideas, questions
+from webnovel_tui.workflows.init.create import create, require_free
+from webnovel_tui.workflows.init.draft import Draft
+from webnovel_tui.workflows.init.questions import BY_KEY, Question
+from webnovel_tui.workflows.project import Project
+
+_FLAGS = ("title", "genre", "protagonist", "chapters", "chapter_characters")
+_BACK, _IDEAS = ("<", "《", "＜"), ("?", "？")
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help=t("init.arg_folder"))
+    for key in _FLAGS:
+        metavar = "N" if key in questions.COUNTS else key[0].upper()
+        parser.add_argument(f"--{key.replace('_', '-')}", metavar=metavar, help=BY_KEY[key].wording)
+    parser.add_argument("--prompt", metavar="TEXT", help=t("init.arg_prompt"))
+    parser.add_argument("--yes", action="store_true", help=t("cli.yes"))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    root = args.folder.expanduser()
+    require_free(root)
+    answers = {key: getattr(args, key) for key in _FLAGS if getattr(args, key) is not None}
+    if args.yes and args.prompt is not None:
+        from webnovel_tui.llm.gateway import Gateway
+        from webnovel_tui.workflows.init.from_prompt import create_from_prompt
+
+        book = create_from_prompt(root, args.prompt, job, Gateway(root, job), **answers)
+    elif args.yes:
+        if any(question.required and question.key not in answers for question in questions.QUESTIONS):
+            raise UsageError("init.flags_needed")
+        book = create(root, answers, job)
+    else:
+        book = _wizard(root, answers | ({"inspiration": args.prompt} if args.prompt else {}), job)
+    with Project.writing(root, job):
+        info = book.config.project
+    data = {"path": book.root, **info.model_dump(), "notices": route_of(book).notices()}
+    return Result(data, t("init.made", title=book.title, path=book.root))
+
+
+def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
+    if not interactive():
+        raise NeedsAuthor("cli.no_terminal", question=questions.step_title("start"))
+    draft = Draft.load(root)
+    draft.answers |= answers
+    say(f"{ideas.source()}\n{t('init.keys')}")
+    while True:
+        say(f"\n━━ {questions.step_title(draft.step)} ━━")
+        if draft.step != "confirm":
+            say(t(f"init.about_{draft.step}"))
+            draft.move(1 if all(_answer(draft, q, job) for q in questions.asked_in(draft.step)) else -1)
+            continue
+        say(draft.read_back(root))
+        answer = ask(t("init.go_ahead")).lower()
+        if answer in ("y", "yes", "是"):
+            book = create(root, draft.answers, job)
+            draft.forget()
+            return book
+        if answer in ("q", "n"):
+            raise NeedsAuthor("init.paused")
+        draft.move(-(answer in _BACK))
+
+
+def _answer(draft: Draft, question: Question, job: Job) -> bool:
+    """False to go back a step."""
+    while True:
+        example = f"（{question.example}）" if question.example else ""
+        typed = ask(f"{question.wording}{example}:", draft.answers.get(question.key, ""))
+        if typed in _BACK:
+            return False
+        if typed in _IDEAS:
+            _offer(draft, job)
+            continue
+        typed = "" if typed == "-" else typed
+        try:
+            questions.check(question, typed)
+        except UsageError as error:
+            say(str(error))
+        else:
+            draft.answers[question.key] = typed
+            draft.save()
+            return True
+
+
+def _offer(draft: Draft, job: Job) -> None:
+    offered = dict(enumerate(ideas.suggest(draft, job)[:6], 1))
+    say("\n".join(f"\n{place}. {idea.name}\n{idea}" for place, idea in offered.items()) or t("init.no_ideas"))
+    if offered and (idea := offered.get(questions.count_in(ask(t("init.which_idea"))) or 0)):
+        draft.take(idea.answers)

@@ -1,0 +1,78 @@
+"""The wizard's answers so far. They wait outside the book's folder, which is untouched until the end."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.config import Targets
+from webnovel_tui.i18n import t
+from webnovel_tui.knowledge.library import library
+from webnovel_tui.reasoning.route import route
+from webnovel_tui.workflows.init import documents
+from webnovel_tui.workflows.init.questions import STEPS, Answers, given
+
+
+def _path(start: Path) -> Path:
+    return userconfig.config_dir() / "new-books" / f"{files.digest(bytes(start.resolve()))[:16]}.json"
+
+
+class Draft(BaseModel):
+    # The folder from which the wizard was started, by which it is found again.
+    start: Path = Field(default=Path(), exclude=True)
+    folder: str = ""
+    place: int = Field(default=0, ge=0, lt=len(STEPS))
+    answers: Answers = Field(default_factory=dict)
+    # What ideas filled in, and so what a later idea may replace.
+    suggested: Answers = Field(default_factory=dict)
+
+    @classmethod
+    def load(cls, start: Path) -> "Draft":
+        draft = files.read_model(cls, _path(start)) if _path(start).exists() else cls()
+        draft.start = start
+        return draft
+
+    @property
+    def step(self) -> str:
+        return STEPS[self.place]
+
+    @property
+    def begun(self) -> bool:
+        return any(self.answers.values())
+
+    def save(self, *, durable: bool = True) -> None:
+        files.write_json(_path(self.start), self, durable=durable)
+
+    def forget(self) -> None:
+        files.remove(_path(self.start))
+
+    def move(self, steps: int) -> None:
+        self.place = max(0, min(self.place + steps, len(STEPS) - 1))
+        self.save()
+
+    def own(self) -> Answers:
+        """The author's own words, and whatever they let stand in an earlier step."""
+        return {
+            question.key: answer
+            for question, answer in given(self.answers)
+            if answer != self.suggested.get(question.key) or STEPS.index(question.step) < self.place
+        }
+
+    def take(self, idea: Mapping[str, str]) -> None:
+        """An idea never replaces what the author typed."""
+        own = self.own()
+        self.suggested = {key: answer for key, answer in idea.items() if key not in own}
+        self.answers = own | self.suggested
+        self.save()
+
+    def read_back(self, root: Path) -> str:
+        targets = Targets.model_validate(documents.targets(self.answers))
+        lines = [f"{q.wording}：{' '.join(answer.split())}" for q, answer in given(self.answers)]
+        lines += route(library(), self.answers.get("genre", "")).notices()
+        lines += ["", t("init.length", chapters=targets.chapters, characters=targets.chapter_characters)]
+        lines.append(t("init.will_write", folder=root))
+        for path in documents.render(root, self.answers):
+            name = path.relative_to(root).as_posix()
+            lines.append(f"  {t('init.will_keep', name=name) if path.exists() else name}")
+        return "\n".join(lines)

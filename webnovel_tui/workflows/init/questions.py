@@ -1,0 +1,112 @@
+"""What the seven steps ask. Keys are those of `project_info`; labels are the ones written in the book."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from webnovel_tui.book.numerals import parse_number
+from webnovel_tui.errors import UsageError
+from webnovel_tui.i18n import t, t_or
+
+Answers = dict[str, str]
+
+STEPS = ("start", "story", "cast", "edge", "world", "twist", "confirm")
+MAX_NAME = 60
+MAX_ANSWER = 2000
+MAX_INSPIRATION = 20_000
+COUNTS = {"chapters": (1, 20_000), "chapter_characters": (100, 20_000)}
+_NAMES = ("title", "genre", "protagonist")
+
+
+@dataclass(frozen=True)
+class Question:
+    step: str
+    key: str
+    label: str
+    lines: int = 1
+
+    @property
+    def required(self) -> bool:
+        return self.key in _NAMES
+
+    @property
+    def wording(self) -> str:
+        return t(f"init.ask_{self.key}")
+
+    @property
+    def example(self) -> str:
+        return t_or(f"init.like_{self.key}", "")
+
+
+QUESTIONS = (
+    Question("start", "inspiration", "灵感", 5),
+    Question("story", "title", "书名"),
+    Question("story", "genre", "题材"),
+    Question("story", "one_liner", "一句话故事", 2),
+    Question("story", "core_conflict", "核心冲突", 2),
+    Question("story", "chapters", "总章数"),
+    Question("story", "chapter_characters", "每章字数"),
+    Question("story", "target_reader", "目标读者"),
+    Question("story", "platform", "平台"),
+    Question("cast", "protagonist", "姓名"),
+    Question("cast", "protagonist_desire", "欲望"),
+    Question("cast", "protagonist_flaw", "主角缺陷"),
+    Question("cast", "co_protagonists", "其他主角"),
+    Question("cast", "heroine_config", "感情线"),
+    Question("cast", "heroine_names", "感情对象"),
+    Question("cast", "minor_antagonist", "小反派"),
+    Question("cast", "middle_antagonist", "中反派"),
+    Question("cast", "major_antagonist", "大反派"),
+    Question("edge", "golden_finger_type", "金手指类型"),
+    Question("edge", "golden_finger_name", "金手指名称"),
+    Question("edge", "golden_finger_style", "表现方式", 2),
+    Question("edge", "gf_visibility", "谁知道"),
+    Question("edge", "gf_irreversible_cost", "代价与限制", 2),
+    Question("edge", "gf_growth", "成长节奏"),
+    Question("world", "world_scale", "世界规模"),
+    Question("world", "power_system_type", "力量体系"),
+    Question("world", "cultivation_chain", "等级体系"),
+    Question("world", "factions", "势力", 2),
+    Question("world", "social_class", "社会阶层"),
+    Question("world", "resource_distribution", "资源分配"),
+    Question("world", "currency_system", "货币"),
+    Question("twist", "core_selling_points", "卖点"),
+    Question("twist", "anti_trope", "反套路"),
+    Question("twist", "hard_constraints", "硬约束", 3),
+    Question("twist", "antagonist_mirror", "反派镜像"),
+    Question("twist", "opening_hook", "开篇钩子", 2),
+)
+BY_KEY = {question.key: question for question in QUESTIONS}
+BY_LABEL = {question.label: question for question in QUESTIONS}
+
+
+def asked_in(step: str) -> list[Question]:
+    return [question for question in QUESTIONS if question.step == step]
+
+
+def step_title(step: str) -> str:
+    return t("init.step", number=STEPS.index(step) + 1, total=len(STEPS), name=t(f"init.step_{step}"))
+
+
+def count_in(answer: str) -> int | None:
+    """300, ３００, 三百章 and 2,500字 alike."""
+    figure = answer.translate(str.maketrans("", "", ",， 章字"))
+    return parse_number(figure) if 0 < len(figure) < 12 else None
+
+
+def check(question: Question, answer: str) -> None:
+    answer = answer.strip()
+    limit = MAX_NAME if question.required else MAX_INSPIRATION if question.step == "start" else MAX_ANSWER
+    if question.required and not answer:
+        raise UsageError("init.needed", what=question.wording)
+    if len(answer) > limit:
+        raise UsageError("init.too_long", what=question.wording, limit=limit)
+    if any("\ud800" <= character <= "\udfff" for character in answer):
+        raise UsageError("init.not_text", what=question.wording)
+    if answer and question.key in COUNTS:
+        low, high = COUNTS[question.key]
+        if not low <= (count_in(answer) or 0) <= high:
+            raise UsageError("init.out_of_range", what=question.wording, low=low, high=high)
+
+
+def given(answers: Mapping[str, str]) -> list[tuple[Question, str]]:
+    return [(question, answers[question.key]) for question in QUESTIONS if answers.get(question.key)]

@@ -1,0 +1,1 @@
+"""Planning a volume: its beats, its timeline, then its chapters."""

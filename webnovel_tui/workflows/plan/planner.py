@@ -1,0 +1,272 @@
+"""Propose a volume's plan one part at a time. What comes next is read from the files, so any run resumes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from webnovel_tui.book import files, outlines, timeline
+from webnovel_tui.contracts.master import refresh_master
+from webnovel_tui.contracts.refresh import refresh
+from webnovel_tui.errors import NeedsAuthor, UsageError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.llm.gateway import Gateway, ModelError, Total
+from webnovel_tui.workflows.plan import additions, checks, forms, material
+from webnovel_tui.workflows.plan.additions import Additions
+from webnovel_tui.workflows.plan.checks import Fault
+from webnovel_tui.workflows.plan.drafting import Drafting, Unusable
+from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.project import Project
+
+Stage = Literal["beats", "timeline", "outlines", "additions"]
+BATCH = 10
+MAX_BATCH = 12
+MAX_NOTE = 2000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    stage: Stage
+    title: str
+    path: Path
+    # The file as it stood, and what would replace it. For outlines, `text` is the new chapters alone.
+    old: str
+    text: str
+    chapters: tuple[int, ...] = ()
+
+
+class _State(BaseModel):
+    """What the files cannot say. With it, a later run sends the same prompts and so pays nothing."""
+
+    chapters: int = 0
+    note: str = ""
+    attempt: int = 0
+    feedback: str = ""
+    rejected: str = ""
+    # The author's unapproved edit, by the hash of the proposal.
+    edits: dict[str, str] = Field(default_factory=dict)
+    additions_due: bool = False
+    additions: Additions = Field(default_factory=Additions)
+    # By file, the hash of the additions that the author has ruled on.
+    decided: dict[str, str] = Field(default_factory=dict)
+
+
+def _read(path: Path) -> str:
+    return files.read_text(path) if path.exists() else ""
+
+
+class Planner:
+    def __init__(
+        self, project: Project, number: int, chapters: int = 0, note: str | None = None, through: int = 0
+    ) -> None:
+        """With `through`, it stops after the batch that holds that chapter."""
+        self.project, self.book, self.through = project, project.book, through
+        self._folder = self.book.paths.work / f"plan-{number}"
+        path = self._folder / "state.json"
+        self._state = files.read_model(_State, path) if path.exists() else _State()
+        self._state.chapters = chapters or self._state.chapters
+        self._state.note = self.note if note is None else _checked(note)
+        self.volume = Volume(self.book, number, self._state.chapters)
+        # What the author passed in this run is not offered again, even if they left gaps in it.
+        self._passed: set[Stage | int] = set()
+
+    @property
+    def note(self) -> str:
+        return self._state.note
+
+    def _save(self) -> None:
+        self.book.require_writable()
+        files.write_json(self._folder / "state.json", self._state)
+
+    def _untimed(self) -> list[int]:
+        times = self.volume.times()
+        return [n for n in self.volume.to_outline() if n not in times or not times[n].anchor]
+
+    def _batch(self) -> list[int]:
+        left = [n for n in self.volume.to_outline() if n not in self._passed]
+        return left if len(left) <= MAX_BATCH else left[:BATCH]
+
+    def estimate(self, gateway: Gateway) -> Total:
+        """Roughly what the rest of the volume will cost."""
+        left, untimed = len(self.volume.to_outline()), len(self._untimed())
+        background = material.background(self.volume, self.project.ledger, self.volume.span[0])
+        prompt = sum(len(str(part)) for part in background.values()) + 2500
+        sizes = [1800] * (bool(left) and self.volume.beats_blank()) + [45 * untimed] * bool(untimed)
+        sizes += [450 * min(BATCH, left - done) for done in range(0, left, BATCH)] + [1200] * bool(left)
+        return sum((gateway.forecast(material.ROLE, prompt, size) for size in sizes), gateway.spent)
+
+    def propose(self, job: Job, gateway: Gateway | None) -> Proposal | None:
+        """The next thing to approve, or None at the end. With no gateway, only what code can work out."""
+        self._save()
+        batch = self._batch()
+        if batch and self.through and batch[0] > self.through:
+            return None
+        try:
+            found = self._draft(job, gateway, batch) if gateway else None
+        except Unusable:
+            self._state.attempt += 1
+            self._save()
+            raise
+        if found:
+            return found
+        for path, (old, new) in additions.changes(self.volume, self._state.additions).items():
+            name = self.book.paths.relative(path)
+            if self._state.decided.get(name) != self._signature():
+                return Proposal("additions", t("plan.additions", file=name), path, old, new)
+        return None
+
+    def _draft(self, job: Job, gateway: Gateway, batch: list[int]) -> Proposal | None:
+        volume, state = self.volume, self._state
+        if not batch and (not state.additions_due or "additions" in self._passed):
+            return None
+        job.status(t("plan.reading"))
+        self.project.sync(job)
+        background = material.background(volume, self.project.ledger, batch[0] if batch else volume.span[0])
+        background |= state.model_dump(include={"note", "feedback", "rejected"})
+        drafting = Drafting(volume, gateway, background, self._folder, state.attempt)
+        if not batch:
+            self._draft_additions(job, drafting)
+            return None
+        stage: Stage = "outlines"
+        if volume.beats_blank() and "beats" not in self._passed:
+            stage = "beats"
+        elif (untimed := self._untimed()) and "timeline" not in self._passed:
+            stage, batch = "timeline", untimed
+        path = volume.path({"beats": forms.BEATS, "timeline": forms.TIMELINE}.get(stage, forms.OUTLINES))
+        old, title = _read(path), t(f"plan.{stage}", volume=volume.number, chapters=forms.runs(batch))
+        job.status(title, len(volume.span) - len(volume.to_outline()), len(volume.span))
+        text = drafting.beats() if stage == "beats" else getattr(drafting, stage)(batch)
+        if stage == "outlines":
+            batch = list(outlines.split(text, path))
+            title = t("plan.outlines", volume=volume.number, chapters=forms.runs(batch))
+        return Proposal(stage, title, path, old, text, tuple(batch))
+
+    def _draft_additions(self, job: Job, drafting: Drafting) -> None:
+        self._passed.add("additions")
+        job.status(t("plan.finding_additions"))
+        try:
+            self._state.additions, self._state.additions_due = drafting.additions(), False
+        except ModelError as error:
+            job.warn(t("plan.no_additions", cause=error))
+        self._save()
+
+    def _signature(self) -> str:
+        return files.digest(files.json_bytes([self.volume.head(), self._state.additions]))
+
+    def faults(self, proposal: Proposal, text: str) -> list[Fault]:
+        """Of a proposal, as the author has edited it."""
+        found: Iterable[Fault] = ()
+        if proposal.stage == "beats":
+            found = checks.beats(text)
+        elif proposal.stage == "timeline":
+            found = checks.timeline(
+                timeline.planned_times(text), proposal.chapters, self.volume.time_before()
+            )
+        elif proposal.stage == "outlines":
+            found = checks.outlines(
+                outlines.split(text, proposal.path), proposal.chapters, self.volume.times()
+            )
+        return list(found)
+
+    def edited(self, proposal: Proposal) -> str:
+        return self._state.edits.get(files.digest(proposal.text), proposal.text)
+
+    def keep_edit(self, proposal: Proposal, text: str) -> None:
+        if text != self.edited(proposal):
+            self._state.edits[files.digest(proposal.text)] = text
+            self._save()
+
+    def redo(self, proposal: Proposal, feedback: str) -> None:
+        """Have the next `propose` draft this part again."""
+        self._state.feedback = _checked(feedback)
+        self._state.rejected = self.edited(proposal)[:6000]
+        self._state.attempt += 1
+        self._save()
+
+    def accept(self, proposal: Proposal, text: str) -> None:
+        """`text` is what the author approved. For additions, the old text declines them."""
+        state = self._state
+        self.keep_edit(proposal, text)
+        if proposal.stage == "outlines":
+            text = self.volume.with_outlines(self._sections(proposal, text))
+            state.additions_due = True
+            self._passed.update(proposal.chapters)
+        elif _read(proposal.path) != proposal.old:
+            raise NeedsAuthor("plan.changed_meanwhile", path=proposal.path)
+        self._passed.add(proposal.stage)
+        self._save()
+        if text != _read(proposal.path):
+            self.book.history.replace(proposal.path, text, "plan")
+        if proposal.stage == "additions":
+            state.decided[self.book.paths.relative(proposal.path)] = self._signature()
+            if proposal.path == self.book.paths.master_outline and text != proposal.old:
+                self._wrote_back()
+        else:
+            self._record()
+        state.feedback, state.rejected = "", ""
+        state.edits.pop(files.digest(proposal.text), None)
+        self._save()
+
+    def _record(self) -> None:
+        self.volume.record()
+        self._state.chapters = 0
+
+    def _wrote_back(self) -> None:
+        if self._state.additions != Additions():
+            path = self.book.paths.outlines / f"第{self.volume.number}卷-总纲写回.json"
+            files.write_json(path, self._state.additions.write_back(self.volume.number))
+        refresh_master(self.book)
+
+    def _sections(self, proposal: Proposal, text: str) -> dict[int, str]:
+        """Refuses text that would otherwise be dropped."""
+        sections = {n: found.text for n, found in outlines.split(text, proposal.path).items()}
+        if len("".join(filter(str.isalnum, text))) != sum(map(str.isalnum, "".join(sections.values()))):
+            raise UsageError("plan.stray_text")
+        if taken := sections.keys() - set(self.volume.to_outline()):
+            raise UsageError("plan.not_free", chapters=forms.runs(taken))
+        return sections
+
+    def finish(self, job: Job) -> None:
+        """Bring the volume's range, its contracts and the projections up to date with the plan."""
+        if planned := sorted(set(self.volume.outlined()) & set(self.volume.unwritten())):
+            self._record()
+            self._save()
+            refresh(self.book, planned[0])
+        self.project.sync(job)
+
+    def blank_forms(self) -> dict[Path, str]:
+        """Each file that lacks a form for the author to fill, as it would be with it."""
+        volume, wanted = self.volume, self.volume.to_outline()
+        if not wanted:
+            return {}
+        beats, known = volume.text(forms.BEATS), self.book.outlines()
+        texts = {
+            forms.BEATS: beats
+            if beats.strip()
+            else forms.beat_sheet(volume.number, volume.span, volume.head(), {}),
+            forms.TIMELINE: forms.timeline(volume.number, volume.text(forms.TIMELINE), wanted, {}),
+            forms.OUTLINES: volume.with_outlines({n: forms.outline(n) for n in wanted if n not in known}),
+        }
+        return {
+            volume.path(kind): text
+            for kind, text in texts.items()
+            if text.strip() != volume.text(kind).strip()
+        }
+
+    def lay_out(self) -> None:
+        self._save()
+        for path, text in self.blank_forms().items():
+            self.book.history.replace(path, text, "plan")
+        self._record()
+        self._save()
+
+
+def _checked(note: str) -> str:
+    if len(note) > MAX_NOTE:
+        raise UsageError("plan.note_too_long", limit=MAX_NOTE)
+    return note.strip()

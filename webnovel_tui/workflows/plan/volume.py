@@ -1,0 +1,180 @@
+"""One volume's chapters and its three planning files, as they stand on disk."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from webnovel_tui.book import outlines
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import VOLUME_LENGTH
+from webnovel_tui.book.outlines import Outline
+from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.contracts.refresh import volume_row
+from webnovel_tui.errors import UsageError
+from webnovel_tui.i18n import t
+from webnovel_tui.workflows.plan import checks, forms
+from webnovel_tui.workflows.plan.checks import Fault
+
+MAX_VOLUME = 400
+MAX_CHAPTERS = 500
+
+
+def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> range | None:
+    if planned := next((volume for volume in book.config.volumes if volume.number == number), None):
+        return range(planned.first, planned.last + 1) or None
+    heads = (forms.header(book.volume_text(number, kind)) for kind in (forms.BEATS, forms.OUTLINES))
+    for head in (*heads, volume_row(book, number)):
+        if found := forms.span_in(head.get("章节范围", "")):
+            return found
+    own = [chapter for chapter, outline in outlined.items() if outline.volume == number]
+    return range(min(own), max(own) + 1) if own else None
+
+
+def span_of(book: Book, number: int) -> range:
+    """As book.toml, the volume's files or 总纲 state it; otherwise a full volume after the one before."""
+    if not 1 <= number <= MAX_VOLUME:
+        raise UsageError("plan.no_such_volume", limit=MAX_VOLUME)
+    outlined, first = book.outlines(), 1 + (number - 1) * VOLUME_LENGTH
+    for earlier in range(number, 0, -1):
+        if found := _stated_span(book, earlier, outlined):
+            if earlier == number:
+                return found
+            first = found.stop + (number - earlier - 1) * VOLUME_LENGTH
+            break
+    ends = [book.config.targets.chapters, *(v.first - 1 for v in book.config.volumes if v.number > number)]
+    return range(first, min([first + VOLUME_LENGTH - 1, *(end for end in ends if end >= first)]) + 1)
+
+
+class Volume:
+    def __init__(self, book: Book, number: int, chapters: int = 0) -> None:
+        """`chapters` gives it another length."""
+        self.book, self.number = book, number
+        stated = span_of(book, number)
+        self.span = range(stated.start, stated.start + chapters) if chapters else stated
+        if not 0 < len(self.span) <= MAX_CHAPTERS:
+            raise UsageError("plan.too_many_chapters", limit=MAX_CHAPTERS)
+        for other in book.config.volumes if chapters and self.span != stated else ():
+            if other.number != number and other.first in self.span:
+                raise UsageError("plan.overlap", volume=other.number, first=other.first)
+
+    def path(self, kind: str) -> Path:
+        return self.book.paths.volume_file(self.number, kind)
+
+    def text(self, kind: str) -> str:
+        return self.book.volume_text(self.number, kind)
+
+    def times(self) -> dict[int, PlannedTime]:
+        return self.book.planned_times(self.number)
+
+    def time_before(self) -> PlannedTime | None:
+        earlier = self.book.planned_times(self.number - 1)
+        return earlier.get(self.span.start - 1)
+
+    def head(self) -> dict[str, str]:
+        """Name, conflict and climax, from the beat sheet or else 总纲."""
+        title = next(
+            (volume.title for volume in self.book.config.volumes if volume.number == self.number), ""
+        )
+        found = {"卷名": title}
+        for source in (volume_row(self.book, self.number), forms.header(self.text(forms.BEATS))):
+            found |= {label: source[label] for label in forms.VOLUME_COLUMNS if source.get(label)}
+        return found | {"卷号": str(self.number), "章节范围": forms.span_text(self.span)}
+
+    def unwritten(self) -> list[int]:
+        written = self.book.chapters()
+        return [
+            n
+            for n in self.span
+            if n not in written or not self.book.lengths.of(written[n].location).characters
+        ]
+
+    def to_outline(self) -> list[int]:
+        """Chapters with no text, and no outline but a blank form."""
+        found, path = self.book.outlines(), self.path(forms.OUTLINES)
+        return [
+            n
+            for n in self.unwritten()
+            if n not in found or (found[n].path == path and checks.blank(found[n]))
+        ]
+
+    def outlined(self) -> list[int]:
+        return [n for n, found in self.book.outlines().items() if n in self.span and not checks.blank(found)]
+
+    def summary(self) -> str:
+        counts = {"first": self.span[0], "last": self.span[-1], "outlined": len(self.outlined())}
+        return t("plan.summary", volume=self.number, **counts)
+
+    def beats_blank(self) -> bool:
+        text = self.text(forms.BEATS)
+        head = forms.header(text)
+        return set(forms.said(text)) <= {head.get(label) for label in forms.VOLUME_COLUMNS}
+
+    def with_outlines(self, sections: Mapping[int, str]) -> str:
+        """The outline file with each section in its place. Only a blank form is ever replaced."""
+        text = self.text(forms.OUTLINES).rstrip() or f"# 第 {self.number} 卷：{self.head()['卷名']}".rstrip(
+            "："
+        )
+        present = outlines.split(text, self.path(forms.OUTLINES))
+        lines = text.split("\n")
+        edits = []
+        for number, section in sections.items():
+            later = min((found.line - 1 for n, found in present.items() if n > number), default=None)
+            if old := present.get(number):
+                if checks.blank(old):
+                    edits.append((old.line - 1, number, old.line + old.text.count("\n"), section))
+            elif later is None:
+                edits.append((len(lines), number, len(lines), f"\n{section}"))
+            else:
+                edits.append((later, number, later, f"{section}\n"))
+        for start, _, stop, section in sorted(edits, reverse=True):
+            lines[start:stop] = [section]
+        return "\n".join(lines) + "\n"
+
+    def record(self) -> None:
+        """Put the volume's range and name in book.toml."""
+        volumes = {volume.number: volume.model_dump() for volume in self.book.config.volumes}
+        old = volumes.get(self.number, {})
+        title = old.get("title") or self.head()["卷名"]
+        new = old | {"number": self.number, "title": title, "first": self.span[0], "last": self.span[-1]}
+        if new != old:
+            self.book.update_config(
+                {"volumes": [v for _, v in sorted((volumes | {self.number: new}).items())]}
+            )
+
+    def faults(self) -> list[Fault]:
+        wanted, times = self.unwritten(), self.times()
+        found = {n: outline for n, outline in self.book.outlines().items() if n in self.span}
+        timed = list(checks.timeline(times, wanted, self.time_before()))
+        # An outline repeats the timeline's times, and so its faults.
+        reported = {(fault.rule, fault.chapter) for fault in timed}
+        return [
+            *(checks.beats(self.text(forms.BEATS)) if wanted else ()),
+            *timed,
+            *(
+                fault
+                for fault in checks.outlines(found, wanted, times)
+                if (fault.rule, fault.chapter) not in reported
+            ),
+            *checks.numbering(self.text(forms.OUTLINES), self.span),
+        ]
+
+    def locate(self, fault: Fault) -> tuple[Path, int]:
+        """The file and line to open."""
+        if fault.file == forms.OUTLINES and (outline := self.book.outline(fault.chapter)):
+            return outline.path, outline.line
+        lines = self.text(fault.file).split("\n")
+        at = (at for at, line in enumerate(lines, 1) if f"|第{fault.chapter}章" in line.replace(" ", ""))
+        return self.path(fault.file), next(at, 1)
+
+
+def next_to_plan(book: Book) -> int:
+    """The volume of the first chapter, after the last one written, that has no outline."""
+    found = book.outlines()
+    chapter = (
+        max(
+            (n for n, file in book.chapters().items() if book.lengths.of(file.location).characters), default=0
+        )
+        + 1
+    )
+    while chapter in found and not checks.blank(found[chapter]):
+        chapter += 1
+    return book.volume_of(chapter)

@@ -71,7 +71,7 @@ def measure(texts: dict[int, str], groups: dict[str, list], model: Embedder, ind
 def main(novel: Path, folder: str, cache: Path) -> None:
     labelled = tomllib.loads(Path(__file__).with_name("search_queries.toml").read_text(encoding="utf-8"))
     model = Embedder(Choice(folder=folder))
-    index = VectorIndex(cache, model.identity, model.dimensions, writable=True)
+    index = VectorIndex(cache, model.identity, writable=True)
     for name, texts in corpora(novel).items():
         print(name)
         measure(texts, labelled[name], model, index)

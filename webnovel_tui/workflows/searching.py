@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
@@ -42,11 +43,13 @@ class Finder:
 
     def refresh(self) -> None:
         """Index what no commit holds: drafts, edited chapters and settings."""
-        paths = self._book.paths
+        paths, lengths = self._book.paths, self._book.lengths
+        sql = "select number, text_sha256 from chapters where status = 'accepted'"
+        committed = dict(self._project.ledger.index.rows(sql))
         wanted = {
-            f"{DRAFT}{chapter.number}": (chapter.number, chapter.path)
-            for chapter in self._project.chapters()
-            if chapter.path and chapter.state != "committed"
+            f"{DRAFT}{number}": (number, paths.relative(file.path))
+            for number, file in self._book.chapters().items()
+            if committed.get(number) != lengths.of(file.location).sha256
         }
         wanted |= {_SETTING + name: (0, name) for name in map(paths.relative, self._book.settings.paths())}
         known = self._store(SearchStore.stamps)
@@ -91,17 +94,16 @@ class Finder:
             raise UserError("search.too_long", limit=MAX_QUERY)
         aliases, depth = self._aliases(text, before), max(limit, fusion.DEPTH)
         query, model = parse(text, aliases), embedder.loaded() if meaning else None
-        nearest = self._nearest(model, text, before, kinds, depth) if model and query.terms else []
 
-        def find(store: SearchStore) -> list[Hit]:
-            hits = store.search(text, before=before, aliases=aliases, kinds=kinds, limit=depth)
-            return (
-                fusion.fuse(hits, fusion.by_meaning(store, query, nearest), limit)
-                if nearest
-                else hits[:limit]
-            )
+        def by_keyword(store: SearchStore) -> list[Hit]:
+            return store.search(text, before=before, aliases=aliases, kinds=kinds, limit=depth)
 
-        return self._store(find)
+        if not (model and query.terms):
+            return self._store(by_keyword)[:limit]
+        with ThreadPoolExecutor(1) as beside:  # The model and SQLite both let go of the interpreter.
+            waiting = beside.submit(self._nearest, model, text, before, kinds, depth)
+            hits, nearest = self._store(by_keyword), waiting.result()
+        return fusion.fuse(hits, self._store(lambda store: fusion.by_meaning(store, query, nearest)), limit)
 
     def _aliases(self, text: str, before: int | None) -> Aliases:
         """As the book knew them then: a search of chapter 50 must not know whom chapter 300 unmasks."""
@@ -173,7 +175,7 @@ class Finder:
             raise UserError("search.embeddings_failed", path=self._embeddings, cause=error) from error
 
     def _index(self, model: Embedder, *, writable: bool) -> VectorIndex:
-        return VectorIndex(self._embeddings, model.identity, model.dimensions, writable=writable)
+        return VectorIndex(self._embeddings, model.identity, writable=writable)
 
     def _store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
         ledger = self._project.ledger

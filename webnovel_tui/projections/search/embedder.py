@@ -44,6 +44,11 @@ class Choice(Open):
         return userconfig.config_dir() / "embedding-models" / re.sub(r"[^\w-]", "_", self.model)
 
     @property
+    def key(self) -> tuple[Path, str]:
+        """Choices with the same key load the same model."""
+        return self.place, self.pooling
+
+    @property
     def present(self) -> bool:
         return self.place.is_dir() if self.folder else (self.place / _DOWNLOADED).exists()
 
@@ -126,7 +131,7 @@ class Embedder:
             self._model = TextEmbedding(
                 name, cache_dir=str(folder), specific_model_path=str(folder), threads=threads, cuda=False
             )
-            self.dimensions = len(self.query("书")) // 4
+            self.query("书")  # Some models load, and then refuse their input.
         except Exception as error:  # onnxruntime and tokenizers raise bare Exceptions.
             raise UserError("search.model_failed", path=folder, cause=error) from error
 
@@ -164,19 +169,19 @@ def _registered(weights: str, pooling: str) -> str:
 
 
 _loading = threading.Lock()
-_loaded: tuple[Choice, Path, Embedder] | None = None
+_loaded: tuple[tuple[Path, str], Embedder] | None = None
 
 
 def loaded() -> Embedder | None:
     """The chosen model if it is in memory. It never waits."""
     last = _loaded
-    return last[2] if last and last[:2] == (choice := chosen(), choice.place) and choice.semantic else None
+    return last[1] if last and (choice := chosen()).semantic and last[0] == choice.key else None
 
 
 def load(choice: Choice) -> Embedder:
     """One model for the process, since it takes seconds and hundreds of megabytes."""
     global _loaded
     with _loading:
-        if not _loaded or _loaded[:2] != (choice, choice.place):
-            _loaded = choice, choice.place, Embedder(choice)
-        return _loaded[2]
+        if not _loaded or _loaded[0] != choice.key:
+            _loaded = choice.key, Embedder(choice)
+        return _loaded[1]

@@ -1,18 +1,20 @@
 """The ledger of model calls: one JSON line each, in the book."""
 
-from collections.abc import Callable, Hashable, Iterable
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import date, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.book.layout import Layout
+from webnovel_tui.i18n import t, t_or
 from webnovel_tui.llm.money import Cap, Currency, Total
 from webnovel_tui.llm.settings import Settings
 
-Key = TypeVar("Key", bound=Hashable)
+BOOK_CAP = "cost_cap"
+GROUPINGS = ("chapter", "step", "model", "day")
 
 
 class Charge(BaseModel):
@@ -31,6 +33,10 @@ class Charge(BaseModel):
     # The prompt and reply, relative to the book.
     journal: str = ""
 
+    @property
+    def day(self) -> date:
+        return self.time.date()
+
     def priced(self, settings: Settings) -> "Charge":
         """At today's price, if it had none: a price entered later covers earlier calls."""
         price = settings.price(self.model, self.prompt_tokens) if self.money is None else None
@@ -41,7 +47,7 @@ class Charge(BaseModel):
 
 
 def path(root: Path | None) -> Path:
-    return (Layout(root).meta if root else userconfig.config_dir()) / "costs.jsonl"
+    return Layout(root).costs if root else userconfig.config_dir() / "costs.jsonl"
 
 
 def _read(root: Path | None) -> bytes:
@@ -76,18 +82,23 @@ def total(settings: Settings, items: Iterable[Charge]) -> Total:
     )
 
 
-def grouped(items: Iterable[Charge], key: Callable[[Charge], Key]) -> dict[Key, list[Charge]]:
-    groups: dict[Key, list[Charge]] = {}
+def grouped(items: Iterable[Charge], by: str) -> dict[Any, list[Charge]]:
+    groups: dict[Any, list[Charge]] = {}
     for item in items:
-        groups.setdefault(key(item), []).append(item)
+        groups.setdefault(getattr(item, by), []).append(item)
     return groups
 
 
-def book_cap(root: Path | None) -> Cap | None:
+def label(by: str, value: Any) -> str:
+    if by == "chapter":
+        return t("llm.no_chapter") if value is None else t("book.chapter", number=value)
+    return t_or(f"llm.step_{value}", value) if by == "step" else str(value)
+
+
+def book_cap_text(root: Path | None) -> str:
     config = Layout(root).config if root else None
-    text = files.read_toml(config).get("cost_cap", "") if config and config.exists() else ""
-    return None if text == "" else Cap.parse(str(text))
+    return str(files.read_toml(config).get(BOOK_CAP, "")).strip() if config and config.exists() else ""
 
 
-def set_book_cap(root: Path, cap: Cap | None) -> None:
-    files.update_toml(Layout(root).config, {"cost_cap": str(cap) if cap else None})
+def book_cap(root: Path | None) -> Cap | None:
+    return Cap.parse(text) if (text := book_cap_text(root)) else None

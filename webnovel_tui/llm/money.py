@@ -20,6 +20,12 @@ def tokens_in(text: str) -> int:
     return len(text) - plain + (plain + 2) // 3
 
 
+def written_number(text: str) -> float | None:
+    """An amount as an input method types it: ２．５, 2。5 or ¥2.5."""
+    plain = unicodedata.normalize("NFKC", text).replace("。", ".").strip(" ¥$元")
+    return float(plain) if re.fullmatch(r"\d{1,9}(?:\.\d*)?|\.\d+", plain) else None
+
+
 def amount(value: float, currency: Currency) -> str:
     return f"{SIGNS[currency]}{value:,.{4 if 0 < value < 0.01 else 2}f}"
 
@@ -94,4 +100,7 @@ class Cap:
         return amount(value, self.currency) if self.currency else f"{value:,.0f} tokens"
 
     def __str__(self) -> str:
+        """As `parse` reads it, with nothing rounded away."""
+        if self.currency and self.limit != round(self.limit, 2):
+            return f"{SIGNS[self.currency]}{self.limit:f}".rstrip("0")
         return self.show(self.limit)

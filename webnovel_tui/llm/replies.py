@@ -52,15 +52,20 @@ def ends_a_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-40:]))
 
 
+def overlap(first: str, second: str) -> int:
+    """How many characters at the end of `first` also begin `second`, if too many to be chance."""
+    sizes = range(min(len(first), len(second), 1500), _SHORTEST_OVERLAP - 1, -1)
+    return next((size for size in sizes if first.endswith(second[:size])), 0)
+
+
 def join(before: str, more: str) -> str:
     """Models that carry on often repeat their last words, or begin again from the top."""
     more = _GREETING.sub("", more)
     start, end = more.lstrip(), before.rstrip()
     if len(end) > 60 and start.startswith(end.lstrip()[:60]):
         return more if len(start) >= len(end.lstrip()) else before
-    for size in range(min(len(start), len(end), 600), _SHORTEST_OVERLAP - 1, -1):
-        if end.endswith(start[:size]):
-            return end + start[size:]
+    if size := overlap(end, start):
+        return end + start[size:]
     return before + (more if not end or ends_a_sentence(end) or before != end else start)
 
 

@@ -31,6 +31,15 @@ def source(root: Path | None, name: str) -> Path:
     )
 
 
+def set_aside(path: Path) -> Path:
+    """Stop using the author's template, without losing it."""
+    text = files.read_text(path)
+    kept = path.with_suffix(f".{files.digest(text)[:6]}.old.md")
+    files.write_text(kept, text)
+    files.remove(path)
+    return kept
+
+
 def render(root: Path | None, name: str, values: Mapping[str, object]) -> Prompt:
     from jinja2 import FunctionLoader, StrictUndefined, TemplateError
     from jinja2.sandbox import ImmutableSandboxedEnvironment

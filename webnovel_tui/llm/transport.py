@@ -114,7 +114,7 @@ def _route(connection: Connection, known: Container[str]) -> tuple[str, str]:
     prefix, _, name = connection.model.partition("/")
     base = connection.api_base.rstrip("/").removesuffix("/chat/completions")
     if name and prefix in _AS_OPENAI:
-        return f"openai/{name}", base or _AS_OPENAI[prefix]
+        return f"openai/{name}", base or os.environ.get(f"{prefix.upper()}_API_BASE") or _AS_OPENAI[prefix]
     if base and not (name and prefix in known):
         return f"openai/{connection.model}", base
     return connection.model, base

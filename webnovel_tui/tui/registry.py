@@ -29,11 +29,12 @@ FEATURES = (
     "search",
     "health",
     "story",
+    "models",
     "view",
     "guide",
 )
 # Typing needs these, or terminals send them as Backspace, Tab and Enter.
-_RESERVED = {"ctrl+h", "ctrl+i", "ctrl+j", "ctrl+m"}
+_RESERVED = {f"ctrl+{letter}" for letter in "acvxyzhijm"}
 
 
 class Registry:
@@ -56,7 +57,7 @@ class Registry:
             if name not in self.actions:
                 complaints.append(t("shell.unknown_action", name=name))
             elif key and not _bindable(key):
-                complaints.append(t("shell.unknown_key", name=name, key=value))
+                complaints.append(t("shell.unknown_key", name=t(self.actions[name].label), key=value))
             else:
                 for other in self.actions.values():
                     if other.key == key:

@@ -38,7 +38,8 @@ def template_of(prompt):
         pieces = {piece.strip() for piece in re.split(r"\{[{%#].*?[}%#]\}|\n", source)}
         return sum(len(piece) for piece in pieces if piece in prompt)
 
-    return max((name for name in templates.names() if not name.startswith("_")), key=shared)
+    best = max((name for name in templates.names() if not name.startswith("_")), key=shared)
+    return best if shared(best) > 15 else "ping"
 
 
 def answer(request):

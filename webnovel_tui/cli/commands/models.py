@@ -1,0 +1,41 @@
+"""`models`: the model for each role, and with `--check` one small call to each."""
+
+import argparse
+
+from webnovel_tui.book import userconfig
+from webnovel_tui.cli.output import Result, table
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.llm import configure
+from webnovel_tui.llm.settings import TOPIC, Settings, role_label
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--check", action="store_true", help=t("llm.check_help"))
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    settings, path = Settings.load(), userconfig.path(TOPIC)
+    roles = {role: settings.connections(role) for role in settings.role_names}
+    used = list({each.model_dump_json(): each for found in roles.values() for each in found}.values())
+    trials = [configure.try_out(connection, job) for connection in used] if args.check else []
+    listed = [
+        {"role": role, "model": first, "fallback": second}
+        for role, found in roles.items()
+        for first, second in [[*(each.model for each in found), None, None][:2]]
+    ]
+    data = {"roles": listed, "checks": trials, "config": path}
+    if not used:
+        return Result(data, t("llm.none_set_up", path=path), code=int(args.check))
+    parts = (
+        table(
+            (role_label(role), " → ".join(each.label for each in found) or "-")
+            for role, found in roles.items()
+        ),
+        table(
+            (each.label, each.address, configure.key_label(each), configure.price_label(settings, each.model))
+            for each in used
+        ),
+        "\n".join(f"{'✓' if trial.ok else '✗'} {trial}" for trial in trials),
+    )
+    return Result(data, "\n\n".join(filter(None, parts)), code=int(not all(trial.ok for trial in trials)))

@@ -1,0 +1,104 @@
+"""Changes to the author's model settings, and trying a model out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from webnovel_tui.book import userconfig
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.llm import templates
+from webnovel_tui.llm.budget import Budget
+from webnovel_tui.llm.exchange import Call, Clock, Exchange
+from webnovel_tui.llm.faults import ModelError
+from webnovel_tui.llm.journal import Journal, Turn
+from webnovel_tui.llm.money import SIGNS, written_number
+from webnovel_tui.llm.parameters import Parameters
+from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, OwnPrice, Settings
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    ok: bool
+    seconds: float
+    error: str = ""
+
+    def __str__(self) -> str:
+        return self.error or t("llm.works", model=self.model, seconds=self.seconds)
+
+
+def try_out(connection: Connection, job: Job) -> Trial:
+    """One small call, with no retries. It also starts afresh on which parameters the model refuses."""
+    if connection.pasted:
+        return Trial(connection.label, True, 0)
+    Parameters(connection).forget()
+    call, clock = Call("test", "ping", {}, None, size=20), Clock(None)
+    journal = Journal(None, call.template, templates.render(None, call.template, {}), 0)
+    budget = Budget(None, Settings.load().model_copy(update={"retries": 0}), None)
+    try:
+        Exchange(call, [connection], journal, job, budget, clock).ask(Turn(), call.size)
+    except ModelError as error:
+        return Trial(connection.model, False, clock.used, str(error))
+    return Trial(connection.model, True, clock.used)
+
+
+def change(**changes: Any) -> None:
+    userconfig.update(TOPIC, changes)
+
+
+def save(connection: Connection, name: str = "") -> str:
+    """Replace the connection `name`, or add one. The first becomes every role's default."""
+    connection.check()
+    settings = Settings.load()
+    if not name:
+        other = settings.models.get(connection.model)
+        apart = other is not None and other.api_base != connection.api_base
+        name = f"{connection.model} {connection.address}".strip() if apart else connection.model
+    fields = {field: getattr(connection, field) or None for field in ("model", "api_base", "api_key")}
+    change(models={name: fields}, roles={DEFAULT: {"model": settings.default_name or name}})
+    return name
+
+
+def remove(name: str) -> None:
+    roles = {
+        role: {field: None for field, used in chosen if used == name}
+        for role, chosen in Settings.load().roles.items()
+    }
+    change(models={name: None}, roles=roles)
+
+
+def assign(role: str, model: str, fallback: str) -> None:
+    change(roles={role: {"model": model or None, "fallback": fallback or None}})
+
+
+def parse_price(values: dict[str, str]) -> OwnPrice | None:
+    """From what the author typed. All blank means none of their own."""
+    typed = {name: values[name] for name in ("input", "output", "cached")}
+    if not any(typed.values()):
+        return None
+    numbers = {name: written_number(text) for name, text in typed.items() if text or name != "cached"}
+    if None in numbers.values():
+        raise UserError("llm.bad_price")
+    return OwnPrice.model_validate(numbers | {"currency": values["currency"]})
+
+
+def set_price(model: str, price: OwnPrice | None) -> None:
+    change(prices={model: price.model_dump() if price else None})
+
+
+def price_label(settings: Settings, model: str) -> str:
+    price = settings.price(model)
+    if price is None:
+        return t("llm.unpriced")
+    if not (price.input or price.output):
+        return t("llm.free")
+    both = (settings.convert(each, price.currency, settings.currency) for each in (price.input, price.output))
+    return t("llm.per_million", price=" / ".join(f"{SIGNS[settings.currency]}{round(n, 2):g}" for n in both))
+
+
+def key_label(connection: Connection) -> str:
+    """Where the key comes from, and never the key."""
+    if connection.key:
+        return t("llm.key_set" if connection.api_key else "llm.key_from_environment")
+    return "" if connection.pasted else t("llm.key_none")

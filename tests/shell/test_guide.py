@@ -35,7 +35,7 @@ async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root)
     userconfig.update("interface", {"keys": keys})
     async with running(root, chapter=3) as ui:
         await ui.told("nonsense")
-        await ui.told("不能用作 help")
+        await ui.told("不能用作“帮助”")
         await ui.press("f1")
         await ui.see("Ctrl+O")
         await ui.burst("escape", "ctrl+o", "2", "enter")
@@ -46,6 +46,18 @@ async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root)
         await ui.click("章节")
         await ui.click("下一章")
         await ui.until(lambda: ui.ide.chapter == 2)
+
+
+async def test_a_key_is_changed_by_pressing_it_and_is_remembered(root):
+    async with running(root, chapter=3) as ui:
+        await ui.run("change_key")
+        await ui.see("改哪个")
+        await ui.burst(*"previous_chapter", "enter", "ctrl+g")
+        await ui.see("现在用于“跳到某一章…”")
+        await ui.press("enter")
+    async with running(root, chapter=3) as ui:
+        await ui.press("ctrl+g")
+        assert (ui.ide.chapter, ui.ide.key("go_to_chapter")) == (2, "")
 
 
 async def test_the_language_switches_at_once_and_is_remembered(root):

@@ -29,6 +29,7 @@ FEATURES = (
     "search",
     "health",
     "story",
+    "planning",
     "models",
     "view",
     "guide",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, get_args
 
 from textual.content import Content
@@ -10,6 +10,7 @@ from textual.content import Content
 from webnovel_tui.book import userconfig
 from webnovel_tui.i18n import catalogue, t
 from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
+from webnovel_tui.tui.screens.dialogs import KeyCatcher
 from webnovel_tui.tui.widgets.outline import MARKS
 from webnovel_tui.tui.widgets.primer import Primer
 from webnovel_tui.tui.widgets.rows import Row
@@ -28,15 +29,37 @@ def _row(action: Action) -> Row:
     return Row(line(pad(t(action.label), 42), (key_name(action.key), MUTED)), action.id, words=words)
 
 
+def _grouped(actions: Sequence[Action], groups: Iterable[Group]) -> list[Row]:
+    rows = []
+    for group in groups:
+        if members := [_row(a) for a in actions if a.group == group and a.id != "chapter_menu"]:
+            rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
+    return rows
+
+
 async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> None:
     _learned(ide)
-    available, rows = ide.registry.available(ide), []
-    for group in groups:
-        members = [_row(a) for a in available if a.group == group and a.id not in ("palette", "chapter_menu")]
-        if members:
-            rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
+    rows = _grouped([action for action in ide.registry.available(ide) if action.id != "palette"], groups)
     if action_id := await ide.choose(title, rows, filterable=True):
         ide.run(action_id)
+
+
+async def change_key(ide: Ide) -> None:
+    registry = ide.registry
+    name = await ide.choose(t("shell.change_key_of"), _grouped(list(registry.actions.values()), GROUPS))
+    key = name and await ide.dialog(KeyCatcher(t(registry.actions[name].label), t("shell.press_key")))
+    if not key:
+        return
+    key = "" if key in ("backspace", "delete") else key
+    losers = [action for action in registry.bound(key) if key and action.id != name]
+    if losers and not await ide.confirm(t("shell.key_taken", key=key_name(key), label=t(losers[0].label))):
+        return
+    if complaints := registry.remap({name: key}):
+        ide.notify(complaints[0], "warning")
+    else:
+        userconfig.update("interface", {"keys": {**{action.id: "" for action in losers}, name: key}})
+        ide.notify(t("shell.key_changed", label=t(registry.actions[name].label), key=key_name(key) or "–"))
+        ide.redraw()
 
 
 async def menu(ide: Ide) -> None:
@@ -63,7 +86,7 @@ async def show_help(ide: Ide) -> None:
     page += ["", plain(t("shell.help_marks"), HEADING)]
     page += [_entry(mark, t(f"shell.state_{state}")) for state, mark in MARKS.items()]
     page += [_entry("↑", t("shell.published")), ""]
-    page += [plain(t("shell.help_remap", path=userconfig.path("interface")), MUTED)]
+    page += [plain(t("shell.help_remap", action=t("shell.change_key")), MUTED)]
     await ide.view(t("shell.help"), lines(page))
 
 
@@ -104,6 +127,7 @@ FEATURE = Feature(
             group="help",
             when=has_chapter,
         ),
+        Action("change_key", "shell.change_key", change_key, group="view", when=always),
         Action("messages", "shell.messages", show_messages, group="help", when=always),
     ],
     hooks={"book_opened": teach},

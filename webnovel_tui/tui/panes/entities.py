@@ -20,7 +20,7 @@ from webnovel_tui.tui.widgets.text import ACCENT, BAD, HEADING, MUTED, WARN, Wor
 
 _AT_A_GLANCE = ("status", "realm", "holder", "location")
 _CHART_CELLS = 24
-_RECENT_CHANGES = 5
+_RECENT_CHANGES, _RECENT_TIES = 5, 10
 _ALIASES = Key("n", "story.aliases_edit", "aliases", writes=True)
 _MERGE = Key("m", "story.merge", "merge", writes=True)
 
@@ -94,6 +94,7 @@ class EntitiesPane(StoryPane):
         seen = [fact.chapter for fact in ledger.appearances(entity.id, at)]
         chart = line((density(seen, at, _CHART_CELLS), ACCENT), t("story.chapter_count", count=len(seen)))
         held = (ledger.roster.name(fact.subject, at) for fact in ledger.possessions(entity.id, at))
+        ties = sorted(ledger.relationships(entity.id, at), key=lambda fact: -fact.chapter)
         changes = ledger.history(entity.id, at)[: -_RECENT_CHANGES - 1 : -1]
         return paragraphs(
             line((entity.name, HEADING), (f"{term(entity.type)} · {term(entity.tier)}", MUTED)),
@@ -105,7 +106,9 @@ class EntitiesPane(StoryPane):
             labelled("story.possessions", t("story.comma").join(held)),
             labelled("story.aliases", t("story.comma").join(entity.aliases)),
             entity.desc,
-            *(labelled("story.relationships", self.describe(f)) for f in ledger.relationships(entity.id, at)),
+            plain(t("story.relationships") if ties else "", HEADING),
+            *map(self.describe, ties[:_RECENT_TIES]),
+            plain(t("shell.more_rows", count=more) if (more := len(ties[_RECENT_TIES:])) else "", MUTED),
             plain(t("story.history") if changes else "", HEADING),
             *(line((self.when(fact.chapter), MUTED), self.describe(fact)) for fact in changes),
         )

@@ -122,6 +122,22 @@ class Choose(Dialog[Any]):
             self.answer(self.numbered[int(digit) - 1].value)
 
 
+class KeyCatcher(Dialog[str]):
+    """Answers with the next key pressed."""
+
+    def __init__(self, title: str, message: str) -> None:
+        super().__init__(title)
+        self.message = message
+
+    def body(self) -> Iterable[Widget]:
+        yield Static(plain(self.message))
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key != "escape":
+            event.stop()
+            self.answer(event.key)
+
+
 class Viewer(Dialog[str]):
     """A text to read. `keys` maps a key to its label, and the key pressed is the answer."""
 

@@ -66,7 +66,7 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
 
 def _names(book: Book, ledger: Ledger | None, number: int, text: str) -> set[str]:
     mentions = ledger.roster.mentions(text, number) if ledger else []
-    return {book.config.project.protagonist, *(mention.name for mention in mentions)}
+    return {book.config.project.protagonist, *(mention.text for mention in mentions)}
 
 
 def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:

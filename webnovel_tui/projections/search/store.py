@@ -15,7 +15,16 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from webnovel_tui.projections.search.query import Aliases, Query, Span, Term, letters, parse, tokens
+from webnovel_tui.projections.search.query import (
+    MAX_QUERY,
+    Aliases,
+    Query,
+    Span,
+    Term,
+    letters,
+    parse,
+    tokens,
+)
 
 KINDS = ("setting", "summary", "fact", "scene", "draft")
 DRAFT = "draft:"  # With a chapter's number, the key of its uncommitted text.
@@ -190,11 +199,20 @@ class SearchStore:
             total = self.db.execute(sql, scope).get
             counts = {term: self._match("count(*)", term.expression(), scope) for term in counts}
         rarest = sorted(filter(counts.get, counts), key=counts.__getitem__)[:_TERMS]
-        weights = {term: math.log(1 + (total - counts[term] + 0.5) / (counts[term] + 0.5)) for term in rarest}
+        weights = {term: _rarity(counts[term], total) for term in rarest}
         scores = self._rough_scores(parsed, weights, counts, scope)
+        pool = list(self._pool(parsed, scores, max(_POOL, limit)))
+        # Single characters catch 传给 in 递给, where pairs cannot. They are weighed within the pool.
+        singles = sorted(set(letters(query[:MAX_QUERY])) - {" "}) if len(counts) > 1 else []
+        rarities = {
+            one: _rarity(sum(one in plain for _, plain in pool), len(pool))
+            for one in singles
+            if not one.isascii()
+        }
         ranked = []
-        for chunk, plain in self._pool(parsed, scores, max(_POOL, limit)):
-            if score := _bm25(plain, weights):
+        for chunk, plain in pool:
+            if score := _bm25(plain, ((weight, term.count(plain)) for term, weight in weights.items())):
+                score += _bm25(plain, ((weight, plain.count(one)) for one, weight in rarities.items()))
                 ranked.append((not parsed.is_exact(plain), -score, story_order(chunk), chunk))
         ranked.sort(key=lambda entry: entry[:3])
         return [highlighted(chunk, parsed, -score, not loose) for loose, score, _, chunk in ranked[:limit]]
@@ -253,7 +271,11 @@ def chapter_bound(before: int | None) -> int:
     return _LAST_CHAPTER if before is None else min(max(before, 1), _LAST_CHAPTER)
 
 
-def _bm25(plain: str, weights: dict[Term, float]) -> float:
+def _rarity(holding: int, total: int) -> float:
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+def _bm25(plain: str, found: Iterable[tuple[float, int]]) -> float:
+    """`found` is each term's weight, and how often the passage has it."""
     damping = _K1 * (1 - _B + _B * len(plain) / _USUAL_LENGTH)
-    found = ((weight, term.count(plain)) for term, weight in weights.items())
     return sum(weight * count * (_K1 + 1) / (count + damping) for weight, count in found if count)

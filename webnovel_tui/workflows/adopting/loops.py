@@ -55,6 +55,14 @@ def lift(old: Legacy, record: Record) -> None:
         if fact.field == "open"
     ]
     by_content = {loop.content: loop for loop in loops}
+    having: dict[str, list[int]] = defaultdict(list)
+
+    def file(at: int) -> None:
+        for piece in loops[at].wording:
+            having[piece].append(at)
+
+    for at in range(len(loops)):
+        file(at)
 
     def event(number: int, kind: str, loop: _Loop, details: Row) -> None:
         payload = {"content": loop.content} | {key: value for key, value in details.items() if value}
@@ -66,6 +74,7 @@ def lift(old: Legacy, record: Record) -> None:
         subject = f"loop_{files.digest(content)[:8]}"
         loop = by_content[content] = _Loop(subject, content, number, _wording(content), content in by_commit)
         loops.append(loop)
+        file(len(loops) - 1)
         event(number, "open_loop_created", loop, details)
         return loop
 
@@ -98,7 +107,9 @@ def lift(old: Legacy, record: Record) -> None:
         listed[loop.planted].append(loop)
     for number, step, content in bullets:
         if step == "回收":
-            pay(_likest(content, (loop for loop in loops if loop.planted <= number)), number)
+            # Only those with a pair in common, since a long book has thousands.
+            near = sorted({at for pair in pairs(letters(content)) or [content] for at in having[pair]})
+            pay(_likest(content, (loops[at] for at in near if loops[at].planted <= number)), number)
         elif content not in by_content and not _likest(content, listed[number]):
             plant(content, number, {})
     for loop in undated:

@@ -24,6 +24,7 @@ class Record:
         fresh = {n: judge(n, book.volume_of(n), Artifacts()) for n in unread}
         self.commits = dict(sorted((commits | fresh).items()))
         self.rulings: dict[str, tuple[int, Ruling]] = {}
+        self._facts: dict[int, list[Fact]] = {}
 
     @cached_property
     def accepted(self) -> dict[int, Commit]:
@@ -34,8 +35,10 @@ class Record:
         return next(reversed(self.accepted), 0)
 
     def facts(self) -> Iterator[Fact]:
-        for commit in self.accepted.values():
-            yield from facts_of(commit)
+        for number, commit in self.accepted.items():
+            if number not in self._facts:
+                self._facts[number] = facts_of(commit)
+            yield from self._facts[number]
 
     def everything(self) -> list[Fact]:
         return [*self.facts(), *(fact for n, ruling in self.rulings.values() if (fact := ruling.added(n)))]
@@ -44,6 +47,7 @@ class Record:
         """Into the chapter's commit if we made it. The tool's own commit says no more than it did."""
         addition = Extraction.model_validate(sections)
         if number in self.lifted:
+            self._facts.pop(number, None)
             for name, items in addition.sections():
                 getattr(self.commits[number].extraction_result, name).extend(items)
         else:

@@ -4,15 +4,20 @@ No line can tell alone: 第四回中… starts a paragraph, and 第四回中计 
 for its looks, and the run of numbers that scores best as a whole is kept.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import folders, headings
 from webnovel_tui.manuscript.headings import Cuts, Heading
 from webnovel_tui.manuscript.source import Source
 
+MAX_CHAPTERS = 30_000
+# Contents, repeated headings and lists make more lines look like headings than there are chapters.
+_MAX_CANDIDATES = 5 * MAX_CHAPTERS
 _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
 _ECHO = 300
@@ -32,6 +37,8 @@ def detect(source: Source, job: Job) -> Cuts:
                 heading = headings.in_sequence(heading, previous)
                 previous = heading.number or 0
             found[index] = replace(heading, weight=5) if index in source.styled else heading
+            if len(found) > _MAX_CANDIDATES:
+                raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
     if source.files and not _several_a_file(source, found):
         return dict(sorted(folders.by_file(source, found).items()))
     found = _one_family(source, found)
@@ -85,10 +92,13 @@ def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
     for line, heading in found.items():
         places.setdefault((heading.kind, heading.number or heading.label), []).append(line)
 
-    def twins(line: int) -> list[int]:
+    def twins(line: int, run: list[int]) -> list[int]:
+        """The nearest lines outside `run` that say the same."""
         heading = found[line]
         others = places[heading.kind, heading.number or heading.label]
-        return [other for other in others if other != line and found[other].same_title(heading)]
+        start, end = bisect_left(others, run[0]), bisect_right(others, run[-1])
+        near = others[max(start - _LOOK_BACK, 0) : start] + others[end : end + _LOOK_BACK]
+        return [other for other in near if found[other].same_title(heading)]
 
     runs: list[list[int]] = []
     for line in found:
@@ -102,11 +112,11 @@ def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
             continue
         # The book's own first headings may follow the table directly. They do not come again.
         at_end = not _gap(lines, run[-1], len(lines), 1)
-        if not at_end and not _listed_last(run, found, twins(run[-1])):
+        if not at_end and not _listed_last(run, found, twins(run[-1], run)):
             last = found[run.pop()]
             while run and (found[run[-1]].kind == "volume" or (len(run) > 2 and found[run[-1]] == last)):
                 run.pop()
-        again = sum(any(not run[0] <= twin <= run[-1] for twin in twins(line)) for line in run)
+        again = sum(bool(twins(line, run)) for line in run)
         if again >= 2 and (3 * again > len(run) or run is runs[0]):
             tables.append(run)
     return tables

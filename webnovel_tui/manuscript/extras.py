@@ -3,8 +3,6 @@
 from pathlib import Path
 
 FOLDER = "原稿"
-CONTENTS = "原目录"
-HEADINGS = "原标题"
 
 
 def front(root: Path, volume: int = 0) -> Path:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from webnovel_tui.book.numerals import NUMBER, parse_number
@@ -87,6 +88,7 @@ class Heading:
 Cuts = dict[int, Heading]
 
 
+@lru_cache(maxsize=4096)
 def _number(written: str) -> int | None:
     written = written.lower()
     if written.split("-")[0] in _WORDS:
@@ -123,8 +125,8 @@ def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
 def parse(line: str) -> Heading | None:
     if len(line) > 2 * MAX_LENGTH or not (text := line.strip()) or len(text) > MAX_LENGTH:
         return None
-    lead = _LEAD.match(text)
-    text = _TAIL.sub("", text[lead.end() if lead else 0 :])
+    if (lead := _LEAD.match(text)) and lead.end():
+        text = _TAIL.sub("", text[lead.end() :])
     if serial := _SERIAL.match(text):
         text = text[serial.end() :]
     for kind, family, shape in _SHAPES:

@@ -1,16 +1,20 @@
 """The files that a split manuscript becomes. Every part of it has one."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from webnovel_tui.book import chapters, files
 from webnovel_tui.book.layout import Layout
-from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.manuscript import extras
+from webnovel_tui.manuscript.detect import MAX_CHAPTERS
 from webnovel_tui.manuscript.headings import Heading
 from webnovel_tui.manuscript.split import Part, Split
+
+_OLD_CONTENTS = Path(extras.FOLDER, "原目录.md")
+_OLD_HEADINGS = Path(extras.FOLDER, "原标题.md")
 
 
 @dataclass
@@ -22,6 +26,7 @@ class Shelf:
     # Place → label, for 楔子 and the like, and wherever the numbers jump.
     labels: dict[int, str] = field(default_factory=dict)
     volumes: list[dict[str, Any]] = field(default_factory=list)
+    _names: Counter[tuple[Path, str]] = field(default_factory=Counter)
 
     def append(self, path: Path, *blocks: str) -> None:
         if any(blocks):
@@ -31,15 +36,18 @@ class Shelf:
     def add(self, folder: Path, part: Part) -> None:
         """A file of its own, whose name differs from the others even where case does not count."""
         stem = f"{chapters.safe_name(part.heading.text) or part.line}"
-        taken = {str(path).lower() for path in self.others}
-        paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.md" for n in count(1))
-        path = next(path for path in paths if str(path).lower() not in taken)
+        self._names[folder, stem.lower()] += 1
+        path = folder / (
+            f"{stem}.md" if (n := self._names[folder, stem.lower()]) == 1 else f"{stem} ({n}).md"
+        )
         self.append(path, part.heading.text and f"# {part.heading.text}", part.body)
 
 
 def arrange(split: Split) -> Shelf:
     shelf, paths, kept = Shelf(), Layout(Path()), Path(extras.FOLDER)
-    numbered = 2 * sum(bool(part.heading.number) for part in split.chapters()) > len(split.chapters())
+    if (total := len(split.chapters())) > MAX_CHAPTERS:
+        raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
+    numbered = 2 * sum(bool(part.heading.number) for part in split.chapters()) > total
     waiting: Part | None = None  # A volume that has no chapter yet.
     running = 0
     for part in split.parts():
@@ -58,12 +66,12 @@ def arrange(split: Split) -> Shelf:
         elif heading.kind == "front":
             shelf.append(extras.front(Path()), heading.text, part.body)
         elif heading.kind == "contents":
-            shelf.append(kept / f"{extras.CONTENTS}.md", heading.text, part.body)
+            shelf.append(_OLD_CONTENTS, heading.text, part.body)
         else:
             shelf.add(paths.settings if heading.kind == "setting" else kept, part)
     if waiting:
         shelf.add(kept, waiting)
-    shelf.append(kept / f"{extras.HEADINGS}.md", "\n".join(split.reworded()))
+    shelf.append(_OLD_HEADINGS, "\n".join(split.reworded()))
     return shelf
 
 
@@ -98,4 +106,6 @@ def _open_volume(shelf: Shelf, part: Part) -> None:
             shelf.volumes.append({"number": number - 1, "first": 1, "last": first - 1})
         volume = {"number": number, "label": heading.label, "title": heading.title}
         shelf.volumes.append(volume | {"first": first, "last": first})
+    else:
+        shelf.append(_OLD_HEADINGS, heading.text)
     shelf.append(extras.front(Path(), shelf.volumes[-1]["number"]), part.body)

@@ -38,8 +38,8 @@ def section(book: Book, number: int, written: str) -> Section:
     marked = markdown.HEADING.fullmatch(top.strip())
     plain = headings.parse(top)
     if marked or (plain and plain.weight == 5 and plain.family in ("章", "special")):
-        return Section(headings.bare(top), rest.strip("\n").rstrip())
-    return Section(headings.bare(book.heading(number)), written.strip("\n").rstrip())
+        return Section((marked[2] if marked else top).strip(), rest.strip("\n").rstrip())
+    return Section(book.heading(number).removeprefix("# "), written.strip("\n").rstrip())
 
 
 def author(book: Book) -> str:

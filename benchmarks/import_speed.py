@@ -1,0 +1,55 @@
+"""From a manuscript to the first search result, for the text once and ten times over.
+
+Each step is a new process, as the author would run it. The longer manuscript repeats the chapters under new
+numbers, each with a line of its own, so that no two are the same text.
+
+    python benchmarks/import_speed.py MANUSCRIPT WORD
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.importing import prepare
+
+RUNS = 3
+
+
+def command(*words: object) -> dict[str, list[object]]:
+    arguments = [sys.executable, "-m", "webnovel_tui", *map(str, words), "--json"]
+    return dict(json.loads(subprocess.run(arguments, capture_output=True, check=True).stdout))
+
+
+def searchable(manuscript: Path, word: str) -> float:
+    with tempfile.TemporaryDirectory() as book:
+        start = time.perf_counter()
+        command("import", manuscript, book, "--yes")
+        if not command("search", word, "--book", book)["hits"]:
+            raise SystemExit(f"{word} is not in the manuscript")
+        return time.perf_counter() - start
+
+
+def main() -> None:
+    manuscript, word = Path(sys.argv[1]), sys.argv[2]
+    parts = prepare(manuscript, None, Job()).chapters()
+    with tempfile.TemporaryDirectory() as folder:
+        longer = Path(folder, "longer.txt")
+        chapters = (
+            f"第{n}章 {part.heading.title}\n{part.body}\n（{n}）\n" for n, part in enumerate(parts * 10, 1)
+        )
+        longer.write_text("".join(chapters), encoding="utf-8")
+        once, tenfold = (
+            statistics.median(searchable(p, word) for _ in range(RUNS)) for p in (manuscript, longer)
+        )
+    characters = sum(part.characters for part in parts)
+    print(f"{len(parts)} chapters, {characters:,} characters, median of {RUNS}: {once:.1f} s")
+    print(f"ten times the text: {tenfold:.1f} s, {tenfold / once:.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()

@@ -103,6 +103,15 @@ async def test_random_edits_keep_rows_and_counts_true():
             assert "\x1b" not in area.render_line(step % 8).text
 
 
+async def test_a_new_last_row_comes_into_sight_at_once():
+    async with typing("行\n" * 20) as ui:
+        area = ui.area
+        for key in ("enter", *"长" * 14, "enter", events.Paste("贴\n" * 20)):
+            await ui.keys(key)
+            assert area.content_region.contains_point(ui.app.cursor_position)
+            assert ui.app.cursor_position == area.cursor_screen_offset
+
+
 async def test_highlights_are_drawn_and_follow_the_text():
     async with typing("　　灯还亮着\n　　风停了") as ui:
         ui.area.set_highlights("test", [Span(9, 11, "hint")])

@@ -113,18 +113,33 @@ class ProseView(TextArea):
             )
         return self.get_component_rich_style(f"text-area--{name}")
 
+    @property
+    def _margin(self) -> int:
+        """Rows kept free under the cursor, where an input method shows its candidates."""
+        return min(3, self.size.height // 6)
+
     def _refresh_size(self) -> None:
-        spare = self.size.height // 2 if self.typewriter else 0
+        spare = self.size.height // 2 if self.typewriter else self._margin
         self.virtual_size = Size(0, len(self.wrapped_document._offset_to_line_info) + spare)
         self._refresh_scrollbars()
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
-        if not self.typewriter or self._selecting:
-            return super().scroll_cursor_visible(center, animate)
+        """Textual scrolls before the text has grown, which leaves a new last row out of sight."""
         self._recompute_cursor_offset()
         self._refresh_size()
-        self.scroll_to(y=self._cursor_offset[1] - self.size.height // 2, animate=False, immediate=True)
+        row, height, top = self._cursor_offset[1], self.size.height, self.scroll_offset.y
+        if self._selecting:  # The text must not move from under the mouse.
+            top = min(row, max(top, row - height + 1))
+        elif self.typewriter or (center and not top <= row < top + height):
+            top = row - height // 2
+        else:
+            top = min(row, max(top, row - height + 1 + self._margin))
+        if height and top != self.scroll_offset.y:
+            self.scroll_to(y=top, animate=False, immediate=True)
         return Offset()
+
+    def on_mouse_down(self) -> None:
+        self._selecting = True  # Before Textual moves the cursor.
 
     def shows(self, row: int) -> bool:
         """Whether the start of this paragraph is on the screen."""

@@ -57,7 +57,7 @@ async def test_one_key_settles_a_name_and_the_commit_is_judged_again(story):
         await ui.press("right")
         await ui.see("“那位前辈”就是药老")
         await ui.burst("end", "x", "enter")
-        await ui.see("✗ 3")
+        await ui.see("! 3", "待确认 1")
 
 
 async def test_a_correction_outlives_a_recommit_and_is_queued_when_its_fact_goes(story):

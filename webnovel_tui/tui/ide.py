@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from inspect import isawaitable
 from pathlib import Path
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from webnovel_tui.workflows.project import ChapterStatus, Project
 
 T = TypeVar("T")
+_REPEAT_AFTER = timedelta(seconds=10)
 
 
 class Ide:
@@ -162,7 +163,10 @@ class Ide:
         self.app.notify(printable(text), severity=severity, timeout=seconds, markup=False)
 
     def report(self, error: BaseException) -> None:
-        self.notify(str(crashlog.explain(error)), "warning" if isinstance(error, NeedsAuthor) else "error")
+        """Background work fails the same way at every pause in typing, so a repeat waits its turn."""
+        text, since = str(crashlog.explain(error)), datetime.now() - _REPEAT_AFTER
+        if not any(said == text and time > since for time, said in self.messages):
+            self.notify(text, "warning" if isinstance(error, NeedsAuthor) else "error")
 
     # Dialogs. Each answers None (or False) if the author backs out.
 

@@ -58,6 +58,7 @@ class InspectorPane(StoryPane):
         STRIKE,
         ADD,
         Key("j", "story.json", "json", row=False),
+        Key("p", "story.prompts", "prompts", row=False),
         Key("u", "story.undo_commit", "undo", row=False, writes=True),
         Key("w", "story.withdraw", "withdraw", row=False, writes=True),
     )
@@ -208,6 +209,9 @@ class InspectorPane(StoryPane):
             await self.ide.view(
                 self.project.book.paths.commit(number).name, files.json_bytes(commit.document()).decode()
             )
+
+    def prompts(self) -> None:
+        self.ide.run("prompts")
 
     def undo(self) -> Any:
         return amending.undo(self.ide, self.ide.as_of)

@@ -12,6 +12,7 @@ from webnovel_tui.tui.widgets.text import ACCENT, HEADING, line, plain
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
+_SECONDS_SHOWN = 180
 _KEYS = ("next_step", "palette", "help")
 
 
@@ -24,3 +25,6 @@ class Primer(Links):
         ]
         done = Link(plain(t("shell.teach_done"), f"underline {ACCENT}"), self.remove)
         super().__init__([Link(plain(t("shell.teach_intro"), "bold")), *keys, done], rows=3, gap=3)
+
+    def on_mount(self) -> None:
+        self.set_timer(_SECONDS_SHOWN, self.remove)

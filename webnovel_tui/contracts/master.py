@@ -175,3 +175,9 @@ def set_field(book: Book, dotted: str, value: str) -> None:
         master["override_policy"]["locked"].remove(dotted)
     store.save(store.master_path(book), master)
     refresh_master(book)
+
+
+def set_genre(book: Book, genre: str) -> None:
+    found = route(library(book), genre)
+    book.update_config({"project": {"genre": found.canonical, "genre_label": found.typed}})
+    refresh_master(book)

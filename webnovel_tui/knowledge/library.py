@@ -1,6 +1,6 @@
 """The shipped tables and profiles, with a book's own `knowledge/` laid over them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,8 @@ from webnovel_tui.knowledge.search import Index
 
 # Marks a row that the book added or changed.
 OWN = "_own"
+# An empty cell keeps the shipped one, so this stands for "nothing".
+CLEARED = "（空）"
 
 
 class Library:
@@ -72,19 +74,21 @@ def _overlay(table: Table, rows: dict[str, Row], path: Path) -> None:
     """A row with a shipped id changes the cells that it fills. Any other row is added."""
     own = sheets.read(table, path)
     seen: dict[str, int] = {}
-    fresh = _free_ids(table, own)
+    fresh = _free_ids(table, own.values())
     for line, cells in own.items():
         key = cells[ID] or next(fresh)
         if seen.setdefault(key, line) != line:
             raise UserError("knowledge.id_twice", path=path, id=key, first=seen[key], line=line)
         base = rows.get(key) or dict.fromkeys(table.columns, "")
-        rows[key] = row = base | {name: cell for name, cell in cells.items() if cell} | {ID: key, OWN: "1"}
+        rows[key] = row = (
+            base | {k: "" if v == CLEARED else v for k, v in cells.items() if v} | {ID: key, OWN: "1"}
+        )
         if missing := [column for column in table.required_cols if not row[column]]:
             raise UserError("knowledge.cell_missing", path=path, line=line, column=missing[0])
 
 
-def _free_ids(table: Table, own: dict[int, Row]) -> Iterator[str]:
-    taken = {row[ID] for row in own.values()}
+def _free_ids(table: Table, own: Iterable[Row]) -> Iterator[str]:
+    taken = {row[ID] for row in own}
     return (key for number in count(1) if (key := f"{table.prefix}-U{number}") not in taken)
 
 
@@ -103,17 +107,37 @@ def library(book: Book | None = None) -> Library:
     return _snapshot(own, tuple((path, files.stamp(path)) for path in _sources(own)))
 
 
+def own_rows(book: Book, table: Table) -> dict[str, Row]:
+    """The book's file as it stands, by id."""
+    own = sheets.read(table, book.paths.knowledge / table.file)
+    fresh = _free_ids(table, own.values())
+    return {(key := row[ID] or next(fresh)): row | {ID: key} for row in own.values()}
+
+
+def _write(book: Book, table: Table, rows: Iterable[Row]) -> None:
+    book.require_writable()
+    book.history.replace(book.paths.knowledge / table.file, sheets.render(table, list(rows)), "edit")
+
+
 def save_row(book: Book, table: Table, cells: Row) -> str:
     """Add a row to the book's own table, or change the one with this id. Returns the id."""
-    book.require_writable()
-    path = book.paths.knowledge / table.file
-    own = sheets.read(table, path)
-    fresh = _free_ids(table, own)
-    rows = {row[ID] or next(fresh): row for row in own.values()}
-    key = cells.get(ID) or next(fresh)
-    rows[key] = rows.get(key, {}) | {name: cell.strip() for name, cell in cells.items() if name != OWN}
-    current = next((row for row in library(book).rows(table) if row[ID] == key), {})
-    if missing := [column for column in table.required_cols if not (current | rows[key]).get(column)]:
+    known, rows = library(book).rows(table), own_rows(book, table)
+    key = cells.get(ID) or next(_free_ids(table, rows.values()))
+    rows[key] = rows.get(key, {}) | {name: cell.strip() for name, cell in cells.items()} | {ID: key}
+    merged = next((row for row in known if row[ID] == key), {}) | {k: v for k, v in rows[key].items() if v}
+    if missing := [column for column in table.required_cols if merged.get(column, CLEARED) == CLEARED]:
         raise UserError("knowledge.cell_needed", column=missing[0])
-    book.history.replace(path, sheets.render(table, [row | {ID: k} for k, row in rows.items()]), "edit")
+    _write(book, table, rows.values())
     return key
+
+
+def restore_row(book: Book, table: Table, key: str) -> None:
+    """Switch a row on again; or, if it is on, drop the book's version of it."""
+    rows = own_rows(book, table)
+    row = rows[key]
+    rest = {name: cell for name, cell in row.items() if cell and name != GENRES}
+    if row.get(GENRES) == SWITCHED_OFF and len(rest) > 1:
+        rows[key] = rest
+    else:
+        del rows[key]
+    _write(book, table, rows.values())

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from difflib import unified_diff
 
+from webnovel_tui.book.book import Book
 from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, ask, confirm, interactive, say
@@ -31,8 +32,6 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     root = find_book(args.book)
     if args.check:
-        from webnovel_tui.book.book import Book
-
         return _report(Volume(Book(root), args.volume, args.chapters), "checked")
     with Project.writing(root, job) as project:
         planner = Planner(project, args.volume, args.chapters, args.note, args.through)
@@ -91,7 +90,7 @@ def _report(volume: Volume, status: str, notes: list[str] | None = None) -> Resu
         for fault in volume.faults()
         for path, line in [volume.locate(fault)]
     ]
-    paths = map(volume.path, (forms.BEATS, forms.TIMELINE, forms.OUTLINES))
+    paths = map(volume.path, forms.FILES)
     data = {
         "status": status,
         "volume": volume.number,

@@ -52,18 +52,19 @@ class Draft(BaseModel):
         self.save()
 
     def own(self) -> Answers:
-        """The author's own words, and whatever they let stand in an earlier step."""
+        """Every answer but those that an idea gave to this step."""
+        step = "story" if self.step == "start" else self.step
         return {
             question.key: answer
             for question, answer in given(self.answers)
-            if answer != self.suggested.get(question.key) or STEPS.index(question.step) < self.place
+            if question.step != step or answer != self.suggested.get(question.key)
         }
 
     def take(self, idea: Mapping[str, str]) -> None:
-        """An idea never replaces what the author typed."""
+        """An idea replaces the last one, and never what the author typed."""
         own = self.own()
-        self.suggested = {key: answer for key, answer in idea.items() if key not in own}
-        self.answers = own | self.suggested
+        self.suggested |= {key: answer for key, answer in idea.items() if key not in own}
+        self.answers = {**idea, **own}
         self.save()
 
     def read_back(self, root: Path) -> str:

@@ -97,7 +97,7 @@ def _casts(heroes: list[Row], villains: list[Row], names: list[str]) -> list[Ide
     ]
 
 
-def shape(name: str, asked: Iterable[Question], **more: Any) -> type[BaseModel]:
+def shape(name: str, asked: Iterable[Question], /, **more: Any) -> type[BaseModel]:
     """The reply that answers these questions."""
     fields = {q.key: (Text, "") for q in asked}
     made: type[BaseModel] = create_model(name, **more, **fields)  # type: ignore[call-overload]

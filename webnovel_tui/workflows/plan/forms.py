@@ -8,7 +8,7 @@ from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.workflows.plan.tables import fill, table
 
-BEATS, TIMELINE, OUTLINES = "节拍表", "时间线", "详细大纲"
+FILES = BEATS, TIMELINE, OUTLINES = "节拍表", "时间线", "详细大纲"
 BEAT_SECTIONS = ("开卷承诺", "催化事件", "升级危机链", "中段反转", "卷末最低谷", "卷末大兑现 + 新钩子")
 CRISES = BEAT_SECTIONS[2]
 MIN_CRISES = 3

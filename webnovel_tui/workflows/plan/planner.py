@@ -231,6 +231,14 @@ class Planner:
             raise UsageError("plan.not_free", chapters=forms.runs(taken))
         return sections
 
+    def approve_all(self, job: Job, gateway: Gateway | None) -> None:
+        while proposal := self.propose(job, gateway):
+            text = self.edited(proposal)
+            for fault in self.faults(proposal, text):
+                job.warn(fault.message)
+            self.accept(proposal, text)
+        self.finish(job)
+
     def finish(self, job: Job) -> None:
         """Bring the volume's range, its contracts and the projections up to date with the plan."""
         if planned := sorted(set(self.volume.outlined()) & set(self.volume.unwritten())):

@@ -10,10 +10,5 @@ from webnovel_tui.workflows.project import Project
 def plan_volume(project: Project, volume: int, job: Job, gateway: Gateway, *, through: int = 0) -> Volume:
     """Approve each proposal. With `through`, stop after the batch of outlines that holds that chapter."""
     planner = Planner(project, volume, through=through)
-    while proposal := planner.propose(job, gateway):
-        text = planner.edited(proposal)
-        for fault in planner.faults(proposal, text):
-            job.warn(fault.message)
-        planner.accept(proposal, text)
-    planner.finish(job)
+    planner.approve_all(job, gateway)
     return planner.volume

@@ -1,0 +1,129 @@
+import json
+from itertools import combinations
+
+from webnovel_tui.book import files
+from webnovel_tui.contracts import anti_patterns, master, store
+from webnovel_tui.contracts.refresh import refresh
+from webnovel_tui.knowledge.library import save_row
+from webnovel_tui.knowledge.registry import ID, ROUTES, SUMMARY, TABLES
+
+OUTLINE = "### 第 1 章：夜谈\n- 目标: 和掌柜谈判，拿回账册\n- 必须覆盖节点: 交出旧票\n- 本章禁区: 动手\n"
+MACHINE_TONE = {
+    "category": "ai_flavor",
+    "severity": "medium",
+    "description": "段末总结道理",
+    "evidence": "他明白了",
+}
+
+
+def outline(book, text=OUTLINE):
+    files.write_text(book.paths.volume_file(1, "详细大纲"), text)
+
+
+def avoided(book, number):
+    return [item["text"] for item in refresh(book, number).anti_patterns]
+
+
+def test_the_four_contracts_follow_the_outline(book):
+    outline(book)
+    found = refresh(book, 1)
+    assert (found.review["must_check"], found.review["blocking_rules"]) == (["交出旧票"], ["动手"])
+    assert any("谈判" in step["matched"] for step in found.chapter["source_trace"])
+    assert files.read_json(store.volume_path(book, 1))["meta"]["contract_type"] == "VOLUME_BRIEF"
+    outline(book, "### 第 1 章：夜逃\n- 目标: 甩掉追兵\n")
+    refresh(book, 1)
+    for path in (store.chapter_path(book, 1), store.review_path(book, 1)):
+        assert "旧票" not in files.read_text(path) and "掌柜" not in files.read_text(path)
+
+
+def test_a_second_refresh_and_a_read_only_one_write_nothing(book):
+    def stamps():
+        return {path: files.stamp(path) for path in book.root.rglob("*") if path.is_file()}
+
+    refresh(book, 1)
+    before = stamps()
+    refresh(book, 1)
+    book.read_only = "in use"
+    assert refresh(book, 2).chapter["meta"]["chapter"] == 2
+    assert stamps() == before
+
+
+def test_one_outline_gets_different_guidance_in_three_genres(book):
+    outline(book)
+    guidance = []
+    for genre in ("仙侠", "规则怪谈", "豪门总裁"):
+        master.set_genre(book, genre)
+        found = refresh(book, 1)
+        assert sum(bool(row["_written_for"]) for row in found.chapter["dynamic_context"]) >= 2
+        guidance.append(
+            {
+                found.master["master_constraints"]["core_tone"],
+                found.chapter["reasoning"]["style_priority"],
+                *found.master["genre_profile"],
+                *(item["text"] for item in found.anti_patterns[:4]),
+            }
+        )
+    assert not any(a & b for a, b in combinations(guidance, 2))
+
+
+def test_a_locked_field_outlives_a_change_to_the_tables_and_an_open_one_follows(book):
+    tone = refresh(book, 1).master["master_constraints"]["core_tone"]
+    save_row(book, ROUTES, {ID: "GR-017", "核心调性": "热闹", "节奏策略": "一章一打"})
+    found = refresh(book, 1).master
+    assert (store.get(found, master.TONE), store.get(found, master.PACING)) == (tone, "一章一打")
+    assert found["meta"]["held"] == {master.TONE: "热闹"}
+
+
+def test_the_authors_tone_outlives_a_new_genre_until_it_is_cleared(book):
+    master.set_field(book, master.TONE, "冷")
+    master.set_genre(book, "规则怪谈")
+    found = refresh(book, 1).master
+    assert (found["route"]["primary_genre"], store.get(found, master.TONE)) == ("规则怪谈", "冷")
+    master.set_field(book, master.TONE, "")
+    assert "告示" in store.get(refresh(book, 1).master, master.TONE)
+
+
+def test_overrides_unknown_keys_and_notes_are_kept(book):
+    outline(book)
+    refresh(book, 1)
+    path, twin = store.review_path(book, 1), store.master_path(book).with_suffix(".md")
+    edited = files.read_json(path) | {"mine": 1}
+    edited["overrides"] |= {"append_only": {"must_check": ["下雨"]}, "locked": {"blocking_rules": ["死人"]}}
+    path.write_text(json.dumps(edited), encoding="utf-8-sig")
+    files.write_text(twin, "我的笔记\n" + files.read_text(twin))
+    master.set_genre(book, "武侠")
+    review = refresh(book, 1).review
+    assert (review["must_check"], review["blocking_rules"], review["mine"]) == (
+        ["交出旧票", "下雨"],
+        ["死人"],
+        1,
+    )
+    assert files.read_text(twin).startswith("我的笔记") and "武侠" in files.read_text(twin)
+
+
+def test_a_lesson_holds_from_the_next_chapter_and_outlives_the_genre(book):
+    issues = [MACHINE_TONE, MACHINE_TONE | {"severity": "low", "description": "小事"}, {"category": "logic"}]
+    [lesson] = anti_patterns.learn(book, 3, issues)
+    assert lesson["source_id"] == "ch0003_issue_1" and not anti_patterns.learn(book, 3, issues)
+    old = avoided(book, 3)
+    assert lesson["text"] not in old
+    master.set_genre(book, "豪门总裁")
+    assert avoided(book, 4)[0] == lesson["text"] and old[0] not in avoided(book, 4)
+    assert old[0] in [item["text"] for item in anti_patterns.load(book)]
+
+
+def test_lessons_do_not_grow_with_the_book_and_can_be_retired(book):
+    for number in range(1, 21):
+        anti_patterns.learn(book, number, [MACHINE_TONE | {"description": f"毛病{number}"}])
+    assert sum("毛病" in text for text in avoided(book, 21)) == anti_patterns.RECENT_LESSONS
+    first = refresh(book, 21).anti_patterns[0]
+    anti_patterns.retire(book, first)
+    anti_patterns.add(book, "不写梦")
+    assert avoided(book, 21)[0] == "不写梦" and first["text"] not in avoided(book, 21)
+
+
+def test_the_books_own_row_reaches_the_chapter(book):
+    outline(book)
+    refresh(book, 1)
+    key = save_row(book, TABLES["场景写法"], {SUMMARY: "账册要翻出声音", "关键词": "账册"})
+    assert any(step["id"] == key and step["own"] for step in refresh(book, 1).chapter["source_trace"])

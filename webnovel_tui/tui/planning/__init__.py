@@ -1,0 +1,1 @@
+"""Starting a book, planning a volume, and the knowledge behind both."""

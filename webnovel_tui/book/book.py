@@ -160,6 +160,10 @@ class Book:
         planned = self.config.planned_volume(number)
         return self._outlines.get(number, planned.number if planned else self.config.default_volume(number))
 
+    def filled_outline(self, number: int) -> Outline | None:
+        outline = self.outline(number)
+        return None if outline is None or outline.blank else outline
+
     def outlines(self) -> dict[int, Outline]:
         return self._outlines.all()
 

@@ -64,6 +64,26 @@ class Outline:
     def directive(self) -> dict[str, str | list[str]]:
         return parse_fields(self.text)
 
+    def filled_lines(self) -> list[str]:
+        """Without the blanks of a form that the author has not filled in."""
+        lines = self.text.splitlines()
+        depths = [len(line) - len(line.lstrip()) if markdown.unbullet(line) else -1 for line in lines] + [-1]
+        kept = []
+        for place, line in enumerate(lines):
+            label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
+            heads_a_list = label and (self.directive.get(_key(label)) or depths[place + 1] > depths[place])
+            if value or heads_a_list or not line.strip():
+                kept.append(line)
+        return kept
+
+    @property
+    def blank(self) -> bool:
+        return (
+            not self.title
+            and not any(line.strip() for line in self.filled_lines()[1:])
+            and "章" in self.text[:20]
+        )
+
     def value(self, key: str) -> str:
         found = self.directive.get(key, "")
         return found if isinstance(found, str) else "、".join(found)
@@ -73,6 +93,15 @@ class Outline:
         return [found] if isinstance(found, str) else list(found)
 
 
+def _key(label: str) -> str:
+    return _KEYS.get(re.sub(r"\s|[（(].*", "", label).lower(), "")
+
+
+def unlabelled(line: str) -> str:
+    pair = markdown.labelled(line)
+    return pair[1] if pair and _key(pair[0]) else line
+
+
 def parse_fields(text: str) -> dict[str, str | list[str]]:
     values: dict[str, str] = {}
     lists: dict[str, list[str]] = {}
@@ -80,8 +109,7 @@ def parse_fields(text: str) -> dict[str, str | list[str]]:
     for line in text.splitlines():
         indent = len(line) - len(line.lstrip())
         label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
-        key = _KEYS.get(re.sub(r"\s|[（(].*", "", label).lower(), "")
-        if key:
+        if key := _key(label):
             current, depth = key, indent
         elif label and indent > depth:
             value = markdown.unbullet(line)

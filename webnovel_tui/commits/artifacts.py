@@ -31,6 +31,8 @@ class Issue(Lenient):
     source: str = "supplied"
     rule: str = ""
     conflicts_with: str = ""
+    conflict_chapter: int = 0
+    conflict_quote: str = ""
     held: bool = False
     waived: str = ""
     fixed: bool = False

@@ -1,5 +1,6 @@
 """A fact from our own model is booked only with a quotation that is in the text."""
 
+from collections.abc import Mapping
 from difflib import SequenceMatcher, get_close_matches
 
 from webnovel_tui.book import text as prose
@@ -47,10 +48,14 @@ def move_scenes(extraction: Extraction, old: str, new: str) -> None:
 def _evidence(item: Item, text: str) -> str:
     if len(found := prose.locate(text, item.quote)) >= MIN_QUOTE:
         return found
-    # That someone is in the chapter needs no more proof than their name.
-    names: list[str] = []
+    sentences = (prose.sentence_with(text, name) for name in names_in(item, {}) if name)
+    return next(filter(None, sentences), "")
+
+
+def names_in(item: Item, names: Mapping[str, str]) -> list[str]:
+    """That someone is in the chapter needs no more proof than one of these."""
     if isinstance(item, Appearance):
-        names = [*item.mentions, item.id]
-    elif isinstance(item, EntityDelta) and not item.to_entity:
-        names = [item.name, *item.aliases]
-    return next((found for name in names if name and (found := prose.sentence_with(text, name))), "")
+        return [*item.mentions, names.get(item.id, item.id)]
+    if isinstance(item, EntityDelta) and not item.to_entity:
+        return [*item.aliases, item.name]
+    return []

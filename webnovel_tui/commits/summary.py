@@ -1,6 +1,7 @@
 """A chapter's summary and signals, whether they came as fields or as a whole summary file."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from webnovel_tui.book import markdown
@@ -51,3 +52,18 @@ def advanced_loops(extraction: Extraction) -> list[str]:
     if "推进" not in extraction.summary_text:
         return []
     return re.findall(r"[\[【]推进[\]】]\s*(\S.*)", _parts(extraction.summary_text)[1].get("伏笔", ""))
+
+
+def amend(extraction: Extraction, changes: Mapping[str, str]) -> None:
+    """`changes` is keyed by the fields of `Digest`."""
+    now = digest_of(extraction)._replace(**{key: changes[key] for key in Digest._fields if key in changes})
+    if "summary" in changes:
+        extraction.summary_text = now.summary
+    extraction.handoff, extraction.dominant_strand = now.handoff, now.strand
+    groups = {
+        "hook": {"type": now.hook_type, "strength": now.hook_strength, "content": now.hook},
+        "ending": {"time": now.time, "location": now.location},
+    }
+    for name, values in groups.items():
+        old = extraction.chapter_meta.get(name)
+        extraction.chapter_meta[name] = (old if isinstance(old, dict) else {}) | values

@@ -61,6 +61,8 @@ def debts(facts: Iterable[Fact], accruing: Iterable[int], at: int) -> list[Debt]
 def _settle(debt: Debt, fact: Fact, amount: float) -> None:
     if fact.field == "balance":
         debt.amount, debt.status = amount, str(fact.extra.get("status") or debt.status)
+        if "interest" in fact.extra:
+            debt.events.append((fact.chapter, "interest_accrued", float(fact.extra["interest"])))
     else:
         debt.amount = max(0.0, debt.amount - amount) if debt.amount - amount > 1e-9 else 0.0
         debt.status = debt.status if debt.amount else "paid"

@@ -131,11 +131,16 @@ class Roster:
             and extra like '%"protagonist":true%' order by at limit 1"""
         return next((self.entity(subject, at) for (subject,) in self._index.rows(sql, (bound(at),))), None)
 
-    def mentions(self, text: str, at: int | None = None) -> list[Mention]:
-        """Every known name and alias in `text`, in order."""
+    def mentions(
+        self, text: str, at: int | None = None, only: Collection[str] | None = None
+    ) -> list[Mention]:
+        """Every known name and alias in `text`, in order. `only` spares looking up the names not wanted."""
         ids: dict[str, tuple[str, ...]] = self._index.cached(("called", at), dict)
 
         def known(name: str) -> tuple[str, ...]:
+            # An unwanted name matters only where it hides a wanted one.
+            if only is not None and not any(wanted in name for wanted in only):
+                return ()
             if name not in ids:
                 ids[name] = tuple(entity.id for entity in self._called(name, at))
             return ids[name]

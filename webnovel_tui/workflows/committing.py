@@ -71,9 +71,13 @@ def commit(
     job: Job | None = None,
     *,
     text: str | None = None,
+    keep_open: bool = False,
     **meta: Any,
 ) -> Commit:
-    """`text` is what the artifacts were made from: by default, the chapter as it stands."""
+    """`text` is what the artifacts were made from: by default, the chapter as it stands.
+
+    With `keep_open`, pending names wait in the queue and do not reject it: for chapters finished long ago.
+    """
     book = project.book
     with project.changing(job):
         text = book.text(number) if text is None else text
@@ -82,6 +86,8 @@ def commit(
                 "ledger.no_text", chapter=book.label(number), path=book.paths.relative(book.path_for(number))
             )
         made = prepare(project, number, artifacts, text, **meta)
+        if keep_open:
+            made.meta.status = "accepted"
         made.meta.text_sha256 = project.commits.keep_text(text)
         project.commits.save(made)
     return _projected(project, made)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from webnovel_tui import PACKAGE_DIR
-from webnovel_tui.book import files, staging
+from webnovel_tui.book import backup, files, staging
 from webnovel_tui.book.layout import Layout, is_book
 from webnovel_tui.commits.artifacts import Artifacts, Fulfillment
 from webnovel_tui.commits.extraction import Extraction
@@ -41,4 +41,5 @@ def create(folder: Path, job: Job | None = None) -> Path:
                 outline = project.book.outline(number)
                 nodes = Fulfillment.of(outline.items("must_cover_nodes") if outline else None)
                 committing.commit(project, number, Artifacts(extraction, fulfillment=nodes), origin="model")
+                backup.back_up(project.book, number)
     return folder

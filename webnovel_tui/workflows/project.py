@@ -98,7 +98,12 @@ class Project:
                 from webnovel_tui.commits.store import CommitStore
                 from webnovel_tui.projections.router import Router
 
-                self._router = Router(self.book, CommitStore(self.book), Rulings(self.book))
+                if self.book.foreign:
+                    from webnovel_tui.workflows.adopting.preview import preview
+
+                    self._router = Router(self.book, *preview(self.book))
+                else:
+                    self._router = Router(self.book, CommitStore(self.book), Rulings(self.book))
             return self._router
 
     @property
@@ -140,13 +145,23 @@ class Project:
         measure = self.book.lengths.of(found.location) if found else None
         return _state(self.ledger.chapter(number), *(measure[1:] if measure else (0, "")))
 
+    def _rows(self) -> dict[int, ChapterRow]:
+        with suppress(UserError):  # `sync` reports a broken record. The chapters can still be listed.
+            return {row.number: row for row in self.ledger.chapters()}
+        return {}
+
+    def states(self) -> dict[int, str]:
+        """Of the chapters that have a file or a commit."""
+        rows, measure = self._rows(), self.book.lengths.of
+        found = {
+            n: _state(rows.get(n), *measure(file.location)[1:]) for n, file in self.book.chapters().items()
+        }
+        return found | {n: _state(row, 0, "") for n, row in rows.items() if n not in found}
+
     def chapters(self) -> list[ChapterStatus]:
         book = self.book
         written, outlines, skip = book.chapters(), book.outlines(), len(str(book.root)) + 1
-        config, identities = book.config, book.identities
-        rows: dict[int, ChapterRow] = {}
-        with suppress(UserError):  # `sync` reports a broken record. The chapters can still be listed.
-            rows = {row.number: row for row in self.ledger.chapters()}
+        config, identities, rows = book.config, book.identities, self._rows()
         found = []
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)

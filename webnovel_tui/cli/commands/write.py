@@ -1,0 +1,73 @@
+import argparse
+from typing import Any
+
+from webnovel_tui.book import backup
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.commands.commit import verdict
+from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.output import Result, confirm, interactive, say
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write.run import BACKUP, DONE, Run
+from webnovel_tui.workflows.write.task import Task
+
+# By the last step that is done.
+_STATUSES = ("", "briefed", "drafted", "reviewed", "polished", "committed", "committed")
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("number", type=chapter_number, metavar="N", help=t("query.arg_chapter"))
+    modes = parser.add_mutually_exclusive_group()
+    for mode in ("fast", "minimal"):
+        modes.add_argument(
+            f"--{mode}", dest="mode", action="store_const", const=mode, help=t(f"write.about_{mode}")
+        )
+    parser.add_argument(
+        "--until", type=int, choices=range(1, DONE), default=BACKUP, help=t("write.arg_until")
+    )
+    parser.add_argument("--note", metavar="TEXT", help=t("write.arg_note"))
+    parser.add_argument("--no-model", action="store_true", help=t("write.arg_no_model"))
+    parser.add_argument("--yes", action="store_true", help=t("cli.yes"))
+
+
+def run(args: argparse.Namespace, job: Job) -> Result:
+    def approve(question: str, subject: str) -> bool:
+        if not args.yes and interactive():
+            say(f"\n{subject}\n")
+        return confirm(question, args.yes)
+
+    with Project.writing(find_book(args.book), job) as project:
+        task = Task(project, args.number, job, args.mode or "default", args.no_model)
+        if args.note is not None:
+            briefing.set_note(task, args.note)
+        steps = Run(task, approve)
+        try:
+            reached = steps.until(args.until)
+        except UserError as error:
+            say(str(error))
+            status = "needs_author" if isinstance(error, NeedsAuthor) else "failed"
+            status = "rejected" if steps.commit and not steps.commit.accepted else status
+            data: dict[str, Any] = {"status": status, "error": str(error), "error_code": error.key}
+            return _result(steps, data, [], error.exit_code)
+        lines = [
+            t("write.all_done", chapter=task.label)
+            if reached == DONE
+            else t("write.stopped_before", step=t(f"write.step_{reached}"), number=reached)
+        ]
+        data = {"status": _STATUSES[reached - 1], "next_step": reached if reached < DONE else None}
+        if reached == DONE and (version := backup.version(task.book, task.number)):
+            data["backup"] = {"tag": version.tag, "id": version.id}
+        return _result(steps, data, lines, 0)
+
+
+def _result(steps: Run, data: dict[str, Any], lines: list[str], code: int) -> Result:
+    task = steps.task
+    made = verdict(task.project, steps.commit) if steps.commit else Result()
+    spent = task.gateway.spent
+    lines = [made.text * (not code), *lines, t("write.spent", total=spent) if spent.calls else ""]
+    commit = {"commit_status": made.data["status"]} if made.data else {}
+    everything = {"chapter": task.number, **made.data, **commit, "spent": spent, **data}
+    return Result(everything, "\n".join(filter(None, lines)), code or made.code)

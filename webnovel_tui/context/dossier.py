@@ -1,0 +1,32 @@
+"""What a reviewer or an extractor is told about whatever a chapter mentions, within a fixed budget."""
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.context import guidance
+from webnovel_tui.context.brief import StorySoFar
+from webnovel_tui.context.guidance import capped
+from webnovel_tui.context.lines import Line, fit
+from webnovel_tui.context.relevant import Relevant
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.threads import Thread
+
+_REVIEW_BUDGET, _PEOPLE_BUDGET, _THREAD_BUDGET = 3200, 1500, 900
+
+
+def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
+    relevant = Relevant(ledger, number, text)
+    lines = [
+        *StorySoFar(book, ledger, number).lines(),
+        *relevant.people(),
+        *(line for _, line in relevant.threads()),
+        *capped(guidance.setting_lines(book, relevant.cast.values(), text), _REVIEW_BUDGET * 0.2),
+        *capped(guidance.world_lines(book, text), _REVIEW_BUDGET * 0.08),
+    ]
+    return fit(lines, _REVIEW_BUDGET)[0]
+
+
+def known(ledger: Ledger, number: int, text: str) -> tuple[list[Line], list[Thread]]:
+    """Who the chapter may be speaking of, and the threads that it may move."""
+    relevant = Relevant(ledger, number, text)
+    threads = {line: thread for thread, line in relevant.threads()}
+    people = [line for line in relevant.people() if not line.key.startswith("holds:") or line.rank < 4]
+    return fit(people, _PEOPLE_BUDGET)[0], [threads[line] for line in fit(list(threads), _THREAD_BUDGET)[0]]

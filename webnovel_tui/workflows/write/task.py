@@ -1,0 +1,170 @@
+"""One chapter on its way through the steps, and what the steps have made so far."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from webnovel_tui.book import desk, diff, files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import Open
+from webnovel_tui.book.text import count
+from webnovel_tui.commits.artifacts import Fulfillment, Issue
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.job import Job
+from webnovel_tui.llm.gateway import Call, Gateway
+from webnovel_tui.workflows.project import Project
+
+# From the most thorough to the least.
+MODES = ("default", "fast", "minimal")
+_UPDATING = threading.RLock()
+
+
+class BriefEdit(Open):
+    """The author's change to the brief, kept apart so that it survives a rebuild."""
+
+    after: str = ""
+    removed: list[str] = Field(default_factory=list)
+    added: list[str] = Field(default_factory=list)
+
+
+class Take(Open):
+    number: int
+    attempt: int
+    brief_sha256: str = ""
+    model: str = ""
+    finished: bool = True
+    # open, accepted or rejected
+    status: str = "open"
+
+
+class Reviewed(Open):
+    text: str
+    # A hash of the outline and facts that it was judged against.
+    inputs: str = ""
+    # One of MODES, or rules.
+    mode: str
+    by_hand: bool = False
+    # The text of the commit that was live at the time.
+    base_sha256: str = ""
+    issues: list[Issue] = Field(default_factory=list)
+    nodes: Fulfillment = Field(default_factory=Fulfillment.of)
+    summary: str = ""
+    approved: bool = False
+    # Later texts for which it still stands, such as the polished one: their hashes, and the latest in full.
+    stands_for: list[str] = Field(default_factory=list)
+    carried_to: str = ""
+    # The hashes of the text before and after Step 4.
+    polish: tuple[str, str] | None = None
+
+
+class Work(Open):
+    note: str = ""
+    pins: list[str] = Field(default_factory=list)
+    brief_edits: list[BriefEdit] = Field(default_factory=list)
+    brief_approved: str = ""
+    takes: list[Take] = Field(default_factory=list)
+    attempts: dict[str, int] = Field(default_factory=dict)
+    review: Reviewed | None = None
+    # Reasons, by the words of the finding that was waived.
+    waivers: dict[str, str] = Field(default_factory=dict)
+    # The author's corrections to the proposed summary and signals, until they are committed.
+    digest: dict[str, str] = Field(default_factory=dict)
+    # The hashes of the texts in which a model has tried, unattended, to mend a blocker.
+    fixed_from: list[str] = Field(default_factory=list)
+    # The hashes of texts that hold no word of the author's.
+    generated: list[str] = Field(default_factory=list)
+
+
+@dataclass
+class Task:
+    project: Project
+    number: int
+    job: Job = field(default_factory=Job)
+    mode: str = "default"
+    # Use no model, even if one is set up.
+    by_hand: bool = False
+    # For a run of several chapters, which shares one budget.
+    shared_gateway: Gateway | None = None
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        return self.shared_gateway or Gateway(self.book.root, self.job)
+
+    @property
+    def book(self) -> Book:
+        return self.project.book
+
+    @property
+    def label(self) -> str:
+        return self.book.label(self.number)
+
+    @property
+    def text(self) -> str:
+        return self.book.text(self.number)
+
+    @property
+    def place(self) -> str:
+        return self.book.paths.relative(self.book.path_for(self.number))
+
+    def written(self) -> str:
+        """The text, for a step that cannot do without it."""
+        if not count(text := self.text):
+            raise UserError("ledger.no_text", chapter=self.label, path=self.place)
+        return text
+
+    @property
+    def folder(self) -> Path:
+        return self.book.work_dir(self.number)
+
+    def can_ask(self, role: str) -> bool:
+        return not self.by_hand and self.gateway.available(role)
+
+    def call(self, role: str, template: str, step: str, size: int, **values: Any) -> Call:
+        attempt = self.work.attempts.get(template, 0)
+        return Call(role, template, values, self.folder / "calls", step, self.number, attempt, size)
+
+    def try_again(self, template: str) -> None:
+        """The next call is a new one, even with the same prompt."""
+        with self.updating() as work:
+            work.attempts[template] = work.attempts.get(template, 0) + 1
+
+    @property
+    def work(self) -> Work:
+        # Merely looking at a chapter must not give it an id.
+        known = self.number in self.book.identities.ids and (self.folder / "steps.json").exists()
+        return files.read_model(Work, self.folder / "steps.json") if known else Work()
+
+    @contextmanager
+    def updating(self) -> Iterator[Work]:
+        self.book.require_writable()
+        with _UPDATING:
+            work = self.work
+            yield work
+            files.write_if_changed(
+                self.folder / "steps.json", files.json_bytes(work.model_dump(exclude_defaults=True))
+            )
+
+    @property
+    def origin(self) -> str:
+        return "model" if files.digest(self.text) in self.work.generated else "author"
+
+    def require_unpublished(self) -> None:
+        if self.book.published(self.number):
+            raise NeedsAuthor("write.published", chapter=self.label)
+
+    def replace_text(self, old: str, new: str, reason: str, *, generated: bool) -> None:
+        """Only if the chapter is still `old`, which goes to history."""
+        if new == old:
+            return
+        self.require_unpublished()
+        if self.project.unsaved(self.number) or self.text != old:
+            raise NeedsAuthor("write.changed_meanwhile", chapter=self.label)
+        self.book.write_chapter(self.number, new, reason)
+        if generated:
+            desk.record_generated(self.book, diff.amount(old, new, "added"))

@@ -13,6 +13,7 @@ from webnovel_tui.book import files
 from webnovel_tui.errors import Cancelled, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search import embedder
+from webnovel_tui.projections.search.runner import catalogue
 from webnovel_tui.workflows import searching
 from webnovel_tui.workflows.project import Project
 
@@ -35,7 +36,7 @@ def mirror(tmp_path, make_model):
             asked.append(self.headers)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", files.digest(self.path)[:40])
-            if "/tiny/" in self.path:
+            if "/else/" not in self.path:
                 self.send_header("X-Error-Code", "EntryNotFound")
             super().end_headers()
 
@@ -61,6 +62,14 @@ def test_nothing_is_downloaded_until_the_author_agrees(search, mirror, monkeypat
     assert search("犬", "--keywords")["hits"] == []
     search("--semantic", "off")
     assert search("犬")["hits"] == []
+
+
+def test_the_default_model_is_fetched_from_where_fastembed_keeps_it(search, mirror, make_model):
+    entry = catalogue(embedder.DEFAULT_MODEL)
+    folder = make_model(f"hub/{entry['sources']['hf']}/resolve/main")
+    (folder / "onnx" / "model.onnx").rename(folder / entry["model_file"])
+    done = search("--semantic", "on", "--mirror", mirror[0], "--yes")
+    assert (done["model"], done["embedded"]) == ("BAAI/bge-small-zh-v1.5", done["passages"])
 
 
 def test_a_model_that_cannot_be_had_changes_nothing(search, mirror, make_model, tmp_path):
@@ -124,13 +133,20 @@ def test_keywords_outlive_a_damaged_index_and_a_lost_model(book, search, make_mo
     assert result["hits"] and str(folder) in result["stderr"]
 
 
-def test_recall_uses_a_model_only_once_it_is_loaded(book, search, make_model, monkeypatch):
+def test_recall_uses_a_model_only_once_it_is_loaded(book, search, make_model):
     search("--semantic", "on", "--folder", make_model())
     with Project.writing(book) as project:
         assert "黄狗" in searching.recall(project, "犬", 3)[0].text
-        monkeypatch.setattr(embedder, "_loaded", None)
+        embedder.unload()
         assert searching.recall(project, "犬", 3) == []
         assert embedder.loaded() is None
+
+        process = searching.wake().runner._process
+        process.kill()
+        process.wait()
+        assert searching.recall(project, "黄狗", 3)
+        searching.wake()
+        assert searching.recall(project, "犬", 3)
 
 
 def test_a_published_model_finds_a_paraphrase(tmp_path, capsys, request, monkeypatch):

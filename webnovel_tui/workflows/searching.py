@@ -125,7 +125,9 @@ class Finder:
                 return index.nearest(model.query(text), before=before, kinds=kinds, limit=limit)
         except apsw.Error as error:
             self._job.warn(t("search.embeddings_failed", path=self._embeddings, cause=error))
-            return []
+        except UserError as error:
+            self._job.warn(str(error))
+        return []
 
     def embed(self) -> int:
         """Embed each passage that is new to this model, and return how many were. It resumes if stopped."""
@@ -198,11 +200,10 @@ def wake() -> Embedder | None:
     return embedder.load(choice)
 
 
-def whereabouts(book: Book, hit: Hit) -> str:
-    place = (
-        f"{book.label(hit.chapter)} {book.chapter_title(hit.chapter)}" if hit.chapter else Path(hit.path).stem
-    )
-    return " · ".join(filter(None, (place.strip(), t(f"search.kind_{hit.kind}"))))
+def place_of(book: Book, hit: Hit) -> str:
+    if hit.chapter:
+        return f"{book.label(hit.chapter)} {book.chapter_title(hit.chapter)}".strip()
+    return Path(hit.path).stem or t("search.whole_book")
 
 
 def consent(choice: Choice) -> str:
@@ -227,6 +228,7 @@ def agree(choice: Choice, job: Job) -> None:
 
 def decline() -> None:
     embedder.choose(embedder.chosen().model_copy(update={"semantic": False}))
+    embedder.unload()
 
 
 def recall(project: Project, query: str, before: int, limit: int = 8) -> list[Hit]:

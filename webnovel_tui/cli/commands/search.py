@@ -67,7 +67,10 @@ def _shown(book: Book, hit: Hit) -> str:
     for start, end in reversed(spans):
         text = f"{text[:start]}【{text[start:end]}】{text[end:]}"
     line = t("search.line", line=hit.line) if hit.line else ""
-    return f"{searching.whereabouts(book, hit)}  {line}".rstrip() + f"\n    {' '.join(text.split())}"
+    return (
+        " · ".join(filter(None, (searching.place_of(book, hit), t(f"search.kind_{hit.kind}"), line)))
+        + f"\n    {' '.join(text.split())}"
+    )
 
 
 def _works(step: Callable[[], object], job: Job) -> bool:

@@ -6,15 +6,17 @@ import os
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.book.config import Open
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.projections.search.runner import Runner, RunnerError, catalogue
 
 DEFAULT_MODEL = "BAAI/bge-small-zh-v1.5"
 _TOPIC = "search"
@@ -53,6 +55,10 @@ class Choice(Open):
         return self.place.is_dir() if self.folder else (self.place / _DOWNLOADED).exists()
 
 
+class _Downloaded(Open):
+    weights: str
+
+
 def chosen() -> Choice:
     return files.validate(Choice, userconfig.load(_TOPIC), userconfig.path(_TOPIC))
 
@@ -66,12 +72,6 @@ def supported() -> bool:
     return all(map(find_spec, ("fastembed", "sqlite_vec")))
 
 
-def _catalogue(model: str) -> dict[str, Any]:
-    from fastembed import TextEmbedding
-
-    return next((m for m in TextEmbedding.list_supported_models() if m["model"].lower() == model.lower()), {})
-
-
 def download(choice: Choice, job: Job) -> None:
     """Fetched here, since fastembed's own download shows no progress, hides its cause and has no mirror."""
     if choice.folder or choice.present:
@@ -82,7 +82,7 @@ def download(choice: Choice, job: Job) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Mirrors serve plain HTTP only.
     import httpx2
     from huggingface_hub import errors, hf_hub_download
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)  # It would write over the screen.
 
@@ -94,7 +94,7 @@ def download(choice: Choice, job: Job) -> None:
             self.n += n
             job.status(t("search.downloading"), int(self.n) >> 20, int(self.total or 0) >> 20)
 
-    known = _catalogue(choice.model)
+    known = catalogue(choice.model)
     repo = known["sources"]["hf"] if known else choice.model
     weights = [known["model_file"], *known["additional_files"]] if known else [_WEIGHTS[0]]
     for name in (*_TOKENIZER, *weights, *_OPTIONAL):
@@ -109,37 +109,38 @@ def download(choice: Choice, job: Job) -> None:
             if name not in _OPTIONAL or not isinstance(error, errors.EntryNotFoundError):
                 cause = str(error.__cause__ or error).strip().partition("\n")[0]
                 raise UserError("search.download_failed", model=choice.model, cause=cause) from error
-    files.write_json(choice.place / _DOWNLOADED, {"repo": repo})
+    files.write_json(choice.place / _DOWNLOADED, {"repo": repo, "weights": weights[0]})
 
 
 class Embedder:
     def __init__(self, choice: Choice) -> None:
-        from fastembed import TextEmbedding
-
-        folder = choice.place
-        known = {} if choice.folder else _catalogue(choice.model)
-        names = [known["model_file"]] if known else _WEIGHTS
+        self._folder = folder = choice.place
+        names = _WEIGHTS if choice.folder else [files.read_model(_Downloaded, folder / _DOWNLOADED).weights]
         weights = next((name for name in names if (folder / name).is_file()), "")
         if not weights or not all((folder / name).is_file() for name in _TOKENIZER):
             raise UserError("search.not_a_model", path=folder)
         pooling = choice.pooling or _pooling(folder, choice.name)
         # Names the weights and not the folder, so a moved model keeps its vectors and a swapped one does not.
         self.identity = f"{_fingerprint(folder / weights)}-{pooling}"
-        name = choice.model if known else _registered(weights, pooling)
-        threads = max(1, (os.cpu_count() or 1) // 2)  # The rest are for typing.
-        try:
-            self._model = TextEmbedding(
-                name, cache_dir=str(folder), specific_model_path=str(folder), threads=threads, cuda=False
-            )
-            self.query("书")  # Some models load, and then refuse their input.
-        except Exception as error:  # onnxruntime and tokenizers raise bare Exceptions.
-            raise UserError("search.model_failed", path=folder, cause=error) from error
+        with files.reporting("search.model_failed", folder):
+            self.runner = Runner()
+        name = "" if choice.folder else choice.model
+        # With a query, since some models load and then refuse their input.
+        self._ask(
+            load={"folder": str(folder), "name": name, "weights": weights, "pooling": pooling}, query="书"
+        )
 
     def passages(self, texts: Sequence[str]) -> list[bytes]:
-        return [vector.astype("float32").tobytes() for vector in self._model.passage_embed(texts)]
+        return [self._ask(passage=text) for text in texts]
 
     def query(self, text: str) -> bytes:
-        return next(iter(self._model.query_embed(text))).astype("float32").tobytes()
+        return self._ask(query=text.encode(errors="replace").decode())
+
+    def _ask(self, **request: object) -> bytes:
+        try:
+            return self.runner.ask(**request)
+        except RunnerError as error:
+            raise UserError("search.model_failed", path=self._folder, cause=error) from error
 
 
 def _pooling(folder: Path, name: str) -> str:
@@ -156,18 +157,6 @@ def _fingerprint(path: Path) -> str:
         return files.digest(b"%d %b" % (size, file.read(1 << 20)))[:16]
 
 
-def _registered(weights: str, pooling: str) -> str:
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-
-    name = f"local/{pooling}/{weights}"
-    if not _catalogue(name):
-        # Neither the source nor the size is used for a model that is already in a folder.
-        source, kind = ModelSource(hf=name), PoolingType[pooling.upper()]
-        TextEmbedding.add_custom_model(name, kind, True, source, dim=0, model_file=weights)
-    return name
-
-
 _loading = threading.Lock()
 _loaded: tuple[tuple[Path, str], Embedder] | None = None
 
@@ -175,13 +164,21 @@ _loaded: tuple[tuple[Path, str], Embedder] | None = None
 def loaded() -> Embedder | None:
     """The chosen model if it is in memory. It never waits."""
     last = _loaded
-    return last[1] if last and (choice := chosen()).semantic and last[0] == choice.key else None
+    with suppress(UserError):  # Loading reports a broken search.toml. Keywords do not need it.
+        if last and last[1].runner.alive and (choice := chosen()).semantic and last[0] == choice.key:
+            return last[1]
+    return None
 
 
 def load(choice: Choice) -> Embedder:
-    """One model for the process, since it takes seconds and hundreds of megabytes."""
+    """One model for the program, since it takes seconds and hundreds of megabytes."""
     global _loaded
     with _loading:
-        if not _loaded or _loaded[0] != choice.key:
+        if not _loaded or _loaded[0] != choice.key or not _loaded[1].runner.alive:
             _loaded = choice.key, Embedder(choice)
         return _loaded[1]
+
+
+def unload() -> None:
+    global _loaded
+    _loaded = None

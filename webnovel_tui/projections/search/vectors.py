@@ -8,6 +8,7 @@ few bland passages come first for every query.
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import apsw
 
@@ -77,7 +78,8 @@ class VectorIndex:
         with self._db as db:
             known = self.places()
             db.executemany("delete from signs where (digest, chapter, kind) = (?, ?, ?)", known - wanted)
-            return self._index(sorted(wanted - known, key=lambda p: (p.chapter, p.kind, p.digest)))
+            missing = self._index(sorted(wanted - known, key=lambda p: (p.chapter, p.kind, p.digest)))
+        return missing
 
     def add(self, vectors: Mapping[int, bytes], places: Iterable[Place]) -> None:
         with self._db as db:
@@ -113,7 +115,8 @@ class VectorIndex:
             "count": max(_CANDIDATES, 3 * limit),
             "sample": _SAMPLE,
         }
-        candidates, sample = (self._db.execute(sql, values).fetchall() for sql in (_NEAREST, _EARLIEST))
+        candidates: list[Any] = self._db.execute(_NEAREST, values).fetchall()
+        sample: list[Any] = self._db.execute(_EARLIEST, values).fetchall()
         wanted = numpy.frombuffer(vector, "float32")
         found, usual = (
             numpy.frombuffer(b"".join(row[-1] for row in table), "float32").reshape(-1, len(wanted))

@@ -28,6 +28,8 @@ class Searching:
     scope: str = "all"
     until: int | None = None
     row: str = ""
+    # The editor's selection starts a search once, and not again while it lingers.
+    selected: str = ""
     embedding: Job | None = None
     # More has changed since the embedding began.
     behind: bool = False
@@ -40,8 +42,8 @@ async def search(ide: Ide) -> None:
 
     state, selected = ide.state(Searching), ide.editor.selected_text.strip()
     ide.editor.save()
-    if 0 < len(selected) <= _LONGEST_SELECTION and "\n" not in selected and not state.row:
-        state.text = selected
+    if 0 < len(selected) <= _LONGEST_SELECTION and "\n" not in selected and selected != state.selected:
+        state.text = state.selected = selected
     if ide.travelling:
         state.until = ide.as_of
     if not (hit := await ide.dialog(SearchBox(ide, state))):

@@ -15,19 +15,21 @@ from textual.widgets import OptionList, Static
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.job import Status
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.projections.search.query import Span
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, MUTED, WARN, Words, line, plain
-from webnovel_tui.workflows.searching import SCOPES, Finder, whereabouts
+from webnovel_tui.tui.widgets.text import ACCENT, BAD, MUTED, WARN, Words, line, pad, plain
+from webnovel_tui.workflows.searching import SCOPES, Finder, place_of
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.features.search import Searching
     from webnovel_tui.tui.ide import Ide
 
 _LIMIT = 100
+_PLACE_CELLS = 18
 _PAUSE_SECONDS = 0.08
 _MATCH = "bold $text-warning on $warning 20%"
 
@@ -66,6 +68,7 @@ class SearchBox(Dialog[Hit]):
         self.answered: object = None  # What the rows are the answer to.
         self.indexed = asyncio.Event()
         self.leaving = False
+        self.meaning = False, False  # Whether the model is loaded, and whether it is still reading.
 
     def body(self) -> Iterable[Widget]:
         self.words.value = self.state.text
@@ -83,6 +86,8 @@ class SearchBox(Dialog[Hit]):
     def on_mount(self) -> None:
         self.show([], plain(t("search.help"), MUTED))
         self.ide.spawn(self.index, self)
+        self.follow_model()
+        self.set_interval(0.3, self.follow_model)
 
     async def index(self) -> None:
         project = self.ide.project
@@ -110,7 +115,7 @@ class SearchBox(Dialog[Hit]):
             note = plain(t("search.nothing" if question[0] else "search.help"), MUTED)
         except UserError as error:
             rows, note = [], plain(str(error), BAD)
-        # Coming back to the same words finds the cursor where it was left.
+        # The same words keep the cursor where it was, on coming back too.
         self.show(rows, note, self.state.row if question[0] == self.state.text else "")
         self.answered, self.state.text = question, question[0]
         if self.leaving:
@@ -123,7 +128,9 @@ class SearchBox(Dialog[Hit]):
         )
         rows = []
         for hit in hits:
-            title = line((whereabouts(project.book, hit), ACCENT), _marked(*hit.excerpt(60)), gap="  ")
+            place = plain(place_of(project.book, hit), ACCENT).truncate(_PLACE_CELLS, ellipsis=True)
+            kind = pad(t(f"search.kind_{hit.kind}"), 7)
+            title = line(pad(place, _PLACE_CELLS), (kind, MUTED), _marked(*hit.excerpt(48)))
             rows.append(Row(title, hit, id=f"{hit.source} {hit.id}"))
         if 0 < (exact := sum(hit.exact for hit in hits)) < len(hits):
             rows.insert(exact, Row(plain(t("search.loose"), MUTED), heading=True))
@@ -134,17 +141,29 @@ class SearchBox(Dialog[Hit]):
         self.rows.show(rows, at)
         self.note.update(note)
         self.note.display, self.rows.display, self.below.display = not rows, bool(rows), bool(rows)
-        state, count = self.state, sum(not row.heading for row in rows)
+        self.draw_status()
+
+    def follow_model(self) -> None:
+        if self.meaning != (now := (bool(embedder.loaded()), bool(self.state.embedding))):
+            self.meaning = now
+            self.on_input_changed()
+        self.draw_status()
+
+    def draw_status(self) -> None:
+        """With any work in progress, since on a small screen this box covers its bar."""
+        state, count = self.state, sum(not row.heading for row in self.rows.rows)
         until = state.until and t("search.until_chapter", chapter=self.ide.project.book.label(state.until))
-        method = (
-            "by_keyword" if not embedder.loaded() else "by_both_reading" if state.embedding else "by_both"
-        )
+        work = self.ide.jobs.shown.status if self.ide.jobs.shown else Status("")
+        method = t("search.by_both" if self.meaning[0] else "search.by_keyword")
         self.status.update(
             line(
                 t("search.count" if count < _LIMIT else "search.count_more", count=count) if count else "",
                 (t(f"search.scope_{state.scope}"), WARN if state.scope in SCOPES else MUTED),
                 (until, WARN) if until else (t("search.whole_book"), MUTED),
-                (t(f"search.{method}"), MUTED),
+                (
+                    f"{work.done * 100 // work.total}% {work.text}" if work.total else work.text or method,
+                    MUTED,
+                ),
                 gap=" · ",
             )
         )

@@ -146,6 +146,7 @@ def test_the_wizard_at_a_terminal_goes_back_resumes_and_writes_last(tmp_path, mo
         ("每章都要有钩子，写8章", 8, None),
         ("a 6-chapter mystery, 1,500 words per chapter", 6, 1500),
         ("书名《二十四章经》，主角八字很硬，1998年的事", None, None),
+        ("他被罚写三千字检讨，由此发现秘密", None, None),
         ("主角和她约法三章，名字两个字", None, None),
     ],
 )

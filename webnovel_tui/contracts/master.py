@@ -20,7 +20,7 @@ _LOCKED = ["route.primary_genre", TONE]
 _PREMISE = re.compile("一句话|主线|暗线|成长线")
 _PREMISE_LIMIT = 600
 # Raise this when the same inputs should give different contracts.
-_REVISION = 1
+_REVISION = 2
 
 
 def inputs_hash(*inputs: object) -> str:

@@ -13,6 +13,7 @@ _GENRE_WORDS = 0.25
 _FOR_GENRE = 1.3
 _FOR_SUB_GENRE = 1.7
 _OWN_ROW = 1.5
+_SITUATIONAL = ("场景写法", "桥段套路")
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,20 @@ def collect(
     for table, limit in tables.items():
         ranked = _rank(library, route, table, query, stock)
         usable = [p for p in ranked if not skill or not p.row[SKILLS] or skill in values(p.row[SKILLS])]
-        chosen = usable[:limit]
-        # The last place goes to the genre's own advice, or every genre would get the same rows.
-        native = next((pick for pick in usable if pick.written_for), None)
-        if native and not any(pick.written_for or OWN in pick.row for pick in chosen):
-            chosen[-1] = native
+        chosen = [pick for pick in usable if _called_for(pick)][:limit]
+        # Advice on a duel is wrong for a chapter without one. The genre's way of pacing suits any chapter.
+        if table.name not in _SITUATIONAL and not any(pick.written_for for pick in chosen):
+            native = [pick for pick in usable if pick.written_for]
+            chosen += (native or ([] if chosen else usable))[:1]
         picks += chosen
     return picks
+
+
+def _called_for(pick: Pick) -> bool:
+    """One short word in common is chance, unless the row is about that word."""
+    keywords = values(pick.row["关键词"].lower())
+    about = [pick.table.title(pick.row), *(keywords[:2] if pick.table.name in _SITUATIONAL else keywords)]
+    return len(pick.matched) > 1 or any(len(word) > 2 or word in about for word in pick.matched)
 
 
 def suggestions(library: Library, route: Route, table: Table, category: str, text: str) -> list[Row]:
@@ -69,7 +77,7 @@ def _rank(library: Library, route: Route, table: Table, query: Query, stock: Que
         own, common = (hits.get(row[ID], Hit(table, row, 0)) for hits in (asked, usual))
         native = written_for(row, genres)
         weight = own.score + _GENRE_WORDS * common.score
-        if weight and applies(row, genres):
+        if (weight or native) and applies(row, genres):
             weight *= _FOR_SUB_GENRE if set(native) - set(route.settings) else _FOR_GENRE if native else 1
             weight *= _OWN_ROW if OWN in row else 1
             weighed.append((weight, Pick(table, row, own.score, own.matched, common.matched, tuple(native))))

@@ -12,7 +12,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import ROUTES, SUMMARY, TABLES, Row, values
-from webnovel_tui.knowledge.search import words
+from webnovel_tui.knowledge.search import words, written_for
 from webnovel_tui.llm.gateway import Call, Gateway, ModelError
 from webnovel_tui.reasoning.collect import suggestions
 from webnovel_tui.reasoning.route import GENERAL, Route, canonical_of, route
@@ -61,21 +61,28 @@ def from_tables(step: str, answers: Mapping[str, str]) -> list[Idea]:
     def rows(table: str, category: str) -> list[Row]:
         return suggestions(tables, found, TABLES[table], category, story)[:_FROM_TABLES]
 
-    def settings(category: str, key: str, limit_key: str = "") -> list[Idea]:
-        return [
-            Idea(row["设定类型"], {key: f"{row['设定类型']}：{row['数值控制边界']}"})
-            if not limit_key
-            else Idea(row["设定类型"], {key: row["设定类型"], limit_key: row["数值控制边界"]})
-            for row in rows("金手指与设定", category)
-        ]
-
     if step == "cast":
         names = [name for row in rows("命名规则", "人名") for name in values(row["正例"]) if len(name) <= 4]
         return _casts(rows("人设与关系", "主角"), rows("人设与关系", "反派"), names)
     if step == "edge":
-        return settings("金手指", "golden_finger_type", "gf_irreversible_cost")
+        keys = {"golden_finger_type": "设定类型", "gf_irreversible_cost": "数值控制边界"}
+        return [
+            Idea(row["设定类型"], {k: row[c] for k, c in keys.items()})
+            for row in rows("金手指与设定", "金手指")
+        ]
     if step == "world":
-        return _from_profile(tables, found.settings, "世界") + settings("力量体系", "power_system_type")
+        keys = {
+            "力量体系": "power_system_type",
+            "世界": "world_scale",
+            "势力": "factions",
+            "资源": "resource_distribution",
+        }
+        return _from_profile(tables, found.settings, "世界") + [
+            Idea(row["设定类型"], {key: f"{row['设定类型']}：{row['数值控制边界']}"})
+            for category, key in keys.items()
+            for row in rows("金手指与设定", category)[:1]
+            if category != "力量体系" or written_for(row, found.genres)
+        ]
     if step == "twist":
         return _from_profile(tables, dict.fromkeys([*found.settings, GENERAL]), "创意方向")[:OFFERED]
     return _premises(tables, found, answers.get("inspiration", ""))

@@ -16,9 +16,12 @@ _PER_CHAPTER = (
     rf"{_AMOUNT}{_UNITS}\s*(?:左右)?\s*(?:[/一每]章|(?:per|a|each) chapter|each)",
 )
 _PER_VOLUME = rf"每一?卷{_ABOUT}{_AMOUNT}章"
+# The 三千字检讨 that somebody writes in the story is not its length.
+_OF_THE_BOOK = r"左右|上下|以[上内]|\s*(?:[,。;.]|$)|[^,。;\n]{0,10}(?:小说|故事|[长中短]篇|story|novel)"
+_TOTAL = rf"{_AMOUNT}(?:(?<=[万w])字|{_UNITS}(?={_OF_THE_BOOK}))"
 # 第3章, 前三章 and 每十章 speak of places in the book and not of its length.
 _PLACES = (
-    rf"(?:第|前|后|每隔?|头|开篇|开头|黄金|[这那上下某])\s*{_AMOUNT}[章卷]"
+    rf"(?:第|前|后|每隔?|头|开篇|开头|黄金|约法|[这那上下某])\s*{_AMOUNT}[章卷]"
     rf"|{_AMOUNT}章(?:之?内|之?[前后]|一个|一次)"
 )
 
@@ -52,7 +55,7 @@ def stated_length(prompt: str) -> dict[str, int]:
     each, per_volume = take(*_PER_CHAPTER), take(_PER_VOLUME)
     text = re.sub(_PLACES, " ", text)
     chapters = take(rf"(?:共|总共|全书|全文|一共|写){_ABOUT}{_AMOUNT}章", rf"{_AMOUNT}(?:章|-?chapters?)")
-    volumes, total = take(rf"{_AMOUNT}卷") if per_volume else 0, take(rf"{_AMOUNT}{_UNITS}")
+    volumes, total = take(rf"{_AMOUNT}卷") if per_volume else 0, take(_TOTAL)
     chapters = chapters or volumes * per_volume
     # "Four characters" and 八字 are no lengths.
     if total >= 500 and not chapters:

@@ -15,7 +15,7 @@ from webnovel_tui.workflows.adopting.record import Record
 
 _CHANGE = ("entity_id", "field", "old_value", "new_value")
 # What a new book's state.json says of every hero, and what is settings and not state.
-_TEMPLATE = {"power.layer": 1, "golden_finger.level": 1, "golden_finger.cooldown": 0}
+_TEMPLATE = {"power.layer": "1", "golden_finger.level": "1", "golden_finger.cooldown": "0"}
 _NOT_STATE = {"name", "entity_id", "golden_finger.name", "location.last_chapter"}
 
 
@@ -195,7 +195,7 @@ def _latest_states(
     # state.json is often behind, so it only speaks where nothing else has.
     states = {entity: dict(_leaves(mapping(s))) for entity, s in mapping(old.state, "entity_state").items()}
     for field, value in _leaves(mapping(old.state, "protagonist_state")):
-        if field not in _NOT_STATE and value != _TEMPLATE.get(field):
+        if field not in _NOT_STATE and as_text(value) != _TEMPLATE.get(field):
             states.setdefault(hero, {}).setdefault(field, value)
     for name, feelings in mapping(old.state, "relationships").items():
         if name and (fields := dict(_leaves(mapping(feelings), "关系."))):

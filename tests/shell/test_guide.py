@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from textual.color import Color
 
-from tests.support.ide import running
+from tests.support.ide import SMALL, running
 from webnovel_tui import data_dir
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.book.book import Book
@@ -20,20 +20,20 @@ def test_no_key_has_two_meanings_and_no_id_two_actions():
 
 
 async def test_the_first_run_teaches_the_keys_without_stopping_the_typing(root):
-    async with running(root, size=(80, 24), first_run=True) as ui:
+    async with running(root, size=SMALL, first_run=True) as ui:
         await ui.see("记住三个键", "找任何功能")
         await ui.type("开写。")
         await ui.click("知道了")
         await ui.gone("记住三个键")
     assert Book(root).text(3).endswith("开写。")
-    async with running(root, first_run=True) as ui:
+    async with running(root, first_run=True, size=SMALL) as ui:
         assert "记住三个键" not in ui.screen()
 
 
 async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root):
     keys = {"go_to_chapter": "Ctrl + O", "nonsense": "f2", "help": "a"}
     userconfig.update("interface", {"keys": keys})
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.told("nonsense")
         await ui.told("不能用作“帮助”")
         await ui.press("f1")
@@ -49,19 +49,19 @@ async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root)
 
 
 async def test_a_key_is_changed_by_pressing_it_and_is_remembered(root):
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.run("change_key")
         await ui.see("改哪个")
         await ui.burst(*"previous_chapter", "enter", "ctrl+g")
         await ui.see("现在用于“跳到某一章…”")
         await ui.press("enter")
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.press("ctrl+g")
         assert (ui.ide.chapter, ui.ide.key("go_to_chapter")) == (2, "")
 
 
 async def test_the_language_switches_at_once_and_is_remembered(root):
-    async with running(root, chapter=2) as ui:
+    async with running(root, chapter=2, size=SMALL) as ui:
         await ui.run("language")
         await ui.see("Contents", "Chapter 2", "闻小满走过了下游")
     assert userconfig.load("interface")["language"] == "en"
@@ -104,7 +104,7 @@ def test_every_text_colour_meets_wcag_aa(name):
 
 async def test_the_welcome_screen_opens_a_book_by_path_and_then_remembers_it(root, monkeypatch):
     monkeypatch.chdir(root.parent.parent)
-    async with running(size=(80, 24)) as ui:
+    async with running(size=SMALL) as ui:
         await ui.click("打开一本书")
         await ui.see("粘贴完整路径")
         await ui.type(f'"{root}"\n')

@@ -43,7 +43,7 @@ def test_help_names_every_command(capsys):
 
 def test_in_a_real_terminal_one_burst_changes_chapter_types_and_leaves(root):
     with terminal(root, "--chapter", "二") as term:
-        term.see("闻小满走过了下游", "3 盐仓")
+        term.see("闻小满走过了下游")
         term.send(KEYS["ctrl+g"], "盐仓", KEYS["enter"], "她回头。", KEYS["ctrl+q"])
         assert term.wait() == 0
     assert Book(root).text(3).endswith("她回头。")

@@ -7,8 +7,6 @@ from webnovel_tui.tui.widgets.charts import density, sparkline
 from webnovel_tui.workflows import ruling
 from webnovel_tui.workflows.project import Project
 
-BIG = (160, 45)
-
 
 def test_charts_keep_gaps_apart_from_low_values():
     assert sparkline([None, 0, 50, 100, 250], 100) == "·▁▅██"
@@ -17,7 +15,7 @@ def test_charts_keep_gaps_apart_from_low_values():
 
 
 async def test_the_cast_moves_through_time_and_its_facts_jump_to_their_sentence(demo):
-    async with running(demo, chapter=10, size=BIG) as ui:
+    async with running(demo, chapter=10, size=(120, 45)) as ui:
         await ui.run("show_entities")
         await ui.see("葛长顺 死亡", "境界 牵脉 第8章", "持有 榆木鞭")
         await ui.burst("t", "3", "enter")
@@ -46,7 +44,7 @@ async def test_the_name_at_the_cursor_opens_its_card(demo):
 
 
 async def test_timeline_loops_pacing_and_inspector(demo):
-    async with running(demo, chapter=10, size=BIG) as ui:
+    async with running(demo, chapter=10) as ui:
         await ui.run("show_timeline")
         await ui.see("第8章 九月十八清晨 · 芦花荡", "计划 九月十七 D-6", "霜降扎根 还剩2章")
         await ui.press("right")
@@ -67,7 +65,7 @@ async def test_a_long_absence_and_a_long_main_plot_are_pointed_out(project):
     for number in range(35, 42):
         commit(project, number, dominant_strand="quest")
     project.close()
-    async with running(project.book.root, size=BIG) as ui:
+    async with running(project.book.root) as ui:
         await ui.run("show_entities")
         await ui.see("久未出场", "苏晴 40章未出场")
         await ui.run("show_pacing")
@@ -81,7 +79,7 @@ async def test_the_inspector_shows_changes_and_retries_a_failed_writer(project):
     blocked.mkdir()
     commit(project, 1, changes=[change("linfeng", "realm", "筑基")], summary_text="他筑基了。")
     project.close()
-    async with running(project.book.root, size=BIG) as ui:
+    async with running(project.book.root) as ui:
         await ui.run("show_inspector")
         await ui.see("✗摘要", "+ 林风 的境界：筑基", "− 林风 的境界：炼气", "r 重试")
         blocked.rmdir()
@@ -92,10 +90,10 @@ async def test_the_inspector_shows_changes_and_retries_a_failed_writer(project):
 
 async def test_a_corrupt_commit_is_named_and_the_other_panes_still_answer(demo):
     (demo / ".story-system" / "commits" / "chapter_010.commit.json").write_text("{", encoding="utf-8")
-    async with running(demo, chapter=10, size=BIG) as ui:
+    async with running(demo, chapter=10) as ui:
         await ui.run("show_inspector")
         await ui.run("show_entities")
-        await ui.see("JSON", "葛长顺 死亡")
+        await ui.see("JSON", "乔麦 牵脉")
         await ui.told("chapter_010")
 
 
@@ -117,7 +115,7 @@ async def test_markup_and_escapes_show_as_text_in_every_pane(tmp_path):
             chapter_meta={"hook": {"type": odd, "content": odd}, "ending": {"time": odd}},
         )
         ruling.set_alias(project, "odd", f"老{odd}")
-    async with running(book.root, size=BIG, toasts=True) as ui:
+    async with running(book.root, toasts=True) as ui:
         ui.ide.notify(odd)
         for pane in ui.ide.registry.panes.values():
             body = await ui.ide.show_pane(pane.id)

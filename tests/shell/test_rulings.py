@@ -24,8 +24,10 @@ def story(project):
 @asynccontextmanager
 async def showing(project, pane, *texts):
     project.close()
-    async with running(project.book.root, size=(160, 45)) as ui:
+    async with running(project.book.root) as ui:
         await ui.run(f"show_{pane}")
+        body = await ui.ide.show_pane(pane)
+        await ui.until(lambda: texts[0] in ui.within(body), texts)
         await ui.see(*texts)
         ui.ledger = ui.ide.project.ledger
         yield ui

@@ -1,6 +1,6 @@
 """Moving around a book, and keeping up with its files."""
 
-from tests.support.ide import running
+from tests.support.ide import SMALL, running
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import UserError
@@ -12,16 +12,16 @@ def chapter_files(root):
 
 
 async def test_it_opens_at_the_last_chapter_and_comes_back_to_where_it_was_left(root):
-    async with running(root, size=(80, 24)) as ui:
+    async with running(root, size=SMALL) as ui:
         await ui.see("灯税", "闻小满走过了盐仓", "✎ 1 借火", "○ 4 夜渡", "设定集")
         await ui.press("ctrl+up")
         await ui.see("闻小满走过了下游")
-    async with running(root) as ui:
+    async with running(root, size=SMALL) as ui:
         assert ui.ide.chapter == 2
 
 
 async def test_keys_typed_ahead_reach_the_dialog_and_not_the_chapter(root):
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.burst("ctrl+g", "1", "enter", "ctrl+end", "好", "ctrl+n", "渡", "enter", "水", "ctrl+s")
     book = Book(root)
     assert book.text(3).endswith("盐仓。\n")
@@ -30,7 +30,7 @@ async def test_keys_typed_ahead_reach_the_dialog_and_not_the_chapter(root):
 
 
 async def test_the_tree_opens_chapters_and_settings_by_key_and_by_mouse(root):
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.see("1 借火")
         await ui.burst("f2", "up", "up", "enter")
         await ui.see("闻小满走过了借火")
@@ -45,7 +45,7 @@ async def test_the_tree_opens_chapters_and_settings_by_key_and_by_mouse(root):
 
 
 async def test_retitling_renames_the_file_and_keeps_unsaved_words(root):
-    async with running(root, chapter=3) as ui:
+    async with running(root, chapter=3, size=SMALL) as ui:
         await ui.type("新句。")
         await ui.run("retitle")
         await ui.see("新标题")
@@ -57,7 +57,7 @@ async def test_retitling_renames_the_file_and_keeps_unsaved_words(root):
 
 
 async def test_outside_changes_show_in_the_tree_and_the_editor(root):
-    async with running(root, chapter=2) as ui:
+    async with running(root, chapter=2, size=SMALL) as ui:
         await ui.until(lambda: ui.ide.session.watching)
         (root / "正文" / "第九章 远山.md").write_text("远山。", encoding="gb18030")
         (root / "正文" / "第0002章-下游.md").write_text("别处改的。", encoding="utf-8")
@@ -70,7 +70,7 @@ async def test_a_second_window_is_read_only_and_says_why_until_the_first_closes(
     lock = BookLock(Book(root).paths.lock)
     lock.acquire(0)
     before = Book(root).text(3)
-    async with running(root) as ui:
+    async with running(root, size=SMALL) as ui:
         await ui.see("只读", "另一个窗口")
         await ui.type("字")
         assert not ui.ide.registry.actions["new_chapter"].when(ui.ide)
@@ -84,7 +84,7 @@ async def test_a_second_window_is_read_only_and_says_why_until_the_first_closes(
 async def test_a_long_book_makes_nodes_only_for_what_is_open(root):
     for number in range(5, 1201):
         (root / "正文" / f"第{number:04d}章-路{number}.md").write_text("路。", encoding="utf-8")
-    async with running(root, chapter=777) as ui:
+    async with running(root, chapter=777, size=SMALL) as ui:
         await ui.see("777 路777")
         assert ui.ide.bench.outline.last_line < 100
         await ui.burst("ctrl+g", *"112", "enter")
@@ -97,7 +97,9 @@ async def test_a_job_can_be_stopped_and_a_failing_action_leaves_the_editor_open(
         raise UserError("shell.no_book")
 
     slow = Action("slow", "shell.help", lambda ide: ide.job("慢活", lambda job: job.sleep(600)))
-    async with running(root, extra=[Feature([slow, Action("refuse", "shell.help", refuse)])]) as ui:
+    async with running(
+        root, extra=[Feature([slow, Action("refuse", "shell.help", refuse)])], size=SMALL
+    ) as ui:
         await ui.run("slow")
         await ui.see("慢活")
         await ui.press("ctrl+q")

@@ -22,6 +22,7 @@ from webnovel_tui.tui.memory import Memory
 from webnovel_tui.workflows.project import Project
 
 PATIENCE = float(os.environ.get("WEBNOVEL_TEST_PATIENCE", "30"))
+SMALL = (80, 24)
 
 
 class Driver:

@@ -49,6 +49,8 @@ class Ide:
         self.jobs = Jobs(self)
         self.session: Session | None = None
         self.outside_paths: frozenset[Path] = frozenset()
+        self.urgent_reads = 0
+        self._acting: set[object] = set()
         self._unanswered: set[asyncio.Future[Any]] = set()
         self.messages: deque[tuple[datetime, str]] = deque(maxlen=100)
 
@@ -139,7 +141,7 @@ class Ide:
     def run(self, action_id: str) -> None:
         action = self.registry.actions[action_id]
         if action.when(self):
-            self.call(partial(action.run, self))
+            self.call(partial(action.run, self), by_author=True)
 
     def key(self, action_id: str) -> str:
         """The action's key as the author knows it, after remapping."""
@@ -230,7 +232,7 @@ class Ide:
 
     # Work. Whatever goes wrong in it is shown to the author, and the IDE carries on.
 
-    def call(self, handler: Callable[[], object]) -> None:
+    def call(self, handler: Callable[[], object], by_author: bool = False) -> None:
         """Run a plain function now, or start an async one."""
         try:
             result = handler()
@@ -238,7 +240,14 @@ class Ide:
             self.report(error)
         else:
             if isawaitable(result):
-                self.spawn(lambda: result)
+                self.spawn(partial(self._act, result) if by_author else lambda: result)
+
+    async def _act(self, handler: Awaitable[object]) -> None:
+        self._acting.add(task := asyncio.current_task())
+        try:
+            await handler
+        finally:
+            self._acting.discard(task)
 
     def spawn(
         self, work: Callable[[], Awaitable[object]], owner: DOMNode | None = None, slot: str = ""
@@ -254,9 +263,17 @@ class Ide:
         start: Callable[[], Any] = guarded  # Not yet called, since newer work may cancel it before it begins.
         (owner or self.app).run_worker(start, group=slot or "default", exclusive=bool(slot))
 
-    async def compute(self, work: Callable[[], T]) -> T:
-        """A short read, in a thread, with nothing shown."""
-        return await self.jobs.thread(work)
+    async def compute(self, work: Callable[[], T], urgent: bool = False) -> T:
+        """A short read, in a thread, with nothing shown.
+
+        Keys typed ahead wait for an `urgent` one, and for any that an action of the author's is waiting on.
+        """
+        urgent = urgent or asyncio.current_task() in self._acting
+        self.urgent_reads += urgent
+        try:
+            return await self.jobs.thread(work)
+        finally:
+            self.urgent_reads -= urgent
 
     async def job(
         self,

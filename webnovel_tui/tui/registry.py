@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FEATURES = (
     "books",
     "chapters",
+    "steps",
     "editing",
     "problems",
     "history",

@@ -10,8 +10,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.dom import DOMNode
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 Typed = events.Key | events.Paste
-_LONGEST_WAIT = 1.5
+_LONGEST_WAIT = 5.0
 _POLL = 0.005
 _MOVES = {"up", "down", "pageup", "pagedown", "home", "end", "backspace"}
 
@@ -55,28 +54,32 @@ class Typeahead:
         try:
             while self._held:
                 event = self._held.popleft()
-                typing, earlier = self._just_typing(event), set(self._ide.jobs.threads)
+                typing = self._just_typing(event)
                 await self._deliver(event)
                 if not typing:
-                    await self._settle(isinstance(event, events.Key) and event.key not in _MOVES, earlier)
+                    await self._settle(isinstance(event, events.Key) and event.key not in _MOVES)
         finally:
             self.busy = False
 
-    async def _settle(self, thorough: bool, earlier: set[Future[Any]]) -> None:
+    async def _settle(self, thorough: bool) -> None:
         """Until the focus stays put and the short reads that the key began are done. Jobs hold nothing up."""
-        app, jobs = self._ide.app, self._ide.jobs
+        app = self._ide.app
         deadline, calm = time.monotonic() + _LONGEST_WAIT, 0
         while calm <= thorough and time.monotonic() < deadline:
             before = app.focused or app.screen
             for node in before.ancestors_with_self:
                 await _caught_up(node, deadline)
-            reading = thorough and self._held and jobs.threads - earlier and not jobs.running
+            reading = thorough and self._held and self._ide.urgent_reads
             await asyncio.sleep(_POLL if reading else 0)
             calm = calm + 1 if before is (app.focused or app.screen) and not reading else 0
 
 
 async def _caught_up(node: DOMNode, deadline: float) -> None:
+    """A widget that is itself waiting on a dialog will not answer, so a new screen ends the wait."""
+    screens = node.app.screen_stack
     reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     if node.call_later(reached.set_result, None):
         while not reached.done() and node.is_attached and time.monotonic() < deadline:
             await asyncio.wait([reached], timeout=_POLL)
+            if node.app.screen_stack != screens:
+                return

@@ -12,12 +12,18 @@ from webnovel_tui.tui.widgets.rows import Row
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.workflows.project import ChapterStatus
+
+
+async def _listed(ide: Ide) -> list[ChapterStatus]:
+    """A quick hand can ask before the tree has been filled."""
+    return list(ide.chapters.values()) or await ide.compute(ide.project.chapters)
 
 
 async def choose_chapter(ide: Ide, title: str, at: int | None) -> int | None:
     rows = [
         Row(f"{MARKS[s.state]} {s.label} {s.title}", s.number, words=short_label(s.label), id=str(s.number))
-        for s in ide.chapters.values()
+        for s in await _listed(ide)
     ]
     chosen: int | None = await ide.choose(title, rows, at=at, filterable=True)
     return chosen
@@ -33,9 +39,9 @@ async def as_of(ide: Ide) -> None:
         ide.travel(number)
 
 
-def step(direction: int, ide: Ide) -> None:
-    here = ide.chapter or 0
-    beyond = [number for number in ide.chapters if (number - here) * direction > 0]
+async def step(direction: int, ide: Ide) -> None:
+    statuses, here = await _listed(ide), ide.chapter or 0
+    beyond = [status.number for status in statuses if (status.number - here) * direction > 0]
     if beyond:
         ide.open(min(beyond, key=lambda number: abs(number - here)))
     else:

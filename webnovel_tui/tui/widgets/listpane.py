@@ -112,7 +112,9 @@ class ListPane(Vertical):
     async def _reload(self) -> None:
         empty = plain(t(self.EMPTY), MUTED)
         try:
-            rows, heading = await self.ide.compute(lambda: (self.load(), self.heading()))
+            rows, heading = await self.ide.compute(
+                lambda: (self.load(), self.heading()), self.has_focus_within
+            )
         except UserError as error:
             rows, heading, empty = (), "", plain(str(error), BAD)
         if self.TIMED and self.ide.travelling:
@@ -151,9 +153,9 @@ class ListPane(Vertical):
     def _press(self, key: Key) -> None:
         method = getattr(self, key.method)
         if not key.row:
-            self.ide.call(method)
+            self.ide.call(method, by_author=True)
         elif self.rows.current:
-            self.ide.call(partial(method, self.rows.current, *key.arguments))
+            self.ide.call(partial(method, self.rows.current, *key.arguments), by_author=True)
 
     async def _menu(self) -> None:
         """Every key as a list, since an input method swallows letters and hints can overflow."""

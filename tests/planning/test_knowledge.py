@@ -31,8 +31,9 @@ def row(book, key):
         PLAIN.replace(",", "\t").encode("utf-16"),
         ("我的写法表,,\n,,\n" + PLAIN.replace("\n", "\n\n,,\n")).encode(),
         ("sep=;\n" + PLAIN.replace(",", ";").replace("SP-900", "ＳＰ－９００ ")).encode(),
+        f"```csv\n{PLAIN}```\n".encode(),
     ],
-    ids=["bom", "gbk", "semicolons", "utf-16 tabs", "title and blanks", "sep line"],
+    ids=["bom", "gbk", "semicolons", "utf-16 tabs", "title and blanks", "sep line", "fenced"],
 )
 def test_a_table_as_excel_saves_it(book, data):
     put(book, data)

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -12,7 +14,7 @@ from webnovel_tui.llm.gateway import Gateway
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.planner import Planner
 from webnovel_tui.workflows.plan.run import plan_volume
-from webnovel_tui.workflows.plan.volume import span_of
+from webnovel_tui.workflows.plan.volume import Volume, span_of
 from webnovel_tui.workflows.project import Project
 
 
@@ -180,3 +182,24 @@ def test_an_impossible_volume_is_refused(book, words):
     book.update_config({"volumes": [{"number": 2, "first": 51, "last": 90}]})
     assert main(["plan", *words, "--book", str(book.root), "--yes"]) == 2
     assert not book.outlines()
+
+
+def test_only_a_stated_length_ends_the_book(book):
+    assert not Volume(book, 12).final
+    book.update_config({"targets": {"chapters": 570}})
+    assert Volume(book, 12).final and span_of(book, 12) == range(551, 571)
+    assert span_of(book, 13) == range(571, 621)
+
+
+def test_a_killed_run_repeats_no_finished_call(book, model):
+    text = "".join(map(section, range(11, 21)))
+    model.script("".join(map(section, range(1, 11))), Reply(text, stall_at=9), template="plan_outlines")
+    words = ["plan", "1", "--chapters", "23", "--yes", "--book", str(book.root)]
+    with subprocess.Popen([sys.executable, "-m", "webnovel_tui", *words], stderr=subprocess.DEVNULL) as child:
+        while len(model.requests) < 4:
+            with pytest.raises(subprocess.TimeoutExpired):
+                child.wait(0.05)
+        child.kill()
+    assert main(words) == 0
+    assert asked(model, "plan_outlines") == ["1-10", "11-20", "11-20", "21-23"]
+    assert model.templates.count("plan_beats") == model.templates.count("plan_timeline") == 1

@@ -55,7 +55,7 @@ def constraints(book: Book) -> list[str]:
         idea = store.get({"bank": bank}, "bank.constraints_inherited")
         idea = idea if isinstance(idea, dict) else {}
         hard = idea.get("hard_constraints")
-        rules = [idea.get("anti_trope"), *(hard if isinstance(hard, list) else [hard])]
+        rules = [idea.get("anti_trope", ""), *(hard if isinstance(hard, list) else [hard or ""])]
     return [rule for rule in rules if rule and isinstance(rule, str)]
 
 

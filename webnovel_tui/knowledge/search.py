@@ -74,7 +74,8 @@ class Index:
         if self._bm25 is None:
             return []
         wanted = query.words | {phrase for phrase in self._phrases if phrase in query.text}
-        terms = sorted((wanted - _EMPTY_WORDS) & self._bm25.idf.keys(), key=lambda w: (-self._bm25.idf[w], w))
+        idf = self._bm25.idf
+        terms = sorted((wanted - _EMPTY_WORDS) & idf.keys(), key=lambda word: (-idf[word], word))
         scored = zip(self._rows, self._bm25.get_scores(terms), self._bm25.doc_freqs, strict=True)
         return best_first(
             Hit(self._table, row, float(score), tuple(term for term in terms if term in counts))

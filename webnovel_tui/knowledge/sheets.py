@@ -34,7 +34,8 @@ def parse(table: Table, text: str, path: Path) -> dict[int, Row]:
     """The rows that hold anything, by the line on which each starts."""
     if not text.strip():
         return {}
-    lines = text.splitlines(keepends=True)
+    # A table copied from a chat keeps its code fence.
+    lines = re.sub(r"^```\w*$", "", text, flags=re.M).splitlines(keepends=True)
     at, separator, header = _find_header(table, lines, path)
     if twice := next((name for name in header if name and header.count(name) > 1), None):
         raise UserError("knowledge.column_twice", path=path, column=twice)

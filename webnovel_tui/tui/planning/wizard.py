@@ -8,6 +8,7 @@ from pathlib import Path
 from textual import on
 from textual.widgets import Input, TextArea
 
+from webnovel_tui.book.config import Targets
 from webnovel_tui.book.text import shorten
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -20,7 +21,7 @@ from webnovel_tui.tui.screens.form import Field, Form, Values
 from webnovel_tui.tui.screens.paths import typed_path
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line
-from webnovel_tui.workflows.init import documents, questions
+from webnovel_tui.workflows.init import questions
 from webnovel_tui.workflows.init.create import create, folder_for, require_free
 from webnovel_tui.workflows.init.draft import Draft
 from webnovel_tui.workflows.init.questions import BY_KEY, Question
@@ -91,7 +92,7 @@ class Wizard:
         return folder_for(draft.start, draft.answers.get("title", ""))
 
     def _fields(self, asked: Sequence[Question], folder: bool) -> list[Field]:
-        usual = documents.targets({})
+        usual = {"chapter_characters": Targets().chapter_characters}
         fields = [
             Field(
                 q.key,
@@ -156,7 +157,11 @@ class Wizard:
         """A 流派 joins the genre that is there, and any other replaces it."""
         routes = await self.ide.compute(lambda: library().rows(ROUTES))
         rows = [
-            Row(line(ROUTES.title(row), (row["核心调性"], MUTED), gap="  "), row, words=row["题材别名"])
+            Row(
+                line(ROUTES.title(row), (row["核心调性"], MUTED), gap="  "),
+                row,
+                words=row["题材别名"].replace("|", " "),
+            )
             for row in routes
         ]
         if row := await self.ide.choose(t("init.genres"), rows):

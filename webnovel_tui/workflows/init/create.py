@@ -58,6 +58,9 @@ def create(
         "genre": found.canonical,
         "genre_label": said["genre"],
     }
-    book = Book.create(root, {"project": info, "targets": documents.targets(answers)})
+    targets = {
+        key: count for key, count in documents.targets(answers).items() if key != "chapters" or said[key]
+    }
+    book = Book.create(root, {"project": info, "targets": targets})
     refresh_master(book)
     return book

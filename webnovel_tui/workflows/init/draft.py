@@ -71,7 +71,7 @@ class Draft(BaseModel):
         targets = Targets.model_validate(documents.targets(self.answers))
         lines = [f"{q.wording}：{' '.join(answer.split())}" for q, answer in given(self.answers)]
         lines += route(library(), self.answers.get("genre", "")).notices()
-        lines += ["", t("init.length", chapters=targets.chapters, characters=targets.chapter_characters)]
+        lines += ["", t("init.length", characters=targets.chapter_characters)]
         lines.append(t("init.will_write", folder=root))
         for path in documents.render(root, self.answers):
             name = path.relative_to(root).as_posix()

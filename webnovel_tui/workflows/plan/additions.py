@@ -64,7 +64,7 @@ class Additions(BaseModel):
 def _master(volume: Volume, additions: Additions) -> str:
     rows = [volume.head()]
     anchor = additions.next_volume_anchor
-    if anchor and any(anchor.row().values()) and volume.span[-1] != volume.book.config.targets.chapters:
+    if anchor and any(anchor.row().values()) and not volume.final:
         rows.append(anchor.row() | {"卷号": str(volume.number + 1)})
     text = master_outline(volume.book) or f"# 《{volume.book.title}》总纲"
     text = fill(text, "卷划分", forms.VOLUME_COLUMNS, rows, numbered=True, force="章节范围")

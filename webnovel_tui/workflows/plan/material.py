@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from webnovel_tui.book import markdown
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import shorten
+from webnovel_tui.book.text import body, shorten
 from webnovel_tui.book.timeline import chapter_in
 from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.knowledge.library import Library, library
@@ -19,6 +19,7 @@ from webnovel_tui.workflows.plan.volume import Volume
 ROLE = "planner"
 _SUMMARIES = 10
 _CAST = 12
+_ENDING = 500
 
 
 def within(lines: Iterable[str], limit: int) -> str:
@@ -73,14 +74,14 @@ def _filled(text: str) -> list[str]:
 def _master_outline(volume: Volume) -> str:
     """Of its two tables, only the neighbouring volumes and the threads not yet paid off."""
     parts = []
-    for heading, body in markdown.sections(master.master_outline(volume.book)):
-        rows = list(markdown.tables(body))
+    for heading, text in markdown.sections(master.master_outline(volume.book)):
+        rows = list(markdown.tables(text))
         if rows and ("卷号" in rows[0] or "回收章" in rows[0]):
             lines = [
                 "；".join(f"{k}：{v}" for k, v in row.items() if v) for row in rows if _bears_on(row, volume)
             ]
         else:
-            lines = _filled(body) if forms.said(body) else []
+            lines = _filled(text) if forms.said(text) else []
         parts += (
             [f"【{heading}】\n{within(lines, 4000 if heading == forms.FIRST_IDEA else 1500)}"]
             if lines
@@ -160,7 +161,9 @@ def background(volume: Volume, ledger: Ledger, first: int) -> dict[str, object]:
         "volume": volume.number,
         "first": volume.span[0],
         "last": volume.span[-1],
-        "final": volume.span[-1] == book.config.targets.chapters,
+        "final": volume.final,
+        "written_to": first - 1 if (ending := body(book.text(first - 1)).strip()[-_ENDING:]) else 0,
+        "last_words": ending,
         "characters": book.config.targets.chapter_characters,
         "craft": _craft(book, about, first),
         "master": _master_outline(volume),

@@ -29,19 +29,24 @@ def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> ra
     return range(min(own), max(own) + 1) if own else None
 
 
+def _last_chapter(book: Book) -> int:
+    """Where the author said that the book ends, or 0. A default is no reason to wind a story up."""
+    targets = book.config.targets
+    return targets.chapters if "chapters" in targets.model_fields_set else 0
+
+
 def span_of(book: Book, number: int) -> range:
     """As book.toml, the volume's files or 总纲 state it; otherwise a full volume after the one before."""
     if not 1 <= number <= MAX_VOLUME:
         raise UsageError("plan.no_such_volume", limit=MAX_VOLUME)
-    outlined, first = book.outlines(), 1 + (number - 1) * VOLUME_LENGTH
-    for earlier in range(number, 0, -1):
-        if found := _stated_span(book, earlier, outlined):
-            if earlier == number:
-                return found
-            first = found.stop + (number - earlier - 1) * VOLUME_LENGTH
-            break
-    ends = [book.config.targets.chapters, *(v.first - 1 for v in book.config.volumes if v.number > number)]
-    return range(first, min([first + VOLUME_LENGTH - 1, *(end for end in ends if end >= first)]) + 1)
+    outlined = book.outlines()
+    stated = ((earlier, _stated_span(book, earlier, outlined)) for earlier in range(number, 0, -1))
+    known, span = next(((earlier, span) for earlier, span in stated if span), (0, range(1, 1)))
+    ends = [_last_chapter(book), *(v.first - 1 for v in book.config.volumes if v.number > known)]
+    for _ in range(known, number):
+        last = min([span.stop + VOLUME_LENGTH - 1, *(end for end in ends if end >= span.stop)])
+        span = range(span.stop, last + 1)
+    return span
 
 
 class Volume:
@@ -55,6 +60,10 @@ class Volume:
         for other in book.config.volumes if chapters and self.span != stated else ():
             if other.number != number and other.first in self.span:
                 raise UsageError("plan.overlap", volume=other.number, first=other.first)
+
+    @property
+    def final(self) -> bool:
+        return self.span[-1] == _last_chapter(self.book)
 
     def path(self, kind: str) -> Path:
         return self.book.paths.volume_file(self.number, kind)

@@ -90,6 +90,15 @@ def test_a_common_word_is_flagged_only_as_a_habit(book):
     assert rules(book, "仿佛风，仿佛雨，仿佛雪，仿佛雾。") == ["habit-word"] * 4
 
 
+def test_a_long_name_that_the_book_knows_is_no_repetition(book, capsys):
+    name = "太虚观清微宗掌教真人"
+    book.write_chapter(2, f"{name}来了。\n谁怕{name}？", "test")
+    assert rules(book, book.text(2)) == ["repeated-phrase"]
+    book.update_config({"project": {"protagonist": name, "protagonist_id": "zhenren"}})
+    assert main(["check", "2", "--book", str(book.root), "--json"]) == 0
+    assert "repeated-phrase" not in capsys.readouterr().out
+
+
 def test_a_phrase_from_a_recent_chapter_names_it_and_later_chapters_do_not_count(book):
     phrase = "她把灯芯往上挑了半寸又放下"
     book.write_chapter(3, f"{phrase}。", "test")

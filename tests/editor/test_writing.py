@@ -151,7 +151,7 @@ async def test_tics_are_underlined_listed_and_fixed_with_one_key(book):
     book.write_chapter(1, before, "test")
     async with running(book.root) as ui:
         editor = ui.ide.editor
-        editor.add_layer("names", lambda text, number: [Span(at := text.index("闻小满"), at + 3, "hint")])
+        editor.add_layer("hero", lambda text, number: [Span(at := text.index("闻小满"), at + 3, "hint")])
         await ui.type('\n"走吧",他说.')
         await ui.until(lambda: underlined(editor.area) == '闻小满."走吧",.')
         await ui.see("半角引号", "应为 。 F7 修正")
@@ -196,6 +196,16 @@ async def test_broken_settings_never_stop_the_text_being_saved(book):
         await ui.type("照写")
         await ui.until(lambda: book.text(1).endswith("照写"))
         files.write_text(book.paths.config, settings)
+
+
+async def test_english_prose_in_the_english_interface(book, monkeypatch):
+    monkeypatch.setenv("WEBNOVEL_LANG", "en")
+    book.write_chapter(1, '# Chapter 1\n\n"Don\'t go," she said - twice.', "test")
+    async with running(book.root) as ui:
+        await ui.type("\nHe went.")
+        await ui.see("│ He went.", "31 / 2,500 chars · 7 words · saved")
+        await ui.press("f8")
+        await ui.told("Nothing is flagged")
 
 
 async def test_the_desk(book, monkeypatch):

@@ -40,7 +40,7 @@ class Analyses:
         self._asked += 1
         if self._timer:
             self._timer.stop()
-        self._timer = self._area.set_timer(after, lambda: self._area.run_worker(self._run, group="analyses"))
+        self._timer = self._area.set_timer(after, partial(self._area.in_background, self._run))
 
     async def settle(self) -> None:
         """Wait until what is shown answers for the text as it is now."""

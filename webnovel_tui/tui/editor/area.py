@@ -3,10 +3,10 @@
 import asyncio
 import re
 from bisect import bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.actions import SkipAction
@@ -54,7 +54,7 @@ class _Edit(Edit):
 
 
 class ProseArea(ProseView, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [  # type: ignore[assignment]
+    BINDINGS: ClassVar[list[BindingType]] = [
         *(
             replace(each, key=_REKEYED.get(each.key, each.key))
             for each in TextArea.BINDINGS
@@ -87,6 +87,10 @@ class ProseArea(ProseView, inherit_bindings=False):
         self.characters, self.held = count(text), ""
         self._blank = not self.characters
         super().load_text(normalise(text))
+
+    def in_background(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> None:
+        """Beside the keys, which a timer's own callback would hold up."""
+        self.run_worker(work)
 
     def count_rows(self, first: int, last: int) -> int:
         return count("\n".join(self.document[first : last + 1]))
@@ -195,6 +199,9 @@ class ProseArea(ProseView, inherit_bindings=False):
         elif event.key == "enter":
             event.stop()
             self._new_paragraph()
+        elif event.key == "tab" and self.indents and self.selection.is_empty and not self.cursor_location[1]:
+            event.stop()
+            self._put(INDENT)
         elif event.character and _is_text(event.character):
             event.stop()
             self._put(event.character)

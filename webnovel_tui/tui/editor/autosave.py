@@ -53,7 +53,7 @@ class Autosave:
     def _start(self) -> None:
         self._timer = None
         if not self._stopped:  # Or the area may by now hold another file's text.
-            self._area.run_worker(partial(self._in_thread, self._attempt()), group="autosave")
+            self._area.in_background(partial(self._in_thread, self._attempt()))
 
     async def _in_thread(self, attempt: Callable[[], tuple[bool, bool]]) -> None:
         self._finish((await asyncio.to_thread(attempt))[1])

@@ -10,7 +10,7 @@ from typing import Literal
 
 from webnovel_tui.book import diff, files, userconfig
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import MAX_CHARACTERS
+from webnovel_tui.book.text import INDENT, MAX_CHARACTERS, body, count
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t_or
 
@@ -77,6 +77,16 @@ class Buffer:
         else:
             self._drop_rescues()
         return text
+
+    def indents(self, text: str) -> bool:
+        """Whether this author indents a chapter: as in this one or the last, and by default in Chinese."""
+        with suppress(UserError):  # Whichever file is broken says so when it is opened.
+            if self.number:
+                sample = (
+                    body(text) if count(text) or self.number == 1 else body(self.book.text(self.number - 1))
+                )
+                return INDENT in sample if sample.strip() else not self.book.title.isascii()
+        return bool(self.number)
 
     def save(self, text: str, revision: int) -> bool:
         """Whether the file now holds `text`. If not, `trouble` says why and `rescue` where it is."""

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book import files
 from webnovel_tui.book.diff import Hunk
+from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor import clipboard
 from webnovel_tui.tui.editor.buffer import Buffer, read_limited
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
@@ -16,7 +20,31 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.editor.pane import EditorPane
 
 
-async def with_disk(pane: EditorPane, buffer: Buffer) -> None:
+def insist(pane: EditorPane, buffer: Buffer) -> None:
+    """The author asked to save, so whatever stands in the way is put to them."""
+
+    async def put(question: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await question()
+        except UserError as error:
+            pane.alarm(str(error))
+
+    buffer.insist()
+    if not pane.save():
+        if not buffer.rescue:
+            clipboard.copy(pane.app, pane.text)
+            pane.alarm(t("editor.copied"))
+        elif buffer.undecided:
+            pane.area.in_background(partial(put, partial(_with_disk, pane, buffer)))
+    elif pane.book.read_only:
+        pane.area.may_edit()  # Which says why not.
+    elif pane.copy:
+        pane.area.in_background(partial(put, partial(_with_copy, pane, buffer, pane.copy)))
+    else:
+        pane.notify(t("editor.saved"), timeout=1.5)
+
+
+async def _with_disk(pane: EditorPane, buffer: Buffer) -> None:
     mine, base, disk = pane.text, buffer.saved, buffer.read() or ""
     unchanged = {line.strip() for line in base.split("\n")}
 
@@ -38,7 +66,7 @@ async def with_disk(pane: EditorPane, buffer: Buffer) -> None:
         pane.post_message(pane.Saved(buffer.path))
 
 
-async def with_copy(pane: EditorPane, buffer: Buffer, copy: Path) -> None:
+async def _with_copy(pane: EditorPane, buffer: Buffer, copy: Path) -> None:
     """A second file for the same chapter, as a sync client leaves. It ends up in history."""
     mine, theirs = pane.text, read_limited(copy)
     if theirs is not None:
@@ -52,5 +80,5 @@ async def with_copy(pane: EditorPane, buffer: Buffer, copy: Path) -> None:
             return
         buffer.keep(read_limited(copy) or theirs, "copy")
         files.remove(copy)
-    pane.copies[buffer.number].remove(copy)
+    pane.copies[buffer.number] = [path for path in pane.copies.get(buffer.number, ()) if path != copy]
     pane.show_state()

@@ -1,6 +1,6 @@
 """One file open for writing: saved as it is typed, and never at the cost of another version."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,10 +18,10 @@ from textual.widgets import TextArea
 
 from webnovel_tui.book import desk, diff, files
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import INDENT, body, locate, printable
+from webnovel_tui.book.text import locate, printable
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.editor import clipboard, conflicts
+from webnovel_tui.tui.editor import conflicts
 from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.autosave import Autosave
@@ -144,7 +144,7 @@ class EditorPane(Vertical):
             buffer = Buffer(self.book, path)
             text = buffer.recover()
         except UserError as error:
-            self._alarm(str(error))
+            self.alarm(str(error))
             return False
         if not self.close_file():
             return False
@@ -152,7 +152,7 @@ class EditorPane(Vertical):
         self._autosave = Autosave(area, buffer, partial(self._after_save, buffer))
         area.load_text(text)
         self._revision = area.revision
-        area.indents = bool(buffer.number) and self._indented(buffer.number, text)
+        area.indents = buffer.indents(text)
         visit = self._visits.get(path)
         if visit and visit.digest == files.digest(text):
             area.history, area.selection = visit.history, visit.selection
@@ -165,22 +165,15 @@ class EditorPane(Vertical):
         self.post_message(self.Opened(path))
         return True
 
-    def _indented(self, number: int, text: str) -> bool:
-        """Whether this author indents: as in this chapter or the last, and by default in Chinese."""
-        with suppress(UserError):  # Whichever file is broken says so when it is opened.
-            sample = body(text) if body(text).strip() or number == 1 else body(self.book.text(number - 1))
-            return INDENT in sample if sample.strip() else not self.book.title.isascii()
-        return True
-
     def close_file(self) -> bool:
         """Refused while the text is nowhere but in this window."""
         buffer, area = self.buffer, self.area
         if buffer and self._autosave:
             if not self.save() and not buffer.rescue:
-                self._alarm(t("editor.cannot_leave", key=self.key_name("save")))
+                self.alarm(t("editor.cannot_leave", key=self.key_name("save")))
                 return False
             if buffer.rescue:
-                self._alarm(t("editor.left_unsaved", name=buffer.path.stem, rescue=buffer.rescue))
+                self.alarm(t("editor.left_unsaved", name=buffer.path.stem, rescue=buffer.rescue))
             self._autosave.stop()
             self._visits[buffer.path] = _Visit(files.digest(self.text), area.history, area.selection)
             area.history = replace(area.history)
@@ -218,32 +211,11 @@ class EditorPane(Vertical):
             self.show_state()
             if (error := self._autosave.tally_error) not in ("", self._tally_error):
                 self._tally_error = error
-                self._alarm(t("editor.tally_failed", error=error))
+                self.alarm(t("editor.tally_failed", error=error))
 
     def save_now(self) -> None:
-        """The author asked to save, so whatever stands in the way is put to them."""
-        if not (buffer := self.buffer):
-            return
-        buffer.insist()
-        if not self.save():
-            if buffer.undecided and buffer.rescue:
-                self._decide(partial(conflicts.with_disk, self, buffer))
-            elif not buffer.rescue:
-                clipboard.copy(self.app, self.text)
-                self._alarm(t("editor.copied"))
-        elif self._copy and not self.book.read_only:
-            self._decide(partial(conflicts.with_copy, self, buffer, self._copy))
-        elif not self.book.read_only:
-            self.notify(t("editor.saved"), timeout=1.5)
-
-    def _decide(self, ask: Callable[[], Awaitable[None]]) -> None:
-        async def guarded() -> None:
-            try:
-                await ask()
-            except UserError as error:
-                self._alarm(str(error))
-
-        self.run_worker(guarded, group="decide")
+        if self.buffer:
+            conflicts.insist(self, self.buffer)
 
     def disk_changed(self, paths: Iterable[Path] | None = None) -> None:
         """Safe to call for our own writes. With no `paths`, it looks anyway."""
@@ -253,7 +225,7 @@ class EditorPane(Vertical):
             try:
                 newer = buffer.look(self.text, self.area.revision)
             except UserError as error:
-                self._alarm(str(error))
+                self.alarm(str(error))
                 return
             if newer is not None:
                 self.area.rewrite(newer, typed=False)
@@ -297,7 +269,7 @@ class EditorPane(Vertical):
     # What the author is told
 
     @property
-    def _copy(self) -> Path | None:
+    def copy(self) -> Path | None:
         return next((path for path in self.copies.get(self.number, ()) if path != self.path), None)
 
     def show_state(self) -> None:
@@ -315,8 +287,8 @@ class EditorPane(Vertical):
         elif buffer and buffer.trouble:
             name = "stranded" if buffer.trouble != "missing" and not buffer.rescue else buffer.trouble
             self._show(name, "save", name in {"stranded", "failed"}, cause=buffer.cause, rescue=buffer.rescue)
-        elif self._copy and not book.read_only:
-            self._show("copy", "save", copy=self._copy.name)
+        elif self.copy and not book.read_only:
+            self._show("copy", "save", copy=self.copy.name)
         else:
             self.banner.show()
 
@@ -331,7 +303,7 @@ class EditorPane(Vertical):
         held, self.area.held = self.area.held, ""
         self.area.insert(held)
 
-    def _alarm(self, words: str) -> None:
+    def alarm(self, words: str) -> None:
         self.notify(printable(words), severity="error", timeout=_ALARM_SECONDS, markup=False)
 
     def on_banner_pressed(self) -> None:

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from textual.content import Content
 from textual.widget import Widget
 
+from webnovel_tui.book.text import body
+from webnovel_tui.checks.style.marks import is_chinese
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.widgets.text import MUTED, line, pad, plain
 
 _REDRAW_SECONDS = 0.15
 _REMARK_ROOM = 12
+_SAMPLE = 600
 
 
 class StatusLine(Widget):
@@ -38,12 +41,20 @@ class StatusLine(Widget):
         self._due = False
         self.refresh()
 
+    def _words(self) -> str:
+        """English is measured in words as well."""
+        text = self.area.text
+        if not self.area.characters or is_chinese(body(text[:_SAMPLE])):
+            return ""
+        return t("editor.words", count=sum(any(map(str.isalnum, word)) for word in body(text).split()))
+
     def render(self) -> Content:
         area, remark = self.area, self.remark()
         length = f"{area.characters:,}" + (f" / {self.target:,}" if self.target else "")
         parts = [
             t("editor.selected", count=selected) if (selected := area.selected_characters) else "",
             t("editor.length", length=length),
+            self._words(),
             t("editor.unsaved" if self._unsaved else "editor.all_saved"),
         ]
         figures = plain(" · ".join(filter(None, parts)), MUTED)

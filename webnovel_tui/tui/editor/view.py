@@ -19,7 +19,8 @@ from webnovel_tui.tui.editor.highlights import Highlights, Span
 
 
 class ProseView(TextArea):
-    STYLES = ("problem", "warning", "hint", "name", "match", "heading", "dim")
+    # Later ones are drawn over earlier ones.
+    STYLES = ("heading", "name", "dim", "hint", "warning", "problem", "match")
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"prose--{style}" for style in STYLES}
     DEFAULT_CSS = """
     ProseView, ProseView:focus {
@@ -80,11 +81,12 @@ class ProseView(TextArea):
 
     def _spans(self, row: int, line: str, start: int, end: int) -> Iterable[Span]:
         cursor_row, cursor_column = self.selection.end
+        spans = list(self.highlights.within(row, start, end))
         if line.startswith("#"):
-            yield Span(0, end - start, "heading")
+            spans.append(Span(0, end - start, "heading"))
         if self.typewriter and row != cursor_row:
-            yield Span(0, end - start, "dim")
-        yield from self.highlights.within(row, start, end)
+            spans.append(Span(0, end - start, "dim"))
+        yield from sorted(spans, key=lambda span: self.STYLES.index(span.style))
         top, bottom = sorted(self.selection)
         first, last = max(top, (row, start)), min(bottom, (row, end))
         if first < last:
@@ -125,7 +127,7 @@ class ProseView(TextArea):
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
         """Textual scrolls before the text has grown, which leaves a new last row out of sight."""
-        self._recompute_cursor_offset()
+        self._cursor_offset = self.wrapped_document.location_to_offset(self.cursor_location)
         self._refresh_size()
         row, height, top = self._cursor_offset[1], self.size.height, self.scroll_offset.y
         if self._selecting:  # The text must not move from under the mouse.

@@ -67,9 +67,8 @@ def watch(ide: Ide) -> None:
         news = (found.findings, str(found.error)) != (state.findings, str(state.error))
         state.findings, state.placed, state.error = found.findings, found.placed, found.error
         state.revision = editor.area.revision
-        ranked = sorted(found.placed, key=lambda each: SEVERITIES.index(each[1].severity))
         editor.area.set_highlights(
-            "problems", (Span(*span, LOOKS[each.severity][0]) for span, each in ranked)
+            "problems", (Span(*span, LOOKS[f.severity][0]) for span, f in found.placed)
         )
         editor.status.redraw_soon()
         if news:
@@ -96,7 +95,12 @@ async def synced(ide: Ide) -> None:
     if state.ledger is None:
         with suppress(UserError):  # The sync has just said why it failed.
             state.ledger = await ide.compute(lambda: project.ledger)
-            editor.analyses.again()
+            editor.add_layer("names", partial(_names, state.ledger))
+
+
+def _names(ledger: Ledger, text: str, number: int) -> list[Span]:
+    """Known names take a colour, so a misspelt one stands out."""
+    return [Span(each.start, each.end, "name") for each in ledger.roster.mentions(text, number or None)]
 
 
 async def current(ide: Ide) -> Problems:

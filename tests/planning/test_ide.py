@@ -35,6 +35,12 @@ async def choose_way(ui, chapters, way):
     await ui.press("enter")
 
 
+async def write_chapter_one(ui):
+    await ui.run("run_steps")
+    await ui.until(lambda: 1 in ui.ide.chapters and ui.ide.chapters[1].state == "committed", "the commit")
+    await ui.idle()
+
+
 async def test_the_wizard_goes_back_resumes_and_writes_only_at_the_end(empty):
     async with running(size=(80, 24)) as ui:
         await ui.run("new_book")
@@ -100,6 +106,9 @@ async def test_with_a_model_from_an_empty_folder_to_chapter_one(empty, model):
         assert "第1-50章 |  |  |\n| 2 | 下游" in master and "旧票" not in master and "\u200b" not in master
         assert not (book.paths.settings / "配角.md").exists()
         await ui.until(lambda: ui.ide.in_chapter and ui.ide.chapter == 1)
+        await write_chapter_one(ui)
+        draft = next(request for request in model.requests if request.template == "draft")
+        assert "核对第1页账册" in draft.text and "清远克制" in draft.text
 
 
 async def test_with_no_model_from_an_empty_folder_to_chapter_one(empty):
@@ -117,6 +126,10 @@ async def test_with_no_model_from_an_empty_folder_to_chapter_one(empty):
         await ui.type("过河")
         await ui.press("ctrl+s")
         await ui.until(lambda: ui.ide.project.book.outline(1).value("goal") == "过河")
+        ui.ide.open(1)
+        await ui.press("ctrl+end")
+        await ui.type("\n陈望在渡口等了一夜，天亮时船来了。")
+        await write_chapter_one(ui)
 
 
 async def test_stopping_a_plan_keeps_what_was_approved_and_the_rest_runs_unattended(book, model):

@@ -12,6 +12,10 @@ FILES = BEATS, TIMELINE, OUTLINES = "节拍表", "时间线", "详细大纲"
 BEAT_SECTIONS = ("开卷承诺", "催化事件", "升级危机链", "中段反转", "卷末最低谷", "卷末大兑现 + 新钩子")
 CRISES = BEAT_SECTIONS[2]
 MIN_CRISES = 3
+OUTLINE_KEY = """\
+> CBN 是开场，CPNs 是中间二到四步（用分号分开），CEN 是收尾，各写成“谁 | 动作 | 对象”。
+> Strand 填主线、感情线或世界观。必须覆盖节点和本章禁区用顿号分开，审查时逐条核对。"""
+_TIME_KEY = "> 时间锚点写成“第3天 黄昏”或“九月初三”，倒计时写成“大比 D-5”，闪回请在备注里注明。"
 FIRST_IDEA = "最初的想法"
 VOLUME_COLUMNS = ("卷号", "卷名", "章节范围", "核心冲突", "卷末高潮")
 THREAD_COLUMNS = ("伏笔内容", "埋设章", "回收章", "层级")
@@ -88,7 +92,12 @@ def timeline(
     rows = list(markdown.tables(source))
     stated = {row["项目"]: row.get("值", "") for row in rows if "项目" in row}
     settings = [{"项目": name, "值": stated.get(name, "")} for name in _TIME_SETTINGS]
-    text = fill(old if old.strip() else f"# 第 {volume} 卷时间线", "卷级时间设定", ("项目", "值"), settings)
+    text = fill(
+        old if old.strip() else f"# 第 {volume} 卷时间线\n\n{_TIME_KEY}",
+        "卷级时间设定",
+        ("项目", "值"),
+        settings,
+    )
     text = fill(text, "章节时间轴", _TIME_COLUMNS, [_time_row(n, times.get(n)) for n in span], numbered=True)
     return fill(text, "倒计时事件追踪", _COUNTDOWN_COLUMNS, [row for row in rows if row.get("事件名称")])
 

@@ -119,9 +119,8 @@ class Volume:
 
     def with_outlines(self, sections: Mapping[int, str]) -> str:
         """The outline file with each section in its place. Only a blank form is ever replaced."""
-        text = self.text(forms.OUTLINES).rstrip() or f"# 第 {self.number} 卷：{self.head()['卷名']}".rstrip(
-            "："
-        )
+        heading = f"# 第 {self.number} 卷：{self.head()['卷名']}".rstrip("：")
+        text = self.text(forms.OUTLINES).rstrip() or f"{heading}\n\n{forms.OUTLINE_KEY}"
         present = outlines.split(text, self.path(forms.OUTLINES))
         lines = text.split("\n")
         edits = []

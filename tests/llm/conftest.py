@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from pydantic import BaseModel
 
@@ -55,6 +57,26 @@ class Desk:
     @property
     def kept(self):
         return "\n".join(files.read_text(path) for path in self.root.glob("work/*.txt"))
+
+
+@pytest.fixture
+def only_the_endpoint(model, monkeypatch):
+    """Stops any connection but to the test's own server before it is made, and fails the test for it."""
+    strays, connect, look_up = [], socket.socket.connect, socket.getaddrinfo
+
+    def allow(address):
+        if address not in (model.server_address, (b"127.0.0.1", model.server_port)):
+            strays.append(address)
+            raise OSError("not the chosen endpoint")
+
+    monkeypatch.setattr(
+        socket.socket, "connect", lambda self, address: allow(address) or connect(self, address)
+    )
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda *given, **more: allow(given[:2]) or look_up(*given, **more)
+    )
+    yield
+    assert not strays
 
 
 @pytest.fixture

@@ -36,7 +36,8 @@ async def test_setting_up_from_the_welcome_screen_until_the_key_works(model, mon
     model.script(Reply(status=401))
     async with running(size=(80, 24)) as ui:
         await ui.run("models")
-        await ui.click("其他兼容 OpenAI 的地址")
+        await ui.see("其他兼容 OpenAI 的地址")
+        await ui.press("end", "enter")
         await ui.see("接口地址")
         await ui.type(f"{KEY}\nnovelist\n{model.url}\n")
         await ui.see("不认这个密钥")
@@ -56,7 +57,9 @@ async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):
         await ui.press("enter")
         await ui.see("撞", "这次用了")
         await ui.until(lambda: all(take.view for take in ui.app.screen.takes))
-        await ui.press("tab", "space", "enter")
+        await ui.press("ctrl+r")
+        await ui.see("乔麦撞开门。", "乔麦[/b]推开了门。")
+        await ui.press("ctrl+r", "tab", "space", "enter")
         await ui.until(lambda: ui.ide.editor.text != TEXT)
         assert ui.ide.project.book.text(11) == TEXT.replace("没有人。", "没有人影。")
         assert desk.tally(ui.ide.project.book, desk.today()).generated == 1
@@ -68,7 +71,7 @@ async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):
 
 async def test_leaving_hangs_up_a_failure_can_be_retried_and_a_cut_take_is_not_taken(root, model):
     configure.change(takes=1)
-    model.script(Reply("她等了很久很久", stall_at=4), Reply(status=400, error="moderation"))
+    model.script(Reply("她等了很久很久", stall_at=4), Reply(status=400, error="Content Exists Risk"))
     async with running(root, 11) as ui:
         await ui.run("edit_continue")
         await ui.see("她等了很")
@@ -93,7 +96,8 @@ async def test_copy_and_paste_needs_no_key(root, monkeypatch):
     async with running(root, 11, size=(80, 24)) as ui:
         select(ui, "她坐", "下了。")
         await ui.run("edit_instruct")
-        await ui.click("复制粘贴")
+        await ui.see("5 复制粘贴")
+        await ui.press("5")
         await ui.see("语气")
         await ui.type("让她站着\n")
         await ui.see("已复制")
@@ -137,10 +141,31 @@ async def test_cost_price_cap_prompt_and_template(root, model):
         await ui.until(lambda: ui.ide.editor.path == root / "提示词" / "edit.md")
         await ui.type("我的规矩。")
         await ui.run("templates")
-        await ui.click("edit.md 已改过")
-        await ui.click("恢复默认")
+        await ui.see("edit.md 已改过")
+        await ui.type("已改过\n")
+        await ui.see("2 恢复默认")
+        await ui.press("2")
         await ui.told("留作")
     [kept] = (root / "提示词").iterdir()
     assert kept.name != "edit.md"
     assert "我的规矩。" in files.read_text(kept)
     assert str(costs.book_cap(root)) == "¥1.00"
+
+
+async def test_roles_are_given_out_and_a_model_is_removed(root):
+    for name in ("good", "cheap"):
+        configure.save(Connection(model=f"deepseek/{name}", api_key=KEY))
+    async with running(root, 11, size=(80, 24)) as ui:
+        await ui.run("models")
+        await ui.see("8 分工：提取事实")
+        await ui.press("8")
+        await ui.see("备用")
+        await ui.press("enter", "end", "enter", "ctrl+s")
+        await ui.until(lambda: Settings.load().connections("extractor")[0].model == "deepseek/cheap")
+        await ui.see("1 deepseek/good")
+        await ui.press("1")
+        await ui.see("5 删除")
+        await ui.press("5")
+        await ui.see("和它的密钥")
+        await ui.press("1")
+        await ui.until(lambda: list(Settings.load().models) == ["deepseek/cheap"])

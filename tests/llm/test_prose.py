@@ -194,6 +194,14 @@ def test_greetings_fences_and_word_counts_are_not_prose(desk, model):
     assert desk.prose().text == "　　她推开门。"
 
 
+def test_a_refusal_is_not_a_draft_and_is_not_replayed(desk, model):
+    model.script("抱歉，我无法创作这类内容。", "“抱歉，我不能回答。”她说。")
+    with pytest.raises(ModelError, match="不肯写"):
+        desk.prose(3000)
+    assert len(model.requests) == 1
+    assert desk.prose().text == "“抱歉，我不能回答。”她说。"
+
+
 def test_half_a_surrogate_pair_does_not_stop_the_save(desk, model):
     model.script("𠮷\ud842。")
     assert desk.prose().text == "𠮷\ufffd。"

@@ -8,6 +8,7 @@ from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm import catalogue, configure, costs, templates
 from webnovel_tui.llm.gateway import ModelError, Prose
+from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.llm.providers import PROVIDERS
 from webnovel_tui.llm.settings import Connection, Settings
 
@@ -113,7 +114,9 @@ def test_a_mistyped_key_or_address_is_not_sent(desk, model, monkeypatch, variabl
 
 
 @pytest.mark.parametrize("name", ["deepseek", "qwen", "kimi", "glm", "openai", "openrouter"])
-def test_each_preset_speaks_to_an_address_like_its_providers(desk, model, monkeypatch, name):
+def test_each_preset_speaks_to_an_address_like_its_providers(
+    desk, model, monkeypatch, only_the_endpoint, name
+):
     provider = PROVIDERS[name]
     monkeypatch.setenv("WEBNOVEL_MODEL", f"{provider.prefix}/{provider.suggested}")
     model.script("写好了。", {"summary": "好"})
@@ -165,3 +168,9 @@ def test_a_mistake_in_a_template_is_explained_before_any_call(desk, model, mista
     with pytest.raises(UserError, match=r"story\.md 有误.*可用的变量有：brief"):
         desk.prose()
     assert not model.requests
+
+
+@pytest.mark.parametrize(("name", "limit"), [("draft", 1800), ("extract", 1200)])
+def test_fixed_instructions_stay_short(name, limit):
+    stable = files.read_text(templates.source(None, name)).partition("=== 材料 ===")[0]
+    assert 100 < tokens_in(stable) < limit

@@ -39,6 +39,8 @@ class Reply:
     cached_tokens: int = 0
     # Answer with one JSON body even when asked to stream.
     unstreamed: bool = False
+    # The whole body, for a provider with a protocol of its own.
+    raw: str = ""
 
 
 @dataclass
@@ -121,6 +123,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_json(Reply(status=400), {"error": {"message": "the responder failed"}})
 
     def answer(self, request, reply):
+        if reply.raw:
+            self.start(reply, "text/event-stream")
+            return self.wfile.write(reply.raw.encode())
         error = {"error": {"message": reply.error or "scripted fault", "type": "error"}}
         if reply.status != 200 or (reply.error and reply.cut_at is None):
             return self.send_json(reply, error)

@@ -34,16 +34,18 @@ COMMANDS = (
     "status",
     "query",
     "names",
+    "extract",
     "search",
     "knowledge",
     "check",
     "impact",
     "models",
     "costs",
+    "eval",
     "replay",
     "doctor",
 )
-_MODULES = {"import": "import_"}
+_MODULES = {"import": "import_", "eval": "eval_"}
 _PIPELINE_FLAGS = {"--pipeline", "--diag", "--headless", "--review-existing", "--rewrite-existing"}
 _ARGPARSE_PHRASES = {
     "usage: ": "cli.usage",

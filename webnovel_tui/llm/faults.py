@@ -25,8 +25,8 @@ Kind = Literal[
 TRANSIENT = ("busy", "server", "unreachable", "silent")
 # Wording outranks the status: providers send filters and empty accounts as 400, 403, 429 and 500 alike.
 _WORDING: dict[Kind, str] = {
-    "filter": r"content.?(?:filter|policy|exists risk|management)|data.?inspection.?failed|inappropriate"
-    r"|(?<!case.)\bsensitive|high risk|moderation|敏感|不安全|违规|内容审核",
+    "filter": r"content.?(?:filter|policy|exists risk|management)|data.?inspection.?failed"
+    r"|inappropriate content|(?<!case.)\bsensitive|high risk|\bflagged|敏感|不安全|违规|内容审核",
     "balance": r"insufficient.?(?:user.?)?(?:quota|balance|credit)|credit balance|arrearage"
     r"|余额|欠费|额度不足",
     "context": r"context.?(?:window|length|size)|prompt is too long|input length|model token limit",

@@ -95,7 +95,12 @@ class Gateway:
 
         exchange.show = show
         if not _latest(turns)[0]:
-            exchange.ask(Turn(), target or call.size)
+            first = exchange.ask(Turn(), target or call.size)
+            if replies.declines(said := replies.spoken(first.reply)):
+                first.ending = "failed"
+                exchange.journal.save()
+                show("")
+                raise ModelError("llm.declined", model=first.model, said=said.strip())
         result = self._finish(exchange, target, continuations)
         if target and result.finished:
             result = self._lengthen(exchange, result, target, continuations)
@@ -151,10 +156,11 @@ class Gateway:
                 try:
                     value = _parse(last, shape, check)
                 except ValueError as error:
-                    last.error = _complaint(error)
+                    problem = _complaint(error)
+                    last.error = last.error or problem
                     # Half an object is no use to the model either, so it starts again.
                     earlier = replies.spoken(last.reply) if last.ending == "stop" else ""
-                    request = self._say("_repair", problem=last.error, too_long=last.ending == "length")
+                    request = self._say("_repair", problem=problem, too_long=last.ending == "length")
                     asked = Turn(purpose="repair", earlier=earlier, request=request)
                 else:
                     if last.repaired:
@@ -199,7 +205,7 @@ def _latest(turns: Sequence[Turn]) -> tuple[str, Turn]:
     text, last, short = "", Turn(), ("", Turn())
     for turn in turns:
         said = replies.spoken(turn.reply, streaming=turn.ending != "stop")
-        if said.strip():
+        if said.strip() and turn.ending != "failed":
             if turn.purpose == "expand":
                 short = (text, last)
             text, last = replies.join(text, said) if turn.purpose == "continue" else said, turn

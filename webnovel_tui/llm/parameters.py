@@ -1,5 +1,6 @@
 """What to send with a prompt, less whatever this model has refused before."""
 
+import json
 import re
 from typing import Any
 
@@ -11,6 +12,8 @@ from webnovel_tui.llm.settings import Connection
 TOPIC = "model-limits"
 # Room for a long chapter and the reasoning before it. Providers' own defaults are often 4,096.
 _ROOMY = 32_000
+# litellm closes free-form objects for Anthropic, so they would come back empty. The others may as well.
+_CLOSED_OBJECTS = ("anthropic", "gemini", "openrouter")
 _EMPTY_STREAM = "empty stream"
 _COMPLAINTS = {
     "json_schema": r"schema|response.?format|grammar|structured output",
@@ -50,13 +53,11 @@ class Parameters:
             "stream": True,
             "stream_options": None if "stream" in self.refused else {"include_usage": True},
         }
-        sent = {
+        sent: dict[str, Any] = {
             name: value for name, value in offered.items() if value is not None and name not in self.refused
         }
         self._sent = set(sent)
-        if schema and (
-            form := next((f for f in ("json_schema", "json_object") if f not in self.refused), None)
-        ):
+        if schema and (form := self._form(schema)):
             self._sent.add(form)
             shape = {"json_schema": {"name": "reply", "schema": schema}} if form == "json_schema" else {}
             sent["response_format"] = {"type": form, **shape}
@@ -68,6 +69,13 @@ class Parameters:
         if connection.extra:
             sent["extra_body"] = dict(connection.extra)
         return {"messages": messages, "stream": False} | sent
+
+    def _form(self, schema: dict[str, Any]) -> str | None:
+        forms = ["json_schema", "json_object"]
+        closes = self.connection.model.partition("/")[0] in _CLOSED_OBJECTS
+        if closes and '"additionalProperties": true' in json.dumps(schema):
+            del forms[0]
+        return next((form for form in forms if form not in self.refused), None)
 
     def _longest(self, prompt: int, allowance: int | None) -> int | None:
         known = catalogue.entry(self.connection.model)

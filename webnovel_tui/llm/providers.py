@@ -41,6 +41,7 @@ PROVIDERS = {
         Provider(
             "glm", "zai", "glm-4.7", "https://open.bigmodel.cn/api/paas/v4", "ZAI_API_KEY", "open.bigmodel.cn"
         ),
+        Provider(PASTE, PASTE),
         Provider("openai", "openai", "gpt-5.4-mini", "", "OPENAI_API_KEY", "platform.openai.com"),
         Provider(
             "anthropic", "anthropic", "claude-sonnet-5", "", "ANTHROPIC_API_KEY", "console.anthropic.com"
@@ -56,7 +57,6 @@ PROVIDERS = {
         ),
         Provider("ollama", "ollama_chat", "qwen3", "http://localhost:11434"),
         Provider("compatible", "openai"),
-        Provider(PASTE, PASTE),
     )
 }
 

@@ -21,6 +21,11 @@ _FAREWELL = re.compile(
     r"\n+(?:-{3,}\n+)?(?:[（(][^\n（(]{0,8}(?:字数[^\n]{0,12}|[约共]\s*\d+\s*字)[）)]"
     r"|(?:如需|如果您?需要|希望这)[^\n“”]{0,40}(?:调整|修改|润色|符合)[^\n“”]{0,30})\s*\Z"
 )
+_REFUSAL = re.compile(
+    r"\s*(?:(?:[很非常]*抱歉|对不起|你好|作为一?[个名]?(?:AI|人工智能))[^“”]{0,30}(?:无法|不能)"
+    r"[^“”]{0,12}(?:提供|生成|创作|协助|满足|回答|给到|完成|处理)"
+    r"|(?:I'm sorry|Sorry|I can(?:'t|not))[^\n]{0,40}(?:assist|help with|comply|provide|that request))"
+)
 _FENCE = re.compile(r"^```[a-z]*[ \t]*(?:\n|\Z)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?:[。！？!?…—.”’」』）)】》\"*~～]|完|待续|-{3})\s*\Z")
 _OBJECT = re.compile(r"""(?:\[\s*)?[{｛]\s*(?:["'“}]|\w+\s*[:：])""")
@@ -46,6 +51,11 @@ def spoken(raw: str, streaming: bool = False) -> str:
 def prose(text: str) -> str:
     text = _FENCE.sub("", _GREETING.sub("", normalise(text).replace(COMPLETE, "")))
     return _FAREWELL.sub("", text).lstrip(" \n").rstrip()
+
+
+def declines(text: str) -> bool:
+    """A model's own refusal arrives as an ordinary, finished reply."""
+    return len(text) < 300 and bool(_REFUSAL.match(text))
 
 
 def ends_a_sentence(text: str) -> bool:

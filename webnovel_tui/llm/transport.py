@@ -87,6 +87,12 @@ async def _run(
         litellm = _litellm()
         put(Piece())
         model, base = _route(connection, litellm.provider_list)
+        if model.startswith("ollama"):
+            # About a model that it has not listed, litellm asks localhost, whatever address was chosen.
+            local = {"litellm_provider": "ollama_chat", "mode": "chat"}
+            litellm.model_cost.setdefault(
+                model, local | {"input_cost_per_token": 0, "output_cost_per_token": 0}
+            )
         response = await litellm.acompletion(
             model=model,
             api_base=base or None,

@@ -74,6 +74,7 @@ FEATURE = Feature(
         Action("models", "llm.setup", _later("setup:set_up"), when=always, welcome=60),
         Action("costs", "llm.costs_action", lambda ide: ide.show_pane("costs")),
         Action("caps", "llm.caps", _later("setup:set_caps"), when=always),
+        Action("evaluate", "llm.evaluate", _later("evaluate:evaluate")),
         Action("prompts", "llm.prompts", _later("prompts:browse")),
         Action("templates", "llm.templates", _later("prompts:choose_template"), when=writable),
     ],

@@ -68,5 +68,4 @@ class CostsPane(ListPane):
 
 def _summary(settings: Settings, by: str, key: object, charges: list[Charge]) -> Words:
     total = costs.total(settings, charges)
-    figures = f"{total.tokens:,} tokens  {t('llm.calls', count=total.calls)}"
-    return line(pad(costs.label(by, key), 9), pad(total.price, 8), (figures, MUTED))
+    return line(pad(costs.label(by, key), 9), pad(total.price, 8), (f"{total.tokens:,} tokens", MUTED))

@@ -39,7 +39,7 @@ def _menu(ide: Ide) -> dict[str, tuple[Row, Step]]:
     settings, steps = Settings.load(), {}
 
     def offer(key: str, step: Step, label: str, value: str = "", detail: str = "") -> None:
-        steps[key] = (Row(line(pad(label, 12), (value, MUTED), gap="  "), key, detail, id=key), step)
+        steps[key] = (Row(line(pad(label, 16), (value, MUTED), gap="  "), key, detail, id=key), step)
 
     for name, connection in settings.models.items():
         detail = "  ".join(

@@ -28,7 +28,7 @@ _COLUMN = 36
 class Take(Vertical):
     def __init__(self, number: int) -> None:
         self.words = Static(plain(t("llm.waiting"), MUTED))
-        self.arriving = VerticalScroll(self.words, can_focus=False)
+        self.arriving = VerticalScroll(self.words)
         super().__init__(self.arriving)
         self.number = number
         self.view: DiffView | None = None
@@ -43,7 +43,8 @@ class Take(Vertical):
         view = DiffView(old, new.text, accept=lambda hunk: new.finished)
         growth = t("llm.growth", count=count(new.text) - count(old))
         self.border_subtitle = plain(growth if new.finished else t("llm.take_unfinished"))
-        self.arriving.display = False
+        self.arriving.scroll_home(animate=False)
+        self.add_class("written")
         await self.mount(view)
         self.view = view
 
@@ -55,9 +56,12 @@ class TakesScreen(Dialog[str]):
     TakesScreen.large.takes .dialog { width: 100%; height: 100%; padding: 0 1; }
     TakesScreen #takes { height: 1fr; }
     TakesScreen Take { border: round $border-blurred; background: $background; }
+    TakesScreen Take.written > VerticalScroll, TakesScreen.plain Take > DiffView { display: none; }
+    TakesScreen.plain Take.written > VerticalScroll { display: block; }
     TakesScreen Take.current { border: heavy $primary; }
     TakesScreen.takes .dialog-keys { margin-top: 0; }
     """
+    AUTO_FOCUS = ""
     CLOSE = "editor.diff_leave"
 
     def __init__(self, ide: Ide, edit: Edit, gateway: Gateway, estimate: str) -> None:
@@ -79,6 +83,7 @@ class TakesScreen(Dialog[str]):
             ("enter", t("llm.use_take"), self.use),
             ("space", t("editor.diff_switch"), self.switch),
             ("tab", t("llm.next_take"), partial(self.turn, 1)),
+            ("ctrl+r", t("llm.plain_text"), self.read_plainly),
             ("ctrl+n", t("llm.another_take"), self.another),
         ]
 
@@ -130,10 +135,18 @@ class TakesScreen(Dialog[str]):
         for take in self.takes:
             take.display = first <= take.number < first + room
             take.set_class(take.number == self.current, "current")
-        self.set_focus(self.takes[self.current].view)
+        take = self.takes[self.current]
+        self.set_focus(take.arriving if self.has_class("plain") else take.view)
+
+    def read_plainly(self) -> None:
+        """A thorough rewrite is easier to judge without the marks."""
+        self.toggle_class("plain")
+        self.turn(0)
 
     def switch(self) -> None:
-        if view := self.takes[self.current].view:
+        if self.has_class("plain"):
+            self.read_plainly()
+        elif view := self.takes[self.current].view:
             view.action_select()
 
     def use(self) -> None:
@@ -150,7 +163,7 @@ class TakesScreen(Dialog[str]):
 
     def on_descendant_focus(self) -> None:
         for take in self.takes:
-            if take.view and take.view is self.focused and take.number != self.current:
+            if self.focused in take.children and take.number != self.current:
                 self.turn(take.number - self.current)
 
 

@@ -1,0 +1,1 @@
+"""How well the configured model extracts and reviews, measured on the demo book."""

@@ -172,7 +172,10 @@ def _walk(folder: str, prefix: str, ignored: _Ignored) -> Iterator[tuple[str, os
                 doubtful = entry.name[0] == "." or prefix in (".webnovel/", "meta/")
                 if entry.name != ".git" and not (doubtful and ignored.ours.is_ignored(name)):
                     yield name, entry
-            elif not (_FOLDER.fullmatch(entry.name) or ignored.ours.is_ignored(f"{name}/")):
+            # dulwich takes `/.webnovel/*` to match the folder itself, which holds the idea bank.
+            elif name == ".webnovel" or not (
+                _FOLDER.fullmatch(entry.name) or ignored.ours.is_ignored(f"{name}/")
+            ):
                 yield from _walk(entry.path, f"{name}/", ignored)
 
 

@@ -76,6 +76,11 @@ def edit(task: Task, text: str) -> None:
         ]
 
 
+def drop_edits(task: Task) -> None:
+    with task.updating() as work:
+        work.brief_edits = []
+
+
 def set_note(task: Task, note: str) -> None:
     if len(note) > (limit := task.book.config.targets.brief_characters // 2):
         raise UserError("write.note_too_long", limit=limit)

@@ -132,7 +132,11 @@ def fix(task: Task, issues: list[str], *, role: str = "writer", step: str = "rev
 def blockers(verdict: reviewing.Verdict) -> list[str]:
     """What `fix` needs to be told."""
     found = [wording(issue) for issue in verdict.review.issues if issue.blocks]
-    return found + [f"漏写了章纲要求的情节：{node}" for node in verdict.nodes.missed_nodes]
+    return found + list(map(missed, verdict.nodes.missed_nodes))
+
+
+def missed(node: object) -> str:
+    return f"漏写了章纲要求的情节：{node}"
 
 
 def _proposal(task: Task, text: str, edits: list[_Edit], licensed: set[int]) -> Polish:

@@ -101,7 +101,7 @@ def _gist(task: Task, text: str, plan: set[tuple[str, str]], room: int) -> str:
 
     def worth(sentence: str) -> float:
         names = len({mention.ids for mention in roster.mentions(sentence, task.number)})
-        telling = not (sentence in spoken or re.search("[“”「」]", sentence))
+        telling = not (sentence in spoken or re.search("[“”「」]|[说道问].$", sentence))
         return float(
             (1 + len(plan & pairs(sentence)) + 2 * min(names, 2))
             * (1 if telling else 0.2)

@@ -1,0 +1,94 @@
+"""Running a step from the IDE, and knowing which one is next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from webnovel_tui.book.text import count
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.write import booking, drafting, polishing, reviewing, run
+from webnovel_tui.workflows.write.task import MODES, Task
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+T = TypeVar("T")
+# Roughly what each prompt adds to the chapter, and what comes back, in characters.
+_SIZES = {
+    "review": ("reviewer", 3500, 900),
+    "polish": ("writer", 600, 900),
+    "read": ("extractor", 2800, 2200),
+}
+
+
+class Standing(NamedTuple):
+    step: int
+    # The name of a `next_` string in locales/steps.toml.
+    next: str
+    price: str = ""
+
+
+def task_for(ide: Ide, number: int, job: Job | None = None, *, by_hand: bool = False) -> Task:
+    mode = (ide.project.book.config.model_extra or {}).get("step_mode")
+    return Task(ide.project, number, job or Job(), mode if mode in MODES else MODES[0], by_hand)
+
+
+def standing(task: Task) -> Standing:
+    step = run.position(task)
+    name = _next(task, step)
+    targets = task.book.config.targets
+    if name == "draft":
+        role, prompt, reply = "writer", targets.brief_characters, targets.chapter_characters
+    elif name in _SIZES and task.can_ask(_SIZES[name][0]):
+        role, prompt, reply = _SIZES[name]
+        prompt += count(task.text)
+    else:
+        return Standing(step, name)
+    return Standing(step, name, t("steps.about", total=task.gateway.forecast(role, prompt, reply)))
+
+
+def _next(task: Task, step: int) -> str:
+    if step == run.DRAFT:
+        return "take" if drafting.waiting(task) else "draft" if task.can_ask("writer") else "by_hand"
+    if step == run.REVIEW:
+        if not (record := reviewing.standing(task, task.text)):
+            return "review" if reviewing.wanted_mode(task) in MODES[:2] else "check"
+        return "blockers" if reviewing.verdict(task, record, task.text).reasons() else "approve"
+    if step == run.POLISH:
+        return "polish" if polishing.uses_model(task) else "typeset"
+    if step == run.COMMIT:
+        if booking.only_names_pending(last := booking.rejected(task)):
+            return "names" if last and last.disambiguation_result.pending else "commit"
+        return "update" if booking.edited(task) else "read"
+    return {run.BRIEF: "brief", run.BACKUP: "backup"}.get(step, "chapter")
+
+
+async def look(ide: Ide, number: int, work: Callable[[Task], T]) -> T:
+    return await ide.compute(lambda: work(task_for(ide, number)))
+
+
+async def do(
+    ide: Ide,
+    number: int,
+    work: Callable[[Task], T],
+    *,
+    by_hand: bool = False,
+    streamed: Callable[[str], object] | None = None,
+) -> T:
+    """With progress and a stop key. The author is told what it cost, and the screen catches up."""
+    tasks: list[Task] = []
+
+    def start(job: Job) -> T:
+        tasks.append(task_for(ide, number, job, by_hand=by_hand))
+        return work(tasks[0])
+
+    try:
+        return await ide.job(t("steps.working"), start, streamed)
+    finally:
+        if ide.session and not ide.session.closing:
+            ide.editor.disk_changed()
+            ide.changed()
+            if tasks and "gateway" in vars(tasks[0]) and (spent := tasks[0].gateway.spent).calls:
+                ide.notify(t("write.spent", total=spent))

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
@@ -171,10 +172,16 @@ def test_no_text_is_lost_whatever_the_lines_and_corrections(lines, edits):
         ("第1章 甲|~|第2章 乙|第3章 丙|~", ["“第2章 乙”没有正文"]),
         ("第一百一章 甲|~|第一百二章 乙|~|第一百三章 丙|~", []),
         ("第一百一十九章 甲|~|第一百二章 乙|~", []),
+        ("第1章 甲|~|第2章乙|~|第3章 丙|~", ["“第2章 乙”不太像标题，可能是正文里的一句"]),
+        (
+            f"第1章 甲|~|第2章 乙|~|第3章 丙|{'长' * 20000}",
+            ["“第3章 丙”有 20,000 字，中间可能有没认出来的标题"],
+        ),
         ("第501章 甲|~|第502章 乙|~", []),
         (SHAPES["restart"][0], []),
         (SHAPES["instalments"][0], []),
     ],
+    ids=count(),
 )
 def test_problems(tmp_path, shape, expected):
     assert [problem.message for problem in split_of(tmp_path, shape).problems()] == expected

@@ -25,24 +25,22 @@ _LATIN = rf"\.?\s*(?P<n>\d{{1,6}}|(?:{_WORD})(?:-(?:{_WORD}))?\b|[ivxlc]+\b)"
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 # A family is one way of numbering chapters. A book keeps to one, so the others are its subheadings or lists.
-_SHAPES: list[tuple[Kind, str, re.Pattern[str]]] = [
-    (kind, family, re.compile(pattern, re.IGNORECASE))
-    for kind, family, pattern in (
-        ("chapter", "章", rf"第{_N}[章回话話]"),
-        ("chapter", "章", rf"(?:chapter|chap|ch){_LATIN}"),
-        ("chapter", "节", rf"第{_N}[节節幕]"),
-        ("volume", "卷", rf"第{_N}(?:部分|[卷部篇册])"),
-        ("volume", "集", rf"第{_N}集"),
-        ("volume", "卷", rf"卷之?{_N}"),
-        ("volume", "卷", rf"(?:volume|vol|book|part){_LATIN}"),
-        ("volume", "卷", "[上中下终]卷|番外卷"),
-        ("chapter", "special", rf"(?:番外篇?|外传|外傳)(?:\s?(?:{NUMBER})(?![^\W\d]))?"),
-        ("chapter", "special", _SPECIAL),
-        ("chapter", "章", rf"{_N}章"),
-        ("chapter", "1", r"[(（]?(?P<n>[0-9０-９]{1,5})[)）]?(?![\d%％]|[.:：/-]\d)"),
-        ("chapter", "一", r"[(（]?(?P<n>[零〇一二三四五六七八九十百千]{1,7})[)）]?"),
-    )
+_PATTERNS: list[tuple[Kind, str, str]] = [
+    ("chapter", "章", rf"第{_N}[章回话話]"),
+    ("chapter", "章", rf"(?:chapter|chap|ch){_LATIN}"),
+    ("chapter", "节", rf"第{_N}[节節幕]"),
+    ("volume", "卷", rf"第{_N}(?:部分|[卷部篇册])"),
+    ("volume", "集", rf"第{_N}集"),
+    ("volume", "卷", rf"卷之?{_N}"),
+    ("volume", "卷", rf"(?:volume|vol|book|part){_LATIN}"),
+    ("volume", "卷", "[上中下终]卷|番外卷"),
+    ("chapter", "special", rf"(?:番外篇?|外传|外傳)(?:\s?(?:{NUMBER})(?![^\W\d]))?"),
+    ("chapter", "special", _SPECIAL),
+    ("chapter", "章", rf"{_N}章"),
+    ("chapter", "1", r"[(（]?(?P<n>[0-9０-９]{1,5})[)）]?(?![\d%％]|[.:：/-]\d)"),
+    ("chapter", "一", r"[(（]?(?P<n>[零〇一二三四五六七八九十百千]{1,7})[)）]?"),
 ]
+_SHAPES = [(kind, family, re.compile(pattern, re.IGNORECASE)) for kind, family, pattern in _PATTERNS]
 _ORNAMENTS = "#*=_~☆★◆◇■□●○◎※·•—\\-\u200b\ufeff"
 _LEAD = re.compile(
     rf"[\s{_ORNAMENTS}、【\[〖<]*(?:《[^》]*》\s*)?(?:(?:正文卷?|VIP章节|VIP卷)[\s:：]*(?=\S))?"

@@ -6,9 +6,11 @@ The parts always cover every line of the source: a correction moves a cut, and n
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 from typing import Literal
 
 from webnovel_tui.book import files, text
+from webnovel_tui.book.numerals import NUMBER
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -44,7 +46,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Literal["gap", "duplicate", "copy", "order", "empty", "doubtful"]
+    kind: Literal["gap", "duplicate", "copy", "order", "empty", "doubtful", "long"]
     line: int
     message: str
 
@@ -101,6 +103,8 @@ class Split:
         found: list[Problem] = []
         texts: dict[str, Part] = {}
         usually_clear = 2 * sum(part.heading.weight == 5 for part in self.chapters()) > len(self.chapters())
+        usual = median([part.characters for part in self.chapters()] or [0])
+        longest = min(max(5 * usual, 15_000), 50_000)
         for run in _runs(self.parts()):
             chapters = [part for part in run if part.heading.kind == "chapter"]
             copies = set()
@@ -108,6 +112,9 @@ class Split:
                 first = texts.setdefault(part.fingerprint, part)
                 if usually_clear and part.heading.weight < 5:
                     found.append(Problem("doubtful", part.line, t("import.problem_doubtful", name=part.name)))
+                if part.characters > longest:
+                    message = t("import.problem_long", name=part.name, count=part.characters)
+                    found.append(Problem("long", part.line, message))
                 if not part.body:
                     found.append(Problem("empty", part.line, t("import.problem_empty", name=part.name)))
                 elif first is not part and part.characters >= _SHORTEST_COPY:
@@ -165,7 +172,7 @@ class Split:
 
     def cut_by_pattern(self, pattern: str) -> None:
         """Every line that starts like `pattern` is a heading; * stands for any text, and # for a number."""
-        wild = {"*": ".*?", "#": f"(?:{headings.NUMBER})"}
+        wild = {"*": ".*?", "#": f"(?:{NUMBER})"}
         pieces = re.split("([*#])", re.sub(r"\*+", "*", pattern.strip()))
         shape = re.compile("".join(wild.get(piece) or re.escape(piece) for piece in pieces))
         lines = [

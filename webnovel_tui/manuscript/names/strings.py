@@ -71,7 +71,7 @@ def repeated(text: str, least: int) -> Iterator[Usage]:
         left, right = places - 1, places + length
         flags = [~han[left], ~han[right], speech[right], acts[right], quote[left] & ~han[right]]
         flags += [*(lead[left] for lead in leads), starts_word[left], starts_word[right - 1]]
-        totals = [np.bincount(groups, flag, len(counts)) for flag in flags]
+        totals: list[NDArray[np.number]] = [np.bincount(groups, flag, len(counts)) for flag in flags]
         # A name that is always followed by 道 is still whole.
         for side, inside in ((left, usable[left] & ~leads[1][left]), (right, usable[right] & ~speech[right])):
             pairs, sizes = np.unique(groups[inside] << _BITS | codes[side[inside]], return_counts=True)

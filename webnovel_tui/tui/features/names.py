@@ -1,10 +1,60 @@
-"""Catching up on a book that was written elsewhere."""
+"""Catching up on a book that was written elsewhere: its names by rules, and its facts by a model."""
 
 from __future__ import annotations
 
-from webnovel_tui.tui.feature import Action, Feature, Pane, lazy
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.feature import Action, Feature, Pane, lazy, writable
+from webnovel_tui.tui.features.manuscript import Span, choose_span
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+
+_LATEST = (10, 50)
+
+
+def _has_imports(ide: Ide) -> bool:
+    return writable(ide) and any(status.imported for status in ide.chapters.values())
+
+
+async def catch_up(ide: Ide) -> None:
+    await ide.compute(partial(import_module, "webnovel_tui.workflows.catching_up"))
+    from webnovel_tui.job import Job
+    from webnovel_tui.llm.gateway import Gateway
+    from webnovel_tui.workflows import catching_up
+
+    project, title = ide.project, t("catchup.title")
+    if any(running.label == title for running in ide.jobs.running):
+        return ide.notify(t("catchup.running", key=ide.key("stop_job")))
+    if not await ide.compute(lambda: Gateway(project.book.root, Job()).available(catching_up.ROLE)):
+        ide.notify(t("catchup.set_up_first"))
+        return ide.run("models")
+    if numbers := await ide.compute(partial(catching_up.unread, project)):
+        spans: dict[Span, str] = {
+            (numbers[-n], None): t("catchup.latest", count=n) for n in _LATEST if n < len(numbers)
+        }
+        spans[None, None] = t("catchup.all", count=len(numbers))
+        if not (span := await choose_span(ide, t("catchup.which"), spans, t("catchup.why"))):
+            return None
+        numbers = await ide.compute(partial(catching_up.unread, project, *span))
+    if not numbers:
+        return ide.notify(t("catchup.nothing"))
+    total = await ide.job(t("catchup.estimating"), partial(catching_up.estimate, project, numbers))
+    question = f"{t('catchup.estimate', count=len(numbers), total=total)}\n{t('catchup.ask')}"
+    if await ide.confirm(question, t("catchup.start")) and ide.editor.save():
+        try:
+            ide.notify(str(await ide.job(title, partial(catching_up.catch_up, project, numbers))))
+        finally:
+            ide.changed()
+
 
 FEATURE = Feature(
-    actions=[Action("find_names", "names.find", lambda ide: ide.show_pane("names"), group="story")],
+    actions=[
+        Action("find_names", "names.find", lambda ide: ide.show_pane("names"), group="story"),
+        Action("catch_up", "catchup.action", catch_up, group="story", when=_has_imports),
+    ],
     panes=[Pane("names", "names.pane", lazy("panes.names:NamesPane"), order=70, reload_on=("changed",))],
 )

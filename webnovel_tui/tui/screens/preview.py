@@ -167,6 +167,6 @@ class Preview(Dialog[Literal["import", "encoding"]]):
             kinds = {kind: t(f"import.mark_{kind}") for kind in _KINDS}
             kind = await ide.choose(shorten(part.name, 30), kinds, at=part.heading.kind)
             return partial(split.mark, part.line, kind) if kind else None
-        return {"join": partial(split.join, part.line), "copies": split.set_copies_aside}.get(
-            name, split.sort
-        )
+        if name == "join":
+            return partial(split.join, part.line)
+        return split.set_copies_aside if name == "copies" else split.sort

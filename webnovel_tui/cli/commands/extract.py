@@ -1,0 +1,39 @@
+"""`extract`: a model reads the facts of imported chapters, after an estimate."""
+
+from argparse import ArgumentParser, Namespace
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.main import number
+from webnovel_tui.cli.output import Result, confirm, say
+from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.workflows import catching_up
+from webnovel_tui.workflows.project import Project
+
+
+def arguments(parser: ArgumentParser) -> None:
+    for flag, name, shown in (("from", "first", "A"), ("to", "last", "B")):
+        parser.add_argument(f"--{flag}", dest=name, type=number, metavar=shown, help=t(f"export.arg_{flag}"))
+    parser.add_argument("--estimate", action="store_true", help=t("catchup.arg_estimate"))
+    parser.add_argument("--cap", metavar="AMOUNT", help=t("catchup.arg_cap"))
+    parser.add_argument("--yes", action="store_true", help=t("cli.yes"))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    with (Project.reading if args.estimate else Project.writing)(find_book(args.book), job) as project:
+        numbers = catching_up.unread(project, args.first, args.last)
+        if not numbers:
+            return Result({"chapters": [], "read": []}, t("catchup.nothing"))
+        total = catching_up.estimate(project, numbers, job)
+        data, told = (
+            {"chapters": numbers, "estimate": total},
+            t("catchup.estimate", count=len(numbers), total=total),
+        )
+        if args.estimate:
+            return Result(data, told)
+        say(told)
+        if not confirm(t("catchup.ask"), args.yes):
+            raise NeedsAuthor("catchup.declined")
+        outcome = catching_up.catch_up(project, numbers, job, args.cap)
+    return Result(data | vars(outcome), str(outcome), code=int(bool(outcome.skipped)))

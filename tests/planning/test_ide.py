@@ -7,12 +7,20 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.knowledge.library import own_rows
 from webnovel_tui.knowledge.registry import TABLES
+from webnovel_tui.llm import transport
 
 
 @pytest.fixture
 def empty(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def model(model):
+    # Imported beside a screen that is being polled, litellm takes several times as long.
+    transport._litellm()
+    return model
 
 
 async def quick_start(ui):
@@ -141,6 +149,7 @@ async def test_stopping_a_plan_keeps_what_was_approved_and_the_rest_runs_unatten
         await ui.press("ctrl+s")
         await ui.see("| 章节 |", "停止")
         await ui.press("escape")
+        await ui.told("停")
         await ui.idle()
         assert book.volume_text(1, "节拍表") and not book.volume_text(1, "时间线")
         await ui.run("plan_volume")

@@ -74,6 +74,7 @@ def test_a_decorated_reply_is_stored_plainly(project, gateway, model, job):
         .replace("- 目标:", "**目标**：")
         .replace("### 第 1 章：", "## 第一章 ")
     )
+    fancy = fancy.replace("- CPNs:\n  - ", "- CPN1: ").replace("  - 掌柜", "- CPN2：掌柜")
     model.script(f"好的！\n```markdown\n{fancy}\n```\n\n如需调整请告诉我", template="plan_outlines")
     text = plan_volume(project, 1, job, gateway).text(forms.OUTLINES)
     assert "### 第 1 章：旧账1" in text and "**" not in text and "告诉我" not in text
@@ -203,3 +204,12 @@ def test_a_killed_run_repeats_no_finished_call(book, model):
     assert main(words) == 0
     assert asked(model, "plan_outlines") == ["1-10", "11-20", "11-20", "21-23"]
     assert model.templates.count("plan_beats") == model.templates.count("plan_timeline") == 1
+
+
+def test_a_volume_follows_on_from_where_the_last_one_really_ended(book):
+    files.write_text(
+        book.paths.master_outline, "| 卷号 | 章节范围 |\n|-|-|\n| 1 | 第1-50章 |\n| 二 | 第51章至第90章 |\n"
+    )
+    assert span_of(book, 2) == range(51, 91)
+    book.update_config({"volumes": [{"number": 1, "first": 1, "last": 12}]})
+    assert span_of(book, 2) == range(13, 53)

@@ -1,5 +1,6 @@
 """Planning a volume: each proposal to edit, approve or send back."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -8,7 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webnovel_tui.book.outlines import volume_files
-from webnovel_tui.errors import UsageError, UserError
+from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
@@ -30,6 +31,10 @@ from webnovel_tui.workflows.plan.volume import Volume, next_to_plan
 _PAUSE_SECONDS = 0.5
 # The diff counts blank lines with the line above, so taking one row alone would set it apart from its table.
 _BLANK = "\u200b"
+
+
+class _Turn(asyncio.Lock):
+    """Held while a plan is being made."""
 
 
 class Approval(Dialog[str]):
@@ -106,6 +111,15 @@ async def _which(ide: Ide) -> Planner | None:
 
 
 async def plan(ide: Ide) -> None:
+    """One at a time: a second run would pay again for what the first is still drafting."""
+    turn = ide.state(_Turn)
+    if turn.locked():
+        raise NeedsAuthor("plan.busy", key=ide.key("stop_job"))
+    async with turn:
+        await _plan(ide)
+
+
+async def _plan(ide: Ide) -> None:
     if not ide.editor.save() or not (planner := await _which(ide)):
         return
     gateway = await ide.compute(partial(Gateway, ide.project.book.root, Job()))

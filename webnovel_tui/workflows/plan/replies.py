@@ -56,7 +56,9 @@ def _tidy(section: str) -> str:
             continue
         for line in paragraph.splitlines():
             pair = markdown.labelled(line)
-            if pair and (not line[0].isspace() or outlines.parse_fields(f"{pair[0]}: x")):
+            if pair and re.fullmatch(r"CPN\s*\d", pair[0], re.I):
+                lines += ["- CPNs:"] * ("- CPNs:" not in lines) + [f"  - {pair[1]}"]
+            elif pair and (not line[0].isspace() or outlines.parse_fields(f"{pair[0]}: x")):
                 lines.append(f"- {pair[0]}: {pair[1]}".rstrip())
             elif _real(line) and not line.startswith("#"):
                 lines.append(f"  - {markdown.unbullet(line)}")

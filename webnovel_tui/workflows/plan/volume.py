@@ -21,12 +21,19 @@ MAX_CHAPTERS = 500
 def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> range | None:
     if planned := next((volume for volume in book.config.volumes if volume.number == number), None):
         return range(planned.first, planned.last + 1) or None
-    heads = (forms.header(book.volume_text(number, kind)) for kind in (forms.BEATS, forms.OUTLINES))
-    for head in (*heads, volume_row(book, number)):
-        if found := forms.span_in(head.get("章节范围", "")):
+    for kind in (forms.BEATS, forms.OUTLINES):
+        if found := forms.span_in(forms.header(book.volume_text(number, kind)).get("章节范围", "")):
             return found
+    found = forms.span_in(volume_row(book, number).get("章节范围", ""))
     own = [chapter for chapter, outline in outlined.items() if outline.volume == number]
-    return range(min(own), max(own) + 1) if own else None
+    before = next((volume for volume in book.config.volumes if volume.number == number - 1), None)
+    if found and before and not own:
+        # The volume before may have come out longer or shorter than 总纲 foresaw.
+        last = before.last + len(found)
+        return range(
+            before.last + 1, (found[-1] if before.last < found[-1] == _last_chapter(book) else last) + 1
+        )
+    return found or (range(min(own), max(own) + 1) if own else None)
 
 
 def _last_chapter(book: Book) -> int:

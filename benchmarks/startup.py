@@ -21,7 +21,7 @@ from pathlib import Path
 
 from webnovel_tui.book.book import Book
 
-RUNS = 9
+RUNS = 21
 TEXT = "　　闻小满推开盐仓的门，青瓷灯在她手里晃了一下。\n\n" * 100
 BARE = f"""
 from textual.app import App

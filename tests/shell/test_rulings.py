@@ -47,7 +47,7 @@ async def test_one_key_settles_a_name_and_the_commit_is_judged_again(story):
         await ui.press("q")
         await ui.see("那位前辈点了点头。", "2 药老", "所在 后山")
         await ui.press("a")
-        await ui.see("[✓]记作别名")
+        await ui.see("[✓]记别名")
         await ui.press("2")
         await ui.see("✓ 3", "待确认 1")
         await ui.gone("“那位前辈”是谁")

@@ -94,6 +94,7 @@ class Driver:
         assert self.ide.registry.actions[action_id].when(self.ide), f"{action_id} is not on offer"
         self.app.call_later(self.ide.run, action_id)
         await self.pilot.pause(0.01)
+        await self.until(lambda: not self.ide.awaited, f"{action_id} to get ready")
 
     async def click(self, text, **options):
         """Click the last place on the screen that shows `text`."""

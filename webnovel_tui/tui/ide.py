@@ -49,7 +49,8 @@ class Ide:
         self.jobs = Jobs(self)
         self.session: Session | None = None
         self.outside_paths: frozenset[Path] = frozenset()
-        self.urgent_reads = 0
+        # Short work that keys typed ahead must wait for.
+        self.awaited: set[asyncio.Future[Any]] = set()
         self._acting: set[object] = set()
         self._unanswered: set[asyncio.Future[Any]] = set()
         self.messages: deque[tuple[datetime, str]] = deque(maxlen=100)
@@ -149,7 +150,14 @@ class Ide:
 
     def show_pane(self, pane_id: str, focus: bool = True) -> Awaitable[Widget]:
         """Await it only if you need the pane's body."""
-        return asyncio.ensure_future(self.bench.show_pane(pane_id, focus))
+        showing = asyncio.ensure_future(self.bench.show_pane(pane_id, focus))
+        if focus:
+            self._hold_keys(showing)
+        return showing
+
+    def _hold_keys(self, until: asyncio.Future[Any]) -> None:
+        self.awaited.add(until)
+        until.add_done_callback(self.awaited.discard)
 
     def focus_mode(self, on: bool) -> None:
         self.bench.focus_mode(on)
@@ -268,12 +276,10 @@ class Ide:
 
         Keys typed ahead wait for an `urgent` one, and for any that an action of the author's is waiting on.
         """
-        urgent = urgent or asyncio.current_task() in self._acting
-        self.urgent_reads += urgent
-        try:
-            return await self.jobs.thread(work)
-        finally:
-            self.urgent_reads -= urgent
+        reading = asyncio.ensure_future(self.jobs.thread(work))
+        if urgent or asyncio.current_task() in self._acting:
+            self._hold_keys(reading)
+        return await reading
 
     async def job(
         self,

@@ -1,6 +1,7 @@
 """Start the IDE in this terminal."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def launch(folder: Path | None, chapter: int | None) -> None:
     gc.disable()
     # The screen waits for the interpreter after every write, so busy threads must hand it over quickly.
     sys.setswitchinterval(0.001)
+    # Or pydantic reads the metadata of every installed package, looking for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     from webnovel_tui.tui.app import NovelApp
     from webnovel_tui.workflows.project import Project
 

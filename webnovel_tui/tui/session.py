@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # Listing a long book takes long enough to be felt, so after our own saves it waits for a pause in typing.
 _PAUSE_SECONDS = 2.0
 # The chapter is painted and takes its first keys before any thread competes with it.
-_HEAD_START_SECONDS = 0.2
+_HEAD_START_SECONDS = 0.15
 
 
 class Session:
@@ -43,7 +43,7 @@ class Session:
         self._shown: Path | None = None
         self._pause: Timer | None = None
         self._wanted: set[str] = set()
-        self._refreshing = False
+        self._refreshing = self._settled = False
         self.bench: Workbench
 
     async def start(self, chapter: int | None) -> None:
@@ -56,12 +56,14 @@ class Session:
         if chapter is None and remembered and book.chapter(remembered):
             chapter = remembered
         self.ide.call(lambda: self.open(chapter or max(book.chapters(), default=1)))
-        self.bench.set_timer(_HEAD_START_SECONDS, self._settle)
+        self.bench.call_after_refresh(self.bench.set_timer, _HEAD_START_SECONDS, self._settle)
 
     def _settle(self) -> None:
         if not self.closing:
             self._remember()
+            self._settled = True
             self.ide.emit("book_opened")
+            self.ide.emit("opened")
             self.refresh(sync=True)
             self.ide.spawn(self.bench.unfold, self.bench)
             self.ide.spawn(partial(watcher.follow, self.project.book.paths, self._seen), self.bench, "watch")
@@ -89,7 +91,8 @@ class Session:
                 self.trail = [*self.trail[-50:], before]
             if number := self.project.book.number_of(path):
                 self.chapter, self.as_of = number, None
-            self.ide.emit("opened")
+            if self._settled:
+                self.ide.emit("opened")
 
     def saved(self, path: Path) -> None:
         self._saved[path] = files.stamp(path)

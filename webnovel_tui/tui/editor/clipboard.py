@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from textual.app import App
 
@@ -10,12 +11,12 @@ _thread = ThreadPoolExecutor(1, "clipboard")
 _PATIENCE = 3
 
 
-def copy(app: App[object], text: str) -> None:
+def copy(app: App[Any], text: str) -> None:
     app.copy_to_clipboard(text)
     _thread.submit(_system, text)
 
 
-async def paste(app: App[object]) -> str:
+async def paste(app: App[Any]) -> str:
     try:
         text = await asyncio.wait_for(asyncio.wrap_future(_thread.submit(_system, None)), _PATIENCE)
     except TimeoutError:

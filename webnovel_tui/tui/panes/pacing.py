@@ -96,7 +96,7 @@ class PacingPane(StoryPane):
                 [plain("■", ACCENT) if row.strand == strand else plain("·", MUTED) for row in rows]
             )
             lanes.append(line(marks, (f"{share:.0%}{verdict}", WARN if verdict else MUTED)))
-        lanes.append(plain(sparkline([_STRENGTHS.get(row.hook_strength) for row in rows], 3), ACCENT))
+        lanes.append(plain(sparkline([_STRENGTHS.get(row.hook_strength) for row in rows], 4), ACCENT))
         lanes.append(line((sparkline([row.score for row in rows], 100), ACCENT), (_score(rows[-1]), MUTED)))
         span = plain(f"{self.when(rows[0].number)} – {self.when(rows[-1].number)}", MUTED)
         return paragraphs(*(pad(name, left) + lane for name, lane in zip(names, lanes, strict=True)), span)

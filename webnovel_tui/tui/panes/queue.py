@@ -42,7 +42,6 @@ class QueuePane(StoryPane):
     _FOR_NAMES: ClassVar[Sequence[Key]] = (
         Key("n", "story.someone_new", "new", writes=True),
         Key("i", "story.ignore", "ignore", writes=True),
-        Key("s", "story.someone_else", "other", writes=True),
     )
     _FOR_HELD: ClassVar[Sequence[Key]] = (
         Key("b", "story.book_it", "book_it", writes=True),
@@ -127,7 +126,7 @@ class QueuePane(StoryPane):
             for place, (entity_id, name) in enumerate(value.candidates, 1)
         ]
         alias = Key("a", "story.keep_alias", "toggle_alias", False, True, "[✓]" if self.keep_alias else "[ ]")
-        return [*picks, *self._FOR_NAMES, alias]
+        return [*picks, *self._FOR_NAMES, alias, Key("s", "story.someone_else", "other", writes=True)]
 
     def toggle_alias(self) -> None:
         self.keep_alias = not self.keep_alias

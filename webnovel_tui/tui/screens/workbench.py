@@ -43,7 +43,7 @@ class Workbench(Screen[None]):
         self.outline = OutlineTree(ide).set_class("outline" in ide.memory.folded, "folded")
         self.docks = {"right": Dock(ide, "right"), "bottom": Dock(ide, "bottom")}
         self.top, self.bottom = TopBar(ide), BottomBar(ide)
-        self._redraw_due = False
+        self._redraw_due = True  # `unfold` draws the bars for the first time, once the chapter is up.
 
     def compose(self) -> ComposeResult:
         yield self.top
@@ -67,6 +67,7 @@ class Workbench(Screen[None]):
 
     async def unfold(self) -> None:
         """Open what there is room for, but not what the author folded last time."""
+        self._redraw()
         for name, room in (("right", self.wide), ("bottom", self.tall)):
             dock = self.docks[name]
             if room and dock.active and dock.folded and name not in self.ide.memory.folded:

@@ -196,11 +196,11 @@ class BriefPane(ListPane):
         return key.method != "pin" or (isinstance(row.value, Line) and bool(row.value.key))
 
     async def _toggle(self, key: str) -> None:
-        await do(
-            self.ide,
-            self.ide.chapter or 1,
-            lambda task: (briefing.toggle_pin(task, key), briefing.build(task)),
-        )
+        def toggle(task: Task) -> None:
+            briefing.toggle_pin(task, key)
+            briefing.build(task)
+
+        await do(self.ide, self.ide.chapter or 1, toggle)
 
     async def pin(self, row: Row) -> None:
         await self._toggle(row.value.key)

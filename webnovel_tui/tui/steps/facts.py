@@ -110,7 +110,7 @@ async def read(
             ide, title, choices, await look(ide, number, partial(_shown, proposal=proposal)), at
         )
         answer, row = await ide.dialog(screen), screen.rows.current
-        at, fact = row and row.identity, row and row.value
+        at, fact = (row.identity, row.value) if row else (None, None)
         if answer is None:
             return
         if answer == "enter":

@@ -74,9 +74,9 @@ class Chapter:
 
 @cache
 def _vocabulary() -> tuple[list[str], list[int]]:
-    """The commonest words of jieba's dictionary, and their running frequencies."""
+    """The commonest words of jieba's dictionary, less proper nouns, and their running frequencies."""
     path = Path(find_spec("jieba").origin).with_name("dict.txt")
-    rows = re.findall(r"^([一-鿿]+) (\d{3,}) ", path.read_text(encoding="utf-8"), re.MULTILINE)
+    rows = re.findall(r"^([一-鿿]+) (\d{3,}) (?!n[rstz]|j)", path.read_text(encoding="utf-8"), re.MULTILINE)
     return [word for word, _ in rows], list(accumulate(int(count) for _, count in rows))
 
 

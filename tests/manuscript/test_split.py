@@ -42,6 +42,30 @@ SHAPES = {
     ),
     "site prefix": ("正文 第一章 下山|~|VIP章节 第二章 进城|~", "第一章 下山|第二章 进城"),
     "serial": ("1.第1章 下山|~|2.第2章 进城|~", "第1章 下山|第2章 进城"),
+    "more site prefixes": (
+        "章节目录 第一章 甲|~|[VIP] 第二章 乙|~|&nbsp;第三章 丙|~|（第四章）丁|~",
+        "第一章 甲|第二章 乙|第三章 丙|第四章 丁",
+    ),
+    "named before": (
+        "风起 第一章 甲|~|下一章 第二章 乙|风起 第二章 乙|~|雨落 第三章 丙|~",
+        "第一章 甲|第二章 乙|第三章 丙",
+    ),
+    "starred": ("☆、下山|~|☆、进城|~|☆、回乡|~", "下山|进城|回乡"),
+    "unit first": ("卷一 风 章一 甲|~|章二 乙|章三爷来了|~|章三 丙|~", "章一 甲|章二 乙|章三 丙"),
+    "two in one": (
+        "第99章 甲|~|第100-101章 乙|~|第一百零二、一百零三章 丙|~|第103.5章 丁|~|第104章 戊|~",
+        SAME,
+    ),
+    "garbled numbers": ("第一百章 甲|~|第一O一章 乙|~|第一百0二章 丙|~|第一百零三十三章 丁|~", SAME),
+    "slips": ("第一章 甲|~|第二张 乙|~|地三章 丙|~|第四章 丁|~|5 戊|~|第六章 己|~", SAME),
+    "list in a gap": ("第1章 甲|~|1. 不要回头|2. 不要说话|第二天|~|第3章 丙|~", "第1章 甲|第3章 丙"),
+    "notices": ("第1章 甲|~|请假条|~|上架感言！|~|间章 雪|~|第2章 乙|~", SAME),
+    "a note in the story": ("第1章 甲|~|　　请假条|~|第2章 乙|~", "第1章 甲|第2章 乙"),
+    "a document in the story": (
+        "第1章 甲|~|第2章 乙|~|　　第一章：总则|~|　　第二章：细则|~|第3章 丙|~",
+        "第1章 甲|第2章 乙|第3章 丙",
+    ),
+    "pages": ("第1章 甲(第1/2页)|~|第1章 甲(第2/2页)|~|第2章 乙|~", "第1章 甲(第1/2页)|第2章 乙"),
     "zero width": ("\u200b第1章 下山|~|\ufeff第2章 进城|~", "第1章 下山|第2章 进城"),
     "exclaiming": ("第1章 你也配？|~|第2章 跪下！（求月票）|~|第3章 “我回来了”|~", SAME),
     "full stops": ("第1章 他死了。|~|第2章 他又活了。|~|第3章 进城|~", SAME),
@@ -179,12 +203,33 @@ def test_no_text_is_lost_whatever_the_lines_and_corrections(lines, edits):
         ),
         ("第501章 甲|~|第502章 乙|~", []),
         (SHAPES["restart"][0], []),
+        (SHAPES["two in one"][0], []),
+        (SHAPES["garbled numbers"][0], []),
+        ("第1章 甲|~|第2张 乙|~|第3章 丙|~", ["“第2张 乙”不太像标题，可能是正文里的一句"]),
         (SHAPES["instalments"][0], []),
     ],
     ids=count(),
 )
 def test_problems(tmp_path, shape, expected):
     assert [problem.message for problem in split_of(tmp_path, shape).problems()] == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected"),
+    [
+        ("第1章 甲|~|第一卷：炼气|第二卷：筑基|~|第2章 乙|~", []),
+        (
+            "第一部 风|第一卷 起|第1章|~|第二卷 承|第2章|~|第二部 雨|第一卷 转|第3章|~",
+            ["第一部 风 第一卷 起", "第二卷 承", "第二部 雨 第一卷 转"],
+        ),
+        ("第一部|第一卷|第1章|~|第一部|第一卷|第2章|~", ["第一部 第一卷 "]),
+    ],
+    ids=["a manual in the story", "nested", "nested and repeated"],
+)
+def test_volumes(tmp_path, shape, expected):
+    split = split_of(tmp_path, shape)
+    assert [f"{volume['label']} {volume['title']}" for volume in arrange(split).volumes] == expected
+    assert not lost(split)
 
 
 def test_a_chapter_pasted_twice_is_called_a_copy(tmp_path):

@@ -14,5 +14,5 @@ def parse_number(text: str) -> int | None:
 
     try:
         return int(cn2an.cn2an(text.replace("○", "零").replace("卅", "三十"), "smart"))
-    except ValueError:
+    except (ValueError, KeyError):  # The second is cn2an's answer to 三十三十三.
         return None

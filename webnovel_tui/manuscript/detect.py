@@ -4,10 +4,12 @@ No line can tell alone: 第四回中… starts a paragraph, and 第四回中计 
 for its looks, and the run of numbers that scores best as a whole is kept.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
@@ -21,6 +23,7 @@ _MAX_CANDIDATES = 5 * MAX_CHAPTERS
 _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
 _ECHO = 300
+_LATER_PAGE = re.compile(r"第?[2-9]/\d页[)）]$")
 _CONTENTS_TITLES = {"目录", "目錄", "章节目录", "contents", "tableofcontents"}
 
 
@@ -35,7 +38,7 @@ def detect(source: Source, job: Job) -> Cuts:
                 if headings.closes(heading, previous):
                     continue
                 heading = headings.in_sequence(heading, previous)
-                previous = heading.number or 0
+                previous = (heading.number or 0) + heading.more
             found[index] = replace(heading, weight=5) if index in source.styled else heading
             if len(found) > _MAX_CANDIDATES:
                 raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
@@ -46,6 +49,7 @@ def detect(source: Source, job: Job) -> Cuts:
     listed = {line for table in tables for line in table}
     cuts = _choose(source.lines, {line: heading for line, heading in found.items() if line not in listed})
     cuts = _without_echoes(source.lines, cuts)
+    _fill_gaps(source.lines, cuts)
     _add_styled(source, cuts, listed)
     if tables and cuts and tables[0][0] < min(cuts):
         _cut_out_contents(source.lines, cuts, tables[0])
@@ -145,14 +149,53 @@ def _choose(lines: list[str], found: Cuts) -> Cuts:
         looks = heading.weight + 5 * (glued and heading.weight < 0 and not headings.is_idiom(heading))
         if heading.only_digits:
             looks = -3 if line in listed else min(looks, 1)
+        if heading.label == "请假条" and flush and indented(line):
+            return -2  # A pupil's, in the story, and not the author's.
         return looks - 3 * (flush and indented(line))
 
     chapters = _best_run(numbered, found, [weight(line) for line in numbered])
+    chapters -= _quoted(sorted(chapters), found, indented)
     others = found.keys() - set(numbered)
     # 第一部电影 is a phrase; a volume with no space after its number must lead straight into a chapter.
     opening = {line for line in others if any(n in chapters for n in range(line + 1, line + 5))}
+    # A manual in the story lists its volumes too.
+    volumes = [line for line, heading in found.items() if heading.kind == "volume"]
+    starts = [*sorted(chapters), len(lines)]
+    for a, b in pairwise(volumes):
+        if _is_list(lines, found, a, b) and found[a].unit == found[b].unit:
+            following = starts[bisect_left(starts, b)]
+            others -= {a, b} if _gap(lines, b, following, 1) else {a}
     kept = chapters | {line for line in others if weight(line) >= (-1 if line in opening else 2)}
     return {line: heading for line, heading in found.items() if line in kept}
+
+
+def _quoted(chapters: list[int], found: Cuts, indented: Callable[[int], bool]) -> set[int]:
+    """A document in the story: headings indented like prose, between two chapters that follow each other."""
+    flush = [at for at, line in enumerate(chapters) if not indented(line)]
+    quoted = set()
+    for start, end in pairwise(flush):
+        number = found[chapters[start]].number or 0
+        between = chapters[start + 1 : end]
+        if found[chapters[end]].number == number + 1 and any(found[n].number != number for n in between):
+            quoted.update(between)
+    return quoted
+
+
+def _fill_gaps(lines: list[str], cuts: Cuts) -> None:
+    """Where a number is missing, its heading is usually there with a slip in it."""
+    numbered = [line for line, heading in cuts.items() if heading.kind == "chapter" and heading.number]
+    for start, end in pairwise(numbered):
+        missing = range((cuts[start].number or 0) + cuts[start].more + 1, cuts[end].number or 0)
+        if not missing or cuts[start].only_digits:
+            continue
+        between = (line for line in range(start + 1, end) if line not in cuts)
+        slips = {line: heading for line in between if (heading := headings.mistyped(lines[line]))}
+        # Lists have numbers too, so a bare one counts only where there is no other.
+        if any(heading.number not in missing for heading in slips.values()):
+            slips = {line: h for line, h in slips.items() if h.number in missing and len(h.unit) > 1}
+        numbers = [heading.number or 0 for heading in slips.values()]
+        if numbers == sorted(set(numbers)):
+            cuts |= slips
 
 
 def _is_list(lines: list[str], found: Cuts, first: int, second: int) -> bool:
@@ -186,14 +229,19 @@ def _best_run(lines: list[int], found: Cuts, weights: list[int]) -> set[int]:
 def _without_echoes(lines: list[str], cuts: Cuts) -> Cuts:
     """A heading said twice stays in the text; so does a volume's name that is repeated over each chapter."""
     kept: Cuts = {}
-    volume = None
+    # Unit → the current one, outermost first: a 部 may hold several 卷.
+    current: dict[str, object] = {}
     for _, group in groupby(cuts, lambda line: (cuts[line].kind, cuts[line].number or cuts[line].label)):
         first = None
         for line in group:
             heading = cuts[line]
             if heading.kind == "volume":
-                if volume != (volume := heading.number or heading.label):
-                    kept[line] = heading
+                if current.get(heading.unit) != (volume := heading.number or heading.label):
+                    outer = takewhile(heading.unit.__ne__, current)
+                    current = {unit: current[unit] for unit in outer}
+                    current[heading.unit], kept[line] = volume, heading
+                continue
+            if first is not None and _LATER_PAGE.search(heading.title):
                 continue
             gap = _ECHO if first is None else _gap(lines, first, line, _ECHO)
             if first is None or gap >= _ECHO or (gap and not _echoes(heading, cuts[first])):

@@ -10,12 +10,16 @@ from webnovel_tui.book.numerals import NUMBER, parse_number
 Kind = Literal["chapter", "volume", "front", "contents", "aside", "setting"]
 MAX_LENGTH = 80
 OPENERS = ("楔子", "序章", "序幕", "序言", "序曲", "引子", "引言", "前言", "自序", "序")
-_CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|(?:完本|完结|上架)感言|prologue|epilogue|interlude"
+_CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|间章|間章|幕间|prologue|epilogue|interlude"
+_NOTICES = "(?:(?:完本|完结|上架|新书|卷末|三江)感言|请假条|写在上架之?前)[!！~～]*"
 
 # Typesetters space out a short word: 楔　子.
-_SPECIAL = re.sub(r"(?<=[一-鿿])(?=[一-鿿])", r"\\s{0,2}", f"{'|'.join(OPENERS)}|{_CLOSERS}")
+_SPECIAL = re.sub(r"(?<=[一-鿿])(?=[一-鿿])", r"\\s{0,2}", f"{'|'.join(OPENERS)}|{_CLOSERS}|{_NOTICES}")
 
 _N = rf"\s*(?P<n>{NUMBER}|[零壹贰叁肆伍陆柒捌玖拾佰仟]{{1,9}})\s*"
+# Numbers as they are mistyped: 一O一, 一百0三.
+_TYPED = r"\s*(?P<n>[0-9０-９OoＯ零〇○一二两三四五六七八九十百千]{2,12})\s*"
+_TYPED_DIGITS = str.maketrans("OoＯ0123456789０１２３４５６７８９", "零零零" + "零一二三四五六七八九" * 2)
 _ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _WORDS = {word: n for n, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split(), 1)}
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -27,8 +31,13 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 # A family is one way of numbering chapters. A book keeps to one, so the others are its subheadings or lists.
 _PATTERNS: list[tuple[Kind, str, str]] = [
     ("chapter", "章", rf"第{_N}[章回话話]"),
+    ("chapter", "章", rf"第{_N}[-—~～、,，至到]\s*(?P<last>{NUMBER})\s*章"),
+    ("chapter", "special", r"第\d{1,5}\.\d章"),
+    ("chapter", "章", rf"第{_TYPED}[章回]"),
+    ("chapter", "章", rf"章{_N}(?!\w)"),
     ("chapter", "章", rf"(?:chapter|chap|ch){_LATIN}"),
-    ("chapter", "节", rf"第{_N}[节節幕]"),
+    ("chapter", "节", rf"第{_N}[节節幕折]"),
+    ("chapter", "节", r"no\.\s*(?P<n>\d{1,5})"),
     ("volume", "卷", rf"第{_N}(?:部分|[卷部篇册])"),
     ("volume", "集", rf"第{_N}集"),
     ("volume", "卷", rf"卷之?{_N}"),
@@ -43,12 +52,18 @@ _PATTERNS: list[tuple[Kind, str, str]] = [
 _SHAPES = [(kind, family, re.compile(pattern, re.IGNORECASE)) for kind, family, pattern in _PATTERNS]
 _ORNAMENTS = "#*=_~☆★◆◇■□●○◎※·•—\\-\u200b\ufeff"
 _LEAD = re.compile(
-    rf"[\s{_ORNAMENTS}、【\[〖<]*(?:《[^》]*》\s*)?(?:(?:正文卷?|VIP章节|VIP卷)[\s:：]*(?=\S))?"
+    rf"(?:[\s{_ORNAMENTS}、【\[〖<]|&nbsp;|[(（](?=第))*(?:《[^》]*》\s*)?"
+    r"(?:(?:正文卷?|VIP(?:章节|卷)?|章节目录|最新章节|免费章节)[\s:：\]】]*(?=\S))?"
 )
+# Sites put the name of the book or of the volume before each heading.
+_NAMED = re.compile(rf"(?!.{{0,4}}(?:[上下本]一?章|预告))[\w·]{{2,15}}[\s_]+(?=第{_N}章(?!\w))")
+# One site marks every chapter so, numbered or not.
+STARRED = "☆、"
 _TAIL = re.compile(r"[\s#*=☆★◆◇■□●○※]+$|\s+-{2,}$")
-_SEPARATOR = re.compile(r"[\s:：、.．·|_—\-】\]〗>]*")
+_SEPARATOR = re.compile(r"[\s:：、.．·|_—\-】\]〗>)）]*")
 _SERIAL = re.compile(r"\d{1,5}[.、\s]\s*(?=第)")
-_INNER = re.compile(rf"第{_N}[章回]")
+_INNER = re.compile(rf"第{_N}[章回]|(?<=\s)章(?:{NUMBER})(?!\w)")
+_MISTYPED = re.compile(rf"(?P<label>[第地弟]?{_N}[章张掌帐]?)(?:[\s:：、.．]+(?P<title>.{{1,30}}))?")
 _SENTENCE_END = tuple("。．；;，,：:")
 _CLAUSE = re.compile("[，,。．！!？?；;“”]")
 _ENGLISH_SENTENCE = re.compile(r"[a-z].*[.!?,]")
@@ -70,11 +85,18 @@ class Heading:
     weight: int = 5
     # The volume named on the same line, as in 第二卷 风起 第一章 下山.
     volume: "Heading | None" = None
+    # How many further numbers it takes: 1 for 第100-101章.
+    more: int = 0
 
     @property
     def only_digits(self) -> bool:
         """Numbered the way that lists are, with no word such as 章."""
         return self.family in ("1", "一")
+
+    @property
+    def unit(self) -> str:
+        """The label without its number: 第卷."""
+        return re.sub(rf"{NUMBER}|\s", "", self.label)
 
     def same_title(self, other: "Heading") -> bool:
         """Also when one of them carries a page number or a plea for votes."""
@@ -94,18 +116,20 @@ def _number(written: str) -> int | None:
     if written[0] in _ROMAN:
         values = [_ROMAN[letter] for letter in written]
         return sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
+    if not written.isdecimal():
+        written = written.replace("ｏ", "o").translate(_TYPED_DIGITS)
     return parse_number(_CLIPPED.sub(r"\1零\2", written))
 
 
 def in_sequence(heading: Heading, previous: int) -> Heading:
-    """第一百二章 is 102 in old books and 120 in speech. The chapter before it decides."""
+    """The chapter before decides a garbled number, and 第一百二章: 102 in old books and 120 in speech."""
     written = heading.label[1:-1].strip()
     spoken = _CLIPPED.search(written) and parse_number(written) == previous + 1
-    return replace(heading, number=previous + 1) if spoken else heading
+    return replace(heading, number=previous + 1) if spoken or heading.number is None else heading
 
 
 def bare(line: str) -> str:
-    return _TAIL.sub("", line.strip().lstrip("#").strip())
+    return _TAIL.sub("", line.strip().lstrip("#").removeprefix(STARRED).strip())
 
 
 def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
@@ -142,12 +166,26 @@ def parse(line: str) -> Heading | None:
             chapter, volume = parse(text[inner.start() :]), parse(text[: inner.start()])
             return chapter and replace(chapter, volume=volume)
         weight = _weight(family, text, separated, title)
-        if weight is None or (written and number is None) or (family != "章" and _END_MARK.fullmatch(title)):
+        garbled = written and number is None and not (family == "章" and label[0] == "第" and weight == 5)
+        if weight is None or garbled or (family != "章" and _END_MARK.fullmatch(title)):
             return None
         if family == "special":
             label = re.sub(r"(?<=[一-鿿])\s+(?=[一-鿿])", "", label)
-        return Heading(kind, f"{label} {title}".strip(), label, title, number, family, weight)
-    return None
+        last = found.groupdict().get("last")
+        more = min(max((_number(last) or 0) - number, 0), 20) if last and number else 0
+        return Heading(kind, f"{label} {title}".strip(), label, title, number, family, weight, more=more)
+    named = _NAMED.match(text)
+    inside = parse(text[named.end() :]) if named else None
+    return replace(inside, weight=0) if inside and inside.weight == 5 else None
+
+
+def mistyped(line: str) -> Heading | None:
+    """第二张, 地八章, or a number alone. It means something only where that chapter is missing."""
+    found = _MISTYPED.fullmatch(line.strip()) if len(line) < MAX_LENGTH else None
+    if not found or _CLAUSE.search(title := found["title"] or ""):
+        return None
+    label = found["label"].strip()
+    return Heading("chapter", f"{label} {title}".strip(), label, title, _number(found["n"]), "章", 0)
 
 
 def closes(heading: Heading, previous: int) -> bool:

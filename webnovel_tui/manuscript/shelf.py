@@ -1,7 +1,7 @@
 """The files that a split manuscript becomes. Every part of it has one."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,10 @@ def arrange(split: Split) -> Shelf:
             waiting = None
             running = _add_chapter(shelf, paths, part, running, numbered)
         elif heading.kind == "volume":
-            if waiting:
+            if waiting and not waiting.body and waiting.heading.unit != heading.unit:
+                # A book has one level of volumes, so a 部 goes into the label of its first 卷.
+                part = replace(part, heading=_within(waiting.heading, heading))
+            elif waiting:
                 shelf.add(kept, waiting)
             waiting = part
         elif heading.kind == "front":
@@ -92,6 +95,10 @@ def _add_chapter(shelf: Shelf, paths: Layout, part: Part, running: int, numbered
     if shelf.volumes:
         shelf.volumes[-1]["last"] = place
     return running
+
+
+def _within(outer: Heading, inner: Heading) -> Heading:
+    return replace(inner, text=f"{outer.text} {inner.text}", label=f"{outer.text} {inner.label}".strip())
 
 
 def _is_current(shelf: Shelf, volume: Heading) -> bool:

@@ -12,6 +12,7 @@ from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import markdown
+from webnovel_tui.manuscript.headings import STARRED
 from webnovel_tui.manuscript.order import reading_order
 
 MAX_BYTES = 300_000_000
@@ -28,7 +29,7 @@ _MAX_DAMAGE = 0.02
 class Source:
     name: str
     lines: list[str] = field(default_factory=list)
-    # Line → level, for the lines that Markdown or Word marks as headings.
+    # Line → level, for the lines that Markdown, Word or a site marks as headings.
     styled: dict[int, int] = field(default_factory=dict)
     # Line → name, where each file and subfolder of a folder starts.
     files: dict[int, str] = field(default_factory=dict)
@@ -65,6 +66,8 @@ def _read_file(path: Path, encoding: str | None) -> Source:
     for index, written in enumerate(source.lines):
         if written.startswith("#") and (heading := markdown.HEADING.fullmatch(written)):
             source.styled[index] = len(heading[1])
+        elif written.startswith(STARRED):
+            source.styled[index] = 2
         if is_markdown and "\\" in written:
             source.lines[index] = markdown.unescape(written)
     return source

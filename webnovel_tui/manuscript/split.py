@@ -234,7 +234,10 @@ def _by_number(parts: list[Part]) -> list[Part]:
 def _numbering(parts: list[Part]) -> list[Problem]:
     found = []
     numbers = [part.heading.number or 0 for part in parts]
-    present, seen = set(numbers), set()
+    present = {
+        n + more for part, n in zip(parts, numbers, strict=True) for more in range(part.heading.more + 1)
+    }
+    seen = set()
     last = 0
     for part, number, after in zip(parts, numbers, [*numbers[1:], None], strict=False):
         stray = after is not None and last < after < number

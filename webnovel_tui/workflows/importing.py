@@ -46,7 +46,8 @@ def check_target(folder: Path) -> None:
 def place_of(split: Split, number: int) -> int:
     """Where the chapter that readers call 第`number`章 stands. If numbers restart, `number` is the place."""
     chapters = split.chapters()
-    places = [place for place, part in enumerate(chapters, 1) if part.heading.number == number]
+    numbered = ((place, part.heading) for place, part in enumerate(chapters, 1))
+    places = [place for place, h in numbered if h.number and h.number <= number <= h.number + h.more]
     if number and places and places[-1] - places[0] < len(places):
         return places[-1]
     if number > len(chapters):

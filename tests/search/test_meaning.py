@@ -8,8 +8,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support.books import command, commit, new_book
+from tests.support.books import command, commit, new_book, write_artifacts
 from webnovel_tui.book import files
+from webnovel_tui.cli.main import main
 from webnovel_tui.errors import Cancelled, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search import embedder
@@ -83,6 +84,19 @@ def test_a_model_that_cannot_be_had_changes_nothing(search, mirror, make_model, 
     ]:
         assert search("--semantic", "on", "--yes", *flags, code=1)["error_code"] == f"search.{key}"
         assert not embedder.chosen().semantic
+
+
+def test_the_vector_projection_says_when_it_has_keywords_only(book, search, make_model, tmp_path, capsys):
+    def committed():
+        artifacts = write_artifacts(tmp_path / "artifacts", {"accepted_events": []})
+        assert main(["commit", "4", "--artifacts", str(artifacts), "--book", str(book)]) == 0
+        return capsys.readouterr().out
+
+    assert "检索: 完成，只按关键词" in committed()
+    search("--semantic", "on", "--folder", folder := make_model())
+    assert "检索: 完成\n" in committed()
+    shutil.rmtree(folder)
+    assert "只按关键词" in committed()
 
 
 def test_meaning_keeps_to_the_chapter_the_scope_and_the_quotation_marks(search, make_model):

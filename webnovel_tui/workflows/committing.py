@@ -15,6 +15,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.search import embedder
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.ruling import identify
 
@@ -223,9 +224,11 @@ def retry(project: Project, number: int, writer: str, job: Job | None = None) ->
     return project.ledger.results(number)
 
 
-def result_text(result: str) -> str:
+def result_text(writer: str, result: str) -> str:
     """A writer's result in the author's words."""
     name, _, cause = result.partition(":")
+    if (writer, name) == ("vector", "done") and not embedder.switched_on():
+        return t("ledger.keywords_only")
     return (
         t(f"ledger.result_{name}", cause=cause)
         if name in ("done", "skipped", "pending", "failed")

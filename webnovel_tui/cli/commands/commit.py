@@ -10,6 +10,7 @@ from webnovel_tui.commits.report import report
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.projections.search import embedder
 from webnovel_tui.workflows import committing
 from webnovel_tui.workflows.project import Project
 
@@ -30,7 +31,8 @@ def verdict(project: Project, commit: Commit) -> Result:
         results = commit.projection_status.items()
         lines = [t("query.accepted", **counts | {"chapter": label})]
         lines += [
-            f"  {t(f'ledger.writer_{name}')}: {committing.result_text(result)}" for name, result in results
+            f"  {t(f'ledger.writer_{name}')}: {committing.result_text(name, result)}"
+            for name, result in results
         ]
         lines += [t("query.held", count=counts["held"])] * bool(counts["held"])
     else:
@@ -43,6 +45,7 @@ def verdict(project: Project, commit: Commit) -> Result:
         "reasons": [] if commit.accepted else commit.reasons(),
         "warnings": counts["warnings"],
         "projection_status": commit.projection_status,
+        "semantic": embedder.switched_on(),
         "report": counts,
     }
     code = NeedsAuthor.exit_code if not commit.accepted else UserError.exit_code if counts["errors"] else 0

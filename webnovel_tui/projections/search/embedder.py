@@ -72,6 +72,13 @@ def supported() -> bool:
     return all(map(find_spec, ("fastembed", "sqlite_vec")))
 
 
+def switched_on() -> bool:
+    """Whether the author has agreed to a model that is here and can run."""
+    with suppress(UserError):  # Loading reports a broken search.toml.
+        return (choice := chosen()).semantic and choice.present and supported()
+    return False
+
+
 def download(choice: Choice, job: Job) -> None:
     """Fetched here, since fastembed's own download shows no progress, hides its cause and has no mirror."""
     if choice.folder or choice.present:

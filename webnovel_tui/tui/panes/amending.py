@@ -174,7 +174,8 @@ async def undo(ide: Ide, chapter: int) -> None:
 
 async def retry(ide: Ide, chapter: int, writer: str) -> None:
     results = await _apply(ide, lambda job: committing.retry(ide.project, chapter, writer, job), "")
-    ide.notify(f"{t(f'ledger.writer_{writer}')} {committing.result_text(results.get(writer, 'skipped'))}")
+    said = committing.result_text(writer, results.get(writer, "skipped"))
+    ide.notify(f"{t(f'ledger.writer_{writer}')} {said}")
 
 
 # Debts

@@ -27,7 +27,7 @@ from webnovel_tui.tui.panes.story import (
 from webnovel_tui.tui.widgets.listpane import Key
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, WARN, Words, line, plain
-from webnovel_tui.workflows import ruling
+from webnovel_tui.workflows import committing, ruling
 
 _RETRY = Key("r", "story.retry", "retry", writes=True)
 _BOOK = Key("b", "story.book_it", "book_it", writes=True)
@@ -174,7 +174,7 @@ class InspectorPane(StoryPane):
         return [Writer(name, *results.get(name, "pending").partition(":")[::2]) for name in WRITERS]
 
     def _writer(self, writer: Writer) -> Row:
-        said = t(f"ledger.result_{writer.result}", cause=writer.cause)
+        said = committing.result_text(writer.name, f"{writer.result}:{writer.cause}")
         text = line(_RESULT_MARKS[writer.result], t(f"ledger.writer_{writer.name}"), (said, MUTED))
         return Row(text, writer, paragraphs(text, t(f"story.about_{writer.name}")), id=writer.name)
 

@@ -30,6 +30,7 @@ FEATURES = (
     "search",
     "health",
     "story",
+    "revising",
     "planning",
     "models",
     "view",

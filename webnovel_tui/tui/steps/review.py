@@ -58,6 +58,17 @@ async def polish(ide: Ide, number: int, again: bool = False, by_hand: bool = Fal
     await _offer(ide, number, t("write.step_4"), proposal, polished=True)
 
 
+async def have_fixed(ide: Ide, number: int, issues: list[str], step: str = "review") -> None:
+    if ide.editor.save() and (
+        await look(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)
+    ):
+        proposal = await do(ide, number, partial(polishing.fix, issues=issues, step=step))
+        if proposal.new == proposal.old:
+            ide.notify(t("steps.no_fix"), "warning")
+            await do(ide, number, lambda task: task.try_again("fix"))
+        await _offer(ide, number, t("steps.have_fixed"), proposal, polished=False)
+
+
 async def _offer(ide: Ide, number: int, title: str, proposal: Polish, polished: bool) -> None:
     def why(hunk: Hunk) -> str:
         reasons = (change.reason + t("steps.risky") * change.risky for change in proposal.within(hunk))
@@ -152,16 +163,9 @@ class ReviewPane(ListPane):
             await do(self.ide, self.number, partial(reviewing.waive, issue=row.value, reason=reason))
 
     async def fix(self, row: Row) -> None:
-        ide, number, value = self.ide, self.number, row.value
+        value = row.value
         words = polishing.missed(value.node) if isinstance(value, Node) else polishing.wording(value)
-        if ide.editor.save() and (
-            await look(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)
-        ):
-            proposal = await do(ide, number, partial(polishing.fix, issues=[words]))
-            if proposal.new == proposal.old:
-                ide.notify(t("steps.no_fix"), "warning")
-                await do(ide, number, lambda task: task.try_again("fix"))
-            await _offer(ide, number, t("steps.have_fixed"), proposal, polished=False)
+        await have_fixed(self.ide, self.number, [words])
 
     def see_earlier(self, row: Row) -> None:
         self.ide.open(row.value.conflict_chapter, quote=row.value.conflict_quote or row.value.conflicts_with)

@@ -1,0 +1,361 @@
+"""Which later passages rest on a fact that went, came or changed. Naming the same person is not enough."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from webnovel_tui.book import text as prose
+from webnovel_tui.book.book import Book
+from webnovel_tui.checks import passages
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.vocabulary import aspect, condition
+from webnovel_tui.errors import UserError
+from webnovel_tui.projections.index import LAST_CHAPTER, SHIFT, bound
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.matcher import SHORTEST
+from webnovel_tui.projections.roster import AMONG, listed
+from webnovel_tui.projections.threads import Threads
+
+THREADS = ("loop", "promise", "rule")
+_OPENS = ("open", "reveal")
+_OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
+_OF_THE_GONE = {
+    "dead": _OF_THE_DEAD,
+    "missing": re.compile("失踪|下落|不知所踪|杳无|音讯|生死|是死是活"),
+    "spent": re.compile("用尽|用完|用掉|耗尽|没了|毁|碎"),
+}
+_RECALLED = re.compile("想起|记起|记得|回忆|想到|梦|当年|从前|那年|说过|提起|要是|如果|若是|仿佛|好像")
+_DOES = re.compile(
+    r"[又也便就才却正已忙]?(?:[说道问答笑喊叫骂叹走跑站坐来拔抬点摇转伸推拿把]|开口|冷笑|出手|皱|看[着了向])"
+)
+_USES = re.compile("[拔掏取拿握举挥抽服吞催祭]|递|使出|用")
+_SPOKEN = re.compile("[“「『][^”」』\n]*[”」』]?")
+# A sentence repeats a loop or a rule when it holds this much of its wording.
+_ECHO, _SHORTEST_ECHO = 0.6, 6
+
+
+@dataclass(frozen=True)
+class Change:
+    """With no `new` the fact went, and with no `old` it came.
+
+    `edited` is what its sentence now says, when the chapter was edited and has not been read again.
+    """
+
+    old: Fact | None
+    new: Fact | None = None
+    edited: str = ""
+
+    @property
+    def fact(self) -> Fact:
+        found = self.old or self.new
+        assert found
+        return found
+
+    @property
+    def kind(self) -> Literal["went", "came", "changed"]:
+        return "came" if not self.old else "changed" if self.new or self.edited else "went"
+
+    @property
+    def identity(self) -> str:
+        """The same before and after the edit is committed, so that a dismissal lasts."""
+        fact = self.fact
+        if not self.old and fact.kind == "state" and (gone := condition(fact.value)):
+            return f"came {fact.subject} {gone}"
+        return " ".join(("was" if self.old else "came", *_slot(fact), fact.value))
+
+    @property
+    def old_quote(self) -> str:
+        return self.old.quote if self.old else ""
+
+    @property
+    def new_quote(self) -> str:
+        return self.new.quote if self.new else self.edited
+
+
+class Passage(NamedTuple):
+    """`why` names a string of `locales/impact.toml`, and `fact` is the later chapter's own, if it has one."""
+
+    chapter: int
+    why: str
+    quote: str
+    fact: Fact | None = None
+
+
+def _slot(fact: Fact) -> tuple[str, ...]:
+    """Two facts in one slot answer the same question."""
+    if fact.kind == "state":
+        return fact.kind, fact.subject, aspect(fact.field)
+    if fact.kind == "relation":
+        return fact.kind, *sorted((fact.subject, fact.field))
+    return (fact.kind, fact.subject) if fact.kind == "entity" else (fact.kind, fact.subject, fact.field)
+
+
+def _same(old: Fact, new: Fact) -> bool:
+    """A second reading may word a fact anew, though its sentence is untouched."""
+    if old.kind in THREADS and (old.kind, old.field) == (new.kind, new.field):
+        return old.value == new.value != "" or old.quote == new.quote != "" or old.key == new.key
+    return _slot(old) == _slot(new) and old.value == new.value
+
+
+def _stated(facts: Iterable[Fact]) -> list[Fact]:
+    kinds = ("entity", "alias", "state", "relation", *THREADS)
+    return [fact for fact in facts if fact.kind in kinds and (fact.value or fact.kind != "entity")]
+
+
+def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[Change]:
+    old, new = _stated(before), _stated(after)
+    came = [fact for fact in new if not any(_same(other, fact) for other in old)]
+    found = []
+    for fact in reversed([fact for fact in old if not any(_same(fact, other) for other in new)]):
+        successor = next((other for other in reversed(came) if _slot(other) == _slot(fact)), None)
+        came = [other for other in came if other is not successor]
+        found.append(Change(fact, successor))
+    return [*reversed(found), *(Change(None, fact) for fact in came)]
+
+
+class Later:
+    """The chapters after `number` as they are on disk, so that a mended passage leaves the list at once."""
+
+    def __init__(self, book: Book, ledger: Ledger, number: int, warn: Callable[[str], object]) -> None:
+        self._book, self._ledger, self._number, self._warn = book, ledger, number, warn
+        self._texts: dict[int, str] = {}
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return [number for number in self._book.chapters() if number > self._number]
+
+    def text(self, number: int) -> str:
+        if number not in self._texts:
+            try:
+                self._texts[number] = self._book.text(number)
+            except UserError as error:
+                self._texts[number] = ""
+                self._warn(str(error))
+        return self._texts[number]
+
+    def resting_on(
+        self, change: Change, before: Sequence[Fact], after: Sequence[Fact], text: str
+    ) -> list[Passage]:
+        """At most one passage for each chapter. `after` and `text` are the changed chapter's now."""
+        kind = change.fact.kind
+        if kind in THREADS:
+            found = self._thread(change, before, after)
+        elif kind in ("entity", "alias"):
+            found = self._name(change, before, text)
+        else:
+            found = self._standing(change, before, after)
+        first: dict[int, Passage] = {}
+        for passage in found:
+            first.setdefault(passage.chapter, passage)
+        return list(first.values())
+
+    # Evidence
+
+    def _names(self, reference: str, own: Iterable[Fact] = ()) -> list[str]:
+        entity = self._ledger.roster.entity(reference)
+        names = [f.value for f in own if f.kind in ("entity", "alias") and f.subject == reference]
+        names += [entity.name, *entity.aliases] if entity else [reference]
+        return [name for name in dict.fromkeys(names) if len(name) >= SHORTEST or name == names[0]]
+
+    def _places(self, sentence: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Where these names stand on their own: 林风 is not in 林风眠, and a shared alias names nobody."""
+        known = self._ledger.roster.mentions(sentence, None, names)
+        for name in names:
+            for found in re.finditer(re.escape(name), sentence):
+                over = (m for m in known if m.start <= found.start() and found.end() <= m.end)
+                if all(m.text in names and len(m.ids) == 1 for m in over):
+                    yield found.span()
+
+    def _booked(self, facts: Iterable[Fact], why: str) -> Iterator[Passage]:
+        for fact in facts:
+            text = self.text(fact.chapter)
+            if fact.quote:
+                quote = prose.locate(text, fact.quote)
+            else:
+                words = fact.value if fact.kind in THREADS else self._ledger.describe(fact, chinese=True)
+                quote = passages.likeliest(text, words or fact.subject, 0.01) or next(
+                    prose.sentences(text), ""
+                )
+            if quote:
+                yield Passage(fact.chapter, why, quote, fact)
+
+    def _written(
+        self,
+        why: str,
+        names: Sequence[str],
+        says: Callable[[int, str], object],
+        last: int = LAST_CHAPTER,
+        clues: Sequence[str] = (),
+    ) -> Iterator[Passage]:
+        """Sentences with one of `names` that `says` accepts. `clues` are rarer words to find them by."""
+        for number in self._numbers:
+            if number > last:
+                break
+            for _, sentence in passages.sentences_with(self.text(number), clues or names):
+                named = not names or any(name in sentence for name in names)
+                if named and says(number, sentence) and (not names or any(self._places(sentence, names))):
+                    yield Passage(number, why, sentence)
+                    break
+
+    def _facts(self, kind: str, subjects: Iterable[str], first: int, last: int | None = None) -> list[Fact]:
+        members = listed(m for one in subjects for m in self._ledger.roster.members(one))
+        where = f"kind = ? and subject {AMONG} and at >= ? and at < ?"
+        found = self._ledger.index.facts(where, (kind, members, first << SHIFT, bound(last)))
+        merged = self._ledger.roster.merged()
+        return [fact.mapped(merged) for fact in found] if merged else found
+
+    # States and relationships, which hold until a later chapter sets them again
+
+    def _standing(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
+        merged = self._ledger.roster.merged()
+        fact = change.fact.mapped(merged)
+        slot, subjects = _slot(fact), fact.entities() if fact.kind == "relation" else [fact.subject]
+        line = [f for f in self._facts(fact.kind, subjects, 0) if _slot(f) == slot]
+        earlier = [f for f in line if f.chapter < self._number]
+        was, now = (
+            next((f for f in reversed([*earlier, *side]) if _slot(f.mapped(merged)) == slot), None)
+            for side in (before, after)
+        )
+        old, new = (f.mapped(merged).value if f else "" for f in (was, now))
+        gone_then, gone_now = (condition(value) if slot[-1] == "status" else "" for value in (old, new))
+        # Only what the chapter ends on is handed to the next.
+        final = change.old == was if change.old else change.new == now
+        if old == new or gone_then == gone_now != "" or not final:
+            return
+        following = next((f for f in line if f.chapter > self._number), None)
+        last, names = following.chapter if following else LAST_CHAPTER, self._names(fact.subject, before)
+        if following and old and self._continues(following, old, new):
+            yield from self._booked([following], "continues")
+        if gone_now:
+            yield from self._present(fact.subject, names, gone_now, following)
+        elif gone_then:
+            yield from self._written(gone_then, names, lambda _, s: _OF_THE_GONE[gone_then].search(s), last)
+        elif fact.kind == "relation" and old:
+            others = self._names(fact.field, before)
+            yield from self._written("repeats", names, lambda _, s: any(self._places(s, others)), last, [old])
+        elif slot[-1] == "holder" and old:
+            yield from self._written("holds", names, self._in_hands_of(old, names, before), last)
+        elif old:
+            words = self._names(old, before) if slot[-1] == "location" else [old]
+            words = [word for word in words if len(word) >= SHORTEST and word not in new]
+            if words:
+                yield from self._written("repeats", names, lambda _, s: True, last, words)
+
+    def _continues(self, following: Fact, old: str, new: str) -> bool:
+        if following.kind == "relation":
+            return following.value in (old, "")
+        start, olds, news = following.old or following.value, self._names(old), self._names(new)
+        # A wound or a rank is seldom worded twice alike: 筑基 and 筑基初期.
+        alike = any(
+            len(min(start, one, key=len)) >= SHORTEST and (one in start or start in one) for one in olds
+        )
+        return start != new and start not in news and (start == old or alike)
+
+    def _in_hands_of(
+        self, holder: str, item: Sequence[str], before: Sequence[Fact]
+    ) -> Callable[[int, str], bool]:
+        names = self._names(holder, before)
+
+        def says(number: int, sentence: str) -> bool:
+            if any(name in sentence for name in names):
+                return any(self._places(sentence, names))
+            # 他拔出青锋剑: whoever was last named in the paragraph.
+            text = self.text(number)
+            lead = text[: text.find(sentence)].rpartition("\n")[2]
+            if not (_USES.search(sentence) and any(name in lead for name in names)):
+                return False
+            named = [m.text for m in self._ledger.roster.mentions(lead + sentence) if m.text not in item]
+            return bool(named) and named[-1] in names
+
+        return says
+
+    def _present(self, subject: str, names: Sequence[str], gone: str, back: Fact | None) -> Iterator[Passage]:
+        """Someone now dead or missing who still acts, or a thing now spent that is still used."""
+        if back and condition(back.value) == gone:
+            yield from self._booked([back], "again")
+        last = back.chapter - (not condition(back.value)) if back else LAST_CHAPTER
+        seen = {fact.chapter for fact in self._facts("appearance", [subject], self._number + 1, last)}
+
+        def says(number: int, sentence: str) -> bool:
+            if _RECALLED.search(sentence) or _OF_THE_GONE[gone].search(sentence):
+                return False
+            told = _SPOKEN.sub("", sentence) if sentence.count("”") <= sentence.count("“") else ""
+            if gone == "spent":
+                return bool(_USES.search(told)) and any(name in told for name in names)
+            ends = [found.end() for name in names for found in re.finditer(re.escape(name), told)]
+            return any(
+                _DOES.match(told, end) or (number in seen and told[end : end + 1] != "的") for end in ends
+            )
+
+        why = "used" if gone == "spent" else "acts"
+        yield from self._written(why, names, says, last)
+        moves = self._facts("state", [subject], self._number + 1, last)
+        yield from self._booked((fact for fact in moves if aspect(fact.field) != "status"), why)
+
+    # Loops, promises and rules
+
+    @cached_property
+    def _steps(self) -> list[Fact]:
+        """Of every other chapter."""
+        found = self._ledger.index.facts("kind in ('loop', 'promise', 'rule')")
+        return [fact for fact in found if fact.chapter != self._number]
+
+    def _thread_of(self, fact: Fact, chapter: Sequence[Fact]) -> list[Fact]:
+        """Followed as if the chapter stated these facts. Only steps that could be its own are looked at."""
+        own, wording = [f for f in chapter if f.kind in THREADS], passages.pairs(fact.value)
+        near = [
+            step
+            for step in self._steps
+            if step.subject == fact.subject or any(a + b in step.value for a, b in wording)
+        ]
+        threads = Threads(lambda step: self._ledger.roster.entity(step.subject, step.chapter) is not None)
+        return next((t.steps for t in threads.follow([*own, *near]).all if fact in t.steps), [])
+
+    def _thread(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
+        old, new = change.old, change.new
+        if old and old.field in _OPENS:
+            steps = self._thread_of(old, before)
+            if not steps or steps[0].chapter < self._number:
+                return
+            later = [step for step in steps if step.chapter > self._number]
+            anew = next((step.chapter for step in later if step.field in _OPENS and not new), LAST_CHAPTER)
+            for step in later:
+                if step.chapter < anew:
+                    yield from self._booked([step], step.field if step.field not in _OPENS else "repeats")
+            yield from self._echoes(old.value, change.new_quote or (new.value if new else ""), anew - 1)
+        elif new and not old and new.field == "close":
+            later = [step for step in self._thread_of(new, after) if step.chapter > self._number]
+            yield from self._booked((step for step in later if step.field not in _OPENS), "closed")
+
+    def _echoes(self, content: str, now: str, last: int) -> Iterator[Passage]:
+        """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""
+        if len(content) >= _SHORTEST_ECHO:
+            clues = [content[:4], content[len(content) // 2 - 2 :][:4], content[-4:]]
+            lost = passages.pairs(content) - passages.pairs(now)
+
+            def says(number: int, sentence: str) -> bool:
+                return passages.share(content, sentence) >= _ECHO and bool(lost & passages.pairs(sentence))
+
+            yield from self._written("repeats", (), says, last, clues)
+
+    # Names
+
+    def known_before(self, change: Change) -> bool:
+        """A name that an earlier chapter introduced is not this one's to give or to take away."""
+        fact = change.fact
+        if fact.kind not in ("entity", "alias") or fact.field == "removed" or (change.old and change.new):
+            return False
+        entity = self._ledger.roster.entity(fact.subject, self._number - 1)
+        return entity is not None and fact.value in (entity.name, *entity.aliases)
+
+    def _name(self, change: Change, before: Sequence[Fact], text: str) -> Iterator[Passage]:
+        old = change.old
+        if not old or old.field == "removed" or old.value in text:
+            return
+        if old.kind == "entity" and change.new:
+            yield from self._written("old_name", [old.value], lambda _, s: True)
+        else:  # Only the chapter that must now introduce it.
+            found = self._written("stranger", [old.value], lambda _, s: True)
+            yield from filter(None, [next(found, None)])

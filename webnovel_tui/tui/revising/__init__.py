@@ -1,0 +1,1 @@
+"""Impact, renaming and restructuring in the IDE."""

@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 import zipfile
 
 import docx
@@ -196,3 +199,10 @@ def test_the_sample_novels(shared, imported, run, tmp_path, name):
     assert (len(result["chapters"]), result["problems"]) == (120, [])
     run("export", out := tmp_path / "回来.txt")
     assert squeezed(out.read_text(encoding="utf-8")) == squeezed(text)
+
+
+def test_a_locale_that_cannot_spell_chinese(root, tmp_path):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    words = ["import", saved(tmp_path, TWO), root, "--yes"]
+    subprocess.run([sys.executable, "-m", "webnovel_tui", *words], env=ascii_only, check=True)
+    assert Book(root).chapter_title(2) == "乙"

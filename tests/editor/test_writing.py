@@ -7,6 +7,7 @@ from tests.support.prose import underlined
 from webnovel_tui.book import desk, files
 from webnovel_tui.checks import preferences
 from webnovel_tui.tui.editor.highlights import Span
+from webnovel_tui.tui.feature import Feature
 
 
 def kept(book, number=1):
@@ -41,6 +42,29 @@ async def test_an_outside_change_reloads_a_clean_buffer_as_one_undo_step(book):
         assert before in kept(book)
         await ui.press("ctrl+z")
         assert ui.ide.editor.text == before
+
+
+async def test_autosave_and_its_tally_do_not_pass_for_outside_changes(book):
+    heard, note = set(), book.paths.settings / "灯.md"
+    desk.record_typed(book, 1, 1)
+    files.write_text(note, "")
+    listener = Feature(hooks={"outside": lambda ide: heard.update(ide.outside_paths)})
+    async with running(book.root, extra=[listener]) as ui:
+        await ui.until(lambda: ui.ide.session.watching)
+        await ui.type("还有")
+        ui.ide.editor.save()
+        files.write_text(note, "青瓷")
+        await ui.until(lambda: note in heard)
+    assert desk.tally(book, desk.today()).typed == 3
+    assert not any(path.is_relative_to(book.paths.desk) for path in heard)
+
+
+async def test_the_count_is_painted_with_text_that_a_step_wrote(book, monkeypatch):
+    async with running(book.root) as ui:
+        await ui.see("16 / ")
+        monkeypatch.setattr(ui.ide.editor.status, "redraw_soon", lambda: None)
+        book.write_chapter(1, book.text(1) + "雨也停了。", "polish")
+        await ui.see("雨也停了。", "21 / ")
 
 
 async def test_a_conflict_starts_from_each_sides_own_changes(book):

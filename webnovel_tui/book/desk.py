@@ -42,7 +42,7 @@ def today() -> date:
 
 
 def _path(book: Book, day: date) -> Path:
-    return book.paths.meta / "desk" / f"{day:%Y-%m}.json"
+    return book.paths.desk / f"{day:%Y-%m}.json"
 
 
 def month(book: Book, day: date) -> Month:

@@ -19,6 +19,7 @@ class Layout:
         self.meta = root / "meta"
         self.assets = self.meta / "writing_assets.json"
         self.costs = self.meta / "costs.jsonl"
+        self.desk = self.meta / "desk"
         self.resources = self.meta / "resource_ledger.json"
 
         self.record = root / ".story-system"

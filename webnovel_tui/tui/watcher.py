@@ -41,7 +41,9 @@ async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None
             rust_timeout=500,
             yield_on_timeout=True,
         ):
-            seen(frozenset(Path(path) for _, path in changes))
+            # The day's tally changes with every autosave, and nothing has to catch up with it.
+            changed = (Path(path) for _, path in changes)
+            seen(frozenset(path for path in changed if not path.is_relative_to(paths.desk)))
             if existing(deep + shallow) != before:
                 return
 

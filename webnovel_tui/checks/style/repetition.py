@@ -35,6 +35,7 @@ def repetition(text: str, earlier: Mapping[int, str], names: Iterable[str] = ())
     """`earlier` holds recent chapters by number. A run that is mostly `names` is no repetition."""
     prose = _prose(text)
     names = sorted((name for name in names if len(name) > 1 and name in text), key=len, reverse=True)
+    named = re.compile("|".join(map(re.escape, names)) or "\0")
     hits = []
     for pattern, least_uses, least_chapters in _LIMITS:
         totals = Counter(pattern.findall(prose))
@@ -44,7 +45,7 @@ def repetition(text: str, earlier: Mapping[int, str], names: Iterable[str] = ())
                 chapters[words].append(number)
         suspects = {words for words, times in totals.items() if times >= least_uses}
         suspects |= {words for words, numbers in chapters.items() if len(numbers) >= least_chapters}
-        suspects = {words for words in suspects if _says_something(words, names)}
+        suspects = {words for words in suspects if _says_something(words, named)}
         for words, places in _places(prose, pattern, suspects).items():
             if len(places) >= least_uses:
                 hits += [_Hit(*place, words, len(places), places[0][0], 0) for place in places[1:]]
@@ -62,11 +63,8 @@ def _phrases(text: str, pattern: re.Pattern[str]) -> frozenset[str]:
     return frozenset(pattern.findall(_prose(text)))
 
 
-def _says_something(words: str, names: list[str]) -> bool:
-    rest = words
-    for name in names:
-        rest = rest.replace(name, "")
-    return len(rest) * 2 > len(words) and len(set(words)) > 3
+def _says_something(words: str, named: re.Pattern[str]) -> bool:
+    return len(named.sub("", words)) * 2 > len(words) and len(set(words)) > 3
 
 
 def _places(prose: str, pattern: re.Pattern[str], wanted: set[str]) -> dict[str, list[tuple[int, int]]]:

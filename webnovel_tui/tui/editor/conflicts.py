@@ -61,7 +61,7 @@ async def _with_disk(pane: EditorPane, buffer: Buffer) -> None:
     text = await pane.app.push_screen_wait(DiffScreen(title, view, t("editor.conflict_about"), buttons))
     if text is not None and buffer is pane.buffer:
         buffer.settle(pane.text, disk)
-        pane.area.rewrite(text, typed=False)
+        pane.replace_text(text)
         pane.save()
         pane.post_message(pane.Saved(buffer.path))
 

@@ -228,7 +228,7 @@ class EditorPane(Vertical):
                 self.alarm(str(error))
                 return
             if newer is not None:
-                self.area.rewrite(newer, typed=False)
+                self.replace_text(newer)
                 self.post_message(self.Saved(buffer.path))
             if buffer.path != path:
                 self.post_message(self.Opened(buffer.path))
@@ -236,13 +236,18 @@ class EditorPane(Vertical):
 
     # Text from elsewhere
 
+    def replace_text(self, text: str) -> None:
+        """The count is painted with the new text, since no keystroke is waiting for that paint."""
+        self.area.rewrite(text, typed=False)
+        self.status.refresh()
+
     def take(self, text: str, reason: str, generated: bool = False) -> bool:
         """Replace the text as one undo step, and save. The old text goes to history under `reason`."""
         if not self.buffer or not self.area.may_edit() or not self.save():
             return False
         old = self.text
         self.buffer.keep(old, reason)
-        self.area.rewrite(text, typed=False)
+        self.replace_text(text)
         saved = self.save()
         if saved and generated and self.number:
             desk.record_generated(self.book, diff.amount(old, text, "added"))

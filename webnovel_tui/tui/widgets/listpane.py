@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
+from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from webnovel_tui.errors import UserError
@@ -49,6 +50,12 @@ _TIME_KEYS = (
     Key("]", "shell.later", "later", row=False),
     Key("t", "shell.as_of_choose", "choose_time", row=False),
 )
+
+
+def _update(static: Static, words: Content) -> None:
+    """An update lays the whole screen out again, and the problems pane reloads at every pause in typing."""
+    if not (isinstance(static.content, Content) and static.content.is_same(words)):
+        static.update(words)
 
 
 class ListPane(Vertical):
@@ -120,9 +127,9 @@ class ListPane(Vertical):
         if self.TIMED and self.ide.travelling:
             moved = t("shell.as_of_moved", chapter=self.ide.project.book.label(self.ide.as_of))
             heading = line((moved, WARN), heading, gap="\n")
-        self._heading.update(plain(heading))
+        _update(self._heading, plain(heading))
         self._heading.display = bool(str(heading))
-        self._empty.update(empty)
+        _update(self._empty, empty)
         self._empty.display = not rows
         self.rows.show(rows, self.start_at())
         self._follow_cursor()
@@ -136,7 +143,7 @@ class ListPane(Vertical):
     async def _show_detail(self) -> None:
         row = self.rows.current
         detail = plain(await self.ide.compute(partial(self.detail, row)) if row else "")
-        self._detail.update(detail)
+        _update(self._detail, detail)
         self._scroll.display = bool(detail.plain)
         self._scroll.scroll_home(animate=False)
 

@@ -20,8 +20,9 @@ _PAUSE = re.compile(
     rf"|(?<=[A-Za-z0-9%])[,;:?!]+ *(?=[{HAN}“])"
 )
 _STOP = re.compile(rf"(?:(?<=[{HAN}{_CLOSER}])|(?<=[{HAN}][\"')]))\.(?![.A-Za-z0-9]) *")
-# 约翰.史密斯 wants a middle dot and 一.开端 a 顿号, so a dot between two characters is only pointed out.
-_INNER_DOT = re.compile(rf"[{HAN}]\.[{HAN}]")
+# 约翰.史密斯 wants a middle dot and 一.开端 a 顿号, so a dot between two characters is only pointed out,
+# unless it follows a character that ends sentences and never a name.
+_INNER_DOT = re.compile(rf"(?![了的着过说问呢吧吗啊呀嘛啦去来])[{HAN}]\.[{HAN}]")
 _BRACKETS = re.compile(rf"\((?=[^()（）]*[{HAN}])[^()（）]*[)）]|（[^()（）]*\)")
 _STRAIGHT = re.compile(r'"[^"]*"')
 _DOUBLE = re.compile('["“”]')

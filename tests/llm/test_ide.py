@@ -48,6 +48,23 @@ async def test_setting_up_from_the_welcome_screen_until_the_key_works(model, mon
     assert Settings.load().connections("writer") == [Connection(model=MODEL, api_base=model.url, api_key=KEY)]
 
 
+async def test_a_slow_connection_test_stays_up_until_escape_hangs_up(root, model):
+    name = configure.save(Connection(model=MODEL, api_base=model.url, api_key=KEY))
+    model.script(Reply(stall_at=0))
+    async with running(root, 11) as ui:
+        await ui.run("models")
+        await ui.see(name)
+        await ui.press("enter")
+        await ui.see("测试连接")
+        await ui.press("enter")
+        await ui.until(lambda: model.requests)
+        await ui.type("这些字不进正文")
+        await ui.press("escape")
+        await ui.until(model.requests[0].hung_up.is_set)
+        await ui.see("有密钥")
+        assert ui.ide.editor.text == TEXT
+
+
 async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):
     model.script("乔麦撞开门。\n屋里空空的。", "乔麦[/b]推开了门。\n屋里没有人影。")
     async with running(root, 11, size=(80, 24)) as ui:

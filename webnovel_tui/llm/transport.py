@@ -66,6 +66,12 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
+def prepare() -> None:
+    """Start litellm's import, which takes seconds, while the author is busy with something else."""
+    with _starting:
+        _loop().call_soon_threadsafe(_litellm)
+
+
 @contextmanager
 def request(connection: Connection, parameters: dict[str, Any]) -> Iterator[SimpleQueue[Piece | End]]:
     """Leaving the block hangs up, which stops the provider's meter."""

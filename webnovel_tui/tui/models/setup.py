@@ -1,17 +1,21 @@
 """Choosing providers, keys, roles, prices and caps."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+
+from textual.widget import Widget
+from textual.widgets import Static
 
 from webnovel_tui.book import userconfig
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.llm import catalogue, configure, costs
+from webnovel_tui.llm import catalogue, configure, costs, transport
 from webnovel_tui.llm.money import Cap, written_number
 from webnovel_tui.llm.providers import PASTE, PROVIDERS, Provider, provider_of
 from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, Role, Settings, overrides, role_label
 from webnovel_tui.tui.feature import writable
 from webnovel_tui.tui.ide import Ide
+from webnovel_tui.tui.screens.dialogs import Dialog
 from webnovel_tui.tui.screens.form import Field, Values
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line, pad
@@ -116,6 +120,7 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
         )
         return Connection(model=prefix + typed, api_base=given["api_base"], api_key=given["api_key"])
 
+    transport.prepare()
     message = _about(provider) if provider else ""
     while True:
         fields = [
@@ -138,14 +143,33 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
             return True
 
 
+class Testing(Dialog[configure.Trial]):
+    """Up for as long as the test takes, or the next dialog would open under the author's typing."""
+
+    def __init__(self, ide: Ide, connection: Connection) -> None:
+        super().__init__(t("llm.testing"))
+        self.ide, self.connection = ide, connection
+
+    def body(self) -> Iterable[Widget]:
+        yield Static(line(self.connection.label, (self.connection.address, MUTED)))
+
+    def on_mount(self) -> None:
+        self.ide.spawn(self._try, self)
+
+    async def _try(self) -> None:
+        try:
+            self.answer(await self.ide.job(self.heading, partial(configure.try_out, self.connection)))
+        except UserError:
+            self.answer(None)
+            raise
+
+
 async def _test(ide: Ide, name: str) -> str:
     """What went wrong, or nothing."""
-    if not ide.has_book:  # The welcome screen has no progress row.
-        ide.notify(t("llm.testing"))
-    trial = await ide.job(t("llm.testing"), partial(configure.try_out, Settings.load().models[name]))
-    if trial.ok:
+    trial = await ide.dialog(Testing(ide, Settings.load().models[name]))
+    if trial and trial.ok:
         ide.notify(str(trial))
-    return trial.error
+    return trial.error if trial else ""
 
 
 async def manage(ide: Ide, name: str) -> None:

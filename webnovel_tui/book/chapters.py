@@ -49,13 +49,22 @@ def file_name(number: int, title: str) -> str:
 
 def scan(folder: Path) -> dict[int, list[ChapterFile]]:
     """Every chapter's files by number, in order. The first of each list is the one in use."""
-    found: dict[int, list[ChapterFile]] = {}
+    listing = []
     with files.reporting("book.unreadable", folder):
         for parent, folders, names in os.walk(folder):
             folders[:] = [name for name in folders if not name.startswith(".")]
-            for name in names:
-                if parsed := parse_name(name):
-                    found.setdefault(parsed[0], []).append(ChapterFile(*parsed, f"{parent}{os.sep}{name}"))
+            listing.append((parent, tuple(names)))
+    return _numbered(folder, tuple(listing))
+
+
+@lru_cache(maxsize=1)
+def _numbered(folder: Path, listing: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[int, list[ChapterFile]]:
+    """Kept, since one commit lists the chapters several times."""
+    found: dict[int, list[ChapterFile]] = {}
+    for parent, names in listing:
+        for name in names:
+            if parsed := parse_name(name):
+                found.setdefault(parsed[0], []).append(ChapterFile(*parsed, f"{parent}{os.sep}{name}"))
     for copies in found.values():
         if len(copies) > 1:
             copies.sort(key=lambda chapter: _preference(folder, chapter))

@@ -3,10 +3,12 @@
 A fact's row number starts with its chapter, so "as of chapter N" is a range of rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from sys import intern
 from typing import Any, NamedTuple, TypeVar
 
-from pydantic_core import from_json
+import apsw
+from pydantic_core import from_json, to_json
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.facts import NO_EXTRA, Fact
@@ -32,7 +34,10 @@ create index sightings_by_chapter on sightings(chapter);
 create table progress(number integer primary key, stamp, signature, results);
 create table marks(name primary key, value) without rowid;
 """
-_FACT = f"kind, subject, field, value, old, note, quote, source, at >> {SHIFT}, extra"
+AMONG = "in (select value from json_each(?))"
+_FACTS = (
+    f"select at, kind, subject, field, value, old, note, quote, source, extra from facts where at {AMONG}"
+)
 
 T = TypeVar("T")
 
@@ -72,27 +77,59 @@ def last(at: int | None) -> int:
     return LAST_CHAPTER if at is None else max(0, min(at, LAST_CHAPTER))
 
 
+def listed(values: Iterable[str | int]) -> str:
+    """The value for `AMONG`."""
+    return to_json(list(values)).decode()
+
+
 class Index:
     def __init__(self, book: Book, heal: Callable[[Database], None]) -> None:
         self.db = Database(book, book.paths.index, VERSION, lambda db: db.execute(SCHEMA))
         self._heal = heal
         self._cache: dict[object, Any] = {}
         self._generation: object = None
+        # Each row that has been read, until it changes. Building a fact costs far more than finding it.
+        self._known: dict[int, Fact] = {}
+        self._known_from: object = None
 
-    def rows(self, sql: str, values: Any = None) -> list[Any]:
+    def _read(self, work: Callable[[apsw.Connection], T]) -> T:
         try:
-            return self.db.rows(sql, values)
+            with self.db.reading() as db:
+                return work(db)
         except Damaged:
             self._heal(self.db)
-            return self.db.rows(sql, values)
+            with self.db.reading() as db:
+                return work(db)
+
+    def rows(self, sql: str, values: Any = None) -> list[Any]:
+        return self._read(lambda db: db.execute(sql, values).fetchall())
 
     def facts(self, where: str, values: Any = None) -> list[Fact]:
         """In the order of the story."""
-        make = Fact._make
-        return [
-            make((*row[:9], from_json(row[9]) if row[9] else NO_EXTRA))
-            for row in self.rows(f"select {_FACT} from facts where {where} order by at", values)
-        ]
+
+        def read(db: apsw.Connection) -> list[Fact]:
+            with db:  # One transaction, since another process may be writing.
+                sql = f"select json_group_array(at) from facts where {where}"
+                places, known = sorted(from_json(db.execute(sql, values).get)), self._remembered(db)
+                if new := [at for at in places if at not in known]:
+                    known |= {row[0]: _fact(*row) for row in db.execute(_FACTS, (listed(new),))}
+                return [known[at] for at in places]
+
+        return self._read(read)
+
+    def _remembered(self, db: apsw.Connection) -> dict[int, Fact]:
+        """SQLite says which rows we change, and only that another process changed some."""
+        if (source := (db, db.execute("pragma data_version").get)) != self._known_from:
+            known: dict[int, Fact] = {}
+
+            def forget(action: int, database: str, table: str, at: int) -> None:
+                if table == "facts":
+                    known.pop(at, None)
+
+            db.set_update_hook(forget)
+            db.set_rollback_hook(known.clear)
+            self._known, self._known_from = known, source
+        return self._known
 
     def chapters(self, where: str = "1", values: Any = None) -> list[ChapterRow]:
         sql = f"select {', '.join(ChapterRow._fields)} from chapters where {where}"
@@ -107,3 +144,21 @@ class Index:
             cache[key] = make()
         found: T = cache[key]
         return found
+
+
+def _fact(
+    at: int,
+    kind: str,
+    subject: str,
+    field: str,
+    value: str,
+    old: str,
+    note: str,
+    quote: str,
+    by: str,
+    extra: str,
+) -> Fact:
+    more = from_json(extra) if extra else NO_EXTRA
+    return Fact(
+        intern(kind), intern(subject), intern(field), value, old, note, quote, intern(by), at >> SHIFT, more
+    )

@@ -15,8 +15,8 @@ from webnovel_tui.commits.vocabulary import aspect
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections import debts, pacing
 from webnovel_tui.projections.database import Damaged, Database
-from webnovel_tui.projections.index import SHIFT, ChapterRow, Index, bound, last
-from webnovel_tui.projections.roster import AMONG, Roster, listed
+from webnovel_tui.projections.index import AMONG, SHIFT, ChapterRow, Index, bound, last, listed
+from webnovel_tui.projections.roster import Roster
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.threads import Thread, Threads
 

@@ -5,23 +5,21 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from pydantic_core import to_json
-
 from webnovel_tui.book.identity import slug
 from webnovel_tui.commits.facts import Fact
-from webnovel_tui.commits.vocabulary import PERSON
-from webnovel_tui.projections.index import SHIFT, Index, bound, last
+from webnovel_tui.commits.vocabulary import PERSON, TIERS
+from webnovel_tui.projections.index import AMONG, SHIFT, Index, bound, last, listed
 from webnovel_tui.projections.matcher import Matcher
 
-AMONG = "in (select value from json_each(?))"
 _NAMING = "kind in ('entity', 'alias')"
+_LEAST = TIERS[-1]
 
 
 class Entity(NamedTuple):
     id: str
     name: str
     type: str = PERSON
-    tier: str = "装饰"
+    tier: str = _LEAST
     desc: str = ""
     aliases: tuple[str, ...] = ()
     protagonist: bool = False
@@ -35,11 +33,6 @@ class Mention(NamedTuple):
     end: int
     text: str
     ids: tuple[str, ...]
-
-
-def listed(ids: Iterable[str]) -> str:
-    """The value for `AMONG`."""
-    return to_json(list(ids)).decode()
 
 
 class Roster:
@@ -78,6 +71,9 @@ class Roster:
         return [main, *(old for old, new in merged.items() if new == main)]
 
     def entity(self, entity_id: str, at: int | None = None) -> Entity | None:
+        return self._index.cached(("entity", entity_id, at), partial(self._read, entity_id, at))
+
+    def _read(self, entity_id: str, at: int | None) -> Entity | None:
         members = self.members(entity_id, at)
         values = (listed(members), bound(at))
         if facts := self._index.facts(f"{_NAMING} and subject {AMONG} and at < ?", values):
@@ -90,7 +86,7 @@ class Roster:
 
     def name(self, entity_id: str, at: int | None = None) -> str:
         """Anything that is no id, such as a place given by name, comes back as it is."""
-        found = self._index.cached(("entity", entity_id, at), partial(self.entity, entity_id, at))
+        found = self.entity(entity_id, at)
         return found.name if found else entity_id
 
     def entities(self, at: int | None = None) -> list[Entity]:
@@ -172,30 +168,17 @@ class Roster:
 
 def _entity(entity_id: str, facts: list[Fact]) -> Entity:
     """Later facts amend earlier ones, its own those of a merged id, and the author's any other."""
-    parts: dict[str, str] = {}
-    names: dict[str, bool] = {}
-    hero = False
-    ranked = facts
-    if len(facts) > 1:
-        ranked = sorted(
-            facts, key=lambda f: (f.subject == entity_id, "weak" not in f.extra, "ruling" in f.extra)
-        )
-    for fact in ranked:
+    name, kind, tier, desc, hero = entity_id, PERSON, _LEAST, "", False
+    for fact in sorted(
+        facts, key=lambda f: (f.subject == entity_id, "weak" not in f.extra, "ruling" in f.extra)
+    ):
         if fact.kind == "entity":
-            given = (
-                ("name", fact.value),
-                ("type", fact.field),
-                ("tier", fact.extra.get("tier")),
-                ("desc", fact.note),
-            )
-            parts |= {key: value for key, value in given if value}
-            hero = hero or bool(fact.extra.get("protagonist"))
-    for fact in sorted(facts, key=lambda f: "ruling" in f.extra):
-        if fact.value:
-            names[fact.value] = fact.field != "removed"
-    name = parts.pop("name", entity_id)
+            name, kind, desc = fact.value or name, fact.field or kind, fact.note or desc
+            if fact.extra:
+                tier, hero = fact.extra.get("tier") or tier, hero or bool(fact.extra.get("protagonist"))
+    ruled = [fact for fact in facts if "ruling" in fact.extra]
+    said = [fact for fact in facts if "ruling" not in fact.extra] + ruled if ruled else facts
+    names = {fact.value: fact.field != "removed" for fact in said if fact.value}
     first = next((fact for fact in facts if fact.source != "settings"), facts[0])
     aliases = tuple(alias for alias, used in names.items() if used and alias not in (name, entity_id))
-    return Entity(
-        entity_id, name, aliases=aliases, protagonist=hero, chapter=first.chapter, quote=first.quote, **parts
-    )
+    return Entity(entity_id, name, kind, tier, desc, aliases, hero, first.chapter, first.quote)

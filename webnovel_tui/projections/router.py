@@ -35,6 +35,7 @@ class Router:
     def __init__(self, book: Book, commits: CommitStore, rulings: Rulings) -> None:
         self.book, self.commits, self.rulings = book, commits, rulings
         self.ledger = Ledger(book, self._heal)
+        self.scratchpad = memory.Scratchpad()
         # Held by whoever changes the record, so that threads take turns.
         self.lock = threading.RLock()
         self._job = Job()
@@ -115,9 +116,8 @@ class _Round:
                 return False
             self._whole_book("state", self.book.paths.state, lambda: state.write(self.book, self.ledger))
         if "memory" in self.writers:
-            self._whole_book(
-                "memory", self.book.paths.memory, lambda: memory.write(self.book.paths, self.ledger)
-            )
+            paths, scratchpad = self.book.paths, self.router.scratchpad
+            self._whole_book("memory", paths.memory, lambda: scratchpad.write(paths, self.ledger))
         if self.due or not self.book.read_only:
             self._save()
         for commit in self.unfinished:
@@ -201,7 +201,7 @@ class _Round:
         numbers, mark = self._owed(writer), self.backlog.marks.get(writer)
         if numbers or mark != self._stamp(path):
             with self._attempt(writer, numbers):
-                missing = bool(mark) and not path.exists()
+                missing = bool(mark) and mark != self._stamp(path) and not _parses(path)
                 if write() or missing:
                     self.backlog.lost.append(path.name)
                 self.marks[writer] = self._stamp(path)
@@ -262,3 +262,11 @@ class _Round:
 
 def _unfinished(results: dict[str, str]) -> bool:
     return any(result not in FINISHED for result in results.values())
+
+
+def _parses(path: Path) -> bool:
+    try:
+        files.read_json(path)
+    except UserError:
+        return False
+    return True

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from webnovel_tui.book.timeline import chapter_in
@@ -42,20 +43,25 @@ class Thread:
 
     @property
     def closing(self) -> Fact | None:
-        return next((step for step in self.steps if step.field in ("close", "break")), None)
+        for step in self.steps:
+            if step.field in ("close", "break"):
+                return step
+        return None
 
     @property
     def due(self) -> int:
         """The chapter by which it should pay off, or 0 when none was named."""
-        given = next((str(step.extra["due"]) for step in reversed(self.steps) if step.extra.get("due")), "")
-        return chapter_in(given) if _CHAPTER.fullmatch(given) else 0
+        for step in reversed(self.steps):
+            if given := step.extra.get("due"):
+                return _chapter_named(str(given))
+        return 0
 
     @property
     def tier(self) -> str:
-        return next(
-            (str(s.extra["tier"]) for s in reversed(self.steps) if str(s.extra.get("tier")) in LOOP_WEIGHTS),
-            "支线",
-        )
+        for step in reversed(self.steps):
+            if "tier" in step.extra and (tier := str(step.extra["tier"])) in LOOP_WEIGHTS:
+                return tier
+        return "支线"
 
     def overdue(self, at: int) -> bool:
         return 0 < self.due < at and not self.closing
@@ -152,5 +158,10 @@ class Threads:
         return best if alone or shared(best) >= 2 or not self.is_entity(fact) else None
 
 
+@lru_cache(maxsize=10_000)
+def _chapter_named(words: str) -> int:
+    return chapter_in(words) if _CHAPTER.fullmatch(words) else 0
+
+
 def _plain(text: str) -> str:
-    return _NOT_LETTERS.sub("", text) or text
+    return text if text.isalnum() else _NOT_LETTERS.sub("", text) or text

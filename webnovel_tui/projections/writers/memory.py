@@ -3,106 +3,102 @@
 from hashlib import blake2b
 from typing import Any
 
+from pydantic_core import to_json
+
 from webnovel_tui.book import files
 from webnovel_tui.book.layout import Layout
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.projections.ledger import Ledger
 
-
-def _item(
-    category: str, subject: str, field: str, value: str, chapter: int, quote: str, payload: dict[str, Any]
-) -> dict[str, Any]:
-    identity = blake2b(f"{subject}|{field}|{chapter}|{value}".encode(), digest_size=8)
-    return {
-        "id": f"mem-{category}-{identity.hexdigest()}",
-        "layer": "episodic" if category in ("timeline", "story_fact") else "semantic",
-        "category": category,
-        "subject": subject,
-        "field": field,
-        "value": value,
-        "payload": payload,
-        "status": "active",
-        "source_chapter": chapter,
-        "evidence": (quote,) if quote else (),
-    }
+_ARRAYS = {
+    "character_state": "character_state",
+    "relationship": "relationships",
+    "world_rule": "world_rules",
+    "story_fact": "story_facts",
+    "timeline": "timeline",
+    "open_loop": "open_loops",
+    "reader_promise": "reader_promises",
+}
 
 
-def _stated(category: str, fact: Fact, payload: dict[str, Any]) -> dict[str, Any]:
-    return _item(category, fact.subject, fact.field, fact.value, fact.chapter, fact.quote, payload)
+class Scratchpad:
+    """An item is one line of the file. A chapter changes a dozen of thousands, so the lines are kept."""
 
+    def __init__(self) -> None:
+        # By the identity of the fact, which is held so that no other can take it.
+        self._facts: dict[int, tuple[Fact, bytes]] = {}
+        self._chapters: dict[tuple[Any, ...], tuple[bytes, bytes]] = {}
 
-def write(paths: Layout, ledger: Ledger) -> None:
-    chapters = ledger.chapters()
-
-    def opened(kind: str) -> list[Fact]:
-        return [thread.steps[0] for thread in ledger.open_threads(kind)]
-
-    arrays = {
-        "character_state": [_stated("character_state", f, {"old_value": f.old}) for f in ledger.states()],
-        "relationships": [
-            _stated("relationship", f, {"description": f.note, "to_entity": f.field})
-            for f in ledger.relationships()
-        ],
-        "world_rules": [
-            _item(
-                "world_rule",
-                f.subject,
-                f.extra.get("field", ""),
-                f.value,
-                f.chapter,
-                f.quote,
-                {"scope": f.extra.get("scope", ""), "rule_text": f.value},
+    def write(self, paths: Layout, ledger: Ledger) -> None:
+        stated = {"character_state": ledger.states(), "relationship": ledger.relationships()} | {
+            category: [thread.steps[0] for thread in ledger.open_threads(kind)]
+            for category, kind in (
+                ("world_rule", "rule"),
+                ("open_loop", "loop"),
+                ("reader_promise", "promise"),
             )
-            for f in opened("rule")
-        ],
-        "story_facts": [
-            _item(
-                "story_fact",
-                "chapter_hook",
-                str(c.number),
-                c.hook,
-                c.number,
-                "",
-                {"hook_type": c.hook_type, "strength": c.hook_strength},
-            )
-            for c in chapters
-            if c.hook
-        ],
-        "timeline": [
-            _item("timeline", c.location, "time", c.time, c.number, "", {"time_hint": c.time})
-            for c in chapters
-            if c.time
-        ],
-        "open_loops": [
-            _item(
-                "open_loop",
-                f.value,
-                "status",
-                f.value,
-                f.chapter,
-                f.quote,
-                {
-                    "urgency": f.extra.get("urgency"),
-                    "planted_chapter": f.chapter,
-                    "expected_payoff": f.extra.get("due"),
-                    "status": "active",
-                },
-            )
-            for f in opened("loop")
-        ],
-        "reader_promises": [
-            _item(
-                "reader_promise",
-                f.value,
-                "promise",
-                f.value,
-                f.chapter,
-                f.quote,
-                {"promise_type": f.extra.get("type", ""), "target": f.extra.get("target", "")},
-            )
-            for f in opened("promise")
-        ],
-    }
-    updated = max((row.committed_at for row in chapters), default="")
-    meta = {"version": 1, "last_updated": updated, "total_items": sum(map(len, arrays.values()))}
-    files.write_json(paths.memory, {**arrays, "meta": meta}, durable=False)
+        }
+        self._facts = known = {
+            id(fact): self._facts.get(id(fact)) or (fact, _stated(category, fact))
+            for category, facts in stated.items()
+            for fact in facts
+        }
+        lines = {category: [known[id(fact)][1] for fact in facts] for category, facts in stated.items()}
+        rows = ledger.index.rows(
+            "select number, hook, hook_type, hook_strength, time, location from chapters order by number"
+        )
+        self._chapters = {row: self._chapters.get(row) or _ending(*row) for row in rows}
+        lines["story_fact"] = [hook for hook, _ in self._chapters.values() if hook]
+        lines["timeline"] = [time for _, time in self._chapters.values() if time]
+        [(updated,)] = ledger.index.rows("select coalesce(max(committed_at), '') from chapters")
+        meta = {"version": 1, "last_updated": updated, "total_items": sum(map(len, lines.values()))}
+        parts = [b"{\n"]
+        for category, name in _ARRAYS.items():
+            parts += (b'  "%b": [' % name.encode(), b",".join(lines[category]), b"\n  ],\n")
+        files.write_bytes(
+            paths.memory, b"".join([*parts, b'  "meta": %b\n}\n' % to_json(meta)]), durable=False
+        )
+
+
+def _item(category: str, fact: Fact, **payload: Any) -> bytes:
+    identity = blake2b(f"{fact.subject}|{fact.field}|{fact.chapter}|{fact.value}".encode(), digest_size=8)
+    return b"\n    " + to_json(
+        {
+            "id": f"mem-{category}-{identity.hexdigest()}",
+            "layer": "episodic" if category in ("timeline", "story_fact") else "semantic",
+            "category": category,
+            "subject": fact.subject,
+            "field": fact.field,
+            "value": fact.value,
+            "payload": payload,
+            "status": "active",
+            "source_chapter": fact.chapter,
+            "evidence": [fact.quote] if fact.quote else [],
+        }
+    )
+
+
+def _stated(category: str, fact: Fact) -> bytes:
+    extra = fact.extra.get
+    if category == "character_state":
+        return _item(category, fact, old_value=fact.old)
+    if category == "relationship":
+        return _item(category, fact, description=fact.note, to_entity=fact.field)
+    if category == "world_rule":
+        rule = fact._replace(field=extra("field", ""))
+        return _item(category, rule, scope=extra("scope", ""), rule_text=fact.value)
+    if category == "open_loop":
+        loop = fact._replace(subject=fact.value, field="status")
+        due = {"planted_chapter": fact.chapter, "expected_payoff": extra("due")}
+        return _item(category, loop, urgency=extra("urgency"), **due, status="active")
+    promise = fact._replace(subject=fact.value, field="promise")
+    return _item(category, promise, promise_type=extra("type", ""), target=extra("target", ""))
+
+
+def _ending(number: int, hook: str, kind: str, strength: str, time: str, place: str) -> tuple[bytes, bytes]:
+    """A chapter's hook and its time, where it has them."""
+    hooked = Fact("", "chapter_hook", str(number), hook, chapter=number)
+    return (
+        _item("story_fact", hooked, hook_type=kind, strength=strength) if hook else b"",
+        _item("timeline", Fact("", place, "time", time, chapter=number), time_hint=time) if time else b"",
+    )

@@ -1,5 +1,8 @@
 """The author's long-lived assets: style rules and samples, and the map of the world."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +10,8 @@ from pydantic import AliasChoices, Field
 
 from webnovel_tui.book import files
 from webnovel_tui.book.config import Open
+
+_EDITING = threading.RLock()
 
 
 class Feature(Open):
@@ -102,6 +107,7 @@ class World(Open):
     places: list[Place] = Field(default_factory=list)
     routes: list[Route] = Field(default_factory=list)
     factions: list[Faction] = Field(default_factory=list)
+    protagonist_position: Any = ""
 
     def place_name(self, reference: str) -> str:
         return next((place.name for place in self.places if place.id == reference), reference)
@@ -111,12 +117,22 @@ def load(model: type[files.Model], path: Path) -> files.Model:
     return files.read_model(model, path) if path.exists() else model()
 
 
+@contextmanager
+def editing(model: type[files.Model], path: Path) -> Iterator[files.Model]:
+    """One thread at a time, since the author may edit while a run learns. Unchanged, it is not written."""
+    with _EDITING:
+        kept = load(model, path)
+        before = files.json_bytes(kept) if path.exists() else b""
+        yield kept
+        if (after := files.json_bytes(kept)) != before:
+            files.write_bytes(path, after)
+
+
 def keep_passage(path: Path, shelf: str, text: str, chapter: int, source: str) -> None:
     """Add to `samples` or `feedback`, once."""
-    assets = load(WritingAssets, path)
-    kept: list[Passage] = getattr(assets, shelf)
-    if all(passage.text != text for passage in kept):
-        kept.append(
-            Passage(id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source)
-        )
-        files.write_json(path, assets)
+    with editing(WritingAssets, path) as assets:
+        kept: list[Passage] = getattr(assets, shelf)
+        if all(passage.text != text for passage in kept):
+            kept.append(
+                Passage(id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source)
+            )

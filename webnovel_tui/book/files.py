@@ -47,12 +47,16 @@ def reporting(key: str, path: Path) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     """A file that the author may have saved with any editor, with plain newlines."""
-    from charset_normalizer import from_bytes
-
     with reporting("book.unreadable", path):
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise UserError("book.too_large", path=path, limit=MAX_TEXT_BYTES // 1_000_000)
         data = path.read_bytes()
+    return decode(data, path)
+
+
+def decode(data: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
     # Ranked by our order, not by plausibility: "！！！" alone looks more like GB18030 than UTF-8.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     if not readings:

@@ -62,6 +62,7 @@ def world_lines(book: Book, focus: str) -> Iterator[Line]:
     texts = [
         f"{place.name}，{'，'.join(part.rstrip('。') for part in (place.description, *place.rules) if part)}"
         for place in here
+        if place.description or place.rules
     ]
     for route in world.routes:
         start, end = world.place_name(route.start), world.place_name(route.end)

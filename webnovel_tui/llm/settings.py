@@ -16,7 +16,7 @@ from webnovel_tui.llm.providers import PASTE, provider_of
 TOPIC = "models"
 DEFAULT = "default"
 ROLES = ("planner", "writer", "reviewer", "extractor")
-_ALIASES = {"coordinator": "planner", "editor": "reviewer"}
+ALIASES = {"coordinator": "planner", "editor": "reviewer"}
 _VARIABLES = {"model": "WEBNOVEL_MODEL", "api_base": "WEBNOVEL_API_BASE", "api_key": "WEBNOVEL_API_KEY"}
 
 
@@ -119,7 +119,7 @@ class Settings(Section):
                 if same_provider and wanted.api_base in ("", saved.api_base):
                     return [saved.model_copy(update=given)]
             return [wanted]
-        own = self.roles.get(role) or self.roles.get(_ALIASES.get(role, role), Role())
+        own = self.roles.get(role) or self.roles.get(ALIASES.get(role, role), Role())
         names = (own.model or self.default_name, own.fallback or self.roles.get(DEFAULT, Role()).fallback)
         found = []
         for name in dict.fromkeys(filter(None, names)):
@@ -147,4 +147,4 @@ def overrides() -> dict[str, Any]:
 
 
 def role_label(role: str) -> str:
-    return t_or(f"llm.role_{_ALIASES.get(role, role)}", role)
+    return t_or(f"llm.role_{ALIASES.get(role, role)}", role)

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from webnovel_tui.book import morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import UserError
@@ -36,6 +37,8 @@ class ChapterStatus(NamedTuple):
     published: bool
     volume: int
     imported: bool = False
+    # Written unattended, and not yet accepted by the author.
+    unread: bool = False
 
 
 class Project:
@@ -162,7 +165,7 @@ class Project:
         book = self.book
         written, outlines, skip = book.chapters(), book.outlines(), len(str(book.root)) + 1
         config, identities, rows = book.config, book.identities, self._rows()
-        found = []
+        found, unread = [], morning.unread(book)
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)
             _, characters, sha = book.lengths.of(file.location) if file else ("", 0, "")
@@ -178,6 +181,7 @@ class Project:
                     n <= config.published_through,
                     planned.number if planned else (outline and outline.volume) or config.default_volume(n),
                     bool(row and row.imported),
+                    bool(characters) and n in unread,
                 )
             )
         if not book.read_only:

@@ -2,7 +2,9 @@ import re
 
 
 def reply(request):
-    found = re.findall(r"[^\s。]*硬伤[^\s。]*。", request.user.split("【正文】")[1])
+    found = re.findall(r"[^\s。]*(?:硬伤|穿帮)[^\s。]*。", request.user.split("【正文】")[1])
     return {
-        "edits": [{"find": words, "replace": words.replace("硬伤", "小事"), "issue": 1} for words in found]
+        "edits": [
+            {"find": words, "replace": re.sub("硬伤|穿帮", "小事", words), "issue": 1} for words in found
+        ]
     }

@@ -31,12 +31,12 @@ def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> ra
         # The volume before may have come out longer or shorter than 总纲 foresaw.
         last = before.last + len(found)
         return range(
-            before.last + 1, (found[-1] if before.last < found[-1] == _last_chapter(book) else last) + 1
+            before.last + 1, (found[-1] if before.last < found[-1] == last_chapter(book) else last) + 1
         )
     return found or (range(min(own), max(own) + 1) if own else None)
 
 
-def _last_chapter(book: Book) -> int:
+def last_chapter(book: Book) -> int:
     """Where the author said that the book ends, or 0. A default is no reason to wind a story up."""
     targets = book.config.targets
     return targets.chapters if "chapters" in targets.model_fields_set else 0
@@ -49,7 +49,7 @@ def span_of(book: Book, number: int) -> range:
     outlined = book.outlines()
     stated = ((earlier, _stated_span(book, earlier, outlined)) for earlier in range(number, 0, -1))
     known, span = next(((earlier, span) for earlier, span in stated if span), (0, range(1, 1)))
-    ends = [_last_chapter(book), *(v.first - 1 for v in book.config.volumes if v.number > known)]
+    ends = [last_chapter(book), *(v.first - 1 for v in book.config.volumes if v.number > known)]
     for _ in range(known, number):
         last = min([span.stop + VOLUME_LENGTH - 1, *(end for end in ends if end >= span.stop)])
         span = range(span.stop, last + 1)
@@ -70,7 +70,7 @@ class Volume:
 
     @property
     def final(self) -> bool:
-        return self.span[-1] == _last_chapter(self.book)
+        return self.span[-1] == last_chapter(self.book)
 
     def path(self, kind: str) -> Path:
         return self.book.paths.volume_file(self.number, kind)

@@ -39,7 +39,7 @@ class _Found(Lenient):
     blocking: bool | None = None
 
 
-class _Reply(BaseModel):
+class Reply(BaseModel):
     issues: list[_Found] = Field(max_length=40)
     covered_nodes: list[str] = Field(default_factory=list, max_length=20)
     missed_nodes: list[str] = Field(default_factory=list, max_length=20)
@@ -119,9 +119,13 @@ def call(task: Task, text: str) -> tuple[Call, list[Line]]:
 def judge(task: Task, text: str) -> Reviewed:
     """One call. It keeps nothing but the call's journal."""
     asked, facts = call(task, text)
-    reply = task.gateway.structured(asked, _Reply)
+    return judged(task, text, task.gateway.structured(asked, Reply), facts, planned(task))
+
+
+def judged(task: Task, text: str, reply: Reply, facts: list[Line], wanted: list[str]) -> Reviewed:
+    """A reply, checked against the text, the facts that it cites and the nodes that it was asked about."""
     issues = [_issue(found, text, facts) for found in reply.issues]
-    nodes = Fulfillment.of(planned(task))
+    nodes = Fulfillment.of(wanted)
     for listed, said in (
         (nodes.missed_nodes, reply.missed_nodes),
         (nodes.covered_nodes, reply.covered_nodes),
@@ -191,7 +195,7 @@ def review(task: Task, *, again: bool = False) -> Verdict:
         if wanted_mode(task) in MODES[:2] and not broken:
             task.job.status(t("write.doing_3", chapter=task.label))
             record = judge(task, text)
-        _keep(task, record)
+        keep(task, record)
     return verdict(task, record, text)
 
 
@@ -218,7 +222,7 @@ def _unjudged(task: Task, text: str) -> Reviewed:
     return record
 
 
-def _keep(task: Task, record: Reviewed) -> None:
+def keep(task: Task, record: Reviewed) -> None:
     live = task.project.ledger.chapter(task.number)
     record.base_sha256 = live.text_sha256 if live and live.status == "accepted" else ""
     record.inputs = _inputs(task, record.text, record.mode in MODES[:2])
@@ -237,9 +241,7 @@ def verdict(task: Task, record: Reviewed, text: str) -> Verdict:
         issue.fixed = issue.fixed or (quoted and not prose.locate(text, issue.evidence))
         issue.location = str(prose.line_of(text, issue.evidence) or issue.location)
     issues += [issue for issue in rule_issues(task, text) if record.mode != "minimal" or issue.blocking]
-    waivers = task.work.waivers
-    for issue in issues:
-        issue.waived = issue.waived or waivers.get(_words(issue), "")
+    apply_waivers(task, issues)
     issues.sort(key=lambda issue: (not issue.blocks, not issue.open, issue.source == "rule"))
     review = Review(
         blocking_count=sum(issue.blocks for issue in issues),
@@ -275,6 +277,12 @@ def current(task: Task) -> Verdict | None:
 def _words(issue: Issue) -> str:
     """A second review describes the same fault in other words, but quotes the same sentence."""
     return f"{issue.rule or issue.category}:{issue.evidence or issue.description}"
+
+
+def apply_waivers(task: Task, issues: list[Issue]) -> None:
+    waivers = task.work.waivers
+    for issue in issues:
+        issue.waived = issue.waived or waivers.get(_words(issue), "")
 
 
 def waive(task: Task, issue: Issue, reason: str) -> None:

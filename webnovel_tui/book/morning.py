@@ -1,0 +1,50 @@
+"""`meta/morning.json`: what was written unattended, and what the author has said about it."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from pydantic import Field
+
+from webnovel_tui.book import assets
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import Open
+from webnovel_tui.errors import UserError
+
+
+class Morning(Open):
+    """Chapters are named by their ids."""
+
+    unread: list[str] = Field(default_factory=list)
+    # What the author wants changed.
+    sent_back: dict[str, str] = Field(default_factory=dict)
+    # The hash of the text that the author accepted, findings and all.
+    accepted: dict[str, str] = Field(default_factory=dict)
+
+
+def path(book: Book) -> Path:
+    return book.paths.meta / "morning.json"
+
+
+def load(book: Book) -> Morning:
+    return assets.load(Morning, path(book))
+
+
+def updating(book: Book) -> AbstractContextManager[Morning]:
+    book.require_writable()
+    return assets.editing(Morning, path(book))
+
+
+def mark(book: Book, number: int, *, unread: bool) -> None:
+    chapter_id = book.chapter_id(number)
+    with updating(book) as kept:
+        kept.unread = [other for other in kept.unread if other != chapter_id] + [chapter_id] * unread
+
+
+def unread(book: Book) -> set[int]:
+    """Whatever is published has been read."""
+    try:
+        ids = load(book).unread
+    except UserError:
+        return set()  # The chapters must still be listed. The morning queue says what is broken.
+    numbers, published = book.identities.numbers, book.config.published_through
+    return {numbers[one] for one in ids if numbers.get(one, 0) > published}

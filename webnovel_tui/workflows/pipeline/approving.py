@@ -1,0 +1,94 @@
+"""The morning after: accept a chapter, send it back, or leave a note for the next."""
+
+from webnovel_tui.book import morning
+from webnovel_tui.book.text import count
+from webnovel_tui.errors import UsageError
+from webnovel_tui.job import Job
+from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.pipeline import looks, rewriting, unattended
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write.task import Task
+
+MAX_NOTE = 2000
+
+
+def accept(project: Project, number: int) -> None:
+    """The text stands as it is. No run rewrites it for the findings that it has."""
+    book = project.book
+    Task(project, number).written()
+    chapter_id = book.chapter_id(number)
+    with morning.updating(book) as said:
+        said.unread = [other for other in said.unread if other != chapter_id]
+        said.sent_back.pop(chapter_id, None)
+        said.accepted[chapter_id] = looks.sha_of(book, number)
+
+
+def built_on(project: Project, number: int) -> list[int]:
+    """The unread chapters that follow. One that the author has accepted or touched ends the run of them."""
+    book, unread, found = project.book, morning.unread(project.book), []
+    for later in (n for n in book.chapters() if n > number):
+        task = Task(project, later)
+        if count(task.text):
+            if later not in unread or not _untouched(task):
+                break
+            found.append(later)
+    return found
+
+
+def _untouched(task: Task) -> bool:
+    row = task.project.ledger.chapter(task.number)
+    same = row and row.text_sha256 == looks.sha_of(task.book, task.number)
+    ours = task.origin == "model" or bool(row and same and row.origin == "model")
+    return ours and not task.project.unsaved(task.number)
+
+
+def check_note(note: str) -> None:
+    if not 0 < len(note.strip()) <= MAX_NOTE:
+        raise UsageError("pipeline.need_a_reason", limit=MAX_NOTE)
+
+
+def send_back(project: Project, number: int, note: str, job: Job, *, withdraw: bool = False) -> list[int]:
+    """The next run rewrites it first. With `withdraw`, it also writes anew the chapters that are returned."""
+    task = Task(project, number, job)
+    check_note(note)
+    task.written()
+    task.require_unpublished()
+    later = built_on(project, number) if withdraw else []
+    rewriting.try_afresh(task)
+    with morning.updating(task.book) as said:
+        said.sent_back[task.book.chapter_id(number)] = note.strip()
+    for one in reversed(later):
+        _withdraw(Task(project, one, job))
+    return later
+
+
+def _withdraw(task: Task) -> None:
+    """Its facts leave the book, and its text goes to history."""
+    book, number = task.book, task.number
+    task.job.status(task.label)
+    unattended.require_free(task)
+    if task.project.commits.get(number):
+        committing.withdraw(task.project, number, task.job)
+    with task.updating() as work:
+        work.review, work.fixed_from = None, []
+    task.replace_text(task.text, f"{book.heading(number)}\n", "withdraw", generated=False)
+    with morning.updating(book) as said:
+        said.sent_back.pop(book.chapter_id(number), None)
+    morning.mark(book, number, unread=False)
+
+
+def next_unwritten(project: Project, after: int = 0) -> int:
+    """The next chapter that a run would draft. `after` is the one that it is drafting now."""
+    book = project.book
+    written = {n for n, file in book.chapters().items() if book.lengths.of(file.location).characters}
+    number = max(after + 1, book.config.published_through + 1, min(written, default=1))
+    while number in written:
+        number += 1
+    return number
+
+
+def leave_note(project: Project, note: str, after: int = 0) -> int:
+    number = next_unwritten(project, after)
+    briefing.set_note(Task(project, number), note)
+    return number

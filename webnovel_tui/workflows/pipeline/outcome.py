@@ -1,0 +1,28 @@
+"""What a run did, and where the stages stand, in the author's words."""
+
+from collections.abc import Collection, Sequence
+
+from webnovel_tui.i18n import t
+from webnovel_tui.workflows.pipeline.diagnosing import Standing
+from webnovel_tui.workflows.pipeline.shift import Progress
+from webnovel_tui.workflows.plan.forms import runs
+
+_MOST_DETAILS = 20
+
+
+def lines(progress: Progress, skipped: Sequence[str] = (), unread: Collection[int] = ()) -> list[str]:
+    told = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
+    told += [t(f"pipeline.did_{what}", chapters=runs(set(done))) for what, done in progress.finished.items()]
+    told += [t("write.spent", total=progress.spent)] * bool(progress.spent and progress.spent.calls)
+    return told + [t("pipeline.to_read", chapters=runs(unread))] * bool(unread)
+
+
+def diagnosis(found: Sequence[Standing]) -> list[str]:
+    told = []
+    for one in found:
+        told.append(f"{t(f'pipeline.stage_{one.stage}')}  {t(f'pipeline.status_{one.status}')}")
+        told += [f"  - {detail}" for detail in one.details[:_MOST_DETAILS]]
+        if (more := len(one.details) - _MOST_DETAILS) > 0:
+            told.append(f"  {t('pipeline.and_more', count=more)}")
+    drift = any(one.status == "drifted" for one in found)
+    return [*told, t("pipeline.drift" if drift else "pipeline.no_drift" if found else "pipeline.never_run")]

@@ -1,0 +1,215 @@
+"""A run: each stage in turn, skipped only if its evidence still holds, and marked only once it does."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.layout import Layout, is_book
+from webnovel_tui.book.lock import BookLock
+from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.llm.gateway import Gateway
+from webnovel_tui.llm.settings import ALIASES, ROLES, role_label
+from webnovel_tui.workflows.init.create import require_free
+from webnovel_tui.workflows.init.from_prompt import create_from_prompt
+from webnovel_tui.workflows.pipeline import approving, cocreating, delivering, rewriting, second_look, writing
+from webnovel_tui.workflows.pipeline import state as states
+from webnovel_tui.workflows.pipeline.cocreating import Ask
+from webnovel_tui.workflows.pipeline.options import Options, Scope
+from webnovel_tui.workflows.pipeline.shift import Progress, Shift
+from webnovel_tui.workflows.pipeline.state import Proof, State
+from webnovel_tui.workflows.project import Project
+
+_STAGES = {
+    "write": (writing.run, writing.prove),
+    "review": (second_look.run, second_look.prove),
+    "rewrite": (rewriting.run, rewriting.prove),
+    "deliver": (delivering.run, delivering.prove),
+}
+_ROLES = {
+    "cocreate": (cocreating.ROLE,),
+    "write": ROLES,
+    "review": ("reviewer",),
+    "rewrite": ("reviewer", "extractor"),
+    "deliver": (),
+}
+
+
+def prove(project: Project | None, state: State, stage: str, scope: Scope) -> Proof:
+    if stage == "cocreate":
+        return Proof(missing=[] if state.prompt.strip() else [t("pipeline.no_instruction")])
+    if project is None:
+        return Proof(missing=[t("pipeline.no_book_yet")])
+    return _STAGES[stage][1](project, scope)
+
+
+class Pipeline:
+    """With no `project`, it takes the lock on `root` itself, and makes the book there if need be."""
+
+    def __init__(
+        self,
+        root: Path,
+        options: Options,
+        job: Job,
+        *,
+        project: Project | None = None,
+        ask: Ask | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.root, self.options, self.project, self.ask = root, options, project, ask
+        self.progress = progress or Progress()
+        self.job = self.progress.framed(job, lambda: self.gateway)
+        self.gateway: Gateway = Gateway(root, self.job, run_cap=options.cap or None)
+        self.state = State()
+        self.skipped: list[str] = []
+
+    def run(self) -> None:
+        """Raises NeedsAuthor where going on could spoil the book. The same call again carries on."""
+        with self._held():
+            states.save(self.root, self.state)
+            try:
+                if self.project:
+                    self._catch_up()
+                for stage in self.options.stages:
+                    self._stage(stage)
+            finally:
+                self.progress.count(self.gateway)
+
+    def make_book(self) -> None:
+        """Only as far as there being a book, for a caller that will open it and run the rest."""
+        with self._held():
+            if "cocreate" in self.options.stages:
+                self._stage("cocreate")
+            states.save(self.root, self.state)
+            self._shift()
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        self._check(self._load())  # Before the lock, whose file would be the first thing in a new folder.
+        with ExitStack() as self._stack:
+            if self.project is None and is_book(self.root):
+                self.project = self._stack.enter_context(Project.writing(self.root, self.job))
+            elif self.project is None:
+                require_free(self.root)
+                BookLock.acquire(lock := BookLock(Layout(self.root).lock), 0)
+                self._stack.callback(lock.release)
+            else:
+                self.project.book.require_writable()
+            if self.options.restart and states.path(self.root).exists():
+                files.set_aside(states.path(self.root), Layout(self.root).damaged)
+            self.state = self._load()
+            yield
+
+    def _load(self) -> State:
+        options = self.options
+        state = State() if options.restart else states.load(self.root)
+        if state.stages != list(options.stages):
+            state.stages, state.completed, state.evidence = list(options.stages), [], {}
+        # Co-creation starts from the prompt that was given, and ends in one that replaces it.
+        if (given := options.prompt.strip()) and not ("cocreate" in state.completed and state.idea == given):
+            if state.idea != given:
+                state.dialogue, state.completed = [], [name for name in state.completed if name != "cocreate"]
+            state.prompt = state.idea = given
+        return state
+
+    def _check(self, state: State) -> None:
+        options, gateway = self.options, self.gateway
+        stages, known = options.stages, [*gateway.settings.role_names, *ALIASES]
+        if options.role not in known:
+            raise UsageError("pipeline.unknown_role", name=options.role, known=", ".join(known))
+        if "cocreate" in stages and "cocreate" not in state.completed and self.ask is None:
+            raise UsageError("pipeline.no_terminal")
+        first = next((stage for stage in stages if stage != "cocreate"), None)
+        if first and not is_book(self.root):
+            if first != "write":
+                raise UserError("book.not_a_book", path=self.root)
+            if not state.prompt and stages[0] != "cocreate":
+                raise UsageError("pipeline.no_prompt", path=self.root)
+        roles = [role for stage in stages for role in _ROLES[stage]] + [options.role] * ("rewrite" in stages)
+        for role in roles:
+            if not gateway.available(role):
+                raise NeedsAuthor("llm.no_model", role=role_label(role))
+
+    def _shift(self) -> Shift:
+        if self.project is None:
+            create_from_prompt(self.root, self.state.prompt, self.job, self.gateway)
+            self.project = self._stack.enter_context(closing(Project(Book(self.root), None)))
+            self.job.warn(t("pipeline.book_made", title=self.project.book.title, path=self.root))
+        return Shift(self.project, self.options, self.job, self.gateway, self.progress, self.state.prompt)
+
+    def _catch_up(self) -> None:
+        shift = self._shift()
+        shift.project.sync(self.job)
+        if {"write", "review", "rewrite"} & set(self.options.stages):
+            rewriting.finish_passed(shift)
+        for number in shift.project.book.chapters() if self.options.restart else ():
+            rewriting.try_afresh(shift.task(number))
+
+    def _prove(self, stage: str) -> Proof:
+        return prove(self.project, self.state, stage, self.options.scope)
+
+    def _stage(self, stage: str) -> None:
+        state, progress, name = self.state, self.progress, t(f"pipeline.stage_{stage}")
+        progress.stage, progress.chapter, progress.total, progress.seconds_left = stage, 0, 0, None
+        self.job.status(t("pipeline.checking"))
+        if stage in state.completed and self._holds(stage):
+            self.skipped.append(stage)
+            self.job.status(t("pipeline.skipped", stage=name))
+            return states.save(self.root, state)
+        if stage in state.evidence and state.evidence[stage].status == "stale":
+            self.job.warn(t("pipeline.reopened", stage=name, cause=summed_up(state.evidence[stage].missing)))
+        states.save(self.root, state)
+        try:
+            self._work(stage)
+            proof = self._prove(stage)
+            if proof.missing:
+                raise NeedsAuthor("pipeline.unproven", stage=name, cause=summed_up(proof.missing))
+            state.verified(stage, self.options.scope, proof)
+        except UserError as error:
+            state.reopen(stage, [], str(error))
+            raise
+        finally:
+            self._review_others(stage)
+
+    def _work(self, stage: str) -> None:
+        self.gateway.limit_time(None)
+        if stage != "cocreate":
+            shift, note = self._shift(), self.options.note
+            if stage == "write" and note is not None and note != self.state.note:
+                approving.leave_note(shift.project, note)
+                self.state.note = note
+                states.save(self.root, self.state)
+            return _STAGES[stage][0](shift)
+        if self.ask is None:
+            raise UsageError("pipeline.no_terminal")
+        cocreating.run(self.root, self.state, self.gateway, self.ask)
+
+    def _holds(self, stage: str, *, ours: bool = False) -> bool:
+        """If the changes since were `ours`, the files need not be as they were recorded."""
+        proof, evidence = self._prove(stage), self.state.evidence.get(stage)
+        if evidence is None:
+            drift = [t("pipeline.no_evidence")]
+        else:
+            drift = proof.missing if ours else evidence.drift(proof)
+        if drift:
+            self.state.reopen(stage, drift)
+        else:
+            self.state.verified(stage, self.options.scope, proof)
+        return not drift
+
+    def _review_others(self, stage: str) -> None:
+        """A stage's work may change what an earlier one recorded, or undo a later one."""
+        order = self.state.stages.index
+        try:
+            for other in [name for name in self.state.completed if name != stage]:
+                self._holds(other, ours=order(other) < order(stage))
+        finally:
+            states.save(self.root, self.state)
+
+
+def summed_up(missing: list[str]) -> str:
+    more = [t("pipeline.and_more", count=len(missing) - 3)] * (len(missing) > 3)
+    return t("pipeline.separator").join(missing[:3] + more)

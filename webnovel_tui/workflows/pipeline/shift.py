@@ -1,0 +1,100 @@
+"""What the stages of one run share: the book, the budget, and how far it has come."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Event, Job, Status
+from webnovel_tui.llm import costs
+from webnovel_tui.llm.gateway import Gateway, Total
+from webnovel_tui.workflows.pipeline.options import Options
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write.task import Task
+
+
+@dataclass
+class Progress:
+    """Any thread may read it, and ask for a pause."""
+
+    stage: str = ""
+    chapter: int = 0
+    doing: str = ""
+    done: int = 0
+    total: int = 0
+    spent: Total | None = None
+    # In this stage, at the pace of its chapters so far.
+    seconds_left: float | None = None
+    # By stage, the chapters that it finished in this run.
+    finished: dict[str, list[int]] = field(default_factory=dict)
+    # Stop before the next chapter, so that no call is cut short.
+    pause: threading.Event = field(default_factory=threading.Event)
+    _counted: int = 0
+
+    def count(self, gateway: Gateway) -> None:
+        """Only the calls since last time, as a night's run makes thousands."""
+        new = gateway.budget.charges[self._counted :]
+        self._counted += len(new)
+        more = costs.total(gateway.settings, new)
+        self.spent = self.spent + more if self.spent else more
+
+    @property
+    def time_left(self) -> str:
+        if self.seconds_left is None:
+            return ""
+        hours, minutes = divmod(max(1, round(self.seconds_left / 60)), 60)
+        key = "pipeline.hours_left" if hours else "pipeline.minutes_left"
+        return t(key, hours=hours, minutes=minutes)
+
+    def headline(self) -> str:
+        """写作 3/120 · ¥0.42 · 约剩 2 小时 5 分"""
+        name = t(f"pipeline.stage_{self.stage}") if self.stage else ""
+        count = f" {min(self.done + 1, self.total)}/{self.total}" if self.total else ""
+        spent = self.spent if self.spent and self.spent.calls else None
+        cost = "" if not spent else f"{spent.tokens:,} tokens" if spent.unpriced else spent.price
+        return " · ".join(filter(None, (name + count, cost, self.time_left)))
+
+    def framed(self, outer: Job, gateway: Callable[[], Gateway]) -> Job:
+        """A job for the steps, whose every status also says where the run stands."""
+
+        def report(event: Event) -> None:
+            if isinstance(event, Status):
+                self.doing = event.text
+                self.count(gateway())
+                event = Status(f"[{self.headline()}] {event.text}")
+            outer.report(event)
+
+        job = Job(report, outer.paste)
+        job.cancelled = outer.cancelled
+        return job
+
+
+@dataclass
+class Shift:
+    project: Project
+    options: Options
+    job: Job
+    gateway: Gateway
+    progress: Progress
+    prompt: str = ""
+
+    def task(self, number: int) -> Task:
+        return Task(self.project, number, self.job, shared_gateway=self.gateway)
+
+    def each(self, numbers: Sequence[int], seconds: float | None = None) -> Iterator[Task]:
+        """The chapters of a stage, counted and timed. `seconds` is the default budget for each."""
+        progress, started = self.progress, time.monotonic()
+        for done, number in enumerate(numbers):
+            self.job.check()
+            if progress.pause.is_set():
+                raise NeedsAuthor("pipeline.paused")
+            progress.chapter, progress.done, progress.total = number, done, len(numbers)
+            if done:
+                progress.seconds_left = (time.monotonic() - started) / done * (len(numbers) - done)
+            self.gateway.limit_time(seconds and (self.options.budget or seconds))
+            yield self.task(number)
+
+    def finished(self, stage: str, number: int) -> None:
+        self.progress.finished.setdefault(stage, []).append(number)

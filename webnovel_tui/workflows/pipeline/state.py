@@ -1,0 +1,121 @@
+"""`meta/pipeline.json`: which stages are done, and the evidence for each."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from webnovel_tui.book import assets, files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import Open
+from webnovel_tui.book.layout import Layout
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.workflows.pipeline.options import Scope
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def hash_of(path: Path) -> str:
+    """Of the text, so that an editor which changes only line endings changes nothing. Empty if missing."""
+    try:
+        return files.digest(files.read_text(path))
+    except UserError:
+        return ""
+
+
+@dataclass
+class Proof:
+    """What the book's files say about a stage now. It holds when nothing is `missing`."""
+
+    book: Book | None = None
+    hashes: dict[str, str] = field(default_factory=dict)
+    checkpoints: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+    def note(self, path: Path, sha: str) -> None:
+        assert self.book
+        self.hashes[self.book.paths.relative(path)] = sha
+
+    def need(self, path: Path, wanted: str | None = None) -> None:
+        """The file must be there, and have this hash if one is given."""
+        assert self.book
+        sha, name = hash_of(path), self.book.paths.relative(path)
+        if sha and wanted in (None, sha):
+            self.hashes[name] = sha
+        else:
+            self.missing.append(t("pipeline.changed" if sha else "pipeline.gone", path=name))
+
+
+class Evidence(Open):
+    stage: str = ""
+    # Stale was verified once, and failed a later check. Invalid ran, and did not get that far.
+    status: Literal["verified", "stale", "invalid"] = "invalid"
+    checked_at: str = Field(default_factory=now)
+    message: str = ""
+    scope: Scope = Scope()
+    completed_chapters: int = 0
+    artifacts: list[str] = Field(default_factory=list)
+    hashes: dict[str, str] = Field(default_factory=dict)
+    checkpoints: list[str] = Field(default_factory=list)
+    missing: list[str] = Field(default_factory=list)
+
+    def drift(self, proof: Proof) -> list[str]:
+        """What no longer holds: the proof's own gaps, and files that are not as they were recorded."""
+        changed = [name for name, sha in self.hashes.items() if proof.hashes.get(name, sha) != sha]
+        return [*proof.missing, *(t("pipeline.changed", path=name) for name in changed)]
+
+
+class Exchange(Open):
+    question: str = ""
+    answer: str = ""
+
+
+class State(Open):
+    stages: list[str] = Field(default_factory=list)
+    completed: list[str] = Field(default_factory=list)
+    prompt: str = ""
+    updated_at: str = ""
+    evidence: dict[str, Evidence] = Field(default_factory=dict)
+    # The prompt as it was given, and co-creation so far.
+    idea: str = ""
+    dialogue: list[Exchange] = Field(default_factory=list)
+    # The last note from the command line, so that resuming does not give it to a second chapter.
+    note: str | None = None
+
+    def verified(self, stage: str, scope: Scope, proof: Proof) -> None:
+        self.evidence[stage] = Evidence(
+            stage=stage,
+            status="verified",
+            scope=scope,
+            completed_chapters=len(proof.checkpoints),
+            artifacts=list(proof.hashes),
+            hashes=proof.hashes,
+            checkpoints=proof.checkpoints,
+        )
+        self.completed = [name for name in self.stages if name in (*self.completed, stage)]
+
+    def reopen(self, stage: str, missing: list[str], message: str = "") -> None:
+        status: Literal["stale", "invalid"] = "stale" if stage in self.completed else "invalid"
+        self.evidence[stage] = Evidence(stage=stage, status=status, missing=missing, message=message)
+        self.completed = [name for name in self.completed if name != stage]
+
+
+def path(root: Path) -> Path:
+    return Layout(root).meta / "pipeline.json"
+
+
+def load(root: Path) -> State:
+    try:
+        return assets.load(State, path(root))
+    except UserError as error:
+        raise UserError("pipeline.broken_state", cause=error) from error
+
+
+def save(root: Path, state: State) -> None:
+    state.updated_at = now()
+    files.write_json(path(root), state)

@@ -1,0 +1,59 @@
+"""One chapter through Steps 1-6 with nobody to ask."""
+
+from webnovel_tui.book import morning
+from webnovel_tui.book.text import count, sentences
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.workflows.write import drafting, polishing
+from webnovel_tui.workflows.write.run import POLISH, REVIEW, Run
+from webnovel_tui.workflows.write.task import Task
+
+# A draft that takes this share of its text from one of the last few chapters has moved nothing on.
+_COPIED, _LOOKED_BACK = 0.6, 3
+
+
+def require_free(task: Task) -> None:
+    if task.project.unsaved(task.number):
+        raise NeedsAuthor("pipeline.being_edited", chapter=task.label)
+
+
+def finish(task: Task, rounds: int) -> None:
+    """From whichever step it has reached. Text that the author wrote is reviewed, but never changed."""
+    require_free(task)
+    _restore(task)
+    if not count(task.text):
+        morning.mark(task.book, task.number, unread=True)
+    steps = Run(task, lambda question, subject: _require_progress(task, subject), rounds)
+    try:
+        if steps.until(REVIEW) == POLISH and task.origin != "model":
+            text = task.text
+            polishing.apply(task, polishing.Polish(text, text, text), text)
+        steps.until()
+    except UserError:
+        if not count(task.text):
+            morning.mark(task.book, task.number, unread=False)
+        raise
+
+
+def _restore(task: Task) -> None:
+    """A committed chapter whose file has gone is not bought again: its commit holds the text."""
+    live = None if task.book.chapter(task.number) else task.project.commits.get(task.number)
+    if live and live.meta.text_sha256:
+        task.book.write_chapter(task.number, task.project.commits.text_of(live), "restore")
+        task.job.warn(t("pipeline.restored", chapter=task.label))
+
+
+def _require_progress(task: Task, subject: str) -> bool:
+    take = drafting.waiting(task)
+    if take and subject == drafting.text_of(task, take):
+        for earlier in range(max(1, task.number - _LOOKED_BACK), task.number):
+            told = set(sentences(task.book.text(earlier)))
+            if sum(count(one) for one in sentences(subject) if one in told) > _COPIED * count(subject):
+                drafting.reject(task, take)
+                raise NeedsAuthor(
+                    "pipeline.repeats_chapter",
+                    chapter=task.label,
+                    earlier=task.book.label(earlier),
+                    path=drafting.path_of(task, take),
+                )
+    return True

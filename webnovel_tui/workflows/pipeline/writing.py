@@ -1,0 +1,129 @@
+"""The `write` stage: plan what lies just ahead, and take each chapter through Steps 1-6."""
+
+from pathlib import Path
+
+from webnovel_tui.book import backup, files, morning
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.text import count
+from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.i18n import t
+from webnovel_tui.workflows.pipeline import rewriting, unattended
+from webnovel_tui.workflows.pipeline.options import Scope
+from webnovel_tui.workflows.pipeline.shift import Shift
+from webnovel_tui.workflows.pipeline.state import Proof
+from webnovel_tui.workflows.plan.forms import runs
+from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
+from webnovel_tui.workflows.plan.volume import last_chapter
+from webnovel_tui.workflows.project import ChapterStatus, Project
+
+
+class Goal:
+    """Where writing stops, and what is still to do before that."""
+
+    def __init__(self, project: Project, scope: Scope) -> None:
+        book = self._book = project.book
+        self.chapters = {status.number: status for status in project.chapters()}
+        self.end = last_chapter(book)
+        bounds = [scope.write_to, self.end, self._reserve(scope.days) if scope.days else 0]
+        # A book with no stated end is written as far as it is planned, never to a default of hundreds.
+        planned = [*self.chapters, *(volume.last for volume in book.config.volumes)]
+        self.last = min(filter(None, bounds), default=max(planned, default=0))
+        self.beyond = 0 < self.last == self.end < scope.write_to
+
+    def _reserve(self, days: int) -> int:
+        """The chapter with which the unpublished text should last that many days."""
+        config = self._book.config
+        number, wanted = config.published_through, days * config.targets.daily_characters
+        while wanted > 0 and not 0 < self.end <= number:
+            number += 1
+            status = self.chapters.get(number)
+            wanted -= (status.characters if status else 0) or config.targets.chapter_characters
+        return number
+
+    def due(self) -> list[int]:
+        """Not chapters that were published elsewhere, or that come before the book's first."""
+        start = max(min(self.chapters, default=1), self._book.config.published_through + 1)
+        begun = [n for n, status in self.chapters.items() if n < start and status.state != "planned"]
+        wanted = (*(n for n in begun if n <= self.last), *range(start, self.last + 1))
+        return [n for n in wanted if n not in self.chapters or self.chapters[n].state != "committed"]
+
+    def done(self) -> list[ChapterStatus]:
+        return [s for s in self.chapters.values() if s.state == "committed" and s.number <= self.last]
+
+
+def prove(project: Project, scope: Scope) -> Proof:
+    book, goal = project.book, Goal(project, scope)
+    proof = Proof(book)
+    for status in goal.done():
+        if status.path:
+            sha = book.lengths.of(str(book.root / status.path)).sha256
+            proof.hashes[status.path] = sha
+            proof.checkpoints.append(f"chapter:{status.number}:commit_chapter#{sha[:12]}")
+    by_state: dict[str, list[int]] = {}
+    for number in goal.due():
+        known = goal.chapters.get(number)
+        state = (
+            "planned" if not known else "lost" if known.state == "stale" and not known.path else known.state
+        )
+        by_state.setdefault(state, []).append(number)
+    proof.missing = [t(f"pipeline.not_{state}", chapters=runs(some)) for state, some in by_state.items()]
+    if goal.beyond or not goal.last:
+        proof.missing.append(t("pipeline.no_more_planned"))
+    return proof
+
+
+def run(shift: Shift) -> None:
+    project, scope = shift.project, shift.options.scope
+    goal = Goal(project, scope)
+    if not goal.last:
+        raise NeedsAuthor("pipeline.no_goal")
+    _finish_interrupted(shift, goal)
+    # Nothing new is built on a chapter that the author has refused.
+    if goal.due():
+        rewriting.run(shift, sent_back_only=True)
+    finished: set[int] = set()
+    while due := goal.due():
+        for task in shift.each(due):
+            # Edited again since this run finished it, so the author is at work there.
+            if task.number in finished:
+                raise NeedsAuthor("pipeline.being_edited", chapter=task.label)
+            if not count(task.text) and not task.book.filled_outline(task.number):
+                _plan(shift, task.number)
+            unattended.finish(task, shift.options.rounds)
+            shift.finished("write", task.number)
+            finished.add(task.number)
+            if scope.days and Goal(project, scope).last <= task.number:
+                break
+        goal = Goal(project, scope)
+    if goal.beyond:
+        raise NeedsAuthor("pipeline.past_the_end", end=goal.end, wanted=scope.write_to)
+
+
+def _marker(book: Book) -> Path:
+    """Names the chapter being planned for. Its outline may be there while the rest of the plan is not."""
+    return book.paths.work / "pipeline-planning.txt"
+
+
+def _finish_interrupted(shift: Shift, goal: Goal) -> None:
+    book = shift.project.book
+    if _marker(book).exists() and (number := files.read_text(_marker(book)).strip()).isdecimal():
+        _plan(shift, int(number))
+    unread = morning.unread(book)
+    if latest := max((status.number for status in goal.done() if status.number in unread), default=0):
+        version = backup.version(book, latest)
+        if not (version and version.current):
+            backup.back_up(book, latest)
+
+
+def _plan(shift: Shift, number: int) -> None:
+    """Outlines come a batch at a time, so that each batch knows the facts so far."""
+    book = shift.project.book
+    if shift.project.commits.get(number) and not book.chapter(number):
+        return  # Its text is about to be restored.
+    files.write_text(_marker(book), str(number))
+    volume = book.volume_of(number)
+    note = Planner(shift.project, volume).note or shift.prompt[:MAX_NOTE]
+    Planner(shift.project, volume, note=note, through=number).approve_all(shift.job, shift.gateway)
+    files.remove(_marker(book))
+    if not (book.filled_outline(number) or shift.task(number).work.note):
+        raise NeedsAuthor("pipeline.not_outlined", chapter=book.label(number), volume=volume)

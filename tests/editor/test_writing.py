@@ -2,10 +2,13 @@
 
 from datetime import timedelta
 
+from textual.color import Color
+
 from tests.support.ide import running
 from tests.support.prose import underlined
 from webnovel_tui.book import desk, files
 from webnovel_tui.checks import preferences
+from webnovel_tui.tui import themes
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.feature import Feature
 
@@ -140,6 +143,18 @@ async def test_a_proposal_is_taken_in_part_and_counted_as_generated(book):
         assert book.text(1) == before.replace("推开门", "推开盐仓的门") + "手写"
         await ui.press("ctrl+z")
         assert editor.text == before + "手写"
+
+
+async def test_the_character_under_the_cursor_can_be_read_in_every_theme(book):
+    async with running(book.root) as ui:
+        area = ui.ide.editor.area
+        await ui.press("left", "left")
+        for name in themes.paths():
+            themes.use(ui.app, name, ui.ide.report)
+            await ui.pilot.pause()
+            style = next(each.style for each in area.render_line(4) if each.text == "了")
+            ink, ground = (Color.from_rich_color(each).brightness for each in (style.color, style.bgcolor))
+            assert abs(ink - ground) > 0.6, name
 
 
 async def test_find_and_replace(book):

@@ -34,9 +34,11 @@ class ProseView(TextArea):
     ProseView > .prose--problem { color: $text-error; text-style: bold underline; }
     ProseView > .prose--warning { color: $text-warning; text-style: underline; }
     ProseView > .prose--hint { text-style: underline; }
-    ProseView > .prose--name { color: $text-primary; }
+    ProseView > .prose--name { color: $text-accent; }
     ProseView > .prose--match { background: $warning 35%; text-style: bold; }
     ProseView > .prose--heading { text-style: bold; }
+    /* Textual's own hides the character under it in a light theme. */
+    ProseView:light > .text-area--cursor { color: $background; background: $foreground; }
     ProseView > .prose--dim { color: $foreground 60%; }
     """
 

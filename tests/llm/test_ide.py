@@ -5,8 +5,10 @@ from textual import events
 
 from tests.support.ide import running
 from tests.support.model_server import KEY, MODEL, Reply
+from tests.support.novelist import filler
 from webnovel_tui.book import desk, files
 from webnovel_tui.book.book import Book
+from webnovel_tui.i18n import t
 from webnovel_tui.llm import configure, costs
 from webnovel_tui.llm.settings import Connection, Settings
 from webnovel_tui.workflows import demo
@@ -63,6 +65,34 @@ async def test_a_slow_connection_test_stays_up_until_escape_hangs_up(root, model
         await ui.until(model.requests[0].hung_up.is_set)
         await ui.see("有密钥")
         assert ui.ide.editor.text == TEXT
+
+
+async def test_two_rejected_drafts_leave_the_text_and_can_be_read_with_their_prompts(root, model):
+    drafts = [f"　　{opening}\n\n{filler(2000, opening)}" for opening in ("头一稿的开头。", "第二稿的开头。")]
+    model.script(*drafts)
+    async with running(root, 11) as ui:
+        await ui.run("new_take")
+        await ui.see("头一稿的开头", t("steps.reject"))
+        await ui.press("r")
+        await ui.see("第二稿的开头", t("steps.reject"))
+        await ui.press("x")
+        await ui.idle()
+        for opening, keys in (("第二稿", ()), ("头一稿", ("down",))):
+            await ui.run("old_takes")
+            await ui.see(t("steps.take_rejected"))
+            await ui.press(*keys, "enter")
+            await ui.see(opening, t("steps.reject"))
+            await ui.press("p")
+            await ui.see("输入文字来筛选")
+            await ui.press(*keys, "enter")
+            await ui.see("固定说明")
+            assert opening in ui.app.screen.text.plain
+            assert "孩子他爹" in ui.app.screen.text.plain
+            await ui.press("escape")
+            await ui.see("输入文字来筛选")
+            await ui.press("escape")
+    assert model.templates == ["draft", "draft"]
+    assert Book(root).text(11) == TEXT
 
 
 async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):

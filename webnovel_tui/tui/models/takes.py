@@ -56,6 +56,7 @@ class TakesScreen(Dialog[str]):
     TakesScreen.large.takes .dialog { width: 100%; height: 100%; padding: 0 1; }
     TakesScreen #takes { height: 1fr; }
     TakesScreen Take { border: round $border-blurred; background: $background; }
+    TakesScreen Take { border-title-color: $text; border-subtitle-color: $text-muted; }
     TakesScreen Take.written > VerticalScroll, TakesScreen.plain Take > DiffView { display: none; }
     TakesScreen.plain Take.written > VerticalScroll { display: block; }
     TakesScreen Take.current { border: heavy $primary; }

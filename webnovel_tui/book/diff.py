@@ -110,6 +110,26 @@ def follow(old: str, new: str, offset: int) -> int:
     return moved
 
 
+def merge(base: str, ours: str, theirs: str) -> str | None:
+    """`base` with the changes of both, or None if they changed the same words."""
+    changes = {*_replacements(base, ours), *_replacements(base, theirs)}
+    apart = len(disjoint(changes)) == len({change.start for change in changes}) == len(changes)
+    return replace(base, changes) if apart else None
+
+
+def _replacements(old: str, new: str) -> list[Replacement]:
+    found: list[Replacement] = []
+    for hunk in hunks(old, new):
+        at = hunk.start
+        for change, words in pieces(hunk.old, hunk.new):
+            end = at + len(words) * (change != "added")
+            if change != "same":
+                start, _, text = found.pop() if found and found[-1].end == at else (at, at, "")
+                found.append(Replacement(start, end, text + words * (change == "added")))
+            at = end
+    return found
+
+
 def amount(old: str, new: str, change: Change) -> int:
     """How many characters were added or removed, even where as many others took their place."""
     changed = (piece for hunk in hunks(old, new) for piece in pieces(hunk.old, hunk.new))

@@ -55,6 +55,9 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, path: Path) -> str:
+    if b"\0" not in data:  # Latin text in UTF-16 is also valid UTF-8.
+        with suppress(UnicodeDecodeError):
+            return normalise(data.decode())
     from charset_normalizer import from_bytes
 
     # Ranked by our order, not by plausibility: "！！！" alone looks more like GB18030 than UTF-8.

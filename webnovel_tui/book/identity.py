@@ -4,6 +4,7 @@ import re
 import secrets
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from copy import copy
 from math import inf
 from pathlib import Path
 
@@ -44,6 +45,12 @@ class Identities:
             (0, 0),
             *sorted((n, parse_number(m[1] or m[2]) or 0) for n, m in numbered if m and n > 0),
         ]
+
+    def supposing(self, ids: Mapping[int, str], labels: Mapping[int, str]) -> "Identities":
+        """As they would be after the chapters moved. Nothing is written."""
+        supposed = copy(self)
+        supposed._set(ids, labels)
+        return supposed
 
     def ordinal(self, number: int) -> int:
         """The number that readers see: 楔子 and 番外 take a place but no number."""

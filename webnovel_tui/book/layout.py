@@ -29,6 +29,7 @@ class Layout:
         self.snapshots = self.record / "snapshots"
         self.history = self.record / "history"
         self.work = self.record / "work"
+        self.unfinished = self.work / "undo" / "pending.zip"
         self.lock = self.record / ".lock"
 
         self.stores = root / ".webnovel"

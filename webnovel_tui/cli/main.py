@@ -39,6 +39,9 @@ COMMANDS = (
     "knowledge",
     "check",
     "impact",
+    "rename",
+    "chapter",
+    "undo",
     "models",
     "costs",
     "eval",
@@ -71,7 +74,7 @@ class Parser(argparse.ArgumentParser):
 def number(text: str) -> int:
     """An argument type for chapter and volume numbers: 12, １２ or 十二."""
     value = parse_number(text)
-    if value is None:
+    if value is None or value < 0:
         raise argparse.ArgumentTypeError(t("cli.not_a_number", text=text))
     return value
 

@@ -119,6 +119,12 @@ class CommitStore:
         else:
             raise UserError("ledger.nothing_to_undo", chapter=self._book.label(number))
 
+    def superseding(self, commit: Commit) -> tuple[Path, int]:
+        """For a change made outside `save`: where this version is kept, and the revision that follows it."""
+        newest = max(self._revision_numbers(commit.number), default=0)
+        revision = commit.meta.revision or newest + 1
+        return self._revision_path(commit.number, revision), max(newest, revision) + 1
+
     def attempt_path(self, number: int) -> Path:
         return self._paths.commits / "attempts" / f"{self._key(number)}.json"
 

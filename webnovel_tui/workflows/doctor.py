@@ -163,6 +163,8 @@ class _Doctor:
 
     def record(self) -> None:
         project, written = self.project, self.book.chapters()
+        if self.paths.unfinished.exists():
+            self.report("fault", "cut_short")
         self.attempt(project.rulings.all)
         numbers = sorted(project.commits.stamps())
         for number in self._each(numbers):

@@ -48,6 +48,7 @@ class Project:
         self._router: Router | None = None
         self._starting = threading.Lock()
         self._synced = False
+        self._told: list[str] = []
         # Whether the editor holds edits to a chapter that are not yet on disk.
         self.unsaved: Callable[[int], bool] = lambda number: False
 
@@ -55,12 +56,22 @@ class Project:
     def open(cls, root: Path, wait: float = _LOCK_WAIT) -> Project:
         """For writing if the book allows it; otherwise `read_only` says why not."""
         book, lock = Book(root), None
+        told: list[str] = []
         if not book.foreign:
             try:
                 BookLock.acquire(lock := BookLock(book.paths.lock), wait)
             except UserError as error:
                 book.read_only, lock = str(error), None
-        return cls(book, lock)
+        if lock and book.paths.unfinished.exists():
+            from webnovel_tui.book.transaction import recover
+
+            try:
+                told = recover(book)
+            except UserError as error:
+                book.read_only = t("revise.half_done", cause=error)
+        project = cls(book, lock)
+        project._told = told
+        return project
 
     @classmethod
     @contextmanager
@@ -125,6 +136,8 @@ class Project:
         return self.router.ledger
 
     def sync(self, job: Job | None = None) -> None:
+        while job and self._told:
+            job.warn(self._told.pop(0))
         self.router.sync(job)
         self._synced = True
 
@@ -146,7 +159,7 @@ class Project:
     def state(self, number: int) -> str:
         found = self.book.chapter(number)
         measure = self.book.lengths.of(found.location) if found else None
-        return _state(self.ledger.chapter(number), *(measure[1:] if measure else (0, "")))
+        return _state(self.ledger.chapter(number), *(measure[1:3] if measure else (0, "")))
 
     def _rows(self) -> dict[int, ChapterRow]:
         with suppress(UserError):  # `sync` reports a broken record. The chapters can still be listed.
@@ -157,7 +170,7 @@ class Project:
         """Of the chapters that have a file or a commit."""
         rows, measure = self._rows(), self.book.lengths.of
         found = {
-            n: _state(rows.get(n), *measure(file.location)[1:]) for n, file in self.book.chapters().items()
+            n: _state(rows.get(n), *measure(file.location)[1:3]) for n, file in self.book.chapters().items()
         }
         return found | {n: _state(row, 0, "") for n, row in rows.items() if n not in found}
 
@@ -168,12 +181,12 @@ class Project:
         found, unread = [], morning.unread(book)
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)
-            _, characters, sha = book.lengths.of(file.location) if file else ("", 0, "")
+            _, characters, sha, title = book.lengths.of(file.location) if file else ("", 0, "", "")
             planned = config.planned_volume(n)
             found.append(
                 ChapterStatus(
                     n,
-                    (file and file.title) or (outline.title if outline else ""),
+                    title or (outline.title if outline else ""),
                     identities.label(n),
                     file.location[skip:].replace("\\", "/") if file else None,
                     characters,

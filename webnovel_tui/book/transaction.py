@@ -1,0 +1,343 @@
+"""A change to many files that happens whole or not at all, and can be undone.
+
+Both versions of every file go into one journal before any file is touched. While that journal is named
+`pending`, the change has not happened, and whoever next opens the book rolls it back. Renaming it is the
+moment at which the change is made, and renaming it back is the moment at which it is undone.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from webnovel_tui.book import chapters, diff, files
+from webnovel_tui.book.book import Book
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+
+KEPT = 10
+RESCUED = "找回的文字"
+_TEXT = (".md", ".txt", ".toml")
+_Files = dict[str, bytes]
+
+
+class _Entry(BaseModel):
+    """One file's name before and after, in the book. It is empty where there is no such file."""
+
+    old: str = ""
+    new: str = ""
+    # The engine rewrites it as it goes, so a later change to it does not stand in the way of undo.
+    derived: bool = False
+
+    @field_validator("old", "new")
+    @classmethod
+    def _inside(cls, name: str) -> str:
+        parts = PureWindowsPath(name)
+        if parts.anchor or ".." in parts.parts or ".git" in (part.lower() for part in parts.parts):
+            raise ValueError(name)
+        return name
+
+
+class Manifest(BaseModel):
+    # What was done, as a string's key and its values, so that it reads in either language.
+    key: str
+    values: dict[str, str] = Field(default_factory=dict)
+    # The chapter to return to after undo.
+    chapter: int = 0
+    entries: list[_Entry] = Field(default_factory=list)
+    published_through: int = 0
+    listing: str = ""
+
+    def __str__(self) -> str:
+        return t(self.key, **self.values)
+
+
+def _journals(book: Book) -> list[Path]:
+    return sorted(book.paths.unfinished.parent.glob("[0-9]*.zip"))
+
+
+def _read(path: Path) -> bytes | None:
+    with files.reporting("book.unreadable", path), suppress(FileNotFoundError):
+        return path.read_bytes()
+    return None
+
+
+class Transaction:
+    """Collects edits. A file is always known by the name that it has now, and `commit` writes them all."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self._found: dict[Path, bytes | None] = {}
+        self._contents: dict[Path, bytes] = {}
+        self._places: dict[Path, Path | None] = {}
+        self._created: dict[Path, bytes] = {}
+        self._derived: set[Path] = set()
+
+    def _original(self, path: Path) -> bytes | None:
+        if path not in self._found:
+            self._found[path] = _read(path)
+        return self._found[path]
+
+    def read(self, path: Path) -> bytes:
+        """With the edits so far. Empty for a missing file."""
+        return self._contents[path] if path in self._contents else self._original(path) or b""
+
+    def text(self, path: Path) -> str:
+        return files.decode(self.read(path), path)
+
+    def json(self, path: Path) -> Any:
+        try:
+            return json.loads(self.read(path) or "null")
+        except ValueError:
+            return files.read_json(path)  # Says where it is broken.
+
+    def write_text(self, path: Path, text: str) -> None:
+        """A file whose text is the same keeps its bytes, whatever its encoding."""
+        if text != self.text(path):
+            self._contents[path] = text.encode()
+
+    def write_json(self, path: Path, data: object) -> None:
+        if data != self.json(path):
+            self._contents[path] = files.json_bytes(data)
+
+    def move(self, path: Path, to: Path | None) -> None:
+        """None removes it."""
+        self._original(path)
+        self._places[path] = to
+
+    def place(self, path: Path) -> Path | None:
+        return self._places.get(path, path)
+
+    def create(self, path: Path, data: bytes) -> None:
+        """At a name that is free, or will be once the others have moved."""
+        self._created[path] = data
+
+    def derive(self, *paths: Path) -> None:
+        self._derived.update(paths)
+
+    def _sides(self) -> tuple[list[_Entry], _Files, _Files]:
+        edits = [
+            (path, self._found[path], self.place(path), self._contents.get(path, self._found[path]))
+            for path in self._contents | self._places
+        ]
+        edits += [(path, None, path, data) for path, data in self._created.items()]
+        entries, name = [], self.book.paths.relative
+        before: _Files = {}
+        after: _Files = {}
+        for old, was, new, now in edits:
+            entry = _Entry(derived=old in self._derived)
+            if (old, was) == (new, now):
+                continue
+            if was is not None:
+                entry.old, before[name(old)] = name(old), was
+            if new and now is not None:
+                if name(new) in after:
+                    raise UserError("revise.name_taken", path=new)
+                entry.new, after[name(new)] = name(new), now
+            entries += [entry] * bool(entry.old or entry.new)
+        return entries, before, after
+
+    def commit(self, manifest: Manifest, job: Job) -> None:
+        book = self.book
+        book.require_writable()
+        manifest.entries, before, after = self._sides()
+        _make_room(book, manifest, before, after)
+        manifest.published_through = book.config.published_through
+        manifest.listing = _listing(set(_numbered(book)) - before.keys() | after.keys())
+        journals, pending = _journals(book), book.paths.unfinished
+        made = pending.parent / f"{int(journals[-1].stem) + 1 if journals else 1:06d}.zip"
+        _save(pending, manifest, before, after)
+        with _switching(book, before, after, job, lambda: files.remove(pending)):
+            files.replace(pending, made)
+        for old in journals[: 1 - KEPT]:
+            with suppress(UserError):  # It only takes up room.
+                files.remove(old)
+
+
+def _make_room(book: Book, manifest: Manifest, start: _Files, end: _Files) -> None:
+    """A file in the way stops the change, unless the engine made it."""
+    vacated = {name.casefold() for name in start}
+    derived = {name for entry in manifest.entries if entry.derived for name in (entry.old, entry.new)}
+    for name in end.keys() - start.keys():
+        path = book.root / name
+        # Where case does not count, 'ann.md' is found under the name 'Ann.md'.
+        renamed = name.casefold() in vacated and path.name not in (p.name for p in path.parent.glob("*"))
+        if not renamed and (found := _read(path)) is not None:
+            if name not in derived:
+                raise UserError("revise.name_taken", path=path)
+            start[name] = found
+
+
+def _numbered(book: Book) -> Iterator[str]:
+    for path in (*book.paths.prose.rglob("*"), *book.paths.commits.glob("*.commit.json")):
+        yield book.paths.relative(path)
+
+
+def _chapter_in(name: str) -> int:
+    parsed = chapters.parse_name(PurePosixPath(name).name) if name.startswith("正文/") else None
+    return parsed[0] if parsed else 0
+
+
+def _listing(names: Iterable[str]) -> str:
+    """Which chapters have a file and which a commit. One that came later would be left at a wrong place."""
+    places = {name if name.endswith(".commit.json") else str(_chapter_in(name)) for name in names}
+    return files.digest("\n".join(sorted(places - {"0"})))
+
+
+def _save(path: Path, manifest: Manifest, before: _Files, after: _Files) -> None:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as journal:
+        journal.writestr("manifest.json", manifest.model_dump_json())
+        for side, contents in (("before", before), ("after", after)):
+            for name, data in contents.items():
+                journal.writestr(f"{side}/{name}", data)
+    files.write_bytes(path, buffer.getvalue())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+    try:
+        with files.reporting("book.unreadable", path), zipfile.ZipFile(path) as journal:
+            yield journal, Manifest.model_validate_json(journal.read("manifest.json"))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError) as error:
+        raise UserError("revise.bad_journal", path=path) from error
+
+
+def _load(path: Path) -> tuple[Manifest, _Files, _Files]:
+    sides: dict[str, _Files] = {"before": {}, "after": {}}
+    with _opened(path) as (journal, manifest):
+        for member in journal.namelist():
+            side, _, name = member.partition("/")
+            if name:
+                sides[side][_Entry(old=name).old] = journal.read(member)
+    return manifest, sides["before"], sides["after"]
+
+
+def _order(start: _Files, end: _Files) -> list[str]:
+    """Writes come first, so that every text is in the folder at every moment."""
+    written = {name.casefold() for name in end}
+    gone = sorted(start.keys() - end.keys())
+    first = [name for name in gone if name.casefold() in written]
+    changed = sorted(name for name in end if end[name] != start.get(name))
+    return [*first, *changed, *(name for name in gone if name.casefold() not in written)]
+
+
+def _set(path: Path, data: bytes | None) -> None:
+    try:
+        files.remove(path) if data is None else files.write_bytes(path, data)
+    except UserError as error:
+        if isinstance(left := error.values.get("kept"), Path):
+            with suppress(OSError):  # The journal holds the same bytes.
+                left.unlink()
+        raise
+
+
+@contextmanager
+def _switching(
+    book: Book, start: _Files, end: _Files, job: Job, called_off: Callable[[], None]
+) -> Iterator[None]:
+    """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
+    names, done = _order(start, end), []
+    try:
+        for name in names:
+            job.status(t("revise.writing"), len(done), len(names))
+            if _read(book.root / name) != start.get(name):
+                raise NeedsAuthor("revise.changed_meanwhile", path=name)
+            _set(book.root / name, end.get(name))
+            done.append(name)
+        yield
+    except UserError as error:
+        try:
+            for name in reversed(done):
+                _set(book.root / name, start.get(name))
+            called_off()
+        except UserError as second:
+            book.read_only = t("revise.half_done", cause=second)
+            raise UserError("revise.half_done", cause=second) from second
+        if isinstance(error, Cancelled):
+            raise NeedsAuthor("revise.stopped") from error
+        if "cause" in error.values:
+            raise UserError(
+                "revise.failed", path=error.values["path"], cause=error.values["cause"]
+            ) from error
+        raise
+
+
+def recover(book: Book) -> list[str]:
+    """Roll back a change that was cut short, or finish its undo. Returns what the author should be told."""
+    if not (pending := book.paths.unfinished).exists():
+        return []
+    manifest, before, after = _load(pending)
+    derived = {name for entry in manifest.entries if entry.derived for name in (entry.old, entry.new)}
+    told = [t("revise.rolled_back", what=manifest)]
+    for name in _order(after, before):
+        path = book.root / name
+        found = _read(path)
+        if found not in (None, before.get(name), after.get(name)) and name not in derived:
+            if name not in after:
+                continue  # The author has gone on with a file that was never replaced.
+            kept = files.set_aside(path, book.root / RESCUED)
+            told.append(t("revise.rescued", name=name, path=book.paths.relative(kept)))
+        if found != before.get(name):
+            _set(path, before.get(name))
+    for folder in {(book.root / name).parent for name in (*before, *after)}:
+        for temp in folder.glob(f".*{files.TEMP_SUFFIX}"):
+            if _read(temp) in (b"", *before.values(), *after.values()):
+                files.remove(temp)
+    files.remove(pending)
+    return told
+
+
+def last(book: Book) -> Manifest | None:
+    """What `undo` would take back."""
+    for path in _journals(book)[-1:]:
+        with _opened(path) as (_, manifest):
+            return manifest
+    return None
+
+
+def undo(book: Book, job: Job) -> Manifest:
+    """What was typed since is kept. Where it cannot be, nothing is undone."""
+    book.require_writable()
+    if not (journals := _journals(book)):
+        raise UserError("revise.nothing_to_undo")
+    path, pending = journals[-1], book.paths.unfinished
+    manifest, before, after = _load(path)
+    if manifest.listing != _listing(_numbered(book)):
+        raise NeedsAuthor("revise.undo_outgrown", what=manifest)
+    for entry in manifest.entries:
+        for number in map(_chapter_in, (entry.old, entry.new)):
+            if number > manifest.published_through and book.published(number):
+                raise NeedsAuthor("revise.undo_published", what=manifest, chapter=book.label(number))
+        if entry.new and (found := _read(book.root / entry.new)) != after.get(entry.new):
+            if not entry.derived:
+                before[entry.old] = _carried(book, manifest, entry, before, after, found)
+            after.pop(entry.new, None)
+            after |= {} if found is None else {entry.new: found}
+    _make_room(book, manifest, after, before)
+    _save(path, manifest, before, after)
+    files.replace(path, pending)
+    with _switching(book, after, before, job, lambda: files.replace(pending, path)):
+        files.remove(pending)
+    return manifest
+
+
+def _carried(
+    book: Book, manifest: Manifest, entry: _Entry, before: _Files, after: _Files, found: bytes | None
+) -> bytes:
+    """The file as it was before, with what has been typed since."""
+    if found is not None and entry.old and entry.new.endswith(_TEXT):
+        path = book.root / entry.new
+        base, ours, theirs = (
+            files.decode(data, path) for data in (after[entry.new], before[entry.old], found)
+        )
+        if (merged := diff.merge(base, ours, theirs)) is not None:
+            return merged.encode()
+    raise NeedsAuthor("revise.undo_edited", what=manifest, path=entry.new)

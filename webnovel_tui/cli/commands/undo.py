@@ -1,0 +1,23 @@
+"""`undo`: take back the last rename or restructuring."""
+
+from argparse import ArgumentParser, Namespace
+
+from webnovel_tui.book.layout import find_book
+from webnovel_tui.cli.output import Result
+from webnovel_tui.job import Job
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.revising.changing import Outcome, undo
+
+
+def arguments(parser: ArgumentParser) -> None:
+    """It takes none of its own."""
+
+
+def told(outcome: Outcome, **more: object) -> Result:
+    data = {"done": outcome.said, "chapter": outcome.chapter or None, "notes": outcome.notes}
+    return Result(data | more, "\n".join([outcome.said, *outcome.notes]))
+
+
+def run(args: Namespace, job: Job) -> Result:
+    with Project.writing(find_book(args.book), job) as project:
+        return told(undo(project, job))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FEATURES = (
     "books",
     "chapters",
+    "revising",
     "steps",
     "editing",
     "problems",
@@ -30,7 +31,6 @@ FEATURES = (
     "search",
     "health",
     "story",
-    "revising",
     "planning",
     "models",
     "view",

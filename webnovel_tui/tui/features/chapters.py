@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,10 +21,12 @@ async def _listed(ide: Ide) -> list[ChapterStatus]:
     return list(ide.chapters.values()) or await ide.compute(ide.project.chapters)
 
 
-async def choose_chapter(ide: Ide, title: str, at: int | None) -> int | None:
+async def choose_chapter(
+    ide: Ide, title: str, at: int | None, offered: Callable[[ChapterStatus], bool] = bool
+) -> int | None:
     rows = [
         Row(f"{MARKS[s.state]} {s.label} {s.title}", s.number, words=short_label(s.label), id=str(s.number))
-        for s in await _listed(ide)
+        for s in filter(offered, await _listed(ide))
     ]
     chosen: int | None = await ide.choose(title, rows, at=at, filterable=True)
     return chosen

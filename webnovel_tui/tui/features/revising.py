@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.feature import Feature, Pane, lazy
+from webnovel_tui.tui.feature import Action, Feature, Group, Pane, lazy, writable
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -21,6 +23,10 @@ class Worklist:
     visited: set[int] = field(default_factory=set)
     count: int = 0
     told: set[int] = field(default_factory=set)
+
+    def forget(self) -> None:
+        """The chapters have new numbers."""
+        self.source, self.visited, self.count, self.told = 0, set(), 0, set()
 
     def follow(self, chapter: int | None) -> int:
         if chapter and chapter != self.source and chapter not in self.visited:
@@ -57,7 +63,39 @@ def recount(ide: Ide) -> None:
     ide.spawn(lambda: _count(ide), ide.bench, "impact")
 
 
+def _movable(ide: Ide) -> bool:
+    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
+    return status is not None and not status.published
+
+
+def _can_follow(ide: Ide) -> bool:
+    """A chapter can also go directly after the last published one."""
+    here = ide.chapter or 0
+    return _movable(ide) or (writable(ide) and here in ide.chapters and _unpublished(ide, here + 1))
+
+
+def _unpublished(ide: Ide, number: int) -> bool:
+    return number in ide.chapters and not ide.chapters[number].published
+
+
+def _action(name: str, target: str, when: Callable[[Ide], bool], group: Group = "chapter") -> Action:
+    def run(ide: Ide) -> object:
+        return getattr(import_module(f"webnovel_tui.tui.revising.{target}"), name)(ide)
+
+    return Action(f"revise_{name}", f"revise.{name}", run, group=group, when=when)
+
+
 FEATURE = Feature(
+    actions=[
+        _action("insert_before", "restructure", _movable),
+        _action("insert_after", "restructure", _can_follow),
+        _action("split", "restructure", lambda ide: _movable(ide) and ide.in_chapter),
+        _action("merge", "restructure", lambda ide: _movable(ide) and (ide.chapter or 0) + 1 in ide.chapters),
+        _action("move", "restructure", _movable),
+        _action("delete", "restructure", _movable),
+        _action("undo", "restructure", writable),
+        _action("rename", "rename", writable, "story"),
+    ],
     panes=[
         Pane(
             "impact",

@@ -105,8 +105,8 @@ class Book:
 
     def chapter_title(self, number: int) -> str:
         found = self.chapter(number)
-        if found and found.title:
-            return found.title
+        if found and (title := self.lengths.of(found.location).title):
+            return title
         outline = self.outline(number)
         return outline.title if outline else ""
 

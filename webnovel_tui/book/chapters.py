@@ -42,6 +42,14 @@ def safe_name(title: str) -> str:
     return re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
 
 
+def spelled(title: str, text: str) -> str:
+    """A file name's `title` with the punctuation that only the heading of its `text` can hold."""
+    heading = re.match(r"\s*(#.{0,200})", text)
+    line = heading[1].strip() if heading else ""
+    endings = (line[space.end() :] for space in re.finditer(r"\s+", line))
+    return next((ending for ending in endings if safe_name(ending) == title), title)
+
+
 def file_name(number: int, title: str) -> str:
     safe = safe_name(title)
     return f"第{number:04d}章-{safe}.md" if safe else f"第{number:04d}章.md"

@@ -1,11 +1,11 @@
-"""The length and hash of every chapter, without reading files that have not changed."""
+"""The length, hash and title of every chapter, without reading files that have not changed."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from webnovel_tui.book import files, text
+from webnovel_tui.book import chapters, files, text
 from webnovel_tui.errors import UserError
 
 
@@ -13,6 +13,12 @@ class Measure(NamedTuple):
     stamp: str
     characters: int
     sha256: str
+    title: str
+
+
+def _title(location: str, prose: str) -> str:
+    parsed = chapters.parse_name(Path(location).name)
+    return chapters.spelled(parsed[1], prose) if parsed else ""
 
 
 class Lengths:
@@ -33,13 +39,14 @@ class Lengths:
             try:
                 prose = files.read_text(Path(location))
             except UserError:
-                return Measure(stamp, 0, "")
+                return Measure(stamp, 0, "", _title(location, ""))
             known = self.note(location, prose, stamp)
         return known
 
     def note(self, location: str, prose: str, stamp: str = "") -> Measure:
         """Record text that is already in hand."""
-        measure = Measure(stamp or files.stamp(location), text.count(prose), files.digest(prose))
+        stamp = stamp or files.stamp(location)
+        measure = Measure(stamp, text.count(prose), files.digest(prose), _title(location, prose))
         self._known[location[self._skip :]] = measure
         self._changed = True
         return measure

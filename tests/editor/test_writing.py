@@ -1,7 +1,9 @@
 """The editor inside the IDE."""
 
+import asyncio
 from datetime import timedelta
 
+import pyperclip
 from textual.color import Color
 
 from tests.support.ide import running
@@ -11,6 +13,7 @@ from webnovel_tui.checks import preferences
 from webnovel_tui.tui import themes
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.feature import Feature
+from webnovel_tui.tui.screens.form import Field
 
 
 def kept(book, number=1):
@@ -155,6 +158,29 @@ async def test_the_character_under_the_cursor_can_be_read_in_every_theme(book):
             style = next(each.style for each in area.render_line(4) if each.text == "了")
             ink, ground = (Color.from_rich_color(each).brightness for each in (style.color, style.bgcolor))
             assert abs(ink - ground) > 0.6, name
+
+
+async def test_a_title_keeps_the_punctuation_that_its_file_name_cannot(book):
+    async with running(book.root) as ui:
+        await ui.run("retitle")
+        await ui.burst("end", "ctrl+a", *"走，去还山！", "enter")
+        await ui.until(lambda: "走，去还山！" in ui.within(ui.ide.bench.outline))
+    assert book.path_for(1).name == "第0001章-走_去还山.md"
+    assert book.chapter_title(1) == "走，去还山！"
+
+
+async def test_the_fields_of_a_form_take_keys_and_the_clipboard_as_the_editor_does(book, monkeypatch):
+    monkeypatch.setattr(pyperclip, "paste", lambda: "\r\nsk-别处\r\n")
+    fields = [Field("one", "一行", "旧的"), Field("many", "多行", placeholder="随便写", lines=3)]
+    async with running(book.root) as ui:
+        answer = asyncio.ensure_future(ui.ide.form("表", fields))
+        await ui.see("旧的", "随便写")
+        keys = (*"甲乙", "backspace", *"\u3000“”", "left", "丙", "right", "ctrl+v")
+        await ui.burst("ctrl+a", *keys)
+        await ui.see("sk-别处")
+        await ui.press("tab")
+        await ui.burst(*keys, "ctrl+s")
+        assert await answer == {"one": "甲\u3000“丙”sk-别处", "many": "甲\u3000“丙”\nsk-别处"}
 
 
 async def test_find_and_replace(book):

@@ -69,6 +69,9 @@ class ProseView(TextArea):
         wrapped = self.wrapped_document
         y += self.scroll_offset.y
         width = self.size.width
+        if not y and self.placeholder and self.document.lines == [""]:
+            words, cursor = str(self.placeholder), (Span(0, 1, "cursor"),) * self.has_focus
+            return self._draw(words, (Span(0, len(words), "dim"), *cursor), width)
         if y >= len(wrapped._offset_to_line_info):
             return Strip.blank(width, self.rich_style)
         row, section = wrapped._offset_to_line_info[y]

@@ -10,6 +10,7 @@ from textual.widgets import Input, Select, Static, TextArea
 from webnovel_tui.book.text import printable
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Line
 from webnovel_tui.tui.widgets.text import BAD, Words, plain
@@ -37,7 +38,8 @@ def _editor(entry: Field) -> Line | TextArea | Select[str]:
         return Select(options, value=value, allow_blank=False, compact=True)
     if entry.lines == 1:
         return Line(entry.value, entry.placeholder, entry.secret)
-    area = TextArea(printable(entry.value), compact=True, placeholder=plain(entry.placeholder))
+    area = ProseArea(entry.value)
+    area.placeholder = entry.placeholder
     area.styles.height = entry.lines
     return area
 

@@ -11,16 +11,26 @@ from textual.widgets.option_list import Option
 
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, plain
+from webnovel_tui.tui.editor import clipboard
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, plain
 
 PAGE = 150
 # As the identity to show, it means the first row.
 TOP = "\0"
+# Run at once, as in the editor: Textual's bindings act after the rest of a burst from an input method.
+_LINE_KEYS = {
+    "left": "cursor_left",
+    "right": "cursor_right",
+    "backspace": "delete_left",
+    "ctrl+a": "select_all",
+    "ctrl+c": "copy",
+    "ctrl+v": "paste",
+}
 
 
 @dataclass(frozen=True)
 class Row:
-    text: Words
+    text: Words | Later
     value: Any = None
     detail: Words = ""
     # Where Enter jumps to.
@@ -116,9 +126,25 @@ class Line(Input):
         super().__init__(printable(value), printable(placeholder), password=password, compact=True)
         self.cursor_blink = False
 
-    def on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.character == "\u3000":
             self.insert_text_at_cursor(event.character)
+        elif event.key in _LINE_KEYS:
+            event.stop()
+            await self.run_action(_LINE_KEYS[event.key])
+
+    def action_copy(self) -> None:
+        if self.selected_text and not self.password:
+            clipboard.copy(self.app, self.selected_text)
+
+    def action_cut(self) -> None:
+        self.action_copy()
+        self.delete_selection()
+
+    async def action_paste(self) -> None:  # type: ignore[override]
+        """A key copied from a web page often comes with a line break or two."""
+        if words := (await clipboard.paste(self.app)).strip():
+            self.replace(printable(words.splitlines()[0]), *self.selection)
 
 
 class Filter(Line):
@@ -132,7 +158,7 @@ class Filter(Line):
         if self.value != self.target.wanted:
             self.target.narrow(self.value)
 
-    async def on_key(self, event: events.Key) -> None:  # type: ignore[override]
+    async def on_key(self, event: events.Key) -> None:
         moves = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedown": "page_down"}
         if event.key in moves:
             event.stop()

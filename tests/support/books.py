@@ -3,10 +3,12 @@
 import json
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.cli.commands.query import LOOKUPS, Lookup
 from webnovel_tui.cli.main import main
 from webnovel_tui.commits.artifacts import Artifacts, Review
 from webnovel_tui.commits.extraction import Extraction
 from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.searching import Finder
 
 
 def new_book(root, **settings):
@@ -66,3 +68,10 @@ def contents(root):
     return {
         path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()
     }
+
+
+def answers(project, at=None, word="林风"):
+    """Everything that the stores can be asked, as of a chapter."""
+    found = {name: lookup(Lookup(project, "", at))[0] for name, lookup in LOOKUPS.items()}
+    hits = Finder(project).search(word, before=at and at + 1, limit=500)
+    return found | {"search": sorted((hit.chapter, hit.text) for hit in hits)}

@@ -1,13 +1,22 @@
 """`设定集/`: the author's free-form notes on the world and its people."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from webnovel_tui.book import files, markdown
 
-_LADDER_LABEL = re.compile("等级|境界|阶位|品阶")
+_LADDER_LABEL = re.compile(
+    "等级|境界|阶位|品阶|修为|段位|位阶|位分|位份|军衔|级别|(?:修炼|力量)体系|[Rr]ank|[Rr]ealm"
+)
+_LESSER = re.compile("小境界|小层|子境界|丹药|法宝|武器|装备|功法|货币")
+_DESCENDING = re.compile("[从由自]高[到至]低|[从由自]强[到至]弱")
+_ASIDE = re.compile(r"[（(][^（()）\n]*[）)]|\*\*")
+_NUMBERED = re.compile(r"\d{1,2}[.、．)）]")
+_ARROW = re.compile(r"→|⇒|➡|-+>|=>|[>＞<＜]")
+_COMMA = re.compile(r"[、,，/-]|—+")
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,16 @@ class Entry:
 
     def fields(self) -> list[tuple[str, str]]:
         return [pair for line in self.text.splitlines() if (pair := markdown.labelled(line)) and pair[1]]
+
+    @cached_property
+    def ladders(self) -> list[tuple[str, list[str]]]:
+        """As `- 等级体系：炼气 → 筑基 → 金丹`, a numbered list or a table's column, each with its label."""
+        found = []
+        for label, parts in _series(self):
+            ranks = [part.strip().rstrip("。；") for part in parts]
+            if _LADDER_LABEL.search(label) and len(ranks) > 2 and all(0 < len(r) <= 8 for r in ranks):
+                found.append((label, ranks[::-1] if _DESCENDING.search(self.heading + self.text) else ranks))
+        return found
 
 
 class Settings:
@@ -40,16 +59,32 @@ class Settings:
             found += self._parsed[path][1]
         return found
 
+    def ladders(self) -> list[list[str]]:
+        """Every series of ranks, each from lowest to highest: people's first, then those of things."""
+        found = [each for entry in self.entries() for each in entry.ladders]
+        return [ranks for _, ranks in sorted(found, key=lambda each: bool(_LESSER.search(each[0])))]
+
     def ladder(self) -> list[str]:
-        """The ranks from lowest to highest, from a line such as `- 等级体系：炼气 → 筑基 → 金丹`."""
-        for entry in self.entries():
-            for label, value in entry.fields():
-                ranks = re.split(
-                    r"\s*(?:→|-+>|=>|[>＞<＜、,，-]|—+)\s*", re.sub(r"[（(].*?[）)]|。", "", value)
-                )
-                if _LADDER_LABEL.search(label) and len(ranks) > 2 and all(0 < len(r) <= 8 for r in ranks):
-                    return ranks
-        return []
+        return next(iter(self.ladders()), [])
+
+
+def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
+    """Whatever might be a ladder, with the words that introduce it."""
+    numbered = []
+    for line in _ASIDE.sub("", entry.text).splitlines():
+        label, _, value = markdown.unbullet(line).replace(":", "：").rpartition("：")
+        if _NUMBERED.match(line):
+            numbered.append(re.split(r"[:：\s—，]", markdown.unbullet(line))[0])
+        if _ARROW.search(value):
+            yield f"{entry.path.stem} {entry.heading} {label}", _ARROW.split(value)
+        elif not line.lstrip().startswith("|"):
+            before, *after = re.split("依次[为是]|分为", value, maxsplit=1)
+            yield label + before * bool(after) or entry.heading, _COMMA.split(after[0] if after else value)
+    yield entry.heading, numbered
+    rows = list(markdown.tables(entry.text))
+    for column in rows[0] if rows else ():
+        if _LADDER_LABEL.match(column):
+            yield column, [row[column] for row in rows if column in row]
 
 
 def about(entries: Iterable[Entry], name: str) -> list[Entry]:

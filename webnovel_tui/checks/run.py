@@ -8,19 +8,26 @@ from typing import TYPE_CHECKING
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import MAX_CHARACTERS, count
 from webnovel_tui.checks import preferences
+from webnovel_tui.checks.continuity import rules
+from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.checks.style.pairs import unpaired
 from webnovel_tui.checks.style.repetition import repetition
 from webnovel_tui.checks.style.typesetting import fix_all, typesetting
+from webnovel_tui.commits.summary import digest_of
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 
 if TYPE_CHECKING:
+    from webnovel_tui.commits.commit import Commit
+    from webnovel_tui.commits.facts import Fact
     from webnovel_tui.projections.ledger import Ledger
 
 _SHORT, _LONG = 0.6, 1.6
+# Chapters whose text is searched for dates and countdowns.
+_REMEMBERED = 10
 
 
 def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
@@ -28,19 +35,31 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
     chosen = preferences.load(book)
+    recent = _recent(book, number, max(chosen.recent_chapters, _REMEMBERED))
+    compared = {n: earlier for n, earlier in recent.items() if n >= number - chosen.recent_chapters}
+    case = Case(book, ledger, number, text, recent) if ledger else None
+    names = {book.config.project.protagonist, *(mention.text for mention in (case.mentions if case else ()))}
     findings = [
+        *(rules.check(case) if case else ()),
         *typesetting(text),
         *unpaired(text),
         *wording.placeholders(text),
         *wording.long_paragraphs(text, chosen.paragraph_characters),
         *wording.stock_phrases(text),
         *wording.listed_words(text, preferences.word_list(book)),
-        *repetition(text, _recent(book, number, chosen.recent_chapters), _names(book, ledger, number, text)),
+        *repetition(text, compared, names),
         *degenerate(text),
         *_against_plan(book, number, text),
     ]
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
     return chosen.audible(findings, number, text)
+
+
+def check_commit(book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact]) -> list[Finding]:
+    """What `facts` contradict, whether or not they are booked yet."""
+    number, time = commit.number, digest_of(commit.extraction_result).time
+    case = Case(book, ledger, number, text, _recent(book, number, _REMEMBERED), facts, time)
+    return preferences.load(book).audible(rules.check_facts(case), number, text)
 
 
 def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
@@ -62,11 +81,6 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
         except UserError:
             continue  # That chapter says what is wrong with it when it is opened.
     return texts
-
-
-def _names(book: Book, ledger: Ledger | None, number: int, text: str) -> set[str]:
-    mentions = ledger.roster.mentions(text, number) if ledger else []
-    return {book.config.project.protagonist, *(mention.text for mention in mentions)}
 
 
 def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:

@@ -41,11 +41,25 @@ ASPECTS = _by_synonym(
     }
 )
 _DEAD = re.compile(
-    r"死|亡(?!命)|陨落|殒|去世|过世|逝|殁|卒|毙|牺牲|丧命|遇害|被杀|被斩|自尽|自刎|坐化|dead|deceased"
+    r"死|亡|陨落|身陨|殒|去世|过世|离世|辞世|逝|殁|毙|牺牲|丧命|丧生|遇害|遇难|罹难|殉|[已病身亡]故|薨|驾崩|圆寂|坐化"
+    r"|自[尽刎杀缢]|被.{0,6}[杀斩诛](?![手意气伤退])|[斩击诛]杀$|斩首|处决|伏诛|魂飞魄散|形神俱灭|(?<![士狱兵小走])卒"
+    r"|\b(?:dead|deceased|died|killed)\b"
 )
-_MISSING = re.compile(r"失踪|下落不明|不知所踪|生死不明|生死未卜|missing")
-_SPENT = re.compile(r"用尽|用完|用掉|耗尽|消耗|服下|服用|已用|毁|碎|燃尽|烧|报废|spent|consumed|destroyed")
-_NOT_SO = re.compile(r"[未没不假诈濒垂将装等]|复活|复生|逃亡|流亡|死里|死战|死守|死牢|死囚|疑似|险些|部分")
+_MISSING = re.compile(
+    r"失踪|失联|下落不明|去向不明|不知所[踪终]|不知去向|生死不明|生死未卜|杳无音[信讯]|missing"
+)
+_SPENT = re.compile(
+    r"用[尽完掉光]|耗[尽光]|消耗|[服吞吃喝][下用掉完]|已使?用|已服|毁|碎|燃尽|烧|焚|报废|损坏|折断|断裂|炼化完"
+    r"|\b(?:spent|consumed|destroyed|used|broken|depleted|exhausted)\b"
+)
+# Words that hold one of the above and mean something else.
+_FIGURATIVE = re.compile(
+    r"[逃流]亡|亡命|亡国|死[里战守牢囚士敌忠心党罪刑缓斗磕]|[生拼誓冒赴寻求怕该]死|死灰|半死|追杀|[发高低]烧|不[幸治慎敌屈]"
+)
+_NOT_SO = re.compile(r"(?:[未没不假诈濒垂装]|即将|将(?=死)|等(?=死)|疑似|险些|几乎|差点|部分|\bnot ).{0,2}$")
+_UNDONE = re.compile(
+    "复活|复生|还阳|生还|归来|回归|获救|找[到回]|寻回|现身|修复|重铸|存活|活着|未遂|假死|诈死|[未没]死"
+)
 
 
 def aspect(field: str) -> str:
@@ -55,11 +69,18 @@ def aspect(field: str) -> str:
 
 def condition(status: str) -> str:
     """What a free-form status means: dead, missing, spent, or nothing in particular."""
-    if _MISSING.search(status):
-        return "missing"
-    if _NOT_SO.search(status):
+    status = status.lower().replace("_", " ")
+    if _UNDONE.search(status):
         return ""
-    return "dead" if _DEAD.search(status) else "spent" if _SPENT.search(status) else ""
+    plain = _FIGURATIVE.sub("…", status)
+    for name, words, text in (
+        ("missing", _MISSING, status),
+        ("dead", _DEAD, plain),
+        ("spent", _SPENT, plain),
+    ):
+        if any(not _NOT_SO.search(re.split("[，,；;]", text[: m.start()])[-1]) for m in words.finditer(text)):
+            return name
+    return ""
 
 
 def strand(word: str) -> str:

@@ -144,6 +144,10 @@ class Roster:
         found = self._index.cached("matcher", self._fresh_matcher).find(text, known)
         return [Mention(start, start + len(name), name, ids[name]) for start, name in found]
 
+    def spellings(self) -> frozenset[str]:
+        """Every name and alias that the book uses, at any chapter."""
+        return self._index.cached("matcher", self._fresh_matcher).names
+
     def _fresh_matcher(self) -> Matcher:
         sql = f"""select distinct other from facts indexed by facts_by_other
             where other is not null and {_NAMING}"""

@@ -6,15 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from webnovel_tui.book import markdown
+from webnovel_tui.book import clock, markdown
 from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.outlines import Outline
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.plan import clock, forms
+from webnovel_tui.workflows.plan import forms
 
-_OUT_OF_ORDER = re.compile("闪回|回忆|倒叙|插叙|补叙|回溯|循环|重生|同时|番外|flashback", re.I)
-_RESET = re.compile("重置|延期|延长|提前|推迟|缩短|暂停|新倒计时")
 NEEDED = {"goal": "目标", "cbn": "CBN", "cpns": "CPNs", "cen": "CEN"}
 _ALSO = {"must_cover_nodes": "必须覆盖节点"}
 _LIMITS = {
@@ -67,7 +65,7 @@ def timeline(
 
 def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[Fault]:
     """Time runs forward and countdowns keep step, outside marked flashbacks."""
-    ordered = [time for time in times if not _OUT_OF_ORDER.search(time.anchor + time.gap + time.note)]
+    ordered = [time for time in times if not clock.OUT_OF_ORDER.search(time.anchor + time.gap + time.note)]
     dated: PlannedTime | None = None
     for time in ordered:
         now = clock.moment(time.anchor)
@@ -80,7 +78,7 @@ def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[Fault]:
         if now.counter is not None or now.month or now.year is not None:
             dated = time
     for before, time in pairwise(time for time in ordered if clock.countdowns(time.countdown)):
-        if not _RESET.search(time.countdown + time.note):
+        if not clock.RESET.search(time.countdown + time.note):
             yield from _countdown(before, time, file)
 
 

@@ -1,0 +1,1 @@
+"""Where a chapter contradicts the ledger. Rules cannot judge meaning, so in doubt they say nothing."""

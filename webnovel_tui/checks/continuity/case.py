@@ -1,0 +1,130 @@
+"""One chapter beside what the book knew on entering it: what every continuity rule is given."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from webnovel_tui.book import clock, files
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.text import locate
+from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.checks.continuity import standing
+from webnovel_tui.checks.continuity.narration import Narration
+from webnovel_tui.checks.finding import Finding, Places, Severity
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.vocabulary import PERSON
+from webnovel_tui.i18n import t
+from webnovel_tui.projections.ledger import Ledger
+
+Span = tuple[int, int]
+
+
+class Case:
+    """`recent` is the text of the last few chapters. `facts` and `time` stand in for the chapter's commit."""
+
+    def __init__(
+        self,
+        book: Book,
+        ledger: Ledger,
+        number: int,
+        text: str,
+        recent: Mapping[int, str],
+        facts: Sequence[Fact] | None = None,
+        time: str = "",
+    ) -> None:
+        self.book, self.ledger, self.number, self.text, self.recent = book, ledger, number, text, recent
+        self.outline = book.outline(number)
+        self.mentions = ledger.roster.mentions(text, number)
+        ids = {one for mention in self.mentions for one in mention.ids}
+        self.entities = {one: entity for one in ids if (entity := ledger.roster.entity(one, number))}
+        types = {one: self.entities[one].type if one in self.entities else PERSON for one in ids}
+        self.story = Narration(text, self.mentions, types)
+        self.time, self.booked = time, facts is None
+        if facts is None:
+            row, facts = ledger.chapter(number), ledger.facts(number)
+            self.time = row.time if row else ""
+            if row and row.text_sha256 not in ("", files.digest(text)):
+                # The author may have edited away what a fact rests on.
+                facts = [fact for fact in facts if not fact.quote or locate(text, fact.quote)]
+        merged = ledger.roster.merged(number)
+        self.facts = [fact.mapped(merged) for fact in facts]
+        self.changes = [fact for fact in self.facts if fact.kind == "state"]
+        self._places = Places(text)
+        self._states: dict[str, list[Fact]] = {}
+        self._timelines: dict[int, dict[int, PlannedTime]] = {}
+        self._quotations: dict[tuple[int, str], str] = {}
+
+    @cached_property
+    def out_of_order(self) -> bool:
+        """A flashback or side story, to which the present state of things does not apply."""
+        outline = self.outline
+        planned = self.planned_times(self.number)
+        said = [
+            self.time,
+            *((outline.value("time_anchor"), outline.value("time_gap")) if outline else ()),
+            *((planned.anchor, planned.gap, planned.note) if planned else ()),
+        ]
+        titled = self.book.label(self.number) + self.book.chapter_title(self.number)
+        marked = any(word != "同时" for word in clock.OUT_OF_ORDER.findall(" ".join(said)))
+        return marked or any(word in titled for word in ("番外", "前传", "外传"))
+
+    def planned_times(self, number: int) -> PlannedTime | None:
+        if (volume := self.book.volume_of(number)) not in self._timelines:
+            self._timelines[volume] = self.book.planned_times(volume)
+        return self._timelines[volume].get(number)
+
+    def before(self, entity_id: str) -> list[Fact]:
+        """Its state on entering the chapter, oldest first."""
+        if entity_id not in self._states:
+            members = self.ledger.roster.members(entity_id, self.number)
+            known = dict.fromkeys(self.ledger.roster.members(one, self.number - 1)[0] for one in members)
+            found = (fact for one in known for fact in self.ledger.state(one, self.number - 1).values())
+            self._states[entity_id] = sorted(found, key=lambda fact: fact.chapter)
+        return self._states[entity_id]
+
+    def during(self, entity_id: str) -> list[Fact]:
+        return [fact for fact in self.changes if fact.subject == entity_id]
+
+    def name(self, reference: str) -> str:
+        return self.ledger.roster.name(reference, self.number)
+
+    def identify(self, reference: str) -> str:
+        """The id behind an id, name or alias. Anything else comes back as it is."""
+        found = self.ledger.roster.find(reference, self.number)
+        return found[0].id if len(found) == 1 else reference
+
+    def find(self, words: str) -> Span | None:
+        passage = locate(self.text, words).partition("\n")[0]
+        return (start := self.text.find(passage), start + len(passage)) if passage else None
+
+    def source(self, fact: Fact) -> Span | None:
+        """Where this chapter states one of its own facts."""
+        return self.find(standing.quotation(self.book, self.ledger, fact, self.text))
+
+    def warn(
+        self,
+        rule: str,
+        span: Span | None,
+        earlier: Fact | None,
+        severity: Severity = "medium",
+        about: str = "",
+        **values: object,
+    ) -> Finding:
+        """With no `span` it concerns the whole chapter, and `about` tells it from others of its rule."""
+        chapter, said = (earlier.chapter if earlier else 0), ""
+        if earlier:
+            if (key := (chapter, earlier.key + earlier.quote)) not in self._quotations:
+                self._quotations[key] = standing.quotation(self.book, self.ledger, earlier)
+            said = self._quotations[key]
+        when = self.book.label(chapter) if chapter else t("continuity.from_the_start")
+        message = t(f"continuity.{rule}", when=when, **values)
+        line = bisect_right(self._places.starts, span[0]) if span else 0
+        quote, column = (
+            (self.text[slice(*span)], span[0] - self._places.starts[line - 1]) if span else (about, 0)
+        )
+        return Finding(rule, "continuity", severity, line, quote, message, column, None, chapter, said)
+
+
+def passage(chapter: int, quote: str) -> Fact:
+    """Earlier words that no booked fact holds."""
+    return Fact("passage", "", quote=quote, chapter=chapter)

@@ -1,0 +1,112 @@
+"""Just enough Chinese grammar to tell who does something from who is only spoken of.
+
+Its functions read a clause in which each character of a known name is replaced by a mark of its type.
+"""
+
+import re
+
+from webnovel_tui.manuscript.names.lexicon import entry
+
+WHO, WHAT, WHERE, OTHER = "\ue000", "\ue001", "\ue002", "\ue003"
+MARKS = WHO + WHAT + WHERE + OTHER
+
+_DEEDS = frozenset(
+    "说道曰问答喊叫喝骂吼嚷唤笑哭叹哼咳念唱劝催应点摇抬低转回站坐蹲跪趴靠走跑跳跃冲奔追赶迈跨踏退进出来挤钻爬飞闪扑"
+    "看望瞧瞪瞥盯瞅扫眯眨睁闭皱挑撇咧抿咬舔吃啃嚼吞咽吐抽叼吸拿取掏摸抓握捏提拎端捧抱扛背举挥甩扔抛丢递接推拉拽扯"
+    "拍打敲砸踢踹踩按扶搂拦挡拔插刺砍劈斩射收放摆搁揉擦抹捋搓挠指伸拱揖拜躬俯仰侧起掀揭翻开关拆撕写画倒斟添盛披穿"
+    "脱戴摘系解骑驾带领率引跟迎送凑探愣怔顿停等守听闻嗅数算拨弹掐捂托拾捡拖搬抖晃耸摊拂负盘施祭纵掠冒露醒忙磕撑夹"
+)
+_ADVERBS = frozenset("也又就便才却还正已只都再忙先刚即遂乃亦竟倒仍则一大猛急直连轻微略忽缓")
+_PREPOSITIONS = frozenset("把将从朝向对冲在给往用跟替和与同自于沿顺拿")
+_BODY = re.compile(
+    "脸[色上]|面[色露带无]|神[色情]|眉[头毛梢]|目光|眼[神睛中里皮眶]|双[眼目手臂拳腿]|嘴[角唇]|[左右大单反]手|手[腕指臂掌中里上一]"
+    "|袖[袍子]|大袖|身[形子影]一|脚[步下尖]|心[中头里下]|头也|浑身|满[脸头]|瞳孔|语气"
+)
+_HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]")
+_LEAD = re.compile(
+    "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
+    "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
+    f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|[门台楼树廊堂殿山桥马船墙][上下前])*"
+    "(?:师[父傅兄姐弟妹叔]|长老|掌门|队长|把头|管家|老|小)?"
+)
+_MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
+_PERCEIVED = re.compile("(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见)$")
+_JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
+_COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
+_REVEALED = re.compile("(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首)的人?|来[人者的])(?:正|却|竟)?是$")
+_VOICE = re.compile("的(?:声音|笑声|嗓门|吼声).{0,8}(?:响|传)")
+_SILENT = re.compile(
+    "[也却并都还]?(?:没有?|不再?|并未)(?:说话|吭声|作声|做声|回答|答话|接话|理|抬头|回头|开口|言语)"
+)
+_IDIOM = re.compile(
+    "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
+)
+_NO_DEED = re.compile(
+    "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向直生辈贯]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
+    "|喜欢|[爱恨疼欠]|留[下给]|成了|成为|属于|为了|出[身生事]|名|姓|享年|这[个辈一]|那"
+)
+_OF_THE_GONE = re.compile(
+    "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
+    "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
+)
+_WHEN = re.compile("(?:[之以][前后]|时候?|以来|[走去开]后|那[天日年晚夜].?)$")
+_DEPARTED = re.compile(
+    "(?:已经?|也|真的|就这[么样])?[走去](?:了(?:$|[\\d一两三四五六七八九十半几这那快好])|得)"
+)
+_MANNER = re.compile(r"(.)\1的|似的|般的")
+_FINITE = re.compile(f"[了着].|^[把将从朝向对]|[开起出进向住上下过到].{{2}}|[^给教送](?:{WHO}|[他她]|自己)$")
+
+
+def leads(before: str) -> bool:
+    """Whether a name that comes after these words is the subject of what follows it."""
+    while joined := _JOINED.search(before):
+        before = before[: joined.start()]
+    return bool(_LEAD.fullmatch(before) or _MODIFIER.fullmatch(before) or _PERCEIVED.search(before))
+
+
+def is_predicate(words: str) -> bool:
+    """Whether they can follow a subject, and are neither another subject nor the rest of a longer name."""
+    if not words or _BODY.match(words) or _IDIOM.match(words):
+        return bool(words)
+    tag = next((tag for size in (4, 3, 2) if len(words) >= size and (tag := entry(words[:size])[1])), "")
+    if words[0] in _DEEDS | _ADVERBS | _PREPOSITIONS:
+        return not re.match(
+            "对[方手面]|[一大]个|大[家伙汉]|来人|道[士人长]|守[卫军将]|[^的]{1,2}[人者]", words
+        )
+    noun = tag[:1] in ("n", "r", "s", "f") and words[1:2] not in _DEEDS and words[1:2] not in "声步身"
+    return words[1:2] in (words[0], "了", "着") or bool(tag and not noun) or bool(re.match(".{2,4}地", words))
+
+
+def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
+    """Whether the person named between `before` and `after` does something, here and now.
+
+    `speaks`: the clause borders speech. `ordinary`: the name is also a word, such as 小雨.
+    """
+    if _OF_THE_GONE.search(_IDIOM.sub("", before + after)):
+        return False
+    if not after:
+        return bool(_REVEALED.search(before))
+    if not (leads(before) or before.endswith("被")):
+        return False
+    after = after[company.end() :] if (company := _COMPANY.match(after)) else after
+    if _VOICE.match(after) or _SILENT.match(after):
+        return True
+    if not is_predicate(after) or _WHEN.search(after) or _DEPARTED.match(after):
+        return False
+    if ordinary and not _HUMAN.search(after):
+        return False
+    after = _MANNER.sub("地", _IDIOM.sub("", after))
+    head, relative, _ = after.partition("的")
+    if relative and not _FINITE.search(head):
+        return False  # 他留下的鞭子
+    if _BODY.match(after):
+        return True
+    start = manner.end() if (manner := re.match(".{2,5}地(?=.)", after)) else 0
+    for at in range(start, min(len(after), start + 12)):
+        if _NO_DEED.match(after, at):
+            return False
+        if after[at] in _DEEDS or (at + 1 < len(after) and entry(after[at : at + 2])[1] == "v"):
+            return not re.match(".{1,2}[不得]", after[at:]) or "而不" in after
+        if after[at + 1 : at + 2] in ("了", "着"):
+            return True
+    return speaks

@@ -1,0 +1,35 @@
+"""A loop is overdue, or is closed but was never opened."""
+
+from collections.abc import Iterator
+
+from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.projections.threads import Threads
+
+
+def _followed(case: Case) -> Threads:
+    """The threads with this chapter's steps, which may not be booked yet."""
+    steps = [fact for fact in case.facts if fact.kind in ("loop", "promise")]
+    earlier = (
+        thread for kind in ("loop", "promise") for thread in case.ledger.threads(kind, case.number - 1)
+    )
+    threads = Threads(lambda fact: case.ledger.roster.entity(fact.subject, fact.chapter) is not None)
+    return threads.follow([*(step for thread in earlier for step in thread.steps), *steps])
+
+
+def overdue(case: Case) -> Iterator[Finding]:
+    threads = (thread for kind in ("loop", "promise") for thread in case.ledger.threads(kind, case.number))
+    late = [thread for thread in threads if thread.overdue(case.number)]
+    for thread in sorted(late, key=lambda thread: -thread.urgency(case.number)):
+        due = case.book.label(thread.due)
+        yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)
+
+
+def unopened(case: Case) -> Iterator[Finding]:
+    if not any(fact.field == "close" for fact in case.facts):
+        return
+    dangling = case.ledger.dangling(case.number) if case.booked else _followed(case).dangling
+    for fact in dangling:
+        if fact.field == "close" and fact in case.facts:
+            content = fact.value or fact.note or fact.subject
+            yield case.warn("loop-unopened", case.source(fact), None, about=content, content=content)

@@ -1,0 +1,173 @@
+"""A chapter as clauses of narration: the subject of each, and whether it happens in the story's now."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from webnovel_tui.checks.continuity import grammar
+from webnovel_tui.checks.continuity.grammar import OTHER, WHAT, WHERE, WHO
+from webnovel_tui.commits.vocabulary import ITEM, PERSON, PLACE
+from webnovel_tui.projections.roster import Mention
+
+_MARK_OF = {PERSON: WHO, ITEM: WHAT, PLACE: WHERE}
+_SPEECH = "\ue004"
+_QUOTED = re.compile(r'“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^’\n]*’|"[^"\n]*"?|【[^】\n]*】|^#.*', re.M)
+_SENTENCE = re.compile(rf"[^\s。！？!?{_SPEECH}][^\n。！？!?{_SPEECH}]*[。！？!?]*")
+_CLAUSE = re.compile(r"[^\s，,；;：:。！？!?…—（）()][^，,；;：:。！？!?…—（）()]*")
+_SCENE_BREAK = re.compile(r"^[\s*＊\-—=※·.…☆★]{3,}$", re.M)
+
+_AGO = "[\\d一二两三四五六七八九十百千几数多半]个?多?[年月天日][之以]?前"
+# Whole scenes are set in these.
+_ELSEWHEN = re.compile(
+    "梦[见到里中境]|[做作][了过]?一?[个场].{0,4}梦|入梦|得一梦|幻[境象觉]|回忆|思绪.{0,4}[回飘]|记忆[里中回涌如]|[录影]像|视频|录音"
+    f"|^(?:那是|那还是|还是|时间回到|早在)?.{{0,4}}(?:{_AGO}|那一?年|当年|小时候)(?:的.{{1,6}}|[春夏秋冬].?)?$"
+)
+# These colour the next few sentences.
+_RECALLED = re.compile(
+    "[想记忆]起|记得|回想|[想念]到|想着|怀念|追忆|浮现|脑[海中子]|耳[边畔]|恍惚|依稀|当[年初日时]|那一?[年时天日晚夜次回会]|从前|曾经"
+    f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
+    f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|照片|相片|画[像面里中上]|遗[书言像]|信[里上中]|日记"
+    "|屏幕|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
+)
+_SUPPOSED = re.compile(
+    "要是|如果|倘若|假[如若使]|若是?|万一|换[作做成了]|仿佛|好像|好似|宛如|像是|似乎|以为|希望|但愿|盼|想象|也许|或许|说不定|恐怕"
+    "|打算|计划|要不是|除非|哪怕|就算|即使|等到?(?=[他她])|假扮|冒充|扮[成作]|化[成作]"
+)
+_REPORTS = re.compile("(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|告诉.{1,4})$")
+_AWAKE = re.compile(
+    "[惊吓]醒|醒[来了过]|回过神|收回思绪|思绪.{0,4}[断拉]|睁开了?眼|如今|现实|眼下|而今|正想着"
+)
+_NOW = re.compile("此[刻时]|现在|这时|今[天日夜晚]")
+_WAS_UNREAL = re.compile(
+    "(?:原来|只|竟|不过|却|乃)是.{0,4}(?:梦|幻觉|幻象)|惊醒|从梦[里中]|那[已都还]?经?是.{0,8}(?:前|的事)"
+)
+_PRONOUN = re.compile(r"[他她](?!们)")
+_AND = tuple("和与跟同、")
+_OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
+_SENTENCES_RECALLED, _PARAGRAPHS_ELSEWHEN, _PARAGRAPHS_UNDONE = 4, 12, 3
+
+
+@dataclass
+class Clause:
+    start: int
+    end: int
+    # With names replaced by marks.
+    words: str
+    sentence: tuple[int, int]
+    paragraph: int
+    # It borders someone's speech.
+    speaks: bool
+    # Not remembered, dreamt, supposed, asked or reported.
+    actual: bool = True
+
+
+class Narration:
+    def __init__(self, text: str, mentions: Sequence[Mention], types: Mapping[str, str]) -> None:
+        self.text, self.mentions = text, mentions
+        marked = list(re.sub(f"[{WHO}-{_SPEECH}]", " ", text))
+        for each in mentions:
+            marked[each.start : each.end] = _MARK_OF.get(types[each.ids[0]], OTHER) * len(each.text)
+        # Both are as long as the text. The second has no speech.
+        self.marked = "".join(marked)
+        self.told = _QUOTED.sub(lambda quoted: _SPEECH * len(quoted[0]), self.marked)
+        self.clauses = list(self._clauses())
+        self._starts = [clause.start for clause in self.clauses]
+        self._mention_starts = [each.start for each in mentions]
+        self._mark_frames()
+
+    def _clauses(self) -> Iterator[Clause]:
+        told, paragraph, last = self.told, 0, 0
+        for sentence in _SENTENCE.finditer(told):
+            paragraph += "\n" in told[last : sentence.start()]
+            last, supposed = sentence.end(), sentence[0].endswith(("？", "?"))
+            for found in _CLAUSE.finditer(told, *sentence.span()):
+                words, start = found[0].rstrip(), found.start()
+                speaks = _SPEECH in told[max(start - 1, 0) : found.end() + 2]
+                doubt = _SUPPOSED.search(words)
+                # 他好像笑了笑 happens. 好像他笑了笑 may not.
+                supposed = supposed or bool(
+                    doubt and not re.fullmatch(f"{WHO}+.{{3,}}", words[: doubt.start()])
+                )
+                yield Clause(
+                    start, start + len(words), words, sentence.span(), paragraph, speaks, not supposed
+                )
+                supposed = supposed or bool(doubt) or bool(_REPORTS.search(words))
+
+    def _mark_frames(self) -> None:
+        away_until, recalled, last = -1, 0, None
+        for place, clause in enumerate(self.clauses):
+            if last and clause.paragraph != last.paragraph:
+                recalled *= self.told[last.end : last.end + 1] in ":：…—"
+                if _SCENE_BREAK.search(self.told, last.end, clause.start):
+                    away_until = -1
+            elif last and clause.sentence != last.sentence:
+                recalled = max(0, recalled - 1)
+            if _AWAKE.search(clause.words):
+                away_until, recalled = -1, 0
+            elif _NOW.search(clause.words):
+                recalled = 0
+            if _WAS_UNREAL.search(clause.words):
+                away_until = -1
+                for earlier in reversed(self.clauses[max(0, place - 40) : place]):
+                    earlier.actual &= earlier.paragraph < clause.paragraph - _PARAGRAPHS_UNDONE
+            elif _ELSEWHEN.search(clause.words):
+                away_until = clause.paragraph + _PARAGRAPHS_ELSEWHEN
+            elif _RECALLED.search(clause.words):
+                recalled = _SENTENCES_RECALLED
+            clause.actual &= not recalled and clause.paragraph > away_until
+            last = clause
+
+    def clause_at(self, offset: int) -> Clause | None:
+        """None inside speech."""
+        place = bisect_right(self._starts, offset) - 1
+        return self.clauses[place] if place >= 0 and offset < self.clauses[place].end else None
+
+    def after(self, clause: Clause) -> Clause | None:
+        """The next clause of its sentence."""
+        place = bisect_right(self._starts, clause.start)
+        return next(
+            (each for each in self.clauses[place : place + 1] if each.sentence == clause.sentence), None
+        )
+
+    def happening(self, mark: str) -> Iterator[tuple[Mention, Clause, str, str]]:
+        """Each unambiguous name of this type in an actual clause, with the words before and after it."""
+        for each in self.mentions:
+            clause = self.told[each.start] == mark and len(each.ids) == 1 and self.clause_at(each.start)
+            if clause and clause.actual:
+                yield each, clause, self.told[clause.start : each.start], self.told[each.end : clause.end]
+
+    def named(self, start: int, end: int, mark: str = WHO) -> list[Mention]:
+        """In narration, starting between these offsets."""
+        first, last = (bisect_right(self._mention_starts, at - 1) for at in (start, end))
+        return [each for each in self.mentions[first:last] if self.told[each.start] == mark]
+
+    def sentence(self, clause: Clause) -> str:
+        return self.told[slice(*clause.sentence)]
+
+    def actor(self, offset: int) -> str:
+        """The id of whoever does what is told at `offset`, or nothing if that is in any doubt."""
+        place = bisect_right(self._starts, offset) - 1
+        passed: set[tuple[str, ...]] = set()
+        by_pronoun = False
+        for clause in reversed(self.clauses[max(0, place - 8) : place + 1]):
+            if clause.paragraph != self.clauses[place].paragraph:
+                break
+            end = min(offset, clause.end)
+            people = self.named(clause.start, end)
+            passed |= {each.ids for each in people}
+            for each in reversed(people):
+                before, after = self.told[clause.start : each.start], self.told[each.end : end]
+                watched = clause.end >= offset and re.search("(?:[让叫令请命]|[看望盯等]着)$", before)
+                owned = after.startswith("的") and not re.match("的(?:修为|境界|等级|实力|手|目光)", after)
+                if watched or (grammar.leads(before) and not owned):
+                    doubtful = len(each.ids) > 1 or before.endswith(_AND) or (by_pronoun and len(passed) > 1)
+                    return "" if doubtful else each.ids[0]
+                if clause.end >= offset and not (_OBJECT_OF.search(before) or owned):
+                    return ""
+            words = self.told[clause.start : end]
+            if (pronoun := _PRONOUN.search(words)) and grammar.leads(words[: pronoun.start()]):
+                by_pronoun = True
+            elif words and not grammar.leads(words) and not grammar.is_predicate(clause.words):
+                break  # Someone or something else is the subject.
+        return ""

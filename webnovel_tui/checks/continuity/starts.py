@@ -1,0 +1,68 @@
+"""A state change starts from a value that the ledger does not hold."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from webnovel_tui.book.numerals import NUMBER, parse_number
+from webnovel_tui.checks.continuity import standing
+from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.ranks import Ranks, ranks_of
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.wording import field_label
+
+_UNSAID = re.compile(r"|无|空|未知|不明|不详|未记录|none|null|unknown|n/?a|[-—?？]+|\[\]|\{\}", re.I)
+_WELL = re.compile("正常|健康|完好|无恙|良好|无伤|痊愈|康复|已愈|normal|healthy|fine|intact")
+_PRESENT = re.compile("存活|活着|在世|在场|生|alive|active")
+_AMOUNT = re.compile(rf"\D??({NUMBER})[^\d\W]{{0,3}}")
+# These change all the time, and nobody books every change.
+_FLEETING = re.compile("mood|emotion|goal|attitude|know|情绪|心[情境态理]|目标|态度|想法|认知", re.I)
+
+
+def _agree(case: Case, ranks: Ranks, held: Fact, old: str) -> bool:
+    """Models reword freely, so two descriptions agree unless they have nothing in common."""
+    kind = standing.kind_of(held.field)
+    a, b = (case.name(case.identify(value.strip())).lower() for value in (held.value, old))
+    if kind == "realm" and (first := ranks.read(a) or ranks.read(held.value)) and (second := ranks.read(old)):
+        return not ranks.differ(first, second)
+    if (first_amount := _AMOUNT.fullmatch(a)) and (second_amount := _AMOUNT.fullmatch(b)):
+        return parse_number(first_amount[1]) == parse_number(second_amount[1])
+    if a in b or b in a:
+        return True
+    if kind in ("holder", "realm") or all(case.ledger.roster.find(each, case.number) for each in (a, b)):
+        return False
+    if kind in ("status", "health", "alive", "dead"):
+        fates = {standing.fate(held._replace(value=value)) or "" for value in (a, b)}
+        if fates != {""}:
+            return len(fates) == 1
+        if _PRESENT.fullmatch(a) or _PRESENT.fullmatch(b) or (_WELL.search(a) and _WELL.search(b)):
+            return True
+    if kind in ("location", "identity") or a.isascii():
+        return not set(pairwise(a)).isdisjoint(pairwise(b))
+    return not set(a).isdisjoint(b)
+
+
+def check(case: Case) -> Iterator[Finding]:
+    ranks = ranks_of(case)
+    for place, fact in enumerate(case.changes):
+        kind = standing.kind_of(fact.field)
+        if _UNSAID.fullmatch(fact.old.strip()) or _FLEETING.search(kind):
+            continue
+        before = case.before(fact.subject)
+        held = standing.latest(before, kind)
+        if not held or _UNSAID.fullmatch(held.value.strip()):
+            continue
+        # Its own chapter may list the steps of one change in any order, or restate the last chapter's.
+        steps = [
+            each
+            for at, each in enumerate(case.changes)
+            if at != place and each.subject == fact.subject and standing.kind_of(each.field) == kind
+        ]
+        own = [each for each in before if each.field == fact.field]
+        if fact.value != held.value and not any(
+            _agree(case, ranks, f, fact.old) for f in (held, *own, *steps)
+        ):
+            name, field = case.name(fact.subject), field_label(fact.field)
+            values = {"name": name, "field": field, "old": case.name(fact.old), "held": case.name(held.value)}
+            yield case.warn("state-start", case.source(fact), held, "medium", f"{name} {field}", **values)

@@ -1,0 +1,229 @@
+"""Story time or a countdown runs backwards."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from webnovel_tui.book import clock
+from webnovel_tui.book.numerals import NUMBER, parse_number
+from webnovel_tui.book.text import sentence_with, sentences
+from webnovel_tui.checks.continuity import standing
+from webnovel_tui.checks.continuity.case import Case, Span, passage
+from webnovel_tui.checks.continuity.grammar import WHO
+from webnovel_tui.checks.continuity.narration import Narration
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.commits.facts import Fact
+
+_N = f"(?:{NUMBER})"
+_DAY = rf"(?:{_N}|[正冬腊])月(?:初{_N}|{_N}[日号]?)"
+_DATE = rf"(?:\w{{0,4}}?(?:{_N}|元)年)?[春夏秋冬]?{_DAY}|\d{{4}}[-/.]\d\d?[-/.]\d\d?|\w{{2,5}}?第{_N}[天日]"
+_TODAY = "(?:[这今]一?[天日]|此时|眼下|现在|如今|转眼|时间)?(?:已经?|正|便|就)?(?:是|到了)"
+_HOUR = (
+    "(?:这[天日])?的?(?:[清早凌]晨|[上中下正晌]午|午后|黄昏|傍晚|[深入]?夜里?|晚上?|一早|早上|黎明"
+    "|.时|天.{0,3}亮)?了?"
+)
+_DATED = re.compile(f"(?:{_TODAY})?(?P<date>(?:{_DATE}){_HOUR})")
+_LEAP = re.compile(
+    f"[次来翌隔]年|转过年|第二年|开春|过了年|新年|(?:{_N}|[半数几])个?多?[年月][之以]?(?:后|过去)|重生|穿越|回到了|倒流"
+)
+_LEFT = rf"(?:还有|还剩下?|只剩下?|仅剩|只有|尚有|剩余|剩下)了?(?:最后|整整)?(?P<days>{_N})\s*[天日]"
+_COUNTDOWN = re.compile(
+    rf"(?:距离?|离)(?P<event>\w{{2,12}}?)[，,]?[也就已经]*{_LEFT}"
+    rf"|(?P<named>\w{{2,8}}?)[也就]?{_LEFT.replace('days', 'left')}"
+    rf"|(?P<timed>\w{{0,8}})倒计时[：:\s]*(?:还[有剩])?(?P<count>{_N})\s*[天日]"
+)
+_RESET = re.compile(clock.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
+_FILLER = re.compile("到来|来临|开始|开启|举行|结束|爆发|期限|之[日期]|时间|日子|现在|如今|[的距离]")
+_LOOK_BACK = 10
+
+
+class Dated(NamedTuple):
+    words: str
+    chapter: int
+    span: Span | None = None
+
+    @property
+    def moment(self) -> clock.Moment:
+        return clock.moment(re.sub("的?(?=第)", "", self.words))
+
+    @property
+    def readable(self) -> bool:
+        moment = self.moment
+        return moment.counter is not None or bool(moment.month) or moment.year is not None
+
+
+def stated(story: Narration, chapter: int) -> Iterator[Dated]:
+    """Dates that the narration gives as its present."""
+    for clause in story.clauses:
+        if clause.actual and clause.start == clause.sentence[0]:
+            words = story.text[clause.start : clause.end]
+            found = _DATED.match(words)
+            rest = words[found.end() :] if found else ""
+            if found and (not rest or clause.words[found.end()] in WHO + "他她"):
+                yield Dated(
+                    found["date"], chapter, (clause.start + found.start("date"), clause.start + found.end())
+                )
+
+
+def _planned(case: Case, number: int, key: str) -> str:
+    outline = case.book.outline(number)
+    if outline and (value := outline.value(key)):
+        return value
+    planned = case.planned_times(number)
+    return "" if not planned else planned.anchor if key == "time_anchor" else planned.countdown
+
+
+def _in_sequence(case: Case, number: int) -> bool:
+    planned, row = case.planned_times(number), case.ledger.chapter(number)
+    said = (
+        _planned(case, number, "time_anchor") + (planned.note if planned else "") + (row.time if row else "")
+    )
+    return not clock.OUT_OF_ORDER.search(said) and "番外" not in case.book.label(number)
+
+
+@lru_cache(32)
+def _last_stated(text: str, number: int) -> Dated | None:
+    if not re.search(rf"月[初\d一二三四五六七八九十廿]|第{_N}[天日]|\d{{4}}[-/.]", text):
+        return None
+    return next((each for each in [*stated(Narration(text, [], {}), number)][::-1] if each.readable), None)
+
+
+def ended(case: Case, number: int) -> Dated | None:
+    """When an earlier chapter ends: by its commit, or else its text, or else its outline."""
+    row, text = case.ledger.chapter(number), case.recent.get(number, "")
+    if row and (recorded := Dated(row.time, number)).readable:
+        return recorded
+    if told := _last_stated(text, number):
+        return told
+    planned = Dated(_planned(case, number, "time_anchor"), number)
+    return planned if planned.readable else None
+
+
+def previous(case: Case) -> Dated | None:
+    numbers = range(case.number - 1, max(0, case.number - 1 - _LOOK_BACK), -1)
+    return next((time for n in numbers if (time := ended(case, n)) and _in_sequence(case, n)), None)
+
+
+def own(case: Case) -> Dated | None:
+    """The chapter's time by its commit, or else by its outline."""
+    given = (Dated(words, case.number) for words in (case.time, _planned(case, case.number, "time_anchor")))
+    return next((each for each in given if each.readable), None)
+
+
+def cite(case: Case, time: Dated) -> Fact:
+    text = case.text if time.chapter == case.number else case.recent.get(time.chapter, "")
+    date = re.search(_DATE, time.words)
+    return passage(time.chapter, sentence_with(text, date[0] if date else time.words) or time.words)
+
+
+def backwards(case: Case) -> Iterator[Finding]:
+    if not _in_sequence(case, case.number):
+        return
+    last, warned = previous(case), False
+    gap = clock.duration(case.outline.value("time_gap")) if case.outline else None
+
+    def earlier(before: Dated, now: Dated, upto: int) -> bool:
+        leap = now.moment.year is None and (_LEAP.search(case.text, 0, upto) or (gap and gap[1] > 150))
+        # Hours are too loosely told for a sentence to be held to them.
+        same_day = now.span and clock.days_between(before.moment, now.moment) == (0, 0)
+        return not leap and not same_day and clock.backwards(before.moment, now.moment)
+
+    first = last
+    for now in stated(case.story, case.number):
+        if now.readable and now.span:
+            if last and earlier(last, now, now.span[1]):
+                warned = True
+                yield case.warn("time-backwards", now.span, cite(case, last), now=now.words, then=last.words)
+            elif now.moment.month or not last or now.moment.era == last.moment.era:
+                last = now
+    if first and not warned and (time := own(case)) and earlier(first, time, len(case.text)):
+        values = {"now": time.words, "then": first.words}
+        yield case.warn(
+            "time-backwards", case.find(time.words), cite(case, first), "medium", time.words, **values
+        )
+
+
+class Left(NamedTuple):
+    event: str
+    days: int
+    source: Fact
+    span: Span | None = None
+
+
+def _counted(text: str, chapter: int) -> Iterator[Left]:
+    """In speech too, where most deadlines are mentioned."""
+    for hint in re.finditer(r"[^\n。！？]*?(?:[有剩下余]|倒计时)[^\n。！？]{0,8}[天日][^\n。！？]*", text):
+        if re.search(
+            "[那当][时天日年初]|记得|想起|以为|要是|如果|[天日月年]前|昨|原本|本来|路程|脚程", hint[0]
+        ):
+            continue
+        for found in _COUNTDOWN.finditer(text, *hint.span()):
+            event = _FILLER.sub("", found["event"] or found["named"] or found["timed"] or "")
+            days = parse_number(found["days"] or found["left"] or found["count"])
+            if days is not None and (len(event) > 1 or found["count"]):
+                yield Left(event, days, passage(chapter, hint[0].strip()), found.span())
+
+
+def _scheduled(case: Case, number: int) -> Iterator[Left]:
+    cell = _planned(case, number, "countdown")
+    return (Left(event, days, passage(number, cell)) for event, days in clock.countdowns(cell).items())
+
+
+def _same_event(a: str, b: str) -> bool:
+    shared = set(pairwise(a)) & set(pairwise(b))
+    return a == b or bool(a and b and (a in b or b in a)) or len(shared) > 2
+
+
+def _days(fact: Fact) -> int | None:
+    bare = re.fullmatch(rf"\s*({_N})\s*[天日]?\s*", fact.value)
+    return parse_number(bare[1]) if bare else next(iter(clock.countdowns(fact.value).values()), None)
+
+
+def _moved(case: Case, left: Left) -> bool:
+    """The text says, near the count or beside the event's name, that the deadline was changed."""
+    near = case.text[max(0, left.span[0] - 150) : left.span[1] + 50] if left.span else ""
+    naming = (each for each in sentences(case.text) if left.event and left.event[-2:] in each)
+    return any(map(_RESET.search, (near, *naming)))
+
+
+def countdowns(case: Case) -> Iterator[Finding]:
+    here = list(_counted(case.text, case.number))
+    planned = list(_scheduled(case, case.number))
+    note = _planned(case, case.number, "countdown") + getattr(case.planned_times(case.number), "note", "")
+    if not (here or planned) or _RESET.search(note) or not _in_sequence(case, case.number):
+        return
+    known: list[Left] = []
+    for number in range(max(1, case.number - _LOOK_BACK), case.number):
+        text = case.recent.get(number, "")
+        if _in_sequence(case, number):
+            known += [*_scheduled(case, number), *_counted(text, number)]
+    last_time, time = previous(case), own(case)
+    passed = last_time and time and clock.days_between(last_time.moment, time.moment)
+    warned = False
+    for now in (*here, *planned):
+        if not now.span and warned:
+            break
+        # A plan is compared with earlier chapters only: the text may be days past its start.
+        earlier = (each for each in reversed(known) if now.span or each.source.chapter < case.number)
+        was = next((each for each in earlier if _same_event(each.event, now.event)), None)
+        # One that has run out, or would have by now, makes way for the next.
+        run_out = passed[1] if passed else 0 if now.event else 1
+        if was and now.days > was.days > run_out and not _moved(case, now):
+            warned = True
+            values = {"event": now.event or was.event, "now": now.days, "then": was.days}
+            yield case.warn("countdown-backwards", now.span, was.source, "medium", now.source.quote, **values)
+        else:
+            known.append(now)
+
+
+def booked_countdowns(case: Case) -> Iterator[Finding]:
+    for fact in case.changes:
+        if standing.kind_of(fact.field) == "countdown" and not _RESET.search(fact.note + fact.quote):
+            held = next((each for each in case.before(fact.subject) if each.field == fact.field), None)
+            if held and (now := _days(fact)) and (then := _days(held)) and now > then > 0:
+                name = case.name(fact.subject)
+                yield case.warn(
+                    "countdown-backwards", case.source(fact), held, about=name, event=name, now=now, then=then
+                )

@@ -65,10 +65,12 @@ class _Progress:
 
     def draw(self, figure: str) -> None:
         if sys.stderr.isatty():
-            from rich.cells import set_cell_size
+            from rich.cells import cell_len, set_cell_size
 
             self.width = shutil.get_terminal_size().columns - 1
-            line = printable(shorten(f"{self.status} {figure}", self.width))
+            # The figure is what moves, so a long status gives way to it.
+            room = max(0, self.width - cell_len(figure) - 1)
+            line = f"{set_cell_size(printable(shorten(self.status, self.width)), room).rstrip()} {figure}"
             print("\r" + set_cell_size(line, self.width), end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:

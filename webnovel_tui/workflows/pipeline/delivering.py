@@ -104,6 +104,9 @@ def _owed(book: Book, ready: list[_Ready], logged: dict[str, _Line]) -> list[_Re
 def prove(project: Project, scope: Scope) -> Proof:
     book, proof, logged = project.book, Proof(project.book), _logged(project.book)
     ready, _ = _sorted_out(project)
+    for number, file in book.chapters().items():
+        if book.identities.ids.get(number) in logged:
+            proof.note(file.path, looks.sha_of(book, number))
     owed = {one.row.number for one in _owed(book, ready, logged)}
     proof.missing += [t("pipeline.not_delivered", chapters=runs(owed))] * bool(owed)
     for one in ready:

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from webnovel_tui.book import desk, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.i18n import t
 from webnovel_tui.llm import configure, costs
-from webnovel_tui.llm.settings import Connection, Settings
+from webnovel_tui.llm.settings import Connection, OwnPrice, Settings
 from webnovel_tui.workflows import demo
 
 TEXT = "# 第11章 孩子他爹\n\n　　乔麦推开门。\n\n　　屋里没有人。\n\n　　她坐下了。\n"
@@ -93,6 +94,20 @@ async def test_two_rejected_drafts_leave_the_text_and_can_be_read_with_their_pro
             await ui.press("escape")
     assert model.templates == ["draft", "draft"]
     assert Book(root).text(11) == TEXT
+
+
+async def test_the_next_steps_estimate_is_on_the_smallest_screen(root, model):
+    async with running(root, 12, size=(80, 24)) as ui:
+        await ui.see("F5 看任务书")
+        await ui.press("f5")
+        await ui.see("就这样")
+        await ui.press("enter")
+        bar = ui.ide.bench.bottom
+        await ui.until(lambda: re.search(r"●2 起草.* 约 [\d,]+ tokens", ui.within(bar)))
+        configure.set_price(MODEL, OwnPrice(input=20, output=80))
+        ui.ide.changed()
+        await ui.until(lambda: re.search(r"约 ¥0\.\d\d", ui.within(bar)))
+    assert not model.requests
 
 
 async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):

@@ -75,6 +75,11 @@ class Total:
             return known
         return t("llm.partly_priced", money=known) if self.money else t("llm.unpriced")
 
+    @property
+    def short(self) -> str:
+        """Money, or tokens while a price is unknown."""
+        return f"{self.tokens:,} tokens" if self.unpriced else self.price
+
     def __str__(self) -> str:
         return t("llm.total", tokens=self.tokens, price=self.price)
 

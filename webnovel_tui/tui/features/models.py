@@ -39,7 +39,7 @@ def _spent(ide: Ide) -> str:
 
     with suppress(UserError):  # The pane says what is wrong.
         total = costs.total(Settings.load(), costs.charges(ide.project.book.root))
-        return "" if not total.calls else f"{total.tokens:,} tokens" if total.unpriced else total.price
+        return total.short if total.calls else ""
     return ""
 
 

@@ -47,24 +47,25 @@ class StepBar(Links):
         self.draw()
 
     def draw(self) -> None:
-        for detail in (2, 1, 0):
-            links = self._links(detail)
+        """What the next key will cost outranks the names of the other steps."""
+        price, short = (self.standing.price, self.standing.short_price) if self.standing else ("", "")
+        for detail in ((True, price), (True, short), (False, short), (False, "")):
+            links = self._links(*detail)
             if sum(link.text.cell_length + self.gap for link in links) <= self.size.width + self.gap:
                 break
         self.show(links)
 
-    def _links(self, detail: int) -> list[Link]:
-        """At 2 it has the price as well, and at 0 only the present step has its name."""
+    def _links(self, named: bool, price: str) -> list[Link]:
         ide, now = self.ide, self.standing
         links = []
         for step, action in enumerate(_CLICKS, 1) if now else ():
             here = now is not None and step == now.step
             mark, style = ("●", HEADING) if here else ("✓", GOOD) if now and step < now.step else ("", MUTED)
-            text = line(f"{mark}{step}", t(f"write.step_{step}") if detail or here else "")
+            text = line(f"{mark}{step}", t(f"write.step_{step}") if named or here else "")
             links.append(Link(plain(text, style), partial(ide.run, "next_step" if here else action)))
         if ide.chapter and not ide.project.read_only:
             words = t(f"steps.next_{now.next}") if now else t("steps.next_step")
-            words += f" {now.price}" if now and now.price and detail == 2 else ""
+            words += f" {price}" if price else ""
             for action, label in (("next_step", words), ("step_choices", t("steps.more"))):
                 links.append(
                     Link(hint(ide.registry.actions[action].key, label).pad_left(1), partial(ide.run, action))

@@ -28,6 +28,7 @@ class Standing(NamedTuple):
     # The name of a `next_` string in locales/steps.toml.
     next: str
     price: str = ""
+    short_price: str = ""
 
 
 def task_for(ide: Ide, number: int, job: Job | None = None, *, by_hand: bool = False) -> Task:
@@ -46,7 +47,10 @@ def standing(task: Task) -> Standing:
         prompt += count(task.text)
     else:
         return Standing(step, name)
-    return Standing(step, name, t("steps.about", total=task.gateway.forecast(role, prompt, reply)))
+    cost = task.gateway.forecast(role, prompt, reply)
+    if not cost.calls:  # Copy and paste.
+        return Standing(step, name)
+    return Standing(step, name, t("steps.about", total=cost), t("steps.about", total=cost.short))
 
 
 def _next(task: Task, step: int) -> str:

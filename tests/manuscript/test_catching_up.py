@@ -99,5 +99,31 @@ async def test_from_the_ide(root, model):
         assert ui.ide.project.ledger.chapter(1).summary == "闻小满动身。"
 
 
+async def test_the_ide_offers_the_rest_of_a_stopped_range(root, model):
+    model.script(FIRST, PLAIN)
+    job = Job(lambda event: isinstance(event, Status) and event.done == 1 and job.cancel())
+    with Project.writing(root) as project, pytest.raises(Cancelled):
+        catching_up.catch_up(project, [1, 2], job)
+    async with running(root) as ui:
+        await ui.run("catch_up")
+        await ui.see("接着上次读：第2章到第2章，还剩 1 章")
+        await ui.press("enter")
+        await ui.see("补读 1 章，估计")
+        await ui.press("enter")
+        await ui.told("补读了 1 章")
+        assert catching_up.unread(ui.ide.project) == [3]
+
+
+def test_reading_the_start_after_the_end_makes_no_second_person(run, model):
+    met = {"name": "闻小满", "type": "角色", "quote": "闻小满答"}
+    moved = {"entity_id": "闻小满", "field": "location", "new": "路上", "quote": "回青阳城"}
+    model.script(PLAIN | {"entities_new": [met], "state_changes": [moved]}, FIRST)
+    run("extract", "--yes", "--from", "2", "--to", "2")
+    run("extract", "--yes", "--to", "1")
+    for at, place in ((1, "青阳城"), (3, "路上")):
+        (match,) = run("query", "entity", "闻小满", "--at", at)["matches"]
+        assert match["state"] == {"location": place}
+
+
 def test_the_next_chapters_brief_draws_on_the_imported_text(run):
     assert "在青阳城就好" in run("brief", 4)["text"]

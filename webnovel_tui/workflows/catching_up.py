@@ -1,10 +1,13 @@
 """Catching up with a model: facts for imported chapters, oldest first. Each chapter is kept as it is read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from webnovel_tui.book import files
+from webnovel_tui.book.config import Open
 from webnovel_tui.commits.artifacts import Artifacts
-from webnovel_tui.errors import NeedsAuthor, UsageError
+from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.llm.gateway import Cap, Gateway, ModelError, Total
@@ -16,11 +19,17 @@ from webnovel_tui.workflows.write import reading, sketching
 from webnovel_tui.workflows.write.task import Task
 
 ROLE = "extractor"
+_ASKED = "catching_up.json"
 _SAMPLES = 5
 # Each prompt also tells what is known so far, which the first estimate cannot see yet.
 _KNOWN_TOKENS = 1000
 # One chapter may trip a content filter. Several in a row mean that the model is at fault.
 _FAILURES_IN_A_ROW = 3
+
+
+class _Asked(Open):
+    first: int
+    last: int
 
 
 @dataclass
@@ -47,6 +56,14 @@ def unread(project: Project, first: int | None = None, last: int | None = None) 
     written = project.book.chapters()
     rows = (row for row in project.ledger.chapters(last) if row.number >= (first or 0))
     return [row.number for row in rows if row.number in written and _is_unread(row)]
+
+
+def interrupted(project: Project) -> list[int]:
+    """What is still unread of the range that was last asked for."""
+    with suppress(UserError):  # Only a convenience: the author can choose the range again.
+        asked = files.read_model(_Asked, project.book.paths.cache / _ASKED)
+        return unread(project, asked.first, asked.last)
+    return []
 
 
 def estimate(project: Project, numbers: Sequence[int], job: Job) -> Total:
@@ -76,11 +93,13 @@ def catch_up(project: Project, numbers: Sequence[int], job: Job, cap: Cap | str 
             job.report(event)
 
     # A step's own progress would hide the count of chapters.
-    inner = Job(warnings_only, job.paste)
-    inner.cancelled = job.cancelled
+    inner = job.through(warnings_only)
     gateway = Gateway(project.book.root, inner, run_cap=cap)
     if not gateway.available(ROLE):
         raise NeedsAuthor("catchup.no_model")
+    if numbers:
+        asked = _Asked(first=numbers[0], last=numbers[-1])
+        files.write_json(project.book.paths.cache / _ASKED, asked, durable=False)
     outcome, failures = Outcome(gateway.spent), 0
     for done, number in enumerate(numbers):
         task = Task(project, number, inner, shared_gateway=gateway)
@@ -116,8 +135,7 @@ def _read(task: Task) -> int | None:
     with project.changing(task.job):
         if not is_free():
             return None
-        made = committing.prepare(project, number, Artifacts(found), text, imported=True, origin="import")
-        # The chapter is finished work: an unclear name is a question for the author, not a rejection.
-        made.meta.status, made.meta.text_sha256 = "accepted", project.commits.keep_text(text)
-        project.commits.save(made)
+        made = committing.commit(
+            project, number, Artifacts(found), text=text, keep_open=True, imported=True, origin="import"
+        )
     return len(made.disambiguation_result.pending)

@@ -62,7 +62,7 @@ def run(args: Namespace, job: Job) -> Result:
     told += [t("import.kept", paths=shorten(", ".join(kept), 200))] if kept else []
     told += [t("import.none_published")] if args.published is None and args.yes else []
     made = {"title": title, "path": args.folder.resolve(), "published_through": published, "kept": kept}
-    return Result(data | made, "\n".join([*told, t("import.next", path=args.folder)]))
+    return Result(data | made, "\n".join([*told, t("import.catch_up"), t("import.next", path=args.folder)]))
 
 
 def _correct(split: Split, args: Namespace) -> None:

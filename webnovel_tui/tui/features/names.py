@@ -20,6 +20,20 @@ def _has_imports(ide: Ide) -> bool:
     return writable(ide) and any(status.imported for status in ide.chapters.values())
 
 
+def _spans(ide: Ide, unread: list[int], interrupted: list[int]) -> dict[Span, str]:
+    spans: dict[Span, str] = {}
+    if interrupted:
+        first, last = (ide.project.book.label(interrupted[end]) for end in (0, -1))
+        said = t("catchup.resume", first=first, last=last, count=len(interrupted))
+        spans[interrupted[0], interrupted[-1]] = said
+    # The end of the book, and not of what is unread: choosing it again must not reach further back.
+    imported = [number for number, status in ide.chapters.items() if status.imported]
+    for count in _LATEST:
+        if count < len(imported) and unread[-1] >= imported[-count]:
+            spans[imported[-count], None] = t("catchup.latest", count=count)
+    return spans | {(None, None): t("catchup.all", count=len(unread))}
+
+
 async def catch_up(ide: Ide) -> None:
     await ide.compute(partial(import_module, "webnovel_tui.workflows.catching_up"))
     from webnovel_tui.job import Job
@@ -33,10 +47,7 @@ async def catch_up(ide: Ide) -> None:
         ide.notify(t("catchup.set_up_first"))
         return ide.run("models")
     if numbers := await ide.compute(partial(catching_up.unread, project)):
-        spans: dict[Span, str] = {
-            (numbers[-n], None): t("catchup.latest", count=n) for n in _LATEST if n < len(numbers)
-        }
-        spans[None, None] = t("catchup.all", count=len(numbers))
+        spans = _spans(ide, numbers, await ide.compute(partial(catching_up.interrupted, project)))
         if not (span := await choose_span(ide, t("catchup.which"), spans, t("catchup.why"))):
             return None
         numbers = await ide.compute(partial(catching_up.unread, project, *span))

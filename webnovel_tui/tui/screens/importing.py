@@ -125,6 +125,11 @@ async def _make(ide: Ide, split: Split, folder: Path, details: importing.Details
     if ide.has_book and ide.project.book.root == folder.resolve():
         opened = t("import.opened", chapters=len(shelf.chapters), key=ide.key("new_chapter"))
         offer = f"{opened}\n\n{t('import.offer_names')}"
-        if await ide.confirm(offer, t("import.offer_yes"), t("import.offer_no")):
-            ide.run("find_names")
+        ways = {
+            "find_names": t("import.offer_yes"),
+            "catch_up": t("catchup.action"),
+            "": t("import.offer_no"),
+        }
+        if action := await ide.choose(t("import.imported"), ways, offer):
+            ide.run(action)
     return True

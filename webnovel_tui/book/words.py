@@ -1,19 +1,37 @@
-"""Chinese text as words. The dictionary takes about a second to load, so it waits until it is needed."""
+"""Chinese text as words. jieba takes a moment to load, so it waits until it is needed."""
 
-import logging
 import warnings
 from functools import cache
 from typing import Any
 
+from webnovel_tui.book import dictionary
+
+# The sum of the dictionary's counts.
+_CORPUS = 60_101_967
+
+
+class _Counts:
+    """What jieba asks of its table: every word's count, and 0 for the beginning of a word."""
+
+    def __contains__(self, text: str) -> bool:
+        return dictionary.begins_a_word(text)
+
+    def get(self, word: str) -> int:
+        return dictionary.entry(word)[0]
+
+    __getitem__ = get
+
 
 @cache
 def load() -> Any:
+    """A jieba tokenizer."""
     with warnings.catch_warnings():  # Its import warns on newer Pythons, which would deface the screen.
         warnings.simplefilter("ignore")
-        import jieba
-    jieba.setLogLevel(logging.CRITICAL)
-    jieba.initialize()
-    return jieba
+        from jieba import Tokenizer
+    tokenizer = Tokenizer()
+    tokenizer.FREQ, tokenizer.total, tokenizer.initialized = _Counts(), _CORPUS, True
+    dictionary.entry("书")  # Reads the list now, so that `ready` can be trusted.
+    return tokenizer
 
 
 def ready() -> bool:

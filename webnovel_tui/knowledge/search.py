@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from webnovel_tui.book.words import load as tokenizer
 from webnovel_tui.knowledge.registry import ANY_GENRE, GENRES, SUMMARY, Row, Table, values
 
 MAX_QUERY = 4000
@@ -30,12 +31,7 @@ def _fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Words of two characters or more: single ones match nearly everything."""
-    import logging
-
-    import jieba
-
-    jieba.setLogLevel(logging.WARNING)
-    cut = jieba.cut_for_search(_fold(text), HMM=False)
+    cut = tokenizer().cut_for_search(_fold(text), HMM=False)
     return [word for word in cut if len(word) > 1 and word.isalnum() and word not in _EMPTY_WORDS]
 
 

@@ -18,11 +18,15 @@ def prefer(language: str | None) -> None:
 
 
 def language() -> str:
-    names = ("LC_ALL", "LC_MESSAGES", "LANG")
-    wanted = os.environ.get("WEBNOVEL_LANG") or _preferred
-    wanted = wanted or next(filter(None, map(os.environ.get, names)), None) or locale.getlocale()[0] or ""
+    wanted = os.environ.get("WEBNOVEL_LANG") or _preferred or _system_locale()
     # Windows spells its locale "Chinese (Simplified)_China".
     return "zh" if wanted.lower().startswith(("zh", "chinese")) else "en"
+
+
+@cache
+def _system_locale() -> str:
+    names = ("LC_ALL", "LC_MESSAGES", "LANG")
+    return next(filter(None, map(os.environ.get, names)), None) or locale.getlocale()[0] or ""
 
 
 @cache

@@ -1,7 +1,6 @@
 """Start the IDE in this terminal."""
 
 import gc
-import os
 import sys
 from pathlib import Path
 
@@ -13,12 +12,7 @@ def launch(folder: Path | None, chapter: int | None) -> None:
     root = find_book(folder) if folder else nearest_book(Path.cwd())
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise UsageError("cli.ide_needs_terminal")
-    # Start-up makes many objects and little garbage. The app turns collection back on.
-    gc.disable()
-    # The screen waits for the interpreter after every write, so busy threads must hand it over quickly.
-    sys.setswitchinterval(0.001)
-    # Or pydantic reads the metadata of every installed package, looking for plugins.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    tune()
     from webnovel_tui.tui.app import NovelApp
     from webnovel_tui.workflows.project import Project
 
@@ -26,3 +20,10 @@ def launch(folder: Path | None, chapter: int | None) -> None:
     app.run()
     if app.fault:
         raise app.fault
+
+
+def tune() -> None:
+    # Start-up makes many objects and little garbage. The app turns collection back on.
+    gc.disable()
+    # The screen waits for the interpreter after every write, so busy threads must hand it over quickly.
+    sys.setswitchinterval(0.001)

@@ -16,7 +16,7 @@ from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane, 
 from webnovel_tui.tui.widgets.charts import density
 from webnovel_tui.tui.widgets.listpane import Key
 from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, HEADING, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.text import ACCENT, BAD, HEADING, MUTED, WARN, Later, Words, line, plain
 
 _AT_A_GLANCE = ("status", "realm", "holder", "location")
 _CHART_CELLS = 24
@@ -33,6 +33,12 @@ def state_line(ledger: Ledger, fact: Fact, at: int) -> Words:
     return line((field_label(fact.field), MUTED), value_label(fact, lambda one: ledger.roster.name(one, at)))
 
 
+def _at_a_glance(entity: Entity, state: dict[str, Fact], names: dict[str, str], missed: int) -> Words:
+    glance = (names.get(f.value, f.value) for name in _AT_A_GLANCE if (f := state.get(name)))
+    alarm = t("story.absent", count=missed) if missed else "", BAD if missed >= ABSENCE_CRITICAL else WARN
+    return line(entity.name, alarm, (" · ".join(filter(None, glance)), MUTED))
+
+
 class EntitiesPane(StoryPane):
     EMPTY = "story.no_entities"
     KEYS: ClassVar[Sequence[Key]] = (OPEN, CORRECT, ADD, _ALIASES, _MERGE, STRIKE)
@@ -46,15 +52,14 @@ class EntitiesPane(StoryPane):
         entities.sort(key=lambda e: (not e.protagonist, -seen.get(e.id, e.chapter), _place(e.tier, TIERS)))
         groups: dict[str, list[Row]] = defaultdict(list)
         absent: list[Row] = []
+        types = {kind: term(kind) for kind in {entity.type for entity in entities}}
         for entity in entities:
             state = states[entity.id]
-            glance = (names.get(f.value, f.value) for name in _AT_A_GLANCE if (f := state.get(name)))
             away = at - seen.get(entity.id, at)
             gone = "status" in state and condition(state["status"].value) == "dead"
             missed = entity.type == PERSON and entity.tier in TIERS[:2] and away >= ABSENCE_WARNS and not gone
-            alarm = (t("story.absent", count=away) * missed, BAD if away >= ABSENCE_CRITICAL else WARN)
-            text = line(entity.name, alarm, (" · ".join(filter(None, glance)), MUTED))
-            words = " ".join((entity.id, term(entity.type), *entity.aliases))
+            text = Later(_at_a_glance, entity, state, names, away * missed)
+            words = " ".join((entity.id, types[entity.type], *entity.aliases))
             row = Row(
                 text, entity, chapter=seen.get(entity.id, entity.chapter) or None, id=entity.id, words=words
             )

@@ -13,7 +13,7 @@ from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane, 
 from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.listpane import Key
 from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, WARN, Later, Words, line, plain
 
 _CLOSE = Key("p", "story.pay_off", "pay_off", writes=True)
 _ADVANCE = Key("v", "story.advance", "advance", writes=True)
@@ -41,6 +41,16 @@ class ThreadsPane(StoryPane):
 
     def _row(self, thread: Thread, at: int) -> Row:
         first = thread.steps[0]
+        return Row(
+            Later(self._text, thread, at),
+            thread,
+            chapter=first.chapter or None,
+            quote=first.quote,
+            id=f"{first.chapter}{first.kind}{first.field}{thread.content}",
+            words=f"{term(thread.tier)} {first.quote}",
+        )
+
+    def _text(self, thread: Thread, at: int) -> Words:
         if thread.kind == "rule":
             mark = ("✗", BAD) if thread.closing else ("§", MUTED)
         elif thread.closing:
@@ -48,14 +58,7 @@ class ThreadsPane(StoryPane):
         else:
             mark = ("!", BAD) if thread.overdue(at) else ("◐" if len(thread.steps) > 1 else "○", ACCENT)
         due = "" if thread.closing or not thread.due else self._due(thread, at)
-        return Row(
-            line(mark, (due, BAD if thread.overdue(at) else WARN), thread.content),
-            thread,
-            chapter=first.chapter or None,
-            quote=first.quote,
-            id=f"{first.chapter}{first.key}",
-            words=f"{term(thread.tier)} {first.quote}",
-        )
+        return line(mark, (due, BAD if thread.overdue(at) else WARN), thread.content)
 
     def _due(self, thread: Thread, at: int) -> str:
         left = thread.due - at

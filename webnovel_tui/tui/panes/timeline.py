@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
+from webnovel_tui.book.identity import Identities
 from webnovel_tui.book.timeline import countdowns
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.i18n import t
@@ -11,9 +12,14 @@ from webnovel_tui.projections.ledger import SceneRow
 from webnovel_tui.tui.panes.story import CORRECT, OPEN, STRIKE, StoryPane, labelled, paragraphs, section
 from webnovel_tui.tui.widgets.listpane import Key
 from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, WARN, Later, Words, line, plain
 
 _NOT_EVENTS = ("appearance", "alias", "entity")
+
+
+def _entry(identities: Identities, number: int, happened: str, summary: str, planned: str) -> Words:
+    first = line((identities.label(number), ACCENT), happened or (summary or t("story.not_told"), MUTED))
+    return paragraphs(first, plain(f"  {t('story.planned')} {planned}" if planned else "", MUTED))
 
 
 class TimelinePane(StoryPane):
@@ -22,7 +28,7 @@ class TimelinePane(StoryPane):
 
     def overview(self, at: int) -> Sequence[Row]:
         book, statuses = self.project.book, self.ide.chapters
-        plans = cache(book.planned_times)
+        plans, identities = cache(book.planned_times), book.identities
         told = {row.number: row for row in self.ledger.chapters(at) if row.status == "accepted"}
         rows = []
         for number in sorted({*told, *(n for n in statuses if n <= at)}, reverse=True):
@@ -32,9 +38,7 @@ class TimelinePane(StoryPane):
             planned = " ".join(filter(None, (plan.anchor, plan.countdown))) if plan else ""
             summary = fact.summary if fact else ""
             if happened or planned or summary:
-                first = line((self.when(number), ACCENT), happened or (summary or t("story.not_told"), MUTED))
-                second = plain(f"  {t('story.planned')} {planned}" if planned else "", MUTED)
-                text = paragraphs(first, second)
+                text = Later(_entry, identities, number, happened, summary, planned)
                 rows.append(Row(text, number, chapter=number, id=str(number), words=f"{number} {summary}"))
         return rows
 

@@ -76,6 +76,13 @@ class Workbench(Screen[None]):
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # A closing dialog changes none of them.
 
+    def watch_focused(self, focused: Widget | None) -> None:
+        """In place of `:focus-within`, which styles every pane in the box again to colour one border."""
+        for box in (self.editor, *self.docks.values()):
+            holds = focused is not None and box in focused.ancestors_with_self
+            if holds != box.has_class("holds-focus"):
+                self.app.stylesheet.apply(box.set_class(holds, "holds-focus", update=False))
+
     def on_resize(self) -> None:
         if not self.wide and not self.outline.has_class("folded"):
             self.docks["right"].fold()
@@ -165,6 +172,12 @@ class Workbench(Screen[None]):
     def hear(self, event: Event) -> None:
         if event == "opened":
             self.outline.follow_editor()
+            # The text is painted before the panes' threads compete with it.
+            self.call_after_refresh(self._tell, lambda session: self._pass_on(event))
+        else:
+            self._pass_on(event)
+
+    def _pass_on(self, event: Event) -> None:
         if event in ("opened", "changed"):
             self.ide.call(partial(reload, self.bottom.slot))
         for dock in self.docks.values():

@@ -1,6 +1,7 @@
 """Book and model text as Textual content. A bare `str` given to a widget would be read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from textual.content import Content
 
@@ -25,7 +26,22 @@ _KEY_NAMES = {
 }
 
 
-def plain(text: Words, style: str = "") -> Content:
+class Later:
+    """Words put together when first shown, for a list of thousands. `make` runs on the UI thread."""
+
+    def __init__(self, make: Callable[..., Words], *arguments: object) -> None:
+        self._make, self._arguments = make, arguments
+
+    @cached_property
+    def words(self) -> Words:
+        return self._make(*self._arguments)
+
+    def __str__(self) -> str:
+        return str(self.words)
+
+
+def plain(text: Words | Later, style: str = "") -> Content:
+    text = text.words if isinstance(text, Later) else text
     content = text if isinstance(text, Content) else Content(printable(text))
     return content.stylize(style) if style else content
 

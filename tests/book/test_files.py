@@ -128,3 +128,13 @@ def test_a_locale_that_is_not_utf_8(demo):
     done = subprocess.run(words, cwd=demo, env=environment, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode("gbk", "replace")
     assert b'"committed"' in done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030", "utf-16"])
+def test_json_that_the_author_typed(tmp_path, encoding):
+    book = new_book(tmp_path)
+    book.paths.world.write_text('{"name": "九州", "summary": null}', encoding=encoding)
+    assert (book.world().name, book.world().summary) == ("九州", "")
+    book.paths.world.write_text('{"routes": [{"travel_days": "三天"}]}', encoding=encoding)
+    with pytest.raises(UserError, match=r"routes.0.travel_days 不对：要写成数字"):
+        book.world()

@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import AliasChoices, Field
 
 from webnovel_tui.book import files
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import Lenient
 
 _EDITING = threading.RLock()
 
 
-class Feature(Open):
+class Feature(Lenient):
     id: str = ""
     name: str = ""
     category: str = "prose"
@@ -26,7 +26,7 @@ class Feature(Open):
     source: str = ""
 
 
-class Passage(Open):
+class Passage(Lenient):
     """A style sample, or a lesson from a review."""
 
     id: str = ""
@@ -35,12 +35,12 @@ class Passage(Open):
     source: str = ""
 
 
-class Preset(Open):
+class Preset(Lenient):
     id: str = ""
     feature_ids: list[str] = Field(default_factory=list)
 
 
-class Binding(Open):
+class Binding(Lenient):
     """Limits a feature or preset to a `scope`: book, volume, arc (`first` to `last`), chapter or trial."""
 
     feature_id: str = ""
@@ -59,7 +59,7 @@ class Binding(Open):
         }.get(self.scope, self.chapter == chapter)
 
 
-class WritingAssets(Open):
+class WritingAssets(Lenient):
     version: int | str = 1
     features: list[Feature] = Field(default_factory=list)
     samples: list[Passage] = Field(default_factory=list)
@@ -78,7 +78,7 @@ class WritingAssets(Open):
         return sorted(chosen, key=lambda feature: -feature.weight)
 
 
-class Place(Open):
+class Place(Lenient):
     id: str = ""
     name: str = ""
     kind: str = ""
@@ -86,21 +86,21 @@ class Place(Open):
     rules: list[str] = Field(default_factory=list)
 
 
-class Route(Open):
+class Route(Lenient):
     start: str = Field(default="", alias="from")
     end: str = Field(default="", alias="to")
     description: str = ""
     travel_days: float | None = None
 
 
-class Faction(Open):
+class Faction(Lenient):
     id: str = ""
     name: str = ""
     goal: str = ""
     stance: Any = ""
 
 
-class World(Open):
+class World(Lenient):
     version: int | str = 1
     name: str = ""
     summary: str = ""
@@ -114,7 +114,7 @@ class World(Open):
 
 
 def load(model: type[files.Model], path: Path) -> files.Model:
-    return files.read_model(model, path) if path.exists() else model()
+    return files.read_model(model, path, typed=True) if path.exists() else model()
 
 
 @contextmanager

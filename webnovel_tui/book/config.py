@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from webnovel_tui.book import files
 from webnovel_tui.book.layout import Layout
@@ -19,6 +19,13 @@ class Open(BaseModel):
     model_config = ConfigDict(
         extra="allow", populate_by_name=True, coerce_numbers_to_str=True, defer_build=True
     )
+
+
+class Lenient(Open):
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
 class ProjectInfo(Open):

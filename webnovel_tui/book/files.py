@@ -15,11 +15,17 @@ from pydantic_core import to_json
 
 from webnovel_tui.book.text import normalise
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 
 TEMP_SUFFIX = ".webnovel-tmp"
 MAX_TEXT_BYTES = 8_000_000
 _ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
+# Pydantic speaks English, so its commonest complaints are said again in the author's language.
+_MISTYPED = ("_type", "_parsing", "_from_float", "missing")
+_WANTED = {"model": "dict"} | {
+    kind: kind for kind in ("missing", "string", "int", "float", "bool", "list", "dict")
+}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -55,24 +61,28 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, path: Path) -> str:
+    return normalise(_characters(data, path))
+
+
+def _characters(data: bytes, path: Path) -> str:
     if b"\0" not in data:  # Latin text in UTF-16 is also valid UTF-8.
         with suppress(UnicodeDecodeError):
-            return normalise(data.decode())
+            return data.decode()
     from charset_normalizer import from_bytes
 
     # Ranked by our order, not by plausibility: "！！！" alone looks more like GB18030 than UTF-8.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     if not readings:
         raise UserError("book.undecodable", path=path)
-    reading = min(readings, key=lambda match: _ENCODINGS.index(match.encoding))
-    return normalise(str(reading))
+    return str(min(readings, key=lambda match: _ENCODINGS.index(match.encoding)))
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, *, typed: bool = False) -> Any:
+    """A `typed` file comes from any editor. In our own, bytes that are not Unicode mean damage."""
     with reporting("book.unreadable", path):
         data = path.read_bytes()
     try:
-        return json.loads(data)
+        return json.loads(_characters(data, path).removeprefix("\ufeff") if typed else data)
     except json.JSONDecodeError as error:
         raise UserError("book.broken_json", path=path, line=error.lineno, column=error.colno) from error
     except UnicodeDecodeError as error:
@@ -92,11 +102,13 @@ def validate(model: type[Model], data: object, path: Path) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "/"
-        raise UserError("book.wrong_shape", path=path, where=where, cause=first["msg"]) from error
+        wanted = _WANTED.get(first["type"].split("_")[0]) if first["type"].endswith(_MISTYPED) else None
+        cause = t(f"book.wanted_{wanted}") if wanted else first["msg"]
+        raise UserError("book.wrong_shape", path=path, where=where, cause=cause) from error
 
 
-def read_model(model: type[Model], path: Path) -> Model:
-    return validate(model, read_json(path), path)
+def read_model(model: type[Model], path: Path, *, typed: bool = False) -> Model:
+    return validate(model, read_json(path, typed=typed), path)
 
 
 def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool = True) -> None:

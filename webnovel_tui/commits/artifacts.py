@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import Field, StrictInt, model_validator
 
 from webnovel_tui.book import files
-from webnovel_tui.commits.extraction import V5_SECTIONS, Extraction, Lenient, Uncertain
+from webnovel_tui.book.config import Lenient
+from webnovel_tui.commits.extraction import V5_SECTIONS, Extraction, Uncertain
 from webnovel_tui.errors import UserError
 
 PENALTIES = {"critical": 35, "high": 15, "medium": 6, "low": 2}
@@ -124,7 +125,7 @@ class Artifacts:
 
 def read_artifacts(folder: Path) -> Artifacts:
     path = folder / FILES["extraction"]
-    data = files.read_json(path)
+    data = files.read_json(path, typed=True)
     extraction = files.validate(Extraction, data, path)
     # Facts nested under some other key would otherwise commit as an empty chapter.
     if not data.keys() & {*V5_SECTIONS, *(name for name, _ in extraction.sections())}:
@@ -133,7 +134,7 @@ def read_artifacts(folder: Path) -> Artifacts:
     extraction.source = "supplied"
     return Artifacts(
         extraction,
-        files.read_model(Review, folder / FILES["review"]),
-        files.read_model(Fulfillment, folder / FILES["fulfillment"]),
-        files.read_model(Disambiguation, folder / FILES["disambiguation"]),
+        files.read_model(Review, folder / FILES["review"], typed=True),
+        files.read_model(Fulfillment, folder / FILES["fulfillment"], typed=True),
+        files.read_model(Disambiguation, folder / FILES["disambiguation"], typed=True),
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import Lenient
 from webnovel_tui.commits.vocabulary import EVENT_TYPES
 
 
@@ -15,13 +15,6 @@ def named(*names: str, default: Any = "", **options: Any) -> Any:
 
 def pick(data: dict[str, Any], *names: str, default: Any = "") -> Any:
     return next((data[name] for name in names if data.get(name) not in (None, "")), default)
-
-
-class Lenient(Open):
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
 class Item(Lenient):

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
-from webnovel_tui.commits.extraction import Lenient
+from webnovel_tui.book.config import Lenient, Open
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.commits.vocabulary import ITEM, aspect, condition
@@ -83,7 +82,7 @@ def status_of(state: dict[str, Fact]) -> str:
 
 def write(book: Book, ledger: Ledger) -> None:
     path, found = book.paths.resources, claims(ledger)
-    old = files.read_model(_File, path) if path.exists() else _File()
+    old = files.read_model(_File, path, typed=True) if path.exists() else _File()
     extras = {claim.id: claim.model_extra for claim in old.claims if claim.model_extra}
     document = {"version": 1, "as_of": ledger.latest(), **(old.model_extra or {})}
     document |= {
@@ -98,7 +97,7 @@ def edits(book: Book, ledger: Ledger) -> list[Ruling]:
     path = book.paths.resources
     if not path.exists():
         return []
-    old = files.read_model(_File, path)
+    old = files.read_model(_File, path, typed=True)
     at = ledger.latest() if old.as_of is None else old.as_of
     facts: list[Fact] = []
     for claim in old.claims:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import Field
 
+from webnovel_tui.book.config import Lenient
 from webnovel_tui.book.layout import Layout
-from webnovel_tui.commits.extraction import Lenient
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call, Gateway

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from webnovel_tui.book import diff, files
+from webnovel_tui.book.config import Lenient
 from webnovel_tui.book.text import count, locate
 from webnovel_tui.checks.run import fix_chapter
 from webnovel_tui.commits.artifacts import Issue
-from webnovel_tui.commits.extraction import Lenient
 from webnovel_tui.context.guidance import style_lines
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call

@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from webnovel_tui.book import text as prose
-from webnovel_tui.commits.extraction import Extraction, Lenient
+from webnovel_tui.book.config import Lenient
+from webnovel_tui.commits.extraction import Extraction
 from webnovel_tui.commits.vocabulary import EVENT_TYPES
 from webnovel_tui.context import dossier
 from webnovel_tui.context.lines import paragraphs

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 
 from webnovel_tui.book import files
 from webnovel_tui.book import text as prose
+from webnovel_tui.book.config import Lenient
 from webnovel_tui.checks.finding import SEVERITIES, Finding
 from webnovel_tui.checks.run import check_chapter
 from webnovel_tui.commits.artifacts import Fulfillment, Issue, Review
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.evidence import MIN_QUOTE
-from webnovel_tui.commits.extraction import Lenient
 from webnovel_tui.context.dossier import dossier
 from webnovel_tui.context.lines import Line
 from webnovel_tui.contracts import anti_patterns

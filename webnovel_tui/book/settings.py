@@ -36,7 +36,7 @@ class Entry:
         found = []
         for label, parts in _series(self):
             ranks = [part.strip().rstrip("。；") for part in parts]
-            if _LADDER_LABEL.search(label) and len(ranks) > 2 and all(0 < len(r) <= 8 for r in ranks):
+            if _LADDER_LABEL.search(label) and len(ranks) > 1 and all(0 < len(r) <= 8 for r in ranks):
                 found.append((label, ranks[::-1] if _DESCENDING.search(self.heading + self.text) else ranks))
         return found
 
@@ -79,7 +79,9 @@ def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
             yield f"{entry.path.stem} {entry.heading} {label}", _ARROW.split(value)
         elif not line.lstrip().startswith("|"):
             before, *after = re.split("依次[为是]|分为", value, maxsplit=1)
-            yield label + before * bool(after) or entry.heading, _COMMA.split(after[0] if after else value)
+            # Any sentence has a comma, so two parts prove nothing.
+            if len(parts := _COMMA.split(after[0] if after else value)) > 2:
+                yield label + before * bool(after) or entry.heading, parts
     yield entry.heading, numbered
     rows = list(markdown.tables(entry.text))
     for column in rows[0] if rows else ():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from webnovel_tui.book import dictionary
 from webnovel_tui.checks.continuity import grammar, standing
 from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.continuity.grammar import WHO
@@ -21,8 +22,9 @@ _RETURN_REACH = 60
 
 
 def is_ordinary(name: str) -> bool:
-    count, tag = lexicon.entry(name)
-    return count > 20 and not tag.startswith("nr")
+    count, tag = dictionary.entry(name)
+    familiar = name[0] in lexicon.PET_PREFIXES and name[1:] in lexicon.SURNAMES
+    return count > 20 and not tag.startswith("nr") and not familiar
 
 
 def _returns(case: Case, entity_id: str) -> bool:

@@ -5,7 +5,8 @@ Its functions read a clause in which each character of a known name is replaced 
 
 import re
 
-from webnovel_tui.manuscript.names.lexicon import entry
+from webnovel_tui.book.dictionary import entry
+from webnovel_tui.manuscript.names.lexicon import TITLES
 
 WHO, WHAT, WHERE, OTHER = "\ue000", "\ue001", "\ue002", "\ue003"
 MARKS = WHO + WHAT + WHERE + OTHER
@@ -15,6 +16,7 @@ _DEEDS = frozenset(
     "看望瞧瞪瞥盯瞅扫眯眨睁闭皱挑撇咧抿咬舔吃啃嚼吞咽吐抽叼吸拿取掏摸抓握捏提拎端捧抱扛背举挥甩扔抛丢递接推拉拽扯"
     "拍打敲砸踢踹踩按扶搂拦挡拔插刺砍劈斩射收放摆搁揉擦抹捋搓挠指伸拱揖拜躬俯仰侧起掀揭翻开关拆撕写画倒斟添盛披穿"
     "脱戴摘系解骑驾带领率引跟迎送凑探愣怔顿停等守听闻嗅数算拨弹掐捂托拾捡拖搬抖晃耸摊拂负盘施祭纵掠冒露醒忙磕撑夹"
+    "躲杀攻救压横喘嘟哈呵嘿搭敬饮啜品瘫踱溜逃挪凝咂想"
 )
 _ADVERBS = frozenset("也又就便才却还正已只都再忙先刚即遂乃亦竟倒仍则一大猛急直连轻微略忽缓")
 _PREPOSITIONS = frozenset("把将从朝向对冲在给往用跟替和与同自于沿顺拿")
@@ -26,8 +28,8 @@ _HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[�
 _LEAD = re.compile(
     "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
     "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
-    f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|[门台楼树廊堂殿山桥马船墙][上下前])*"
-    "(?:师[父傅兄姐弟妹叔]|长老|掌门|队长|把头|管家|老|小)?"
+    f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|[门台楼树廊堂殿山桥马船墙][上下前]){{0,3}}"
+    f"(?:[^{WHO}他她我你]{{0,2}}(?:{'|'.join(sorted(TITLES))}|徒弟|把头|好友|同伴|账房)|老|小)?"
 )
 _MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
 _PERCEIVED = re.compile("(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见)$")
@@ -35,6 +37,7 @@ _JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
 _COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
 _REVEALED = re.compile("(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首)的人?|来[人者的])(?:正|却|竟)?是$")
 _VOICE = re.compile("的(?:声音|笑声|嗓门|吼声).{0,8}(?:响|传)")
+_GESTURE = re.compile("的(?:手指?|目光|眼[睛神]|脸色|眉头|嘴角)[^的还总仍]{0,4}[了扫落按摸抖沉变皱]")
 _SILENT = re.compile(
     "[也却并都还]?(?:没有?|不再?|并未)(?:说话|吭声|作声|做声|回答|答话|接话|理|抬头|回头|开口|言语)"
 )
@@ -42,8 +45,8 @@ _IDIOM = re.compile(
     "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
 )
 _NO_DEED = re.compile(
-    "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向直生辈贯]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
-    "|喜欢|[爱恨疼欠]|留[下给]|成了|成为|属于|为了|出[身生事]|名|姓|享年|这[个辈一]|那"
+    "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向生辈贯]|一直(?!在[^他她找])|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
+    "|喜欢|[爱恨疼欠]|留[下给]|成了|成为|属于|为了|出[身生事]|名[叫字]|姓|享年|这[个辈一]|那"
 )
 _OF_THE_GONE = re.compile(
     "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
@@ -54,7 +57,10 @@ _DEPARTED = re.compile(
     "(?:已经?|也|真的|就这[么样])?[走去](?:了(?:$|[\\d一两三四五六七八九十半几这那快好])|得)"
 )
 _MANNER = re.compile(r"(.)\1的|似的|般的")
-_FINITE = re.compile(f"[了着].|^[把将从朝向对]|[开起出进向住上下过到].{{2}}|[^给教送](?:{WHO}|[他她]|自己)$")
+_RELATIVE = re.compile(
+    f"(?:[过下来好着了成出]|[给教送](?:{WHO}+|[他她我]们?)|[^站坐蹲跪趴靠立拦挡跟躲走现]在.{{1,4}})$"
+)
+_ARRIVED = re.compile("(?:[走跑冲闪转钻][进出来]来?了?|[进迎面]来了|[站坐蹲]着)$")
 
 
 def leads(before: str) -> bool:
@@ -71,10 +77,25 @@ def is_predicate(words: str) -> bool:
     tag = next((tag for size in (4, 3, 2) if len(words) >= size and (tag := entry(words[:size])[1])), "")
     if words[0] in _DEEDS | _ADVERBS | _PREPOSITIONS:
         return not re.match(
-            "对[方手面]|[一大]个|大[家伙汉]|来人|道[士人长]|守[卫军将]|[^的]{1,2}[人者]", words
+            "对[方手面]|[一大]个|大[家伙汉]|来人|道[士人长]|守[卫军将]|[^的从向朝对给把跟和][^的]?[人者]",
+            words,
         )
     noun = tag[:1] in ("n", "r", "s", "f") and words[1:2] not in _DEEDS and words[1:2] not in "声步身"
     return words[1:2] in (words[0], "了", "着") or bool(tag and not noun) or bool(re.match(".{2,4}地", words))
+
+
+def _describes(words: str) -> bool:
+    """他留下的鞭子 only describes a thing, but 他拿起桌上的鞭子 is a statement."""
+    head, particle, rest = words.partition("的")
+    if not particle or re.search("[了着].", head):
+        return False
+    verb_last = head[-1:] in _DEEDS or entry(head[-2:])[1] == "v"
+    return (
+        not rest
+        or verb_last
+        or (len(head) < 3 and head[0] not in _PREPOSITIONS)
+        or bool(_RELATIVE.search(head))
+    )
 
 
 def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
@@ -85,28 +106,27 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
     if _OF_THE_GONE.search(_IDIOM.sub("", before + after)):
         return False
     if not after:
-        return bool(_REVEALED.search(before))
-    if not (leads(before) or before.endswith("被")):
+        return bool(_REVEALED.search(before) or _ARRIVED.search(before))
+    if not (leads(before) or (before.endswith("被") and re.match("一[把脚掌拳]|拦|拉|拽|推|按|叫住", after))):
         return False
     after = after[company.end() :] if (company := _COMPANY.match(after)) else after
-    if _VOICE.match(after) or _SILENT.match(after):
+    if _VOICE.match(after) or _SILENT.match(after) or _GESTURE.match(after):
         return True
     if not is_predicate(after) or _WHEN.search(after) or _DEPARTED.match(after):
         return False
     if ordinary and not _HUMAN.search(after):
         return False
     after = _MANNER.sub("地", _IDIOM.sub("", after))
-    head, relative, _ = after.partition("的")
-    if relative and not _FINITE.search(head):
-        return False  # 他留下的鞭子
-    if _BODY.match(after):
+    if _describes(after):
+        return False
+    if _BODY.match(after) or re.match("[又就便也才]?[把将](?![军来要会]).{3}", after):
         return True
-    start = manner.end() if (manner := re.match(".{2,5}地(?=.)", after)) else 0
+    start = manner.end() if (manner := re.match(".{2,5}地(?=[^上下里面方])", after)) else 0
     for at in range(start, min(len(after), start + 12)):
         if _NO_DEED.match(after, at):
             return False
-        if after[at] in _DEEDS or (at + 1 < len(after) and entry(after[at : at + 2])[1] == "v"):
-            return not re.match(".{1,2}[不得]", after[at:]) or "而不" in after
+        if after[at] in _DEEDS or (at + 1 < len(after) and entry(after[at : at + 2])[1] in ("v", "vn")):
+            return not re.match(".[不得].?$", after[at:])
         if after[at + 1 : at + 2] in ("了", "着"):
             return True
     return speaks

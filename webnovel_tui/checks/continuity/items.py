@@ -20,7 +20,7 @@ _WHICH = (
     "(?:[手怀袖腰背身][中里间上后]的?|自己的|[他她]的|随身的|最后的?|仅[剩存]的|剩下的)?"
     "(?:[那这]?一?小?[把柄枚颗粒张块面盏只支根件瓶包卷封个条口杆撮串本道])?(?:[^的]{2,4}的)?《?"
 )
-_USED = re.compile(f"(?:{_HANDLE}){_WHICH}$")
+_USED = re.compile(f"(?:{_HANDLE})[了着]?{_WHICH}$")
 _DISPOSED = re.compile(f"[把将]{_WHICH}$")
 _ON_PERSON = re.compile("(?:[手掌怀袖][中里上心]|腰[间上]|背[上后]|[头身]上)(?:的|那[把柄枚盏只面])$")
 _AT_WORK = re.compile(

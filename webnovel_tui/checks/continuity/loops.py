@@ -6,6 +6,9 @@ from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.projections.threads import Threads
 
+# A long book has hundreds, and each finding goes into the chapter's review. The pane of loops lists them all.
+_MOST_OVERDUE = 5
+
 
 def _followed(case: Case) -> Threads:
     """The threads with this chapter's steps, which may not be booked yet."""
@@ -20,7 +23,7 @@ def _followed(case: Case) -> Threads:
 def overdue(case: Case) -> Iterator[Finding]:
     threads = (thread for kind in ("loop", "promise") for thread in case.ledger.threads(kind, case.number))
     late = [thread for thread in threads if thread.overdue(case.number)]
-    for thread in sorted(late, key=lambda thread: -thread.urgency(case.number)):
+    for thread in sorted(late, key=lambda thread: -thread.urgency(case.number))[:_MOST_OVERDUE]:
         due = case.book.label(thread.due)
         yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)
 

@@ -35,9 +35,8 @@ _SUPPOSED = re.compile(
     "|打算|计划|要不是|除非|哪怕|就算|即使|等到?(?=[他她])|假扮|冒充|扮[成作]|化[成作]"
 )
 _REPORTS = re.compile("(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|告诉.{1,4})$")
-_AWAKE = re.compile(
-    "[惊吓]醒|醒[来了过]|回过神|收回思绪|思绪.{0,4}[断拉]|睁开了?眼|如今|现实|眼下|而今|正想着"
-)
+_WOKEN = re.compile("[惊吓]醒|醒[来了过]|回过神|收回思绪|思绪.{0,4}[断拉]|回到现实")
+_AWAKE = re.compile(f"{_WOKEN.pattern}|睁开了?眼|如今|现实|眼下|而今|正想着")
 _NOW = re.compile("此[刻时]|现在|这时|今[天日夜晚]")
 _WAS_UNREAL = re.compile(
     "(?:原来|只|竟|不过|却|乃)是.{0,4}(?:梦|幻觉|幻象)|惊醒|从梦[里中]|那[已都还]?经?是.{0,8}(?:前|的事)"
@@ -46,6 +45,7 @@ _PRONOUN = re.compile(r"[他她](?!们)")
 _AND = tuple("和与跟同、")
 _OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
 _SENTENCES_RECALLED, _PARAGRAPHS_ELSEWHEN, _PARAGRAPHS_UNDONE = 4, 12, 3
+_CLAUSES_AHEAD = 80
 
 
 @dataclass
@@ -109,14 +109,34 @@ class Narration:
                 recalled = 0
             if _WAS_UNREAL.search(clause.words):
                 away_until = -1
-                for earlier in reversed(self.clauses[max(0, place - 40) : place]):
-                    earlier.actual &= earlier.paragraph < clause.paragraph - _PARAGRAPHS_UNDONE
+                self._undo(place)
             elif _ELSEWHEN.search(clause.words):
-                away_until = clause.paragraph + _PARAGRAPHS_ELSEWHEN
+                away_until = max(
+                    away_until, clause.paragraph + _PARAGRAPHS_ELSEWHEN * self._opens_scene(place)
+                )
             elif _RECALLED.search(clause.words):
                 recalled = _SENTENCES_RECALLED
             clause.actual &= not recalled and clause.paragraph > away_until
             last = clause
+
+    def _opens_scene(self, place: int) -> bool:
+        """A dream or memory outlasts its paragraph if that only announces it, or if a waking follows."""
+        cue = self.clauses[place]
+        later = self.clauses[place + 1 : place + _CLAUSES_AHEAD]
+        rest = "".join(each.words for each in later if each.paragraph == cue.paragraph)
+        if WHO not in cue.words[1:].lstrip(WHO) + rest:
+            return True
+        turn = next(
+            (each for each in later if _WOKEN.search(each.words) or _ELSEWHEN.search(each.words)), None
+        )
+        return bool(turn and _WOKEN.search(turn.words))
+
+    def _undo(self, place: int) -> None:
+        """It was a dream: back to where that began, or for a few paragraphs if it began unannounced."""
+        for earlier in reversed(self.clauses[max(0, place - _CLAUSES_AHEAD) : place]):
+            if not earlier.actual or earlier.paragraph < self.clauses[place].paragraph - _PARAGRAPHS_UNDONE:
+                break
+            earlier.actual = False
 
     def clause_at(self, offset: int) -> Clause | None:
         """None inside speech."""

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from webnovel_tui.book import dictionary
 from webnovel_tui.book.text import sentence_with
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.absent import is_ordinary
@@ -24,19 +25,22 @@ _LONGEST = 6
 _INTRODUCED = re.compile(
     "叫|名[为唤字曰]|唤作|姓|字|自称|改名|化名|[兄弟姐妹哥]|[儿父母侄孙]|之[子女]|[长次幼皇][子女]|同[族宗门名]|写成|念成"
 )
-_GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老小")
+_GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老小太更最")
 _ESTABLISHED = 3
-# Their usual reading in a name is not their commonest.
-_IN_NAMES = {"曾": "zeng", "单": "shan", "仇": "qiu", "解": "xie", "朴": "piao", "查": "zha", "长": "chang"}
 
 
 @cache
-def _sound(character: str) -> str:
-    """Without tones, and without the differences that many typists do not make."""
-    from pypinyin import lazy_pinyin
+def _readings(character: str) -> list[str]:
+    """Commonest first. Without tones, and without the differences that many typists do not make."""
+    from pypinyin import Style, pinyin
 
-    reading = _IN_NAMES.get(character) or lazy_pinyin(character)[0]
-    return re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", reading)
+    readings = pinyin(character, style=Style.NORMAL, heteronym=True)[0]
+    return [re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", reading) for reading in readings]
+
+
+def _sounds_like(typed: str, meant: str) -> bool:
+    """A name may use a character's second reading, as 曾 and 珩 do."""
+    return _readings(typed)[0] in _readings(meant)[:2]
 
 
 @lru_cache(2)
@@ -65,7 +69,7 @@ def _near(text: str, names: frozenset[str]) -> Iterator[tuple[int, str, int]]:
 
 
 def _common(word: str) -> int:
-    count, tag = lexicon.entry(word) if len(word) > 1 else (0, "")
+    count, tag = dictionary.entry(word) if len(word) > 1 else (0, "")
     return 0 if tag.startswith("nr") else count
 
 
@@ -83,14 +87,16 @@ def _stands_alone(marked: str, start: int, spelled: str, person: bool, at: int) 
     return not straddles and bool(opens or closes or not person)
 
 
-def _short_slip(case: Case, entity: Entity, spelled: str, times: Counter[str]) -> bool:
+def _short_slip(case: Case, entity: Entity, name: str, spelled: str, times: Counter[str]) -> bool:
     """Many people's two-character names sound alike, so the right one must be on the author's mind."""
-    names = (entity.name, *entity.aliases)
-    here = any(times[name] for name in names)
-    lately = any(name in case.recent.get(case.number - back, "") for back in (1, 2, 3) for name in names)
+    if name != entity.name:
+        return times[name] > 1 and not grammar.is_predicate(spelled[1:])
+    names = (name, *entity.aliases)
+    here = any(times[each] for each in names)
+    lately = any(each in case.recent.get(case.number - back, "") for back in (1, 2, 3) for each in names)
     if here and case.text.count(spelled) >= _ESTABLISHED > times[entity.name] / case.text.count(spelled):
         return False
-    return here or lately or entity.protagonist
+    return here or lately or entity.protagonist or entity.chapter > max(0, case.number - 10)
 
 
 def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times: Counter[str]) -> bool:
@@ -98,6 +104,8 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
     spelled, person = case.text[start:end], entity.type == PERSON
     family = surname(name) if person else ""
     if not _stands_alone(marked, start, spelled, person, at) or is_title(spelled[len(family) :]):
+        return False
+    if any(start <= each.start < end and entity.id not in each.ids for each in case.mentions):
         return False
     # 留玄德 is a verb and a short name, and whoever is listed beside someone is someone else.
     if at == 0 and family and marked[start + 1] in MARKS and not surname(spelled):
@@ -107,9 +115,9 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
     around = marked[max(0, start - 8) : start].rpartition("。")[2] + marked[end : end + 10].partition("。")[0]
     if person and _INTRODUCED.search(re.sub("师[兄弟姐妹父]|[会点哪这那]儿|叫[了起道住]", "", around)):
         return False
-    if _sound(spelled[at]) == _sound(name[at]):
+    if _sounds_like(spelled[at], name[at]):
         return len(name) > 2 or (
-            person and not is_ordinary(name) and _short_slip(case, entity, spelled, times)
+            person and not is_ordinary(name) and _short_slip(case, entity, name, spelled, times)
         )
     # With no likeness of sound, only a slip among right spellings can be told from someone else's name.
     if not times[name] or case.text.count(spelled) > 2 or len(name) - len(family) < 2 or len(name) < 3:
@@ -153,9 +161,11 @@ def check(case: Case) -> Iterator[Finding]:
         spelled = case.text[start:end]
         if spelled in names or marked[start + at] in MARKS or not warned.isdisjoint(range(start, end)):
             continue
-        if (len(name) == 2 or spelled[at] in _GRAMMAR) and _sound(spelled[at]) != _sound(name[at]):
+        if (len(name) == 2 or spelled[at] in _GRAMMAR) and not _sounds_like(spelled[at], name[at]):
             continue
-        count, tag = lexicon.entry(spelled)
+        if len(name) == 2 and not _GRAMMAR.isdisjoint(set(spelled) - set(name)):
+            continue
+        count, tag = dictionary.entry(spelled)
         if count > (20 if tag.startswith("nr") else 3):
             continue
         entity = next(iter(roster.find(name, case.number)), None)

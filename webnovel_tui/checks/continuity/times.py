@@ -25,6 +25,7 @@ _HOUR = (
     "|.时|天.{0,3}亮)?了?"
 )
 _DATED = re.compile(f"(?:{_TODAY})?(?P<date>(?:{_DATE}){_HOUR})")
+_WRITTEN = re.compile("[账簿册碑页]|[写记刻]着|落款|日期|记录|档案")
 _LEAP = re.compile(
     f"[次来翌隔]年|转过年|第二年|开春|过了年|新年|(?:{_N}|[半数几])个?多?[年月][之以]?(?:后|过去)|重生|穿越|回到了|倒流"
 )
@@ -61,7 +62,12 @@ def stated(story: Narration, chapter: int) -> Iterator[Dated]:
             words = story.text[clause.start : clause.end]
             found = _DATED.match(words)
             rest = words[found.end() :] if found else ""
-            if found and (not rest or clause.words[found.end()] in WHO + "他她"):
+            paragraph = story.told[story.told.rfind("\n", 0, clause.start) + 1 : clause.start]
+            if (
+                found
+                and not _WRITTEN.search(paragraph)
+                and (not rest or clause.words[found.end()] in WHO + "他她")
+            ):
                 yield Dated(
                     found["date"], chapter, (clause.start + found.start("date"), clause.start + found.end())
                 )

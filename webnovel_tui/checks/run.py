@@ -55,8 +55,10 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     return chosen.audible(findings, number, text)
 
 
-def check_commit(book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact]) -> list[Finding]:
-    """What `facts` contradict, whether or not they are booked yet."""
+def check_commit(
+    book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact] | None = None
+) -> list[Finding]:
+    """What a commit's facts contradict. Give `facts` for one that is not booked yet."""
     number, time = commit.number, digest_of(commit.extraction_result).time
     case = Case(book, ledger, number, text, _recent(book, number, _REMEMBERED), facts, time)
     return preferences.load(book).audible(rules.check_facts(case), number, text)

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from webnovel_tui.book.layout import find_book
+from webnovel_tui.checks.run import check_commit
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.commits.artifacts import read_artifacts
@@ -28,6 +29,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
 def verdict(project: Project, commit: Commit) -> Result:
     label, counts = project.book.label(commit.number), report(commit)
     if commit.accepted:
+        clashes = check_commit(project.book, project.ledger, commit, project.book.text(commit.number))
+        counts["warnings"] += [finding.message for finding in clashes]
         results = commit.projection_status.items()
         lines = [t("query.accepted", **counts | {"chapter": label})]
         lines += [

@@ -75,6 +75,7 @@ class ProseArea(ProseView, inherit_bindings=False):
         self.held = ""  # What was typed while locked, to be put in if the author goes ahead.
         self.indents = False  # Whether a new paragraph is indented, as in a Chinese chapter.
         self.yields: Container[str] = ()  # Keys that belong to the IDE's actions.
+        self.complete: Callable[[], object] | None = None  # Tab after part of a word.
         self.revision = 0
         self.characters = count(text)
         self.typed = 0  # The net characters that the author's own edits have added.
@@ -202,9 +203,17 @@ class ProseArea(ProseView, inherit_bindings=False):
         elif event.key == "tab" and self.indents and self.selection.is_empty and not self.cursor_location[1]:
             event.stop()
             self._put(INDENT)
+        elif event.key == "tab" and self.complete and self.selection.is_empty and self._after_word:
+            event.stop()
+            self.complete()
         elif event.character and _is_text(event.character):
             event.stop()
             self._put(event.character)
+
+    @property
+    def _after_word(self) -> bool:
+        row, column = self.cursor_location
+        return self.document[row][:column][-1:].isalnum()
 
     async def _on_paste(self, event: events.Paste) -> None:
         event.stop()

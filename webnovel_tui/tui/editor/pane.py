@@ -79,6 +79,7 @@ class EditorPane(Vertical):
         self.analyses = Analyses(self.area, lambda: self.number)
         self.copies: dict[int, list[Path]] = {}  # Every file of each chapter that has more than one.
         self.key_name: Callable[[str], str] = lambda action: ""
+        self.escaped: Callable[[], object] = lambda: None
         self.published = False  # And the author has not yet said that they want to change it.
         self._unlocked = self._asking = False
         self._autosave: Autosave | None = None
@@ -318,6 +319,8 @@ class EditorPane(Vertical):
             self.save_now()
 
     def on_key(self, event: events.Key) -> None:
+        if event.key == "escape":
+            self.escaped()
         if event.key == "escape" and (self._asking or self.finder.display):
             event.stop()
             self._asking, self.area.held = False, ""

@@ -25,7 +25,7 @@ _SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
 _USUAL_GRACE = 3
 
 
-async def _apply(ide: Ide, work: Callable[[Job], object], done: str = "story.ruled", **values: object) -> Any:
+async def apply(ide: Ide, work: Callable[[Job], object], done: str = "story.ruled", **values: object) -> Any:
     try:
         result = await ide.job(t("ledger.projecting"), work)
     finally:
@@ -38,27 +38,31 @@ async def _apply(ide: Ide, work: Callable[[Job], object], done: str = "story.rul
 # Facts
 
 
-async def add(ide: Ide, about: Entity | None = None, kinds: Sequence[str] = factforms.KINDS) -> None:
+async def add(
+    ide: Ide, about: Entity | None = None, kinds: Sequence[str] = factforms.KINDS, quote: str = ""
+) -> None:
     options = {kind: t(f"story.kind_{kind}") for kind in kinds}
     kind = await ide.choose(t("story.add_what"), options)
     blank = await factforms.blank(ide, kind, about) if kind else None
-    if blank and (fact := await factforms.fill(ide, options[kind], blank)):
+    if blank and (
+        fact := await factforms.fill(ide, options[kind], blank._replace(quote=quote or blank.quote))
+    ):
         await book(ide, fact)
 
 
 async def book(ide: Ide, fact: Fact) -> None:
-    await _apply(ide, lambda job: ruling.add(ide.project, [fact], job))
+    await apply(ide, lambda job: ruling.add(ide.project, [fact], job))
 
 
 async def correct(ide: Ide, old: Fact) -> None:
     if new := await factforms.fill(ide, t("story.correct"), old):
-        await _apply(ide, lambda job: ruling.correct(ide.project, old, new, job))
+        await apply(ide, lambda job: ruling.correct(ide.project, old, new, job))
 
 
 async def strike(ide: Ide, fact: Fact) -> None:
     words = await ide.compute(lambda: ide.project.ledger.describe(fact, fact.chapter or None))
     if await ide.confirm(t("story.strike_question", fact=words), t("story.strike")):
-        await _apply(ide, lambda job: ruling.strike(ide.project, fact, job))
+        await apply(ide, lambda job: ruling.strike(ide.project, fact, job))
 
 
 async def step(ide: Ide, thread: Thread, what: str) -> None:
@@ -69,12 +73,12 @@ async def step(ide: Ide, thread: Thread, what: str) -> None:
 
 
 async def keep(ide: Ide, kept: Ruling) -> None:
-    await _apply(ide, lambda job: ruling.confirm(ide.project, kept))
+    await apply(ide, lambda job: ruling.confirm(ide.project, kept))
 
 
 async def take_back(ide: Ide, made: Ruling) -> None:
     if await ide.confirm(t("story.take_back_question"), t("story.take_back")):
-        await _apply(ide, lambda job: ruling.take_back(ide.project, made), "story.taken_back")
+        await apply(ide, lambda job: ruling.take_back(ide.project, made), "story.taken_back")
 
 
 # Entities
@@ -88,7 +92,7 @@ async def edit_entity(ide: Ide, entity: Entity) -> None:
             "tier": values["tier"],
             "desc": values["note"],
         }
-        await _apply(ide, lambda job: ruling.edit_entity(ide.project, entity, **edits))
+        await apply(ide, lambda job: ruling.edit_entity(ide.project, entity, **edits))
 
 
 async def _since(ide: Ide, title: str, always: str, revealed: str) -> int | None:
@@ -116,7 +120,7 @@ async def edit_aliases(ide: Ide, entity: Entity) -> None:
             ruling.set_alias(ide.project, entity.id, alias, since or 0, used=used)
 
     if since is not None:
-        await _apply(ide, work)
+        await apply(ide, work)
 
 
 async def merge(ide: Ide, gone: Entity | None = None) -> None:
@@ -127,11 +131,11 @@ async def merge(ide: Ide, gone: Entity | None = None) -> None:
     if gone and kept:
         title = t("story.mention_is", mention=gone.name, name=kept.name)
         if (since := await _since(ide, title, "story.same_always", "story.same_from")) is not None:
-            await _apply(ide, lambda job: ruling.merge(ide.project, gone.id, kept.id, since))
+            await apply(ide, lambda job: ruling.merge(ide.project, gone.id, kept.id, since))
 
 
 async def resolve(ide: Ide, chapter: int, mention: str, **choice: Any) -> None:
-    commit = await _apply(
+    commit = await apply(
         ide, lambda job: committing.resolve(ide.project, chapter, mention, job, **choice), ""
     )
     label = ide.project.book.label(chapter)
@@ -147,7 +151,7 @@ async def resolve(ide: Ide, chapter: int, mention: str, **choice: Any) -> None:
 async def withdraw(ide: Ide, chapter: int) -> None:
     label = ide.project.book.label(chapter)
     if await ide.confirm(t("story.withdraw_question", chapter=label), t("story.withdraw"), danger=True):
-        await _apply(
+        await apply(
             ide, lambda job: committing.withdraw(ide.project, chapter, job), "story.withdrawn", chapter=label
         )
 
@@ -167,13 +171,13 @@ async def undo(ide: Ide, chapter: int) -> None:
 
     question = t(f"story.undo_{await ide.compute(outcome)}", chapter=label)
     if await ide.confirm(question, t("story.undo_commit"), danger=True):
-        await _apply(
+        await apply(
             ide, lambda job: committing.undo(ide.project, chapter, job), "story.undone", chapter=label
         )
 
 
 async def retry(ide: Ide, chapter: int, writer: str) -> None:
-    results = await _apply(ide, lambda job: committing.retry(ide.project, chapter, writer, job), "")
+    results = await apply(ide, lambda job: committing.retry(ide.project, chapter, writer, job), "")
     said = committing.result_text(writer, results.get(writer, "skipped"))
     ide.notify(f"{t(f'ledger.writer_{writer}')} {said}")
 
@@ -197,7 +201,7 @@ async def waive(ide: Ide) -> None:
     values = await ide.form(t("story.waive"), fields, about, lambda v: factforms.chapter_number(v, "due"))
     if values:
         rule, due = f"SOFT_{values['rule'].upper()}", factforms.chapter_number(values, "due")
-        await _apply(
+        await apply(
             ide,
             lambda job: ruling.waive(
                 ide.project,
@@ -227,4 +231,4 @@ async def pay(ide: Ide, debt: Debt) -> None:
 
     about = t("story.holds_from", chapter=ide.project.book.label(at))
     if values := await ide.form(t("story.pay"), [Field("amount", t("story.amount"), whole)], about, amount):
-        await _apply(ide, lambda job: ruling.pay(ide.project, debt, at, amount(values)))
+        await apply(ide, lambda job: ruling.pay(ide.project, debt, at, amount(values)))

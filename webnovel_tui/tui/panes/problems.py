@@ -46,8 +46,9 @@ class ProblemsPane(ListPane):
     def load(self) -> Sequence[Row]:
         if self.state.error:
             raise self.state.error
-        # Contradictions with the story come before matters of style.
-        return [self._row(each) for each in sorted(self.state.findings, key=lambda f: f.kind != "continuity")]
+        # Contradictions in the text come before matters of style, and overdue loops can wait.
+        ordered = sorted(self.state.findings, key=lambda f: f.kind != "continuity" or f.severity == "low")
+        return [self._row(each) for each in ordered]
 
     def _row(self, finding: Finding) -> Row:
         _, mark, colour = LOOKS[finding.severity]

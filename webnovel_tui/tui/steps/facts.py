@@ -10,6 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webnovel_tui.book.text import shorten
+from webnovel_tui.checks.run import check_commit
 from webnovel_tui.commits import rulings
 from webnovel_tui.commits.facts import Fact, facts_of
 from webnovel_tui.commits.summary import Digest, digest_of
@@ -50,7 +51,8 @@ def _shown(task: Task, proposal: Proposal) -> _Shown:
         words = describe(fact, lambda one: names.get(one) or roster.name(one, task.number))
         return Row(line(words, (term(fact.source), MUTED)), value, quoted(fact.quote), id=fact.key)
 
-    doubts = [*preview.reasons(), *preview.warnings()]
+    clashes = check_commit(task.book, task.project.ledger, preview, proposal.text, facts)
+    doubts = [*preview.reasons(), *preview.warnings(), *(finding.message for finding in clashes)]
     rows = [
         *section("steps.doubts", (Row(plain(doubt, WARN)) for doubt in doubts)),
         *section("steps.facts", (row(fact, fact) for fact in facts if fact.kind != "appearance")),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 MAX_CHARACTERS = 200_000  # In one chapter. Anything longer is a manuscript, and is imported.
 INDENT = "\u3000\u3000"
-_LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_LINE_BREAKS = ("\r\n", *"\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029")
 _NOT_PROSE = re.compile(r"^(?:#{1,6}[ \t\u3000].*|[ \t]*-{3,}[ \t]*)$", re.MULTILINE)
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _SENTENCE = re.compile(r"[^\s。！？!?][^\n。！？!?]*[。！？!?]*[”’」』）\"]*")
@@ -14,7 +14,10 @@ _CONTROLS |= {0x7F: 0x2421} | dict.fromkeys(range(0x80, 0xA0), 0xFFFD)
 
 
 def normalise(text: str) -> str:
-    return _LINE_BREAK.sub("\n", text.removeprefix("\ufeff"))
+    for mark in _LINE_BREAKS:
+        if mark[0] in text:  # Several times quicker than a pattern, and impact reads a whole book.
+            text = text.replace(mark, "\n")
+    return text.removeprefix("\ufeff")
 
 
 def body(text: str) -> str:

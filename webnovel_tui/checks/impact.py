@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple
 from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
 from webnovel_tui.checks import passages
+from webnovel_tui.checks.continuity import grammar
+from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.commits.facts import Fact
-from webnovel_tui.commits.vocabulary import aspect, condition
+from webnovel_tui.commits.vocabulary import ITEM, PERSON, aspect, condition
 from webnovel_tui.errors import UserError
-from webnovel_tui.projections.index import LAST_CHAPTER, SHIFT, bound
+from webnovel_tui.projections.index import AMONG, LAST_CHAPTER, SHIFT, bound, listed
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
-from webnovel_tui.projections.roster import AMONG, listed
+from webnovel_tui.projections.roster import Mention
 from webnovel_tui.projections.threads import Threads
 
 THREADS = ("loop", "promise", "rule")
@@ -26,12 +28,7 @@ _OF_THE_GONE = {
     "missing": re.compile("失踪|下落|不知所踪|杳无|音讯|生死|是死是活"),
     "spent": re.compile("用尽|用完|用掉|耗尽|没了|毁|碎"),
 }
-_RECALLED = re.compile("想起|记起|记得|回忆|想到|梦|当年|从前|那年|说过|提起|要是|如果|若是|仿佛|好像")
-_DOES = re.compile(
-    r"[又也便就才却正已忙]?(?:[说道问答笑喊叫骂叹走跑站坐来拔抬点摇转伸推拿把]|开口|冷笑|出手|皱|看[着了向])"
-)
 _USES = re.compile("[拔掏取拿握举挥抽服吞催祭]|递|使出|用")
-_SPOKEN = re.compile("[“「『][^”」』\n]*[”」』]?")
 # A sentence repeats a loop or a rule when it holds this much of its wording.
 _ECHO, _SHORTEST_ECHO = 0.6, 6
 
@@ -75,12 +72,11 @@ class Change:
 
 
 class Passage(NamedTuple):
-    """`why` names a string of `locales/impact.toml`, and `fact` is the later chapter's own, if it has one."""
+    """`why` names a string of `locales/impact.toml`."""
 
     chapter: int
     why: str
     quote: str
-    fact: Fact | None = None
 
 
 def _slot(fact: Fact) -> tuple[str, ...]:
@@ -121,6 +117,7 @@ class Later:
     def __init__(self, book: Book, ledger: Ledger, number: int, warn: Callable[[str], object]) -> None:
         self._book, self._ledger, self._number, self._warn = book, ledger, number, warn
         self._texts: dict[int, str] = {}
+        self._patterns: dict[tuple[str, ...], tuple[re.Pattern[str], set[str]]] = {}
 
     @cached_property
     def _numbers(self) -> list[int]:
@@ -161,25 +158,28 @@ class Later:
 
     def _places(self, sentence: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Where these names stand on their own: 林风 is not in 林风眠, and a shared alias names nobody."""
-        known = self._ledger.roster.mentions(sentence, None, names)
-        for name in names:
-            for found in re.finditer(re.escape(name), sentence):
-                over = (m for m in known if m.start <= found.start() and found.end() <= m.end)
-                if all(m.text in names and len(m.ids) == 1 for m in over):
-                    yield found.span()
+        if (key := tuple(names)) not in self._patterns:
+            sql = "select distinct other from facts where kind in ('entity', 'alias') and instr(other, ?)"
+            longer = {other for name in names for (other,) in self._ledger.index.rows(sql, (name,))}
+            own = {name for name in names if len(self._ledger.roster.find(name)) < 2}
+            words = sorted({*names, *longer}, key=len, reverse=True)
+            self._patterns[key] = re.compile("|".join(map(re.escape, words))), own
+        pattern, own = self._patterns[key]
+        return (found.span() for found in pattern.finditer(sentence) if found[0] in own)
 
-    def _booked(self, facts: Iterable[Fact], why: str) -> Iterator[Passage]:
+    def _lead(self, number: int, sentence: str) -> str:
+        """What comes before it in its paragraph."""
+        text = self.text(number)
+        start = text.find(sentence)
+        return text[text.rfind("\n", 0, start) + 1 : start]
+
+    def _booked(self, facts: Iterable[Fact], why: str, about: str = "") -> Iterator[Passage]:
+        """A fact whose sentence the author has since changed counts as mended."""
         for fact in facts:
             text = self.text(fact.chapter)
-            if fact.quote:
-                quote = prose.locate(text, fact.quote)
-            else:
-                words = fact.value if fact.kind in THREADS else self._ledger.describe(fact, chinese=True)
-                quote = passages.likeliest(text, words or fact.subject, 0.01) or next(
-                    prose.sentences(text), ""
-                )
-            if quote:
-                yield Passage(fact.chapter, why, quote, fact)
+            words = "" if fact.quote else about or self._ledger.describe(fact, chinese=True)
+            if quote := prose.locate(text, fact.quote) if fact.quote else passages.likeliest(text, words, 0):
+                yield Passage(fact.chapter, why, quote)
 
     def _written(
         self,
@@ -262,8 +262,7 @@ class Later:
             if any(name in sentence for name in names):
                 return any(self._places(sentence, names))
             # 他拔出青锋剑: whoever was last named in the paragraph.
-            text = self.text(number)
-            lead = text[: text.find(sentence)].rpartition("\n")[2]
+            lead = self._lead(number, sentence)
             if not (_USES.search(sentence) and any(name in lead for name in names)):
                 return False
             named = [m.text for m in self._ledger.roster.mentions(lead + sentence) if m.text not in item]
@@ -278,16 +277,27 @@ class Later:
         last = back.chapter - (not condition(back.value)) if back else LAST_CHAPTER
         seen = {fact.chapter for fact in self._facts("appearance", [subject], self._number + 1, last)}
 
+        kind, mark = (ITEM, grammar.WHAT) if gone == "spent" else (PERSON, grammar.WHO)
+
         def says(number: int, sentence: str) -> bool:
-            if _RECALLED.search(sentence) or _OF_THE_GONE[gone].search(sentence):
+            if _OF_THE_GONE[gone].search(sentence):
                 return False
-            told = _SPOKEN.sub("", sentence) if sentence.count("”") <= sentence.count("“") else ""
-            if gone == "spent":
-                return bool(_USES.search(told)) and any(name in told for name in names)
-            ends = [found.end() for name in names for found in re.finditer(re.escape(name), told)]
-            return any(
-                _DOES.match(told, end) or (number in seen and told[end : end + 1] != "的") for end in ends
-            )
+            text = self._lead(number, sentence) + sentence
+            own = len(text) - len(sentence)
+            found = [
+                Mention(own + start, own + end, sentence[start:end], (subject,))
+                for start, end in self._places(sentence, names)
+            ]
+            for _, clause, before, after in Narration(text, found, {subject: kind}).happening(mark):
+                if gone == "spent":
+                    done = bool(_USES.search(before))
+                else:
+                    # An extraction that saw them in the chapter needs less proof than the grammar alone.
+                    done = number in seen and grammar.leads(before) and not after.startswith("的")
+                    done = done or grammar.acts(before, after, speaks=clause.speaks, ordinary=False)
+                if done:
+                    return True
+            return False
 
         why = "used" if gone == "spent" else "acts"
         yield from self._written(why, names, says, last)
@@ -323,11 +333,12 @@ class Later:
             anew = next((step.chapter for step in later if step.field in _OPENS and not new), LAST_CHAPTER)
             for step in later:
                 if step.chapter < anew:
-                    yield from self._booked([step], step.field if step.field not in _OPENS else "repeats")
+                    why = "repeats" if step.field in _OPENS else step.field
+                    yield from self._booked([step], why, old.value + step.value)
             yield from self._echoes(old.value, change.new_quote or (new.value if new else ""), anew - 1)
         elif new and not old and new.field == "close":
             later = [step for step in self._thread_of(new, after) if step.chapter > self._number]
-            yield from self._booked((step for step in later if step.field not in _OPENS), "closed")
+            yield from self._booked((step for step in later if step.field not in _OPENS), "closed", new.value)
 
     def _echoes(self, content: str, now: str, last: int) -> Iterator[Passage]:
         """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""

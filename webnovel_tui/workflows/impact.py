@@ -125,7 +125,8 @@ def _earlier(project: Project, number: int, live: Commit | None) -> Iterator[Com
         # The last change of facts always counts, however long ago it was.
         if older is None or (changed and newer and newer.meta.committed_at < begun):
             return
-        if older.accepted:
+        # The first reading of an imported chapter finds facts that were there all along.
+        if older.accepted and (facts_of(older) or not older.meta.imported):
             yield older
             changed = changed or not newer or bool(changes(facts_of(older), facts_of(newer)))
         newer, older = older, store.previous(older)
@@ -208,7 +209,11 @@ def _described(project: Project, change: Change, names: dict[str, str]) -> Descr
 
     def words(chinese: bool) -> dict[str, str]:
         sides = {"old": change.old, "new": change.new}
-        return {side: wording.describe(f, name, chinese=chinese) if f else "" for side, f in sides.items()}
+        brief = {
+            side: f._replace(note="", extra={}) if f and f.kind == "entity" else f
+            for side, f in sides.items()
+        }
+        return {side: wording.describe(f, name, chinese=chinese) if f else "" for side, f in brief.items()}
 
     key = "edited" if change.edited else change.kind
     return Described(change, t(f"impact.{key}", **words(False)), _FOR_MODEL[key].format(**words(True)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -13,6 +14,7 @@ from webnovel_tui.tui.feature import Action, Feature, Group, Pane, lazy, writabl
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.workflows.impact import Impact
 
 
 @dataclass
@@ -23,6 +25,21 @@ class Worklist:
     visited: set[int] = field(default_factory=set)
     count: int = 0
     told: set[int] = field(default_factory=set)
+    _known: tuple[object, Impact] | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def impact(self, ide: Ide, number: int) -> Impact:
+        """Runs in a thread. The tab and the pane share one answer until the book next changes."""
+        from webnovel_tui.workflows.impact import Impact, impact
+
+        with self._lock:
+            listing, project = ide.chapters, ide.project
+            if not (self._known and self._known[0] is listing and self._known[1].number == number):
+                self._known = (
+                    listing,
+                    impact(project, number) if project.book.chapter(number) else Impact(number),
+                )
+            return self._known[1]
 
     def forget(self) -> None:
         """The chapters have new numbers."""
@@ -35,17 +52,15 @@ class Worklist:
 
 
 async def _count(ide: Ide) -> None:
-    project, worklist = ide.project, ide.state(Worklist)
+    worklist = ide.state(Worklist)
     number = worklist.follow(ide.chapter)
     status = ide.chapters.get(number)
     if not status or status.state == "planned" or number == max(ide.chapters):
         return
 
     def look() -> tuple[int, list[int]]:
-        from webnovel_tui.workflows.impact import impact
-
         try:
-            found = impact(project, number)
+            found = worklist.impact(ide, number)
         except UserError:  # The pane says why.
             return 0, []
         return len(found.affected), found.chapters
@@ -102,7 +117,7 @@ FEATURE = Feature(
             "impact.pane",
             lazy("revising.impact:ImpactPane"),
             "bottom",
-            35,
+            45,
             reload_on=("changed", "opened"),
             badge=lambda ide: ide.state(Worklist).count,
         )

@@ -10,7 +10,7 @@ from webnovel_tui.tui.steps.review import have_fixed
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, MUTED, WARN, Words, line, plain
-from webnovel_tui.workflows.impact import Affected, Described, Impact, dismiss, impact, summary
+from webnovel_tui.workflows.impact import Affected, Described, Impact, dismiss, summary
 
 _MARKS = {"went": ("−", BAD), "came": ("+", GOOD), "changed": ("~", WARN)}
 
@@ -37,9 +37,9 @@ class ImpactPane(ListPane):
         super().reload()
 
     def load(self) -> Sequence[Row]:
-        project, worklist = self.ide.project, self.ide.state(Worklist)
+        worklist = self.ide.state(Worklist)
         number = worklist.source
-        found = self.found = impact(project, number) if project.book.chapter(number) else Impact(number)
+        found = self.found = worklist.impact(self.ide, number)
         if number == worklist.source:
             worklist.visited |= {one.chapter for one in (*found.affected, *found.dismissed)}
         return [

@@ -50,7 +50,6 @@ class _Places(Rows):
 class Preview(Dialog[set[Occurrence]]):
     """Answers with the occurrences to change. Those that need a decision come first."""
 
-    DEFAULT_CSS = "Preview Rows { height: 1fr; max-height: 100%; }"
     AUTO_FOCUS = "Rows"
 
     def __init__(self, plan: Plan, label: Callable[[int], str]) -> None:
@@ -58,6 +57,7 @@ class Preview(Dialog[set[Occurrence]]):
         self.plan, self.label, self.chosen = plan, label, plan.usual()
         self.listed = sorted(plan.occurrences, key=lambda one: (one.published, not one.within))
         self.rows, self.tally = _Places(), Static()
+        self.rows.add_class("dialog-text")
 
     def body(self) -> Iterable[Widget]:
         yield from (self.tally, self.rows)

@@ -80,7 +80,7 @@ def _words(item: Item, names: dict[str, str]) -> str:
     return " ".join(word for word in found if not word.isascii())
 
 
-def _share_out(whole: Extraction, parts: Sequence[Extraction], halves: Halves) -> None:
+def _share_out(whole: Extraction, parts: Sequence[Extraction], read: str, halves: Halves) -> None:
     for section, items in whole.sections():
         for part in parts:
             setattr(part, section, [])
@@ -91,11 +91,7 @@ def _share_out(whole: Extraction, parts: Sequence[Extraction], halves: Halves) -
             # Someone appears in each half that names them, and is introduced in the first that does.
             for side in (sides if isinstance(item, Appearance) else sides[:1]) or [home]:
                 copy, text = item.model_copy(deep=True), halves[side]
-                if (
-                    item.quote
-                    and not prose.locate(text, item.quote)
-                    and (sides or item.quote in "".join(halves))
-                ):
+                if item.quote and item.quote in read and item.quote not in text:
                     named = (prose.sentence_with(text, name) for name in called)
                     copy.quote = next(filter(None, named), "") or passages.likeliest(text, item.quote, 0)
                 getattr(parts[side], section).append(copy)
@@ -113,9 +109,9 @@ def split(commit: Commit, whole: str, halves: Halves) -> tuple[Commit, Commit]:
     commit = _plain_summary(commit)
     parts = commit.model_copy(deep=True), commit.model_copy(deep=True)
     source, (first, second) = commit.extraction_result, (part.extraction_result for part in parts)
-    _share_out(source, (first, second), halves)
+    _share_out(source, (first, second), whole, halves)
     if source.held and first.held and second.held:
-        _share_out(source.held, (first.held, second.held), halves)
+        _share_out(source.held, (first.held, second.held), whole, halves)
     used = {name for fact in facts_of(parts[0]) for name in fact.entities()}
     early = [d for d in second.entity_deltas if not d.to_entity and d.entity_id in used and not d.current]
     first.entity_deltas += [delta.model_copy(update={"quote": ""}) for delta in early]

@@ -6,14 +6,18 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from webnovel_tui.book import diff
+from webnovel_tui.book.dictionary import entry
 from webnovel_tui.manuscript.names import lexicon
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z0-9]")
 # What follows a name in a sentence is grammar or a deed. These end names all the same.
 _ENDS_NAMES = set(
-    "眠华扬云雪月霜雨晨阳辰宇轩然儿瑶萱涵琳婷怡欣妍璇曦羽灵玉儿峰浩杰豪翔龙凤鸣歌尘寒烟溪川泽清明文武英芳兰莲"
+    "眠华扬云雪月霜雨晨阳辰宇轩然瑶萱涵琳婷怡欣妍璇曦羽灵玉峰浩杰豪翔龙凤鸣歌尘寒烟溪川泽清明文武英芳兰莲"
 )
+_NEVER_LAST = {*lexicon.NEVER_INSIDE, *lexicon.RARELY_LAST, *lexicon.ACTS, "儿"}
+_AFTER_NAMES = {*lexicon.ACTS, "的"}
+_NAME_TAGS = ("n", "ng", "nr", "nz", "ns", "a", "ag", "g", "zg")
 _COMMON = 300
 
 
@@ -51,29 +55,27 @@ class Finder:
         """One character more makes another name if, more often than not, it starts no word of its own."""
         if len(self.name) > 2 or not _HAN.match(self.name):
             return
-        words, votes = lexicon.words(), Counter[str]()
+        votes = Counter[str]()
         for text in texts:
             for start in self.starts(text):
                 end = start + len(self.name)
-                longer, last = text[start : end + 1], text[end : end + 1]
-                if _HAN.match(last) and (
-                    last in _ENDS_NAMES or words.get(longer, (0, ""))[1] in ("nr", "nrfg")
-                ):
-                    begins_word = any(words.get(text[end : end + size], (0,))[0] >= 20 for size in (2, 3, 4))
-                    grammar = (
-                        last in lexicon.NEVER_INSIDE or last in lexicon.RARELY_LAST or last in lexicon.ACTS
+                if _HAN.match(last := text[end : end + 1]) and last not in _NEVER_LAST:
+                    begins_word = any(entry(text[end : end + size])[0] >= 20 for size in (2, 3, 4))
+                    # A thing or a quality, with a deed or some grammar directly after it: 林风竹说.
+                    subject = entry(last)[1] in _NAME_TAGS and text[end + 1 : end + 2] in _AFTER_NAMES
+                    votes[self.name + last] += (
+                        1 if not begins_word and (last in _ENDS_NAMES or subject) else -1
                     )
-                    votes[longer] += -1 if begins_word or grammar else 1
         self.longer = {longer for longer, count in votes.items() if count > 0}
 
     def _word_across(self, text: str, start: int) -> str:
         """An ordinary word that the name is inside (飞 in 飞快), or two that it straddles (树林|风声)."""
         if not _HAN.match(self.name):
             return ""
-        words, end = lexicon.words(), start + len(self.name)
+        end = start + len(self.name)
 
         def word(first: int, last: int) -> bool:
-            count, tag = words.get(text[first:last], (0, "")) if first >= 0 and last <= len(text) else (0, "")
+            count, tag = entry(text[first:last]) if first >= 0 and last <= len(text) else (0, "")
             return count >= (_COMMON if len(self.name) > 1 else 20) and not tag.startswith("nr")
 
         for first, last in ((start - 1, end), (start, end + 1), (start - 1, end + 1), (start, end + 2)):

@@ -63,6 +63,8 @@ class NovelApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            if isinstance(event, events.Key) and event.key.startswith("alt+") and event.key.isascii():
+                event.character = None  # Textual leaves the letter on, and the editor would type it.
             await self.typeahead.take(event)
         else:
             await super().on_event(event)

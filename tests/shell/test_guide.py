@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from textual import events
 from textual.color import Color
 
 from tests.support.ide import SMALL, running
@@ -113,3 +114,30 @@ async def test_the_welcome_screen_opens_a_book_by_path_and_then_remembers_it(roo
         await ui.see("接着写", "灯税")
         await ui.press("enter")
         await ui.see("闻小满走过了盐仓")
+
+
+async def test_alt_with_a_letter_is_a_key_and_never_text(root):
+    userconfig.update("interface", {"keys": {"previous_chapter": "alt+k"}})
+    async with running(root, chapter=3, size=SMALL) as ui:
+        # As a terminal sends them. The second is Esc, with an input method's text close behind.
+        for letter in "q雪k":
+            ui.app.post_message(events.Key(f"alt+{letter}", letter))
+        await ui.until(lambda: ui.ide.chapter == 2)
+    assert set(Book(root).text(3)) & set("qk雪") == {"雪"}
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("模型", "用哪家的模型"), ("下一章", "闻小满走过了下游")])
+async def test_the_palette_prefers_a_command_that_begins_with_the_words(root, typed, shown):
+    async with running(root, chapter=1, size=SMALL) as ui:
+        await ui.burst("ctrl+p", *typed, "enter")
+        await ui.see(shown)
+
+
+async def test_an_occasional_pane_takes_a_tab_once_it_is_opened(root):
+    async with running(root, size=SMALL) as ui:
+        await ui.see("待确认")
+        assert "裁定" not in ui.screen()
+        await ui.run("show_rulings")
+        await ui.press("left")
+        assert ui.ide.bench.docks["bottom"].active.id == "queue"
+        await ui.see("裁定")

@@ -56,7 +56,7 @@ async def test_one_key_settles_a_name_and_the_commit_is_judged_again(story):
         await ui.burst("n", *"陆师兄", "ctrl+s")
         await ui.see("没有要你确认的事")
         await ui.until(lambda: ui.ledger.roster.find("陆师兄"))
-        await ui.press("right")
+        await ui.run("show_rulings")
         await ui.see("“那位前辈”就是药老")
         await ui.burst("end", "x", "enter")
         await ui.see("! 3", "待确认 1")

@@ -87,6 +87,8 @@ class Pane:
     reload_on: tuple[Event, ...] = ("changed", "opened", "as_of")
     # Shown on the tab when above zero. Called often, so it reads a value that is already known.
     badge: Callable[[Ide], int] | None = None
+    # Takes a tab only while it has a badge, or once it has been opened from the command list.
+    occasional: bool = False
 
 
 @dataclass(frozen=True)

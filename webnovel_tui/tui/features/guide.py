@@ -12,7 +12,7 @@ from webnovel_tui.i18n import catalogue, t
 from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
 from webnovel_tui.tui.screens.dialogs import KeyCatcher
 from webnovel_tui.tui.widgets.outline import MARKS
-from webnovel_tui.tui.widgets.primer import Primer
+from webnovel_tui.tui.widgets.primer import FIRST_KEYS, Primer
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, key_name, line, lines, pad, plain
 
@@ -30,9 +30,9 @@ def _row(action: Action) -> Row:
 
 
 def _grouped(actions: Sequence[Action], groups: Iterable[Group]) -> list[Row]:
-    rows = []
+    rows, ordered = [], sorted(actions, key=lambda action: action.id in ("close_book", "quit"))
     for group in groups:
-        if members := [_row(a) for a in actions if a.group == group and a.id != "chapter_menu"]:
+        if members := [_row(a) for a in ordered if a.group == group and a.id != "chapter_menu"]:
             rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
     return rows
 
@@ -75,7 +75,8 @@ def _entry(key: str, text: str) -> Content:
 
 async def show_help(ide: Ide) -> None:
     _learned(ide)
-    page: list[Words] = [t("shell.help_intro", palette=ide.key("palette"), menu=ide.key("menu"))]
+    page: list[Words] = [_entry(ide.key(name), t(f"shell.teach_{name}")) for name in FIRST_KEYS]
+    page += ["", t("shell.help_intro", palette=ide.key("palette"), menu=ide.key("menu"))]
     for group in GROUPS:
         if keyed := [a for a in ide.registry.actions.values() if a.group == group and a.key]:
             page += ["", plain(t(f"shell.group_{group}"), HEADING)]

@@ -26,6 +26,13 @@ FEATURE = Feature(
             order=62,
             reload_on=("changed",),
         ),
-        Pane("contracts", "knowledge.contracts", lazy("planning.contracts:ContractsPane"), "bottom", 55),
+        Pane(
+            "contracts",
+            "knowledge.contracts",
+            lazy("planning.contracts:ContractsPane"),
+            "bottom",
+            55,
+            occasional=True,
+        ),
     ],
 )

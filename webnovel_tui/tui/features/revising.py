@@ -120,6 +120,7 @@ FEATURE = Feature(
             45,
             reload_on=("changed", "opened"),
             badge=lambda ide: ide.state(Worklist).count,
+            occasional=True,
         )
     ],
     hooks={"changed": recount, "opened": recount},

@@ -99,6 +99,7 @@ FEATURE = Feature(
             "bottom",
             40,
             reload_on=("changed",),
+            occasional=True,
         ),
     ],
     hooks={"changed": count_waiting},

@@ -84,9 +84,9 @@ class Choose(Dialog[Any]):
         self.set_class(self.filterable, "steady")
 
     def _numbered(self, row: Row) -> Row:
-        if row not in self.numbered:
+        if row.heading or not self.numbered:
             return row
-        text = line((str(self.numbered.index(row) + 1), MUTED), row.text)
+        text = line((str(self.numbered.index(row) + 1) if row in self.numbered else "·", MUTED), row.text)
         return Row(text, row.value, row.detail, id=row.identity)
 
     def body(self) -> Iterable[Widget]:

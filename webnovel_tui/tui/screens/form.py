@@ -81,7 +81,8 @@ class Form(Dialog[Values]):
     def keys(self) -> Sequence[DialogKey]:
         if len(self.fields) == 1 and self.fields[0].lines == 1 and not self.fields[0].choices:
             return [("enter", t("shell.ok"), self.submit)]
-        return [("ctrl+s", t("shell.ok"), self.submit), ("tab", t("shell.next_field"), self.focus_next)]
+        onward: list[DialogKey] = [("tab", t("shell.next_field"), self.focus_next)]
+        return [("ctrl+s", t("shell.ok"), self.submit), *(onward if len(self.fields) > 1 else ())]
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self.editors[-1]:

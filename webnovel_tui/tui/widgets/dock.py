@@ -86,9 +86,14 @@ class Dock(Vertical):
     def links(self) -> list[Link]:
         toggle = f"toggle_{self.id}"
         key = Link(plain(self.ide.key(toggle), HEADING).pad_left(1), partial(self.ide.run, toggle))
-        return [key] * self.folded + [
-            Link(self._tab(pane), partial(self._click, pane)) for pane in self.panes
-        ]
+        tabs = [Link(self._tab(pane), partial(self._click, pane)) for pane in self._listed()]
+        return [key] * self.folded + tabs
+
+    def _listed(self) -> list[Pane]:
+        def wanted(pane: Pane) -> bool:
+            return pane is self.active or pane.id in self.bodies or bool(pane.badge and pane.badge(self.ide))
+
+        return [pane for pane in self.panes if not pane.occasional or wanted(pane)]
 
     def _tab(self, pane: Pane) -> Content:
         count = pane.badge(self.ide) if pane.badge else 0
@@ -107,4 +112,5 @@ class Dock(Vertical):
         if event.key in ("left", "right") and self.active and not typing:
             event.stop()
             step = 1 if event.key == "right" else -1
-            self.ide.run(f"show_{self.panes[(self.panes.index(self.active) + step) % len(self.panes)].id}")
+            panes = self._listed()
+            self.ide.run(f"show_{panes[(panes.index(self.active) + step) % len(panes)].id}")

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 _SECONDS_SHOWN = 180
-_KEYS = ("next_step", "palette", "help")
+FIRST_KEYS = ("next_step", "palette", "help")
 
 
 class Primer(Links):
     def __init__(self, ide: Ide) -> None:
         keys = [
             Link(line((ide.key(name), HEADING), t(f"shell.teach_{name}")), partial(ide.run, name))
-            for name in _KEYS
+            for name in FIRST_KEYS
             if name in ide.registry.actions
         ]
         done = Link(plain(t("shell.teach_done"), f"underline {ACCENT}"), self.remove)

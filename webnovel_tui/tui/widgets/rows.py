@@ -86,8 +86,9 @@ class Rows(OptionList):
         if words:
             texts = ((row, _folded(f"{row.text} {row.words}")) for row in self.rows if not row.heading)
             found = [(row, text) for row, text in texts if all(word in text for word in words)]
-            # Whole words first, so that "12" finds chapter 12 before 112.
-            self.matches = [row for row, text in sorted(found, key=lambda f: words[0] not in f[1].split())]
+            # Whole words first, so that "12" finds chapter 12 before 112; then rows that begin so.
+            found.sort(key=lambda f: (words[0] not in f[1].split(), not f[1].startswith(words[0])))
+            self.matches = [row for row, _ in found]
 
     def _turn_to(self, index: int) -> None:
         total = len(self.matches)

@@ -43,6 +43,12 @@ class Job:
         self.paste = paste
         self.cancelled = threading.Event()
 
+    def through(self, report: Callable[[Event], None]) -> "Job":
+        """The same job, stopped by the same key, whose events go to `report` instead."""
+        job = Job(report, self.paste)
+        job.cancelled = self.cancelled
+        return job
+
     def cancel(self) -> None:
         self.cancelled.set()
 

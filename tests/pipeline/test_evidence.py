@@ -109,6 +109,15 @@ def test_delivery_holds_back_what_is_unaccepted_and_takes_numbers_of_any_width(t
     assert named["chapters"] == {"review": [98], "deliver": [98]}
 
 
+def test_a_run_that_writes_does_not_pay_to_review_a_long_backlog(project, model, capsys, monkeypatch):
+    monkeypatch.setattr("webnovel_tui.workflows.pipeline.options.RECENT", 2)
+    for number in (1, 2, 3):
+        commit(project, number)
+    project.close()
+    assert command(capsys, project.book.root, "pipeline")["chapters"]["review"] == [2, 3]
+    assert command(capsys, project.book.root, "pipeline", "--stages", "review")["chapters"] == {"review": [1]}
+
+
 def test_delivery_adds_places_to_the_world_and_keeps_the_authors_changes(project, capsys):
     root, path = project.book.root, project.book.paths.world
     commit(project, 1, people=[person("yancang", "盐仓", "地点"), person("caobang", "漕帮", "势力")])

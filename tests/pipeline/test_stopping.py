@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pipeline.chapters import STEPS, states, text
+from tests.pipeline.chapters import STEPS, append, states, text
 from tests.support import novelist
 from tests.support.books import command, new_book
 from tests.support.night import with_slip
@@ -97,6 +97,16 @@ def test_the_authors_draft_is_committed_as_it_stands(run, root):
     Book(root).write_chapter(4, own, "test")
     result = write(run, "--write-to", 4)
     assert (result["calls"], text(root, 4), result["unread"]) == (["review", "extract"], own, [1, 2, 3])
+
+
+def test_the_authors_edits_beside_a_run_are_left_for_the_next(run, root, model):
+    append(root, 1, "陈望来到了盐仓。")
+    model.script(lambda request: append(root, 1, "又添了一句。"), template="extract")
+    model.script(lambda request: append(root, 2, "这里也改了。"), template="draft")
+    result = run("--write-to", 4)
+    assert (result["chapters"]["write"], result["chapters"]["deliver"]) == ([4], [4])
+    assert "write" not in result["completed"] and [states(root)[n] for n in (1, 2)] == ["stale"] * 2
+    assert run("--write-to", 4)["chapters"] == {"update": [1, 2], "deliver": [1, 2]}
 
 
 def test_a_note_reaches_the_next_chapter_only(run, model):

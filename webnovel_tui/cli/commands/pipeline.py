@@ -121,7 +121,7 @@ def _ask(asked: Question) -> str:
 def _result(pipeline: Pipeline, data: dict[str, Any], code: int) -> Result:
     progress, state = pipeline.progress, pipeline.state
     unread = sorted(morning.unread(pipeline.project.book)) if pipeline.project else []
-    lines = [t("pipeline.all_done") * (not code), *outcome.lines(progress, pipeline.skipped, unread)]
+    lines = [outcome.ended(progress) * (not code), *outcome.lines(progress, pipeline.skipped, unread)]
     if state.stages == ["cocreate"] and not code:
         lines += [state.prompt, t("pipeline.instruction_kept")]
     known = {"book": pipeline.root, "stages": state.stages, "completed": state.completed}

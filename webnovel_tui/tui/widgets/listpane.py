@@ -127,8 +127,7 @@ class ListPane(Vertical):
         if self.TIMED and self.ide.travelling:
             moved = t("shell.as_of_moved", chapter=self.ide.project.book.label(self.ide.as_of))
             heading = line((moved, WARN), heading, gap="\n")
-        _update(self._heading, plain(heading))
-        self._heading.display = bool(str(heading))
+        self.show_heading(heading)
         _update(self._empty, empty)
         self._empty.display = not rows
         self.rows.show(rows, self.start_at())
@@ -142,10 +141,20 @@ class ListPane(Vertical):
 
     async def _show_detail(self) -> None:
         row = self.rows.current
-        detail = plain(await self.ide.compute(partial(self.detail, row)) if row else "")
-        _update(self._detail, detail)
-        self._scroll.display = bool(detail.plain)
-        self._scroll.scroll_home(animate=False)
+        self.show_detail(await self.ide.compute(partial(self.detail, row)) if row else "")
+
+    def show_heading(self, heading: Words) -> None:
+        _update(self._heading, plain(heading))
+        self._heading.display = bool(str(heading))
+
+    def show_detail(self, detail: Words) -> None:
+        _update(self._detail, plain(detail))
+        self._scroll.display = bool(str(detail))
+        (self._scroll.scroll_end if self.follows_end() else self._scroll.scroll_home)(animate=False)
+
+    def follows_end(self) -> bool:
+        """For a detail that grows as it is watched."""
+        return False
 
     def _keys(self) -> list[Key]:
         row = self.rows.current
@@ -160,7 +169,7 @@ class ListPane(Vertical):
     def _press(self, key: Key) -> None:
         method = getattr(self, key.method)
         if not key.row:
-            self.ide.call(method, by_author=True)
+            self.ide.call(partial(method, *key.arguments), by_author=True)
         elif self.rows.current:
             self.ide.call(partial(method, self.rows.current, *key.arguments), by_author=True)
 

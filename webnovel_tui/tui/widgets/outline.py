@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from webnovel_tui.workflows.project import ChapterStatus
 
 MARKS = {"planned": "○", "draft": "✎", "committed": "✓", "stale": "!", "rejected": "✗"}
+UNREAD = "•"
 _GROUP = 100
 
 
@@ -53,7 +54,7 @@ def _length(characters: int) -> str:
 
 def _chapter(status: ChapterStatus) -> Item:
     title = "" if status.title == status.label else status.title
-    figure = ("↑" if status.published else "") + _length(status.characters)
+    figure = ("↑" if status.published else f"{UNREAD} " * status.unread) + _length(status.characters)
     return Item(status.number, f"{short_label(status.label)} {title}", figure, status.state)
 
 

@@ -2,15 +2,38 @@
 
 from webnovel_tui.book import morning
 from webnovel_tui.book.text import count
+from webnovel_tui.commits.artifacts import PENALTIES, Issue
 from webnovel_tui.errors import UsageError
+from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.workflows import committing
 from webnovel_tui.workflows.pipeline import looks, rewriting, unattended
+from webnovel_tui.workflows.pipeline.looks import Look
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write import briefing, reviewing
 from webnovel_tui.workflows.write.task import Task
 
 MAX_NOTE = 2000
+
+
+def open_findings(task: Task, look: Look) -> list[Issue]:
+    """Of both reviews, the gravest first, without the slips that the editor underlines anyway."""
+    latest = looks.findings(task, look) or reviewing.current(task)
+    review = latest.review if isinstance(latest, reviewing.Verdict) else latest
+    issues = list(review.issues) if review else []
+    if isinstance(latest, reviewing.Verdict):
+        missed = (t("ledger.reason_missed", node=node) for node in latest.nodes.missed_nodes)
+        issues += [Issue(severity="critical", description=words) for words in missed]
+    commit = task.project.commits.get(task.number)
+    if commit and commit.meta.text_sha256 == looks.sha_of(task.book, task.number):
+        quoted = {issue.evidence for issue in issues}
+        issues += [issue for issue in commit.review_result.issues if issue.evidence not in quoted]
+    shown = [
+        one
+        for one in issues
+        if one.open and (one.source != "rule" or one.blocks or one.category == "continuity")
+    ]
+    return sorted(shown, key=lambda issue: (not issue.blocks, -PENALTIES.get(issue.severity, 0)))
 
 
 def accept(project: Project, number: int) -> None:

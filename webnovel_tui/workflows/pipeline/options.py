@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from webnovel_tui.errors import UsageError
 from webnovel_tui.llm.money import Cap
@@ -11,6 +11,7 @@ STAGES = ("cocreate", "write", "review", "rewrite", "deliver")
 DEFAULT_STAGES = STAGES[1:]
 MAX_PROMPT = 20_000
 MAX_ROUNDS = 10
+RECENT = 20
 _UNITS = {"ms": 0.001, "小时": 3600, "h": 3600, "分钟": 60, "分": 60, "min": 60, "m": 60, "秒": 1, "s": 1}
 _PART = rf"(\d{{1,9}}(?:\.\d+)?)({'|'.join(_UNITS)})"
 
@@ -23,6 +24,8 @@ class Scope:
     days: int = 0
     first: int = 0
     last: int = 0
+    # Of the chapters that no run wrote, only the latest so many are reviewed.
+    recent: int = 0
 
     @property
     def named(self) -> bool:
@@ -48,6 +51,7 @@ class Options:
     note: str | None = None
 
     def __post_init__(self) -> None:
+        parse_stages(",".join(self.stages))
         if self.scope.last and self.scope.first > self.scope.last:
             raise UsageError("pipeline.backwards", first=self.scope.first, last=self.scope.last)
         if len(self.prompt) > MAX_PROMPT:
@@ -56,6 +60,8 @@ class Options:
             raise UsageError("pipeline.bad_rounds", limit=MAX_ROUNDS)
         if self.cap:
             Cap.parse(self.cap)
+        # Someone who asks for three more chapters does not mean to pay for a review of the thousand before.
+        object.__setattr__(self, "scope", replace(self.scope, recent=RECENT * ("write" in self.stages)))
 
 
 def parse_stages(text: str) -> tuple[str, ...]:

@@ -10,6 +10,11 @@ from webnovel_tui.workflows.plan.forms import runs
 _MOST_DETAILS = 20
 
 
+def ended(progress: Progress) -> str:
+    names = t("pipeline.separator").join(t(f"pipeline.stage_{stage}") for stage in progress.left_open)
+    return t("pipeline.done_but", stages=names) if names else t("pipeline.all_done")
+
+
 def lines(progress: Progress, skipped: Sequence[str] = (), unread: Collection[int] = ()) -> list[str]:
     told = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
     told += [t(f"pipeline.did_{what}", chapters=runs(set(done))) for what, done in progress.finished.items()]

@@ -11,7 +11,7 @@ from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.workflows.impact import impact
-from webnovel_tui.workflows.pipeline import looks, revising, second_look, unattended
+from webnovel_tui.workflows.pipeline import looks, revising, second_look
 from webnovel_tui.workflows.pipeline.looks import Look
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
@@ -118,12 +118,11 @@ def run(shift: Shift, sent_back_only: bool = False) -> None:
 
 def _rewrite(shift: Shift, task: Task, named: bool) -> None:
     book, number, options = task.book, task.number, shift.options
-    unattended.require_free(task)
     # The author may have edited, accepted or published it since the stage began.
     case = next(iter(cases(task.project, Scope(first=number, last=number))), None)
     row, old = task.project.ledger.chapter(number), task.text
     ours = bool(row and row.origin == "model" and row.text_sha256 == files.digest(old))
-    if not case or case.spared or not (ours or named or case.note):
+    if not case or case.spared or task.project.unsaved(number) or not (ours or named or case.note):
         return
     revision = revising.revise(task, case.issues, case.note, options.role, options.rounds)
     if revision.review:
@@ -166,8 +165,8 @@ def finish_passed(shift: Shift) -> None:
     passed = files.read_model(_Passed, _passed_path(book))
     if number := book.identities.numbers.get(passed.chapter_id):
         task, new = shift.task(number), passed.review.text
-        unattended.require_free(task)
-        if task.text == new or (task.text == passed.old and not book.published(number)):
+        free = not (book.published(number) or shift.project.unsaved(number))
+        if task.text == new or (task.text == passed.old and free):
             _put_in_place(task, passed)
             shift.finished("rewrite", number)
         else:

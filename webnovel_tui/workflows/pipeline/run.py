@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from webnovel_tui.book import files
@@ -15,7 +16,15 @@ from webnovel_tui.llm.gateway import Gateway
 from webnovel_tui.llm.settings import ALIASES, ROLES, role_label
 from webnovel_tui.workflows.init.create import require_free
 from webnovel_tui.workflows.init.from_prompt import create_from_prompt
-from webnovel_tui.workflows.pipeline import approving, cocreating, delivering, rewriting, second_look, writing
+from webnovel_tui.workflows.pipeline import (
+    approving,
+    cocreating,
+    delivering,
+    looks,
+    rewriting,
+    second_look,
+    writing,
+)
 from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.cocreating import Ask
 from webnovel_tui.workflows.pipeline.options import Options, Scope
@@ -75,6 +84,7 @@ class Pipeline:
                     self._catch_up()
                 for stage in self.options.stages:
                     self._stage(stage)
+                self.progress.left_open = [s for s in self.options.stages if s not in self.state.completed]
             finally:
                 self.progress.count(self.gateway)
 
@@ -108,6 +118,7 @@ class Pipeline:
         state = State() if options.restart else states.load(self.root)
         if state.stages != list(options.stages):
             state.stages, state.completed, state.evidence = list(options.stages), [], {}
+        state.request = replace(options, prompt="", restart=False, note=None)
         # Co-creation starts from the prompt that was given, and ends in one that replaces it.
         if (given := options.prompt.strip()) and not ("cocreate" in state.completed and state.idea == given):
             if state.idea != given:
@@ -163,16 +174,34 @@ class Pipeline:
             self.job.warn(t("pipeline.reopened", stage=name, cause=summed_up(state.evidence[stage].missing)))
         states.save(self.root, state)
         try:
+            before = self._texts()
             self._work(stage)
             proof = self._prove(stage)
-            if proof.missing:
+            if not proof.missing:
+                state.verified(stage, self.options.scope, proof)
+            elif self._edited_since(before):
+                state.reopen(stage, proof.missing)
+            else:
                 raise NeedsAuthor("pipeline.unproven", stage=name, cause=summed_up(proof.missing))
-            state.verified(stage, self.options.scope, proof)
         except UserError as error:
-            state.reopen(stage, [], str(error))
+            state.reopen(stage, [], str(error), "invalid")
             raise
         finally:
             self._review_others(stage)
+
+    def _texts(self) -> dict[int, str]:
+        book = self.project and self.project.book
+        return {number: looks.sha_of(book, number) for number in book.chapters()} if book else {}
+
+    def _edited_since(self, before: dict[int, str]) -> bool:
+        """By the author, whose work beside a run leaves a stage open but is no reason to stop."""
+        project = self.project
+        for number, sha in self._texts().items():
+            row = project.ledger.chapter(number) if project and sha != before.get(number) else None
+            ours = sha == before.get(number) or (row and (row.origin, row.text_sha256) == ("model", sha))
+            if not ours or (project and project.unsaved(number)):
+                return True
+        return False
 
     def _work(self, stage: str) -> None:
         self.gateway.limit_time(None)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from webnovel_tui.book import assets, files
+from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import body, shorten
 from webnovel_tui.checks.run import check_chapter
@@ -35,7 +35,16 @@ def in_scope(project: Project, scope: Scope) -> list[ChapterStatus]:
     written = (status for status in project.chapters() if status.characters)
     if scope.named:
         return [status for status in written if scope.holds(status.number)]
-    return [s for s in written if s.state in ("committed", "stale") and not (s.imported or s.published)]
+    open_ = [s for s in written if s.state in ("committed", "stale") and not (s.imported or s.published)]
+    said, ids = morning.load(project.book), project.book.identities.ids
+    ours = {*said.unread, *said.accepted}
+    others = [status.number for status in open_ if ids.get(status.number) not in ours]
+    too_old = set(others[: -scope.recent]) if scope.recent else set()
+    return [status for status in open_ if status.number not in too_old]
+
+
+def unseen(book: Book, chapters: list[ChapterStatus]) -> list[int]:
+    return [s.number for s in chapters if not looks.load(book, s.number).of(looks.sha_of(book, s.number))]
 
 
 def summary_path(book: Book) -> Path:
@@ -43,28 +52,25 @@ def summary_path(book: Book) -> Path:
 
 
 def prove(project: Project, scope: Scope) -> Proof:
-    book, proof, unseen = project.book, Proof(project.book), []
+    book, proof, due = project.book, Proof(project.book), []
     for status in in_scope(project, scope):
         look, sha = looks.load(book, status.number), looks.sha_of(book, status.number)
         if look.of(sha):
             proof.need(looks.report_path(book, status.number), look.report_sha256)
             proof.checkpoints.append(f"chapter:{status.number}:review#{sha[:12]}")
         else:
-            unseen.append(status.number)
-    proof.missing += [t("pipeline.not_looked_at", chapters=runs(unseen))] * bool(unseen)
+            due.append(status.number)
+    proof.missing += [t("pipeline.not_looked_at", chapters=runs(due))] * bool(due)
     proof.need(summary_path(book))
     return proof
 
 
 def run(shift: Shift) -> None:
-    book, due = shift.project.book, []
-    chapters = in_scope(shift.project, shift.options.scope)
-    for status in chapters:
-        look = looks.load(book, status.number)
-        if not look.of(looks.sha_of(book, status.number)):
-            due.append(status.number)
-        elif hash_of(looks.report_path(book, status.number)) != look.report_sha256:
-            keep(book, status.number, look)
+    book, chapters = shift.project.book, in_scope(shift.project, shift.options.scope)
+    due = unseen(book, chapters)
+    for number in sorted({status.number for status in chapters} - set(due)):
+        if hash_of(looks.report_path(book, number)) != (look := looks.load(book, number)).report_sha256:
+            keep(book, number, look)
     if not book.paths.assets.exists():
         files.write_json(book.paths.assets, assets.WritingAssets())
     if not chapters:

@@ -29,6 +29,8 @@ class Progress:
     seconds_left: float | None = None
     # By stage, the chapters that it finished in this run.
     finished: dict[str, list[int]] = field(default_factory=dict)
+    # Once the run has ended, the stages that the book has moved on from.
+    left_open: list[str] = field(default_factory=list)
     # Stop before the next chapter, so that no call is cut short.
     pause: threading.Event = field(default_factory=threading.Event)
     _counted: int = 0
@@ -66,9 +68,7 @@ class Progress:
                 event = Status(f"[{self.headline()}] {event.text}")
             outer.report(event)
 
-        job = Job(report, outer.paste)
-        job.cancelled = outer.cancelled
-        return job
+        return outer.through(report)
 
 
 @dataclass

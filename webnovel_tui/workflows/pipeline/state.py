@@ -13,7 +13,10 @@ from webnovel_tui.book.config import Open
 from webnovel_tui.book.layout import Layout
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.pipeline.options import Scope
+from webnovel_tui.workflows.pipeline.options import Options, Scope
+
+# A stale stage ran to its end, and the book has changed since. An invalid one stopped part way.
+Status = Literal["verified", "stale", "invalid"]
 
 
 def now() -> str:
@@ -53,8 +56,7 @@ class Proof:
 
 class Evidence(Open):
     stage: str = ""
-    # Stale was verified once, and failed a later check. Invalid ran, and did not get that far.
-    status: Literal["verified", "stale", "invalid"] = "invalid"
+    status: Status = "invalid"
     checked_at: str = Field(default_factory=now)
     message: str = ""
     scope: Scope = Scope()
@@ -86,6 +88,8 @@ class State(Open):
     dialogue: list[Exchange] = Field(default_factory=list)
     # The last note from the command line, so that resuming does not give it to a second chapter.
     note: str | None = None
+    # What the last run was asked, for the IDE to resume it. The command line goes by its own flags.
+    request: Options | None = None
 
     def verified(self, stage: str, scope: Scope, proof: Proof) -> None:
         self.evidence[stage] = Evidence(
@@ -99,8 +103,7 @@ class State(Open):
         )
         self.completed = [name for name in self.stages if name in (*self.completed, stage)]
 
-    def reopen(self, stage: str, missing: list[str], message: str = "") -> None:
-        status: Literal["stale", "invalid"] = "stale" if stage in self.completed else "invalid"
+    def reopen(self, stage: str, missing: list[str], message: str = "", status: Status = "stale") -> None:
         self.evidence[stage] = Evidence(stage=stage, status=status, missing=missing, message=message)
         self.completed = [name for name in self.completed if name != stage]
 

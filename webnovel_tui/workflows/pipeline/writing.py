@@ -7,6 +7,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
+from webnovel_tui.llm.gateway import Gateway, Total
 from webnovel_tui.workflows.pipeline import rewriting, unattended
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
@@ -15,6 +16,7 @@ from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
 from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import ChapterStatus, Project
+from webnovel_tui.workflows.write.task import Task
 
 
 class Goal:
@@ -72,6 +74,22 @@ def prove(project: Project, scope: Scope) -> Proof:
     return proof
 
 
+def forecast(project: Project, gateway: Gateway, chapters: int, reviews: int) -> Total:
+    """Roughly, for chapters that need no mending, with their share of planning."""
+    targets = project.book.config.targets
+    text = targets.chapter_characters
+    calls = [
+        ("planner", 1000, 600, chapters),
+        ("writer", targets.brief_characters, text, chapters),
+        ("reviewer", text + 3500, 900, chapters),
+        ("writer", text + 600, 900, chapters),
+        ("extractor", text + 2800, 2200, chapters),
+        ("reviewer", text + 5500, 900, reviews),
+    ]
+    each = (gateway.forecast(role, prompt * times, reply * times) for role, prompt, reply, times in calls)
+    return sum(each, Total(gateway.settings.currency))
+
+
 def run(shift: Shift) -> None:
     project, scope = shift.project, shift.options.scope
     goal = Goal(project, scope)
@@ -81,22 +99,32 @@ def run(shift: Shift) -> None:
     # Nothing new is built on a chapter that the author has refused.
     if goal.due():
         rewriting.run(shift, sent_back_only=True)
-    finished: set[int] = set()
-    while due := goal.due():
+    reached = 0
+    # A reserve of so many days is a moving target, since chapters come out longer or shorter than planned.
+    while due := [number for number in goal.due() if number > reached]:
         for task in shift.each(due):
-            # Edited again since this run finished it, so the author is at work there.
-            if task.number in finished:
-                raise NeedsAuthor("pipeline.being_edited", chapter=task.label)
-            if not count(task.text) and not task.book.filled_outline(task.number):
-                _plan(shift, task.number)
-            unattended.finish(task, shift.options.rounds)
-            shift.finished("write", task.number)
-            finished.add(task.number)
-            if scope.days and Goal(project, scope).last <= task.number:
+            _write(shift, task)
+            reached = task.number
+            if scope.days and Goal(project, scope).last <= reached:
                 break
         goal = Goal(project, scope)
     if goal.beyond:
         raise NeedsAuthor("pipeline.past_the_end", end=goal.end, wanted=scope.write_to)
+
+
+def _write(shift: Shift, task: Task) -> None:
+    row = task.project.ledger.chapter(task.number)
+    booked = bool(row and row.status == "accepted")
+    if not (booked or count(task.text) or task.book.filled_outline(task.number)):
+        _plan(shift, task.number)
+    try:
+        unattended.finish(task, shift.options.rounds)
+    except NeedsAuthor as error:
+        # Later chapters can rest on its accepted facts, so the author's work here holds nothing up.
+        if not (booked and error.key in ("pipeline.being_edited", "write.changed_meanwhile")):
+            raise
+    else:
+        shift.finished("update" if booked else "write", task.number)
 
 
 def _marker(book: Book) -> Path:
@@ -118,8 +146,6 @@ def _finish_interrupted(shift: Shift, goal: Goal) -> None:
 def _plan(shift: Shift, number: int) -> None:
     """Outlines come a batch at a time, so that each batch knows the facts so far."""
     book = shift.project.book
-    if shift.project.commits.get(number) and not book.chapter(number):
-        return  # Its text is about to be restored.
     files.write_text(_marker(book), str(number))
     volume = book.volume_of(number)
     note = Planner(shift.project, volume).note or shift.prompt[:MAX_NOTE]

@@ -1,0 +1,91 @@
+"""Writing unattended, and reading it over in the morning."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.feature import Action, Feature, Handler, Pane, Segment, always, lazy, writable
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.workflows.pipeline.shift import Progress
+
+
+class Night:
+    """The run that is going on in this window, or the last one."""
+
+    def __init__(self) -> None:
+        self.progress: Progress | None = None
+        self.running = False
+        self.text = ""
+        self.notices: list[str] = []
+        self.ending = ""
+
+
+def _later(target: str) -> Handler:
+    return lazy(f"pipeline.{target}")
+
+
+def _running(ide: Ide) -> bool:
+    return ide.has_book and ide.state(Night).running
+
+
+def _idle(ide: Ide) -> bool:
+    return writable(ide) and not _running(ide)
+
+
+def _unread(ide: Ide) -> int:
+    return sum(status.unread for status in ide.chapters.values())
+
+
+def _on_unread(ide: Ide) -> bool:
+    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
+    return bool(status and status.unread)
+
+
+def _on_unpublished(ide: Ide) -> bool:
+    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
+    return bool(status and status.characters and not status.published)
+
+
+def _to_read(ide: Ide) -> str:
+    return t("pipeline.to_read_count", count=count) if (count := _unread(ide)) else ""
+
+
+FEATURE = Feature(
+    actions=[
+        Action(
+            "write_book", "pipeline.new_book", _later("starting:new_book"), "", "book", always, welcome=12
+        ),
+        Action("start_run", "pipeline.start", _later("starting:start"), "", "steps", _idle),
+        Action("pause_run", "pipeline.pause", _later("running:pause"), "", "steps", _running),
+        Action("resume_run", "pipeline.resume", _later("starting:resume"), "", "steps", _idle),
+        Action("note_next", "pipeline.note_next", _later("running:leave_note"), "", "steps", writable),
+        Action("accept_chapter", "pipeline.accept_this", _later("morning:accept"), "", "chapter", _on_unread),
+        Action(
+            "send_back",
+            "pipeline.send_back_this",
+            _later("morning:send_back"),
+            "",
+            "chapter",
+            _on_unpublished,
+        ),
+        Action("assets", "pipeline.assets", _later("assets:browse"), "", "story"),
+    ],
+    panes=[
+        Pane(
+            "pipeline", "pipeline.pane", lazy("pipeline.watch:WatchPane"), "bottom", 60, "alt+p", ("changed",)
+        ),
+        Pane(
+            "morning",
+            "pipeline.morning",
+            lazy("pipeline.morning:MorningPane"),
+            "bottom",
+            61,
+            reload_on=("changed",),
+            badge=_unread,
+        ),
+    ],
+    segments=[Segment(_to_read, "show_morning", 5)],
+)

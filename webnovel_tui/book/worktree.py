@@ -99,6 +99,8 @@ def _indexed(repo: Repo) -> dict[str, _Entry]:
 class _Walk:
     def __init__(self, repo: Repo, known: dict[str, _Entry], written: int) -> None:
         self._store, self._ignored, self._known = repo.object_store, Ignored(repo), known
+        # Most of what is stored is lists of hashes, which no effort makes smaller.
+        self._store.loose_compression_level = 1
         # A file changed in the instant that the index was written may have changed again unseen.
         self._written = written
         self.found: dict[str, _Entry] = {}

@@ -3,6 +3,7 @@
 A fact's row number starts with its chapter, so "as of chapter N" is a range of rows.
 """
 
+import threading
 from collections.abc import Callable, Iterable
 from sys import intern
 from typing import Any, NamedTuple, TypeVar
@@ -38,6 +39,8 @@ AMONG = "in (select value from json_each(?))"
 _FACTS = (
     f"select at, kind, subject, field, value, old, note, quote, source, extra from facts where at {AMONG}"
 )
+_TIMELESS = object()
+_CHAPTERS_KEPT = 8
 
 T = TypeVar("T")
 
@@ -85,8 +88,9 @@ def listed(values: Iterable[str | int]) -> str:
 class Index:
     def __init__(self, book: Book, heal: Callable[[Database], None]) -> None:
         self.db = Database(book, book.paths.index, VERSION, lambda db: db.execute(SCHEMA))
-        self._heal = heal
-        self._cache: dict[object, Any] = {}
+        self._book, self._heal = book, heal
+        self._turn = threading.Lock()
+        self._cache: dict[object, dict[object, Any]] = {}
         self._generation: object = None
         # Each row that has been read, until it changes. Building a fact costs far more than finding it.
         self._known: dict[int, Fact] = {}
@@ -135,11 +139,16 @@ class Index:
         sql = f"select {', '.join(ChapterRow._fields)} from chapters where {where}"
         return list(map(ChapterRow._make, self.rows(sql, values)))
 
-    def cached(self, key: object, make: Callable[[], T]) -> T:
-        """Kept until the index next changes."""
-        if (generation := (self.db.writes, self.rows("pragma data_version"))) != self._generation:
-            self._cache, self._generation = {}, generation
-        cache = self._cache
+    def cached(self, key: object, make: Callable[[], T], at: object = _TIMELESS) -> T:
+        """Kept until the index next changes, for the few chapters `at` which it was last asked."""
+        # While we may write we hold the book's lock, so nobody else does.
+        outside = self.rows("pragma data_version") if self._book.read_only else None
+        with self._turn:
+            if (generation := (self.db.writes, outside)) != self._generation:
+                self._cache, self._generation = {_TIMELESS: {}}, generation
+            cache = self._cache[at] = self._cache.pop(at, {})
+            if len(self._cache) > _CHAPTERS_KEPT:
+                del self._cache[next(old for old in self._cache if old is not _TIMELESS)]
         if key not in cache:
             cache[key] = make()
         found: T = cache[key]

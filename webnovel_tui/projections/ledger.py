@@ -1,8 +1,10 @@
 """What the book knows, as of any chapter."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -90,12 +92,16 @@ class Ledger:
 
     def state(self, entity_id: str, at: int | None = None) -> dict[str, Fact]:
         """By dotted field, the fact that last set it."""
-        members = listed(self.roster.members(entity_id, at))
-        return {fact.field: fact for fact in _current(self._newest("state", at, f"subject {AMONG}", members))}
+
+        def read() -> list[Fact]:
+            members = listed(self.roster.members(entity_id, at))
+            return _current(self._newest("state", at, f"subject {AMONG}", members))
+
+        return {fact.field: fact for fact in self.index.cached(("state", entity_id), read, at)}
 
     def states(self, at: int | None = None) -> list[Fact]:
         """The same for every entity at once."""
-        return self.index.cached(("states", at), lambda: _current(self._newest("state", at)))
+        return self.index.cached("states", lambda: _current(self._newest("state", at)), at)
 
     def get(self, entity_id: str, wanted: str, at: int | None = None) -> Fact | None:
         """The latest fact on realm, location, holder, status, health or identity, however it was spelled."""
@@ -109,6 +115,9 @@ class Ledger:
 
     def possessions(self, entity_id: str, at: int | None = None) -> list[Fact]:
         """The holder fact of each item that is in its hands, spent ones too."""
+        return list(self.index.cached(("holds", entity_id), partial(self._possessions, entity_id, at), at))
+
+    def _possessions(self, entity_id: str, at: int | None) -> list[Fact]:
         members = self.roster.members(entity_id, at)
         sql = f"""select distinct subject from facts indexed by facts_by_other
             where other {AMONG} and kind = 'state' and at < ?"""
@@ -178,10 +187,12 @@ class Ledger:
 
     def threads(self, kind: str, at: int | None = None) -> list[Thread]:
         """Every loop, promise or rule, closed ones too, oldest first."""
-        end = last(at)
-        return [
-            t.until(end) for t in self._threads().all if t.steps[0].kind == kind and t.steps[0].chapter <= end
-        ]
+
+        def cut() -> list[Thread]:
+            end, every = last(at), self._threads().all
+            return [t.until(end) for t in every if t.steps[0].kind == kind and t.steps[0].chapter <= end]
+
+        return list(self.index.cached(("threads", kind), cut, at))
 
     def open_threads(self, kind: str, at: int | None = None) -> list[Thread]:
         return [thread for thread in self.threads(kind, at) if not thread.closing]
@@ -211,7 +222,8 @@ class Ledger:
 
     def chapters(self, at: int | None = None) -> list[ChapterRow]:
         """Every chapter that has a commit, accepted or not."""
-        return self.index.chapters("number <= ? order by number", (last(at),))
+        rows = self.index.cached("chapters", partial(self.index.chapters, "1 order by number"))
+        return rows[: bisect_right(rows, last(at), key=attrgetter("number"))]
 
     def recent(self, at: int | None, count: int) -> list[ChapterRow]:
         """The last accepted chapters, oldest first."""

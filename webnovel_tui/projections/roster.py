@@ -44,7 +44,7 @@ class Roster:
 
     def merged(self, at: int | None = None) -> dict[str, str]:
         """Each id that turned out to be another, with the id that it goes by."""
-        return self._index.cached(("merged", at), partial(self._merged, at))
+        return self._index.cached("merged", partial(self._merged, at), at)
 
     def _merged(self, at: int | None) -> dict[str, str]:
         merged: dict[str, str] = {}
@@ -71,7 +71,7 @@ class Roster:
         return [main, *(old for old, new in merged.items() if new == main)]
 
     def entity(self, entity_id: str, at: int | None = None) -> Entity | None:
-        return self._index.cached(("entity", entity_id, at), partial(self._read, entity_id, at))
+        return self._index.cached(("entity", entity_id), partial(self._read, entity_id, at), at)
 
     def _read(self, entity_id: str, at: int | None) -> Entity | None:
         members = self.members(entity_id, at)
@@ -131,7 +131,7 @@ class Roster:
         self, text: str, at: int | None = None, only: Collection[str] | None = None
     ) -> list[Mention]:
         """Every known name and alias in `text`, in order. `only` spares looking up the names not wanted."""
-        ids: dict[str, tuple[str, ...]] = self._index.cached(("called", at), dict)
+        ids: dict[str, tuple[str, ...]] = self._index.cached("called", dict, at)
 
         def known(name: str) -> tuple[str, ...]:
             # An unwanted name matters only where it hides a wanted one.

@@ -1,10 +1,9 @@
 """What Chinese names look like, and which strings are only ordinary words."""
 
 import re
-from bisect import bisect_left
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cache
+
+from webnovel_tui.book import dictionary
 
 
 def _words(listing: str) -> set[str]:
@@ -112,30 +111,7 @@ OPENING_QUOTES = '“「『"'
 _ENTRY = re.compile(r"^(\S{2,6}) (\d+) (\w+)", re.MULTILINE)
 
 
-def _listing() -> str:
-    spec = find_spec("jieba")
-    assert spec and spec.origin
-    return Path(spec.origin).with_name("dict.txt").read_text(encoding="utf-8")
-
-
 @cache
 def words() -> dict[str, tuple[int, str]]:
     """jieba's word list, as word → (count in its corpus, tag). Its segmenter is too slow for a book."""
-    return {word: (int(count), tag) for word, count, tag in _ENTRY.findall(_listing())}
-
-
-@cache
-def _sorted_listing() -> str:
-    return "\n".join(sorted(_listing().splitlines())) + "\n"
-
-
-@lru_cache(20_000)
-def entry(word: str) -> tuple[int, str]:
-    """One word of that list, or (0, ""), for a tenth of the time and memory that `words` takes to load."""
-    listing = _sorted_listing()
-
-    def line_at(offset: int) -> str:
-        return listing[listing.rfind("\n", 0, offset) + 1 : listing.find("\n", offset)]
-
-    found, count, tag = line_at(bisect_left(range(len(listing) - 1), word + " ", key=line_at)).split()
-    return (int(count), tag) if found == word else (0, "")
+    return {word: (int(count), tag) for word, count, tag in _ENTRY.findall(dictionary.listing())}

@@ -71,7 +71,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
     lines = [
         *_commission(book, contracts, request),
         *before.lines(),
-        *_plan(outline),
+        *_plan(number, outline),
         *_planned_time(book, number, outline),
         *(line for _, line in relevant.threads()),
         *capped(
@@ -138,9 +138,10 @@ def _ranges(numbers: list[int]) -> str:
     return "、".join(named) + (f"等共{len(numbers)}章" if len(runs) > _RANGES else "")
 
 
-def _plan(outline: Outline | None) -> Iterator[Line]:
+def _plan(number: int, outline: Outline | None) -> Iterator[Line]:
     if outline is None:
-        yield Line(STORY, "本章没有章纲：顺着上一章的结尾往下写。", Authority.OUTLINE, "outline")
+        way = "顺着上一章的结尾往下写" if number > 1 else "这是全书的开篇"
+        yield Line(STORY, f"本章没有章纲：{way}。", Authority.OUTLINE, "outline")
         return
     yield Line(STORY, "章纲原文：", Authority.OUTLINE, "outline")
     for place, line in enumerate(outline.filled_lines()):

@@ -112,6 +112,11 @@ class Workbench(Screen[None]):
             self.outline.remove_class("folded")
         self.redraw_soon()
 
+    def room_to_write(self) -> None:
+        """On a short screen, the panes that the last steps opened would leave seven rows of text."""
+        if not self.tall:
+            self._put_away(self.docks["bottom"])
+
     def focus_mode(self, on: bool) -> None:
         if on != self.has_class("focus-mode"):
             self.set_class(on, "focus-mode")
@@ -201,6 +206,8 @@ class Workbench(Screen[None]):
             where = status.label if status.title == status.label else f"{status.label} {status.title}".strip()
             state = f"{MARKS[status.state]} {t(f'shell.state_{status.state}')}"
             title = " · ".join([where, state, *([t("shell.published")] if status.published else [])])
+        elif ide.in_chapter:  # Neither written nor outlined yet.
+            where = title = book.label(ide.chapter or 0)
         if title != self.editor.border_title:
             self.editor.border_title = plain(title)
         self.top.draw(f"{self.book_title} · {where}")

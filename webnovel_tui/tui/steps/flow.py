@@ -32,6 +32,7 @@ async def _next_chapter(ide: Ide, number: int) -> None:
     """The first that still has steps to take, or else a new one."""
     waiting = (n for n, status in ide.chapters.items() if n > number and status.state != "committed")
     ide.open(next(waiting, max(number, *ide.chapters) + 1))
+    ide.bench.room_to_write()
 
 
 async def _names(ide: Ide, number: int) -> None:

@@ -15,7 +15,7 @@ from webnovel_tui.tui.models import setup
 from webnovel_tui.tui.steps.approval import Hunks
 from webnovel_tui.tui.steps.work import do, look, task_for
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
-from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, WARN, Words, line, lines
 from webnovel_tui.workflows.write import polishing, report, reviewing
 from webnovel_tui.workflows.write.polishing import Polish
@@ -96,6 +96,7 @@ class ReviewPane(ListPane):
         Key("l", "brief.lesson", "lesson", writes=True),
     )
     _headline: Words = ""
+    _listed = 0
 
     @property
     def number(self) -> int:
@@ -126,7 +127,10 @@ class ReviewPane(ListPane):
     def _row(self, issue: Issue) -> Row:
         style = BAD if issue.blocks else MUTED if not issue.open or issue.severity == "low" else WARN
         kind = t_or(f"write.category_{issue.category}", issue.category)
-        text = line((report.standing_of(issue), style), (kind, MUTED), issue.description.replace("\n", " "))
+        # A rule says only "appears 3 times", so its row begins with what it means.
+        quoted = f"“{issue.evidence}” " if issue.source == "rule" and 0 < len(issue.evidence) <= 16 else ""
+        words = f"{quoted}{issue.description}".replace("\n", " ")
+        text = line((report.standing_of(issue), style), (kind, MUTED), words)
         at = int(issue.location) if issue.location.isdecimal() else 0
         detail = lines([issue.description, *report.details(issue)])
         return Row(
@@ -135,6 +139,11 @@ class ReviewPane(ListPane):
 
     def heading(self) -> Words:
         return self._headline
+
+    def start_at(self) -> str | None:
+        """Another chapter's review is read from its top, where the blockers are."""
+        before, self._listed = self._listed, self.number if self._headline else 0
+        return None if before == self._listed else TOP
 
     def offers(self, key: Key, row: Row) -> bool:
         if isinstance(node := row.value, Node):

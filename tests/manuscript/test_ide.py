@@ -115,3 +115,9 @@ async def test_copy_takes_the_screen_and_export_asks_before_replacing(imported, 
         await ui.told("已导出 1 章")
     assert out.read_text(encoding="utf-8") == "《灯税》闻一\n\n第2章 乙\n\n  一。\n\n新二。\n"
     assert Book(root).config.project.author == "闻一"
+
+
+async def test_the_next_step_after_an_import_is_the_next_chapter(imported, root):
+    imported("第1章 甲|~|第2章 乙|~")
+    async with running(root, chapter=2) as ui:
+        await ui.see("F5 下一章")

@@ -25,6 +25,9 @@ def position(task: Task) -> int:
     """The first step that is not done."""
     if task.project.state(task.number) == "committed":
         version = backup.version(task.book, task.number)
+        if not version and (live := task.project.commits.latest(task.number)):
+            # As it was imported, it is finished work. The next backup takes it along.
+            return DONE if live.meta.origin == "import" and live.meta.revision == 1 else BACKUP
         return DONE if version and version.current else BACKUP
     text = task.text
     if not count(text):

@@ -7,6 +7,7 @@ numbers, each with a line of its own, so that no two are the same text.
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -25,13 +26,14 @@ def command(*words: object) -> dict[str, list[object]]:
     return dict(json.loads(subprocess.run(arguments, capture_output=True, check=True).stdout))
 
 
-def searchable(manuscript: Path, word: str) -> float:
+def searchable(manuscript: Path, word: str) -> tuple[float, float]:
+    """Wall time, and CPU time, which a busy machine disturbs less. Windows reports none for the second."""
     with tempfile.TemporaryDirectory() as book:
-        start = time.perf_counter()
+        start, before = time.perf_counter(), sum(os.times()[2:4])
         command("import", manuscript, book, "--yes")
         if not command("search", word, "--book", book)["hits"]:
             raise SystemExit(f"{word} is not in the manuscript")
-        return time.perf_counter() - start
+        return time.perf_counter() - start, sum(os.times()[2:4]) - before
 
 
 def main() -> None:
@@ -43,12 +45,13 @@ def main() -> None:
             f"第{n}章 {part.heading.title}\n{part.body}\n（{n}）\n" for n, part in enumerate(parts * 10, 1)
         )
         longer.write_text("".join(chapters), encoding="utf-8")
-        once, tenfold = (
-            statistics.median(searchable(p, word) for _ in range(RUNS)) for p in (manuscript, longer)
-        )
+        runs = [(*searchable(manuscript, word), *searchable(longer, word)) for _ in range(RUNS)]
+    once, once_cpu, tenfold, tenfold_cpu = map(statistics.median, zip(*runs, strict=True))
     characters = sum(part.characters for part in parts)
-    print(f"{len(parts)} chapters, {characters:,} characters, median of {RUNS}: {once:.1f} s")
-    print(f"ten times the text: {tenfold:.1f} s, {tenfold / once:.1f} times as long")
+    print(f"{len(parts)} chapters, {characters:,} characters, median of {RUNS}")
+    print(f"the text once: {once:.1f} s ({once_cpu:.1f} s of CPU)")
+    print(f"ten times the text: {tenfold:.1f} s ({tenfold_cpu:.1f} s of CPU)")
+    print(f"{tenfold / once:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 _REST_SECONDS = 0.3
-_WIDEST = 78
+_WIDEST, _TALLEST = 78, 13
 # The border, and the row of keys.
 _FRAME = 3
 _ACTIONS = ("entity_here", "first_appearance", "settings_entry", "mentions")
@@ -54,7 +54,7 @@ def card_lines(project: Project, card: cards.Card, at: int) -> list[Content]:
     return rows + [plain("…", MUTED)] * card.more
 
 
-def _read(project: Project, paragraph: str, column: int, at: int) -> list[list[Content]]:
+def read_cards(project: Project, paragraph: str, column: int, at: int) -> list[list[Content]]:
     """One card for each bearer of the name."""
     try:
         mention = cards.mention_at(project, paragraph, column, at)
@@ -135,7 +135,7 @@ class Hover(Vertical):
         if not (area.has_focus and ide.session) or ide.session.closing:
             return
         row, column = area.cursor_location
-        found = await ide.compute(partial(_read, ide.project, area.document[row], column, ide.as_of))
+        found = await ide.compute(partial(read_cards, ide.project, area.document[row], column, ide.as_of))
         if found and turn == self._turn and area.has_focus:
             self._show(found)
 
@@ -143,8 +143,9 @@ class Hover(Vertical):
         """Under the cursor's row if it fits, or else on whichever side has more room."""
         area, caret = self.area.region, self.area.cursor_screen_offset
         above, below = caret.y - area.y, area.bottom - caret.y - 1
-        under = below >= min(sum(map(len, found)) + _FRAME, above)
-        room = ((below if under else above) - _FRAME) // len(found)
+        tallest = max(_TALLEST, area.height // 2)
+        under = below >= min(sum(map(len, found)) + _FRAME, tallest, above)
+        room = (min(below if under else above, tallest) - _FRAME) // len(found)
         if room < 1 or not area.contains_point(caret):
             return
         rows = [row for card in found for row in card[:room]]
@@ -158,6 +159,7 @@ class Hover(Vertical):
         origin = self.ide.editor.content_region
         self._body.update(lines(rows))
         self._keys.show(links)
+        self.border_subtitle = plain("…" * any(len(card) > room for card in found))
         self.styles.width, self.styles.height = width, height
         self.styles.offset = left - origin.x, (caret.y + 1 if under else caret.y - height) - origin.y
         self.display = True

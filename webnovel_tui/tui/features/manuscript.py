@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book import text
@@ -75,14 +76,17 @@ async def export(ide: Ide) -> None:
     ]
     if not book.read_only and not exporting.author(book):
         fields.append(Field("author", t("import.field_author"), placeholder=t("import.optional")))
-    values = await ide.form(
-        t("export.title"),
-        fields,
-        check=lambda typed: exporting.check_target(book, folder / typed_path(typed["file"])),
-    )
-    if not values:
+
+    def target(typed: dict[str, str]) -> Path:
+        """The format is already chosen, so a name may come without its suffix."""
+        path = folder / typed_path(typed["file"])
+        out = path if path.suffix.lower() in formats else Path(f"{path}{suffix}")
+        exporting.check_target(book, out)
+        return out
+
+    if not (values := await ide.form(t("export.title"), fields, check=target)):
         return
-    out = folder / typed_path(values["file"])
+    out = target(values)
     if out.exists() and not await ide.confirm(
         t("export.replace", path=out), t("export.replace_yes"), danger=True
     ):

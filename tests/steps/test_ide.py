@@ -113,5 +113,11 @@ async def test_by_hand_a_ticked_node_is_covered_and_an_edit_is_updated_by_one_ke
         await ui.see("! 1 ")
         await step(ui, "更新事实")
         await ui.see("只改了措辞")
-        await ui.press("enter")
+        await ui.press("f5")
         await ui.until(lambda: ui.ide.chapters[1].state == "committed", "the update")
+        await ui.see("还没备份")
+        await step(ui, "备份")
+        await step(ui, "下一章")
+        await ui.see("─ 第2章")
+        await ui.gone("已接受")
+        assert ui.ide.bench.docks["bottom"].folded, "A small screen is given back to the text."

@@ -101,9 +101,8 @@ class InspectorPane(StoryPane):
             for writer in self._writers(at)
         )
         version = backup.version(self.project.book, at)
-        saved = (
-            (t("story.backed_up", version=version.tag), GOOD) if version else (t("story.no_backup"), MUTED)
-        )
+        tag = version.tag if version and version.current else ""
+        saved = (t("story.backed_up", version=tag), GOOD) if tag else (t("story.no_backup"), MUTED)
         stale = t("story.stale", key=self.ide.key("next_step")) if status and status.state == "stale" else ""
         verdict = line((t("story.accepted"), f"bold {GOOD}"), line(*marks), saved, gap="  ")
         return paragraphs(verdict, plain(stale, WARN))

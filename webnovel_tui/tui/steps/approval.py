@@ -13,7 +13,8 @@ from textual.widgets import Static
 
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
-from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
+from webnovel_tui.tui.screens.dialogs import Choose, Dialog, DialogKey
+from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import Words, plain
 
 if TYPE_CHECKING:
@@ -43,6 +44,19 @@ class Approval(Dialog[str]):
         if "enter" in self.choices and _is_next(self.ide, event):
             event.stop()
             self.answer("enter")
+
+
+class Ways(Choose):
+    """Ways to take a step. Its key takes the one under the cursor."""
+
+    def __init__(self, ide: Ide, title: str, ways: Mapping[str, Words], why: Words, at: str = "") -> None:
+        super().__init__(title, [Row(text, way) for way, text in ways.items()], why, at)
+        self.ide = ide
+
+    def on_key(self, event: events.Key) -> None:
+        if _is_next(self.ide, event):
+            event.stop()
+            self.pick()
 
 
 class Hunks(DiffScreen):

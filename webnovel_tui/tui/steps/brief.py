@@ -16,11 +16,12 @@ from webnovel_tui.context.lines import Line
 from webnovel_tui.context.relevant import thread_key
 from webnovel_tui.contracts import store
 from webnovel_tui.i18n import t
+from webnovel_tui.llm import transport
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.panes.story import paragraphs, quoted, section
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.steps.approval import Approval
-from webnovel_tui.tui.steps.work import do, look, task_for
+from webnovel_tui.tui.steps.work import do, look, price_of, task_for
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, WARN, Words, line, lines, plain
@@ -42,6 +43,8 @@ async def show(ide: Ide, number: int) -> None:
         "n": t("brief.note"),
         "s": t("brief.sources"),
     }
+    if await look(ide, number, lambda task: price_of(task, "polish", 0)[0]):
+        transport.prepare()  # The writer is called next, and the author is about to read.
     while True:
         brief, missing = await do(
             ide, number, lambda task: (briefing.build(task), briefing.missing_outline(task))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.widget import Widget
 from textual.widgets import Static
 
-from webnovel_tui.book.text import shorten
+from webnovel_tui.book.text import count, shorten
 from webnovel_tui.checks.run import check_commit
 from webnovel_tui.commits import rulings
 from webnovel_tui.commits.facts import Fact, facts_of
@@ -20,8 +20,8 @@ from webnovel_tui.projections.pacing import STRANDS
 from webnovel_tui.tui.panes import amending, factforms
 from webnovel_tui.tui.panes.story import paragraphs, quoted, section
 from webnovel_tui.tui.screens.form import Field
-from webnovel_tui.tui.steps.approval import Approval
-from webnovel_tui.tui.steps.work import do, look
+from webnovel_tui.tui.steps.approval import Approval, Ways
+from webnovel_tui.tui.steps.work import do, look, price_of
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, plain
 from webnovel_tui.workflows import ruling
@@ -167,9 +167,14 @@ async def update(ide: Ide, number: int) -> None:
     why += [t("steps.lost_quote", quote=shorten(quote, 40)) for quote in changes.lost[:3]]
     why += [t("steps.telling", words="、".join(changes.telling[:8]))] * bool(changes.telling)
     how = t("steps.way_changes" if judged else "steps.way_by_rules")
-    ways = {"keep": t("steps.way_keep"), "changes": how, "whole": t("steps.way_whole")}
+    price = await look(ide, number, lambda task: price_of(task, "read", count(task.text))[1])
+    ways: dict[str, Words] = {
+        "keep": t("steps.way_keep"),
+        "changes": line(how, (price and t("steps.cheaper"), MUTED), gap="  "),
+        "whole": line(t("steps.way_whole"), (price, MUTED), gap="  "),
+    }
     title = f"{ide.project.book.label(number)} · {t('steps.next_update')}"
-    if way := await ide.choose(title, ways, lines(why), at=was.way):
+    if way := await ide.dialog(Ways(ide, title, ways, lines(why), was.way)):
         await read(ide, number, way)
 
 

@@ -41,16 +41,23 @@ def standing(task: Task) -> Standing:
     name = _next(task, step)
     targets = task.book.config.targets
     if name == "draft":
-        role, prompt, reply = "writer", targets.brief_characters, targets.chapter_characters
-    elif name in _SIZES and task.can_ask(_SIZES[name][0]):
-        role, prompt, reply = _SIZES[name]
-        prompt += count(task.text)
+        prices = _prices(task, "writer", targets.brief_characters, targets.chapter_characters)
     else:
-        return Standing(step, name)
+        prices = price_of(task, name, count(task.text)) if name in _SIZES else ("", "")
+    return Standing(step, name, *prices)
+
+
+def price_of(task: Task, name: str, characters: int) -> tuple[str, str]:
+    """In full and in short, for a step that reads so many characters. Empty if it is free."""
+    role, prompt, reply = _SIZES[name]
+    return _prices(task, role, prompt + characters, reply) if task.can_ask(role) else ("", "")
+
+
+def _prices(task: Task, role: str, prompt: int, reply: int) -> tuple[str, str]:
     cost = task.gateway.forecast(role, prompt, reply)
     if not cost.calls:  # Copy and paste.
-        return Standing(step, name)
-    return Standing(step, name, t("steps.about", total=cost), t("steps.about", total=cost.short))
+        return "", ""
+    return t("steps.about", total=cost), t("steps.about", total=cost.short)
 
 
 def _next(task: Task, step: int) -> str:
@@ -89,7 +96,7 @@ async def do(
         return work(tasks[0])
 
     try:
-        return await ide.job(t("steps.working"), start, streamed)
+        return await ide.job(ide.project.book.label(number), start, streamed)
     finally:
         if ide.session and not ide.session.closing:
             ide.editor.disk_changed()

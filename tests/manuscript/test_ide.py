@@ -109,6 +109,7 @@ async def test_copy_takes_the_screen_and_export_asks_before_replacing(imported, 
         await ui.see("纯文本")
         await ui.press("1")
         await ui.see("作者署名")
+        assert ui.app.focused.value != str(out), "A file that exists is not the name on offer."
         await ui.type("灯税-2\n闻一\n")
         await ui.see("已经存在")
         await ui.press("1")

@@ -1,6 +1,8 @@
 """Finding things, and making the IDE one's own."""
 
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -11,6 +13,7 @@ from webnovel_tui import data_dir
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.book.book import Book
 from webnovel_tui.tui.registry import Registry
+from webnovel_tui.tui.widgets.text import key_name
 
 
 def test_no_key_has_two_meanings_and_no_id_two_actions():
@@ -141,3 +144,14 @@ async def test_an_occasional_pane_takes_a_tab_once_it_is_opened(root):
         await ui.press("left")
         assert ui.ide.bench.docks["bottom"].active.id == "queue"
         await ui.see("裁定")
+
+
+def test_the_manual_lists_every_key_beside_its_action():
+    rows = (Path(__file__).parents[2] / "docs" / "keys.md").read_text(encoding="utf-8").splitlines()
+    cells = [row.split(" | ") for row in rows if re.match(r"\| (F\d|Ctrl|Alt)", row)]
+    listed = {
+        name.strip("`"): key
+        for keys, names, _ in cells
+        for key, name in zip(keys[2:].split(", "), names.split(", "), strict=True)
+    }
+    assert listed == {one.id: key_name(one.key) for one in Registry().actions.values() if one.key}

@@ -38,8 +38,8 @@ FEATURES = (
     "view",
     "guide",
 )
-# Typing needs these, or terminals send them as Backspace, Tab and Enter.
-_RESERVED = {f"ctrl+{letter}" for letter in "acvxyzhijm"}
+# Typing needs these, or terminals send them as Backspace, Tab, Enter and moves by a word.
+_RESERVED = {f"ctrl+{letter}" for letter in "acvxyzhijm"} | {"alt+b", "alt+f"}
 
 
 class Registry:
@@ -83,5 +83,5 @@ def _show(pane: str, ide: Ide) -> object:
 
 def _bindable(key: str) -> bool:
     plain = key.removeprefix("alt+")
-    known = plain in {known.value for known in Keys} or (plain != key and len(plain) == 1)
+    known = plain in {known.value for known in Keys} or (plain != key and len(plain) == 1 and plain.isalnum())
     return known and key not in _RESERVED and (key.startswith(("ctrl+", "alt+")) or key[-1].isdigit())

@@ -72,6 +72,7 @@ async def new_chapter(ide: Ide) -> None:
         if not book.chapter(number):
             book.write_chapter(number, f"{book.heading(number, title)}\n\n", "new", title)
         ide.open(number, line=3)
+        ide.bench.room_to_write()
         ide.changed()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -69,11 +70,10 @@ async def export(ide: Ide) -> None:
         return
     # Beside the book, so that its backups do not grow by a copy of itself.
     folder = book.root.parent
-    fields = [
-        Field(
-            "file", t("export.file"), str(folder / exporting.default_name(book, suffix, *span)), required=True
-        )
-    ]
+    offered = folder / exporting.default_name(book, suffix, *span)
+    if offered.exists():  # After an import, that is the author's own manuscript.
+        offered = offered.with_stem(f"{offered.stem}-{date.today():%Y%m%d}")
+    fields = [Field("file", t("export.file"), str(offered), required=True)]
     if not book.read_only and not exporting.author(book):
         fields.append(Field("author", t("import.field_author"), placeholder=t("import.optional")))
 

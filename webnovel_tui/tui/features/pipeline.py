@@ -85,6 +85,7 @@ FEATURE = Feature(
             61,
             reload_on=("changed",),
             badge=_unread,
+            occasional=True,
         ),
     ],
     segments=[Segment(_to_read, "show_morning", 5)],

@@ -24,6 +24,7 @@ from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.commits.commit import WRITERS, judge
 from webnovel_tui.commits.extraction import Extraction
 from webnovel_tui.commits.vocabulary import ITEM, PERSON, PLACE
+from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.workflows.project import Project
 
 HERO = "闻小满"
@@ -264,8 +265,11 @@ class Story:
         return [line for paragraph in paragraphs for line in (f"　　{paragraph}", "")][:-1]
 
 
-def build(root: Path, story: Story, *, backed_up: bool = False) -> Path:
-    """Every chapter is committed and projected. The next few are outlined."""
+def build(root: Path, story: Story, *, backed_up: bool = False, stepped: bool = False) -> Path:
+    """Every chapter is committed and projected. The next few are outlined.
+
+    `stepped` adds the contracts and the review report that Steps 1-6 leave for each chapter.
+    """
     info = {"title": "灯税", "genre": "仙侠", "genre_label": "仙侠", "protagonist": HERO}
     settings = {"project": info | {"protagonist_id": story.hero.id}, "targets": {"chapter_characters": 3000}}
     book = Book.create(root, settings)
@@ -277,6 +281,9 @@ def build(root: Path, story: Story, *, backed_up: bool = False) -> Path:
             names |= {one.id: one.name for one in story.named[len(names) :]}
             _commit(project, chapter, names)
         _plan(book, story)
+        for number in numbers if stepped else ():
+            refresh(book, number)
+            files.write_text(book.paths.report(number), f"# 第{number}章审查报告\n", durable=False)
         project.router.sync(quiet=True)
         project.chapters()  # Fills the cache of lengths, as the first opening would.
         if backed_up:

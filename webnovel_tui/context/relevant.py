@@ -26,7 +26,7 @@ _MOST_CAST = 40
 # How much of one list is offered. The hero touches everything, so less of theirs is.
 _DEPTH, _HERO_DEPTH, _SPARES = 24, 8, 12
 _UNTOUCHED = {"rule": 8, "loop": 4, "promise": 3}
-_MOST_DUE, _MOST_ECHOES = 6, 8
+_MOST_DUE, _MOST_ECHOES, _MOST_HELD = 6, 8, 150
 _LONGEST = 160
 _GROUPS = {"rule": "不能违背的规则", "loop": "未回收的伏笔", "promise": "未兑现的承诺"}
 _CORE = ("status", "realm", "location", "holder", "health", "identity")
@@ -132,20 +132,26 @@ class Relevant:
             yield self._line(entity, text, place / 2, fact, f"state:{entity.id}:{fact.field}", spare)
 
     def _holdings(self, entity: Entity) -> Iterator[Line]:
-        def closeness(fact: Fact) -> tuple[float, int]:
-            return fact.subject in self.cast, fact.chapter
-
-        for place, spare, fact in self._ranked(
-            entity, self._ledger.possessions(entity.id, self._at), closeness
-        ):
+        """Past the first few, only names: a treasure that the writer has forgotten costs four characters."""
+        held = self._ledger.possessions(entity.id, self._at)
+        held.sort(key=lambda fact: (fact.subject in self.cast, fact.chapter), reverse=True)
+        depth, place = _HERO_DEPTH if entity.protagonist else _DEPTH, 0
+        for fact in held:
             status = status_of(
                 {aspect(f.field): f for f in self._ledger.state(fact.subject, self._at).values()}
             )
-            if status in ("booked", "pending") or fact.subject in self.cast:
-                text = {"booked": "持有{}", "spent": "{}已用掉"}.get(status, "{}还没到手").format(
-                    self._name(fact.subject)
-                )
-                yield self._line(entity, text, place + 1, fact, f"holds:{entity.id}:{fact.subject}", spare)
+            named, key = fact.subject in self.cast, f"holds:{entity.id}:{fact.subject}"
+            if not (named or status in ("booked", "pending")):
+                continue
+            name, place = self._name(fact.subject), place + 1
+            if named or place <= depth or status == "pending":
+                text = {"booked": "持有{}", "spent": "{}已用掉"}.get(status, "{}还没到手").format(name)
+                yield self._line(entity, text, place, fact, key, not named and place > depth)
+            else:
+                line = self._line(entity, name, 60 + place, fact, key, place > _MOST_HELD)
+                yield replace(line, group=f"{entity.name}还持有")
+            if place >= _MOST_HELD + _SPARES:
+                return
 
     def _ties(self, entity: Entity, seen: set[str]) -> Iterator[Line]:
         def closeness(fact: Fact) -> tuple[float, int]:

@@ -140,6 +140,17 @@ def test_stopping_midway_puts_everything_back(story):
     assert sources(story) == before
 
 
+def test_stopping_once_it_is_written_leaves_it_done(story, monkeypatch):
+    monkeypatch.setattr("webnovel_tui.projections.router._BATCH", 2)
+    job = Job(
+        lambda event: story.book.chapter(7) and not story.book.paths.unfinished.exists() and job.cancel()
+    )
+    assert restructure.insert(story, 2, job).chapter == 2 and job.cancelled.is_set()
+    story.sync()
+    assert story.ledger.state("linfeng")["realm"].chapter == 5
+    assert_sound(story)
+
+
 @pytest.mark.parametrize("name", ["insert", "move", "rename"])
 def test_undo_keeps_what_was_typed_since(story, name):
     expected = story.book.text(6).replace("青锋剑。", "青锋剑，走了。")

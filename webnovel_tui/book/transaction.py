@@ -244,7 +244,7 @@ def _switching(
     book: Book, start: _Files, end: _Files, job: Job, called_off: Callable[[], None]
 ) -> Iterator[None]:
     """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
-    names, done = _order(start, end), []
+    names, done = _order(start, end), list[str]()
     try:
         for name in names:
             job.status(t("revise.writing"), len(done), len(names))

@@ -66,7 +66,7 @@ async def carry_out(ide: Ide, title: str, work: Callable[[Job], Outcome], undoab
                 ide.open(outcomes[0].chapter)
             elif ide.open(chapter if in_chapter or not (path and path.exists()) else path):
                 editor.area.move_cursor(editor.area.clamp_visitable(cursor))
-            ide.changed()
+            ide.session.refresh(sync=True)
     for outcome in outcomes:
         hint = t("revise.undo_hint", key=ide.key("palette")) * undoable
         ide.notify("\n".join(filter(None, (outcome.said, *outcome.notes, hint))))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from webnovel_tui.book import transaction
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.transaction import Manifest, Transaction
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.project import Project
@@ -33,7 +33,8 @@ def _alone(project: Project, job: Job) -> Iterator[None]:
         if number := next(filter(project.unsaved, project.book.chapters()), None):
             raise NeedsAuthor("write.changed_meanwhile", chapter=project.book.label(number))
         yield
-        project.sync(Job(job.report))  # It is done, so it is too late to stop.
+        with suppress(Cancelled):  # The change is made, and the stores catch up at the next sync.
+            project.sync(job)
 
 
 @contextmanager

@@ -242,7 +242,7 @@ def merge(project: Project, number: int, job: Job) -> Outcome:
         work.discard(number + 1, but=book.path_for(number + 1))
         outlining.merge(work.edits, number)
 
-        versions, made, apart = work.versions(number), store.get(number), {}
+        versions, made, apart = work.versions(number), store.get(number), dict[str, str]()
         made = made if made and made.accepted else None
         if theirs := work.retire(number + 1):
             ours, added = work.retire(number), store.text_of(theirs)

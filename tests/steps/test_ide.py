@@ -121,3 +121,9 @@ async def test_by_hand_a_ticked_node_is_covered_and_an_edit_is_updated_by_one_ke
         await ui.see("─ 第2章")
         await ui.gone("已接受")
         assert ui.ide.bench.docks["bottom"].folded, "A small screen is given back to the text."
+
+
+async def test_the_brief_shows_an_outlines_codes_as_words(demo):
+    async with running(demo, 11, (160, 45)) as ui:
+        await ui.see("故事线: 主线", "钩子强度: 强", "开场: 崔鹤亭")
+        assert "CBN" not in ui.screen()

@@ -67,5 +67,14 @@ FEATURE = Feature(
         Action("find_names", "names.find", lambda ide: ide.show_pane("names"), group="story"),
         Action("catch_up", "catchup.action", catch_up, group="story", when=_has_imports),
     ],
-    panes=[Pane("names", "names.pane", lazy("panes.names:NamesPane"), order=70, reload_on=("changed",))],
+    panes=[
+        Pane(
+            "names",
+            "names.pane",
+            lazy("panes.names:NamesPane"),
+            order=70,
+            reload_on=("changed",),
+            occasional=True,
+        )
+    ],
 )

@@ -54,8 +54,8 @@ class PacingPane(StoryPane):
         ]
 
     def _chapter(self, row: ChapterRow) -> Row:
-        hook = " ".join(filter(None, (term(row.hook_type), term(row.hook_strength))))
-        text = line((self.when(row.number), MUTED), term(row.strand), hook, (_score(row), MUTED))
+        signals = " · ".join(filter(None, map(term, (row.strand, row.hook_type, row.hook_strength))))
+        text = line((self.when(row.number), MUTED), signals, (_score(row), MUTED))
         detail = paragraphs(text, labelled("story.hook", row.hook), labelled("story.handoff", row.handoff))
         # The hook is at the end of the chapter.
         last_line = max((scene.end_line for scene in self.ledger.scenes(row.number)), default=0)

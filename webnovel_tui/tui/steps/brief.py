@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from textual.widget import Widget
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.text import shorten
+from webnovel_tui.commits.wording import term
 from webnovel_tui.context.brief import PARTS, Brief
 from webnovel_tui.context.lines import Line
 from webnovel_tui.context.relevant import thread_key
@@ -31,9 +33,20 @@ from webnovel_tui.workflows.write.task import Task
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
+_CODES = {"cbn": "开场", "cpns": "中段", "cen": "收尾", "strand": "故事线", "钩子强度": "钩子强度"}
+_CODED = re.compile(rf"([- ]*)({'|'.join(_CODES)})[:：] *(.*)", re.IGNORECASE)
+
 
 def _size(brief: Brief) -> str:
     return t("brief.size", count=len(brief.text), budget=brief.budget)
+
+
+def _readable(row: str) -> str:
+    """The outline's own codes, such as `CBN` and `Strand: quest`, in an author's words."""
+    found = _CODED.fullmatch(row)
+    if not found:
+        return row
+    return f"{found[1]}{_CODES[found[2].lower()]}: {term(found[3], chinese=True) if found[3] else ''}"
 
 
 async def show(ide: Ide, number: int) -> None:
@@ -49,7 +62,10 @@ async def show(ide: Ide, number: int) -> None:
         brief, missing = await do(
             ide, number, lambda task: (briefing.build(task), briefing.missing_outline(task))
         )
-        rows = (plain(row[3:], HEADING) if row.startswith("## ") else row for row in brief.text.splitlines())
+        rows = (
+            plain(row[3:], HEADING) if row.startswith("## ") else _readable(row)
+            for row in brief.text.splitlines()
+        )
         title = f"{ide.project.book.label(number)} · {t('steps.brief')} · {_size(brief)}"
         answer = await ide.dialog(
             Approval(ide, title, choices, paragraphs(plain(missing, WARN), lines(rows)))
@@ -157,11 +173,15 @@ class BriefPane(ListPane):
         )
         self._heading_words = plain(words, MUTED) if outline and not task.book.read_only else ""
         texts = filter(str.strip, outline.filled_lines()[1:]) if outline else ()
-        return [Row(text.removeprefix("- "), outline and outline.path, quote=text.strip()) for text in texts]
+        return [
+            Row(_readable(text.removeprefix("- ")), outline and outline.path, quote=text.strip())
+            for text in texts
+        ]
 
     def _row(self, task: Task, one: Line, pins: list[str]) -> Row:
         pinned = bool(one.key) and one.key in pins
-        text = line((t("brief.pinned") * pinned, WARN), (one.group, ACCENT), one.text.removeprefix("- "))
+        words = _readable(one.text.removeprefix("- "))
+        text = line((t("brief.pinned") * pinned, WARN), (one.group, ACCENT), words)
         return Row(
             text, one, id=f"{one.key or one.whole} {one.part}", chapter=one.chapter or None, quote=one.quote
         )

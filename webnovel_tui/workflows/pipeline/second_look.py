@@ -6,7 +6,6 @@ from pathlib import Path
 from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import body, shorten
-from webnovel_tui.checks.run import check_chapter
 from webnovel_tui.commits.artifacts import Fulfillment, Review
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.index import ChapterRow
@@ -93,7 +92,7 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
     task.job.status(t("pipeline.looking", chapter=task.label))
     book, ledger, number = task.book, task.project.ledger, task.number
     first, facts = reviewing.call(task, text)
-    found = check_chapter(book, ledger, number, text)
+    found = reviewing.findings(task, text)
     dormant = [
         thread
         for thread in ledger.open_threads("loop", number)

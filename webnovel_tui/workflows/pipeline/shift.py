@@ -81,7 +81,7 @@ class Shift:
     prompt: str = ""
 
     def task(self, number: int) -> Task:
-        return Task(self.project, number, self.job, shared_gateway=self.gateway)
+        return Task(self.project, number, self.job, shared_gateway=self.gateway, findings={})
 
     def each(self, numbers: Sequence[int], seconds: float | None = None) -> Iterator[Task]:
         """The chapters of a stage, counted and timed. `seconds` is the default budget for each."""

@@ -64,8 +64,11 @@ def planned(task: Task) -> list[str]:
     return outline.items("must_cover_nodes") if outline else []
 
 
-def _findings(task: Task, text: str) -> list[Finding]:
-    return check_chapter(task.book, task.project.ledger, task.number, text)
+def findings(task: Task, text: str) -> list[Finding]:
+    known = {} if task.findings is None else task.findings
+    if text not in known:
+        known[text] = check_chapter(task.book, task.project.ledger, task.number, text)
+    return known[text]
 
 
 def rule_issues(task: Task, text: str) -> list[Issue]:
@@ -83,7 +86,7 @@ def rule_issues(task: Task, text: str) -> list[Issue]:
             conflicts_with=finding.earlier_quote,
             conflict_chapter=finding.earlier_chapter,
         )
-        for finding in _findings(task, text)
+        for finding in findings(task, text)
     ]
 
 
@@ -104,7 +107,7 @@ def _inputs(task: Task, text: str, judged: bool) -> str:
 def call(task: Task, text: str) -> tuple[Call, list[Line]]:
     """And the facts that it numbers."""
     facts, outline = _material(task, text)
-    leads = [f"“{f.quote}”：{f.message}" for f in _findings(task, text) if f.kind == "continuity"][
+    leads = [f"“{f.quote}”：{f.message}" for f in findings(task, text) if f.kind == "continuity"][
         :_MOST_LEADS
     ]
     shown = [

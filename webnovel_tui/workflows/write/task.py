@@ -14,6 +14,7 @@ from webnovel_tui.book import desk, diff, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 from webnovel_tui.book.text import count
+from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.job import Job
@@ -91,6 +92,8 @@ class Task:
     by_hand: bool = False
     # For a run of several chapters, which shares one budget.
     shared_gateway: Gateway | None = None
+    # By text. Only for a task that runs straight through, as nothing here notices new facts or settings.
+    findings: dict[str, list[Finding]] | None = None
 
     @cached_property
     def gateway(self) -> Gateway:

@@ -51,8 +51,8 @@ Bare().run()
 def wait_for(terminal: int, text: str) -> None:
     seen = b""
     while text.encode() not in seen:
-        if not select.select([terminal], [], [], 120)[0]:
-            raise TimeoutError(text)
+        if not select.select([terminal], [], [], 60)[0]:
+            raise TimeoutError(f"{text} never came after {seen[-600:].decode(errors='replace')!r}")
         seen += os.read(terminal, 1 << 16)
 
 
@@ -83,8 +83,10 @@ def next_chapter(root: Path) -> Iterator[list[str]]:
     number = max(book.chapters()) + 1
     path = book.write_chapter(number, TEXT, "benchmark")
     refresh(book, number)  # As after Step 1, so that the brief's pane has its work to do.
-    yield ["-m", "webnovel_tui", str(root), "--chapter", str(number)]
-    path.unlink()
+    try:
+        yield ["-m", "webnovel_tui", str(root), "--chapter", str(number)]
+    finally:
+        path.unlink()
 
 
 def launch(arguments: list[str]) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from textual.content import Content
@@ -50,10 +50,18 @@ def writable_chapter(ide: Ide) -> bool:
     return writable(ide) and has_chapter(ide)
 
 
-def lazy(target: str) -> Callable[[Ide], Widget]:
+@dataclass(frozen=True)
+class lazy:
     """`lazy("panes.timeline:TimelinePane")` imports `tui/panes/timeline.py` when it is first called."""
-    module, name = target.split(":")
-    return lambda ide: getattr(import_module(f"webnovel_tui.tui.{module}"), name)(ide)
+
+    target: str
+
+    def load(self) -> Any:
+        module, name = self.target.split(":")
+        return getattr(import_module(f"webnovel_tui.tui.{module}"), name)
+
+    def __call__(self, ide: Ide) -> Any:
+        return self.load()(ide)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,15 @@ Scores are rough log-odds. No name is known beforehand: the word list only speak
 except that it tells well-known places from people.
 """
 
+from __future__ import annotations
+
 from math import exp, log
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.strings import Usage
+
+if TYPE_CHECKING:  # It imports numpy, which the continuity checks can do without.
+    from webnovel_tui.manuscript.names.strings import Usage
 
 Kind = Literal["person", "place", "faction"]
 _PERSON_TAGS = ("nr", "nrt", "nrfg")

@@ -17,7 +17,7 @@ from textual.widgets import Static
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.pane import EditorPane
-from webnovel_tui.tui.feature import Event
+from webnovel_tui.tui.feature import Event, lazy
 from webnovel_tui.tui.widgets.bars import BottomBar, JobBar, TopBar
 from webnovel_tui.tui.widgets.dock import Dock, reload
 from webnovel_tui.tui.widgets.links import Link, Links
@@ -70,6 +70,9 @@ class Workbench(Screen[None]):
         self._redraw()
         for name, room in (("right", self.wide), ("bottom", self.tall)):
             dock = self.docks[name]
+            if room and dock.active and isinstance(dock.active.build, lazy):
+                # It imports most of the engine, and the author is already typing.
+                await self.ide.compute(dock.active.build.load)
             if room and dock.active and dock.folded and name not in self.ide.memory.folded:
                 await dock.show(dock.active, focus=False)
 

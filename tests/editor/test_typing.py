@@ -29,6 +29,9 @@ async def typing(text="", size=(30, 8)):
         async def keys(*names):
             for name in names:
                 app.post_message(events.Key(name, None) if isinstance(name, str) else name)
+            await pilot.pause(
+                0
+            )  # The app hands them on, and only then is the area's queue worth waiting for.
             await pilot.pause(0.01)
 
         await keys()

@@ -155,3 +155,19 @@ def test_the_manual_lists_every_key_beside_its_action():
         for key, name in zip(keys[2:].split(", "), names.split(", "), strict=True)
     }
     assert listed == {one.id: key_name(one.key) for one in Registry().actions.values() if one.key}
+
+
+@pytest.mark.parametrize("key", ["enter", "ctrl+s"])
+async def test_a_one_line_question_takes_either_key(root, key):
+    async with running(root, size=SMALL) as ui:
+        await ui.burst("ctrl+n", *"过河", key)
+        await ui.see("# 第4章 过河")
+
+
+async def test_a_message_is_shown_whole_until_escape(root):
+    async with running(root, size=SMALL, toasts=True) as ui:
+        ui.ide.notify("This book has no genre yet, so the advice is general.")
+        await ui.see("general.")
+        await ui.press("escape")
+        await ui.gone("general.")
+        assert ui.ide.messages

@@ -65,6 +65,8 @@ class NovelApp(App[None], inherit_bindings=False):
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             if isinstance(event, events.Key) and event.key.startswith("alt+") and event.key.isascii():
                 event.character = None  # Textual leaves the letter on, and the editor would type it.
+            if isinstance(event, events.Key) and event.key == "escape":
+                self.clear_notifications()  # They lie over the text, and stay under "Recent messages".
             await self.typeahead.take(event)
         else:
             await super().on_event(event)

@@ -11,7 +11,7 @@ from webnovel_tui.book import userconfig
 from webnovel_tui.i18n import catalogue, t
 from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
 from webnovel_tui.tui.screens.dialogs import KeyCatcher
-from webnovel_tui.tui.widgets.outline import MARKS
+from webnovel_tui.tui.widgets.outline import MARKS, UNREAD
 from webnovel_tui.tui.widgets.primer import FIRST_KEYS, Primer
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, key_name, line, lines, pad, plain
@@ -86,7 +86,7 @@ async def show_help(ide: Ide) -> None:
     page += [_entry(key, t(f"shell.help_{name}")) for key, name in keys.items()]
     page += ["", plain(t("shell.help_marks"), HEADING)]
     page += [_entry(mark, t(f"shell.state_{state}")) for state, mark in MARKS.items()]
-    page += [_entry("↑", t("shell.published")), ""]
+    page += [_entry("↑", t("shell.published")), _entry(UNREAD, t("shell.unread")), ""]
     page += [plain(t("shell.help_remap", action=t("shell.change_key")), MUTED)]
     await ide.view(t("shell.help"), lines(page))
 

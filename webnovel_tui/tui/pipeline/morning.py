@@ -72,7 +72,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
 
 def _finding(issue: Issue) -> Words:
     style = BAD if issue.blocks else WARN if looks.is_serious(issue) else MUTED
-    return line((report.standing_of(issue), style), " ".join(issue.description.split()))
+    return line((report.standing_of(issue), style), report.gist(issue))
 
 
 class MorningPane(ListPane):

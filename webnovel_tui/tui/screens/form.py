@@ -84,6 +84,11 @@ class Form(Dialog[Values]):
         onward: list[DialogKey] = [("tab", t("shell.next_field"), self.focus_next)]
         return [("ctrl+s", t("shell.ok"), self.submit), *(onward if len(self.fields) > 1 else ())]
 
+    def key_ctrl_s(self) -> None:
+        """Also where only Enter is shown, since every other form teaches this key."""
+        if all(key != "ctrl+s" for key, _, _ in self.keys()):
+            self.submit()
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self.editors[-1]:
             self.submit()

@@ -90,6 +90,7 @@ class Workbench(Screen[None]):
         if not self.wide and not self.outline.has_class("folded"):
             self.docks["right"].fold()
         self.redraw_soon()
+        self.on_editor_pane_cursor_moved()  # On the screen it has, and a card beside it must follow.
 
     async def show_pane(self, pane_id: str, focus: bool = True) -> Widget:
         pane = self.ide.registry.panes[pane_id]

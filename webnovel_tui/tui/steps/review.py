@@ -127,10 +127,7 @@ class ReviewPane(ListPane):
     def _row(self, issue: Issue) -> Row:
         style = BAD if issue.blocks else MUTED if not issue.open or issue.severity == "low" else WARN
         kind = t_or(f"write.category_{issue.category}", issue.category)
-        # A rule says only "appears 3 times", so its row begins with what it means.
-        quoted = f"“{issue.evidence}” " if issue.source == "rule" and 0 < len(issue.evidence) <= 16 else ""
-        words = f"{quoted}{issue.description}".replace("\n", " ")
-        text = line((report.standing_of(issue), style), (kind, MUTED), words)
+        text = line((report.standing_of(issue), style), (kind, MUTED), report.gist(issue))
         at = int(issue.location) if issue.location.isdecimal() else 0
         detail = lines([issue.description, *report.details(issue)])
         return Row(

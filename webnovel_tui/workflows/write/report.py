@@ -29,6 +29,12 @@ def headline(review: Review) -> str:
     )
 
 
+def gist(issue: Issue) -> str:
+    """One line. A rule says only "appears 3 times", so the words that it means come first."""
+    quoted = f"“{shorten(issue.evidence, 16)}” " if issue.source == "rule" and issue.evidence else ""
+    return quoted + " ".join(issue.description.split())
+
+
 def details(issue: Issue) -> list[str]:
     conflict = issue.conflicts_with + (f"（“{issue.conflict_quote}”）" if issue.conflict_quote else "")
     parts = (

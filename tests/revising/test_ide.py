@@ -11,6 +11,8 @@ async def test_working_through_what_an_edit_broke(story, model):
     story.close()
     async with running(story.book.root, 1) as ui:
         await ui.told("牵连后面 2 章")
+        await ui.see("牵连 2")
+        await ui.idle()
         await ui.click("牵连 2")
         await ui.see("未发表 1", "▏他拔出青锋剑", "▏药老把青锋剑交给林风。", "f 让模型改")
         await ui.press("enter")
@@ -42,6 +44,8 @@ async def test_rename_with_a_preview_and_one_undo(story):
         await ui.see("? 第3章:5", "林风眠", "✓ 第1章:3", "17 处里要改 16 处")
         await ui.press("down", "space")
         await ui.see("要改 15 处")
+        await ui.click("一举结成金丹")
+        await ui.see("要改 14 处")
         await ui.press("enter")
         await ui.told("改名为“林峰”")
         await ui.see("林峰吃了一碗面", "林风眠的画", "✓ 已提交")

@@ -300,9 +300,12 @@ class Later:
             return False
 
         why = "used" if gone == "spent" else "acts"
-        yield from self._written(why, names, says, last)
+        yield from (written := list(self._written(why, names, says, last)))
+        listed_already = {passage.chapter for passage in written}
         moves = self._facts("state", [subject], self._number + 1, last)
-        yield from self._booked((fact for fact in moves if aspect(fact.field) != "status"), why)
+        yield from self._booked(
+            (f for f in moves if f.chapter not in listed_already and aspect(f.field) != "status"), why
+        )
 
     # Loops, promises and rules
 

@@ -169,7 +169,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     versions = [booked, *(rulings.apply(facts_of(one), ruled, number, committed=True) for one in older)]
     names = {key: name for one in (*older, live) if one for key, name in one.extraction_result.names.items()}
     later, found = Later(book, ledger, number, job.warn), Impact(number, unread=read != text and not removed)
-    ids = book.identities.ids
+    ids, through = book.identities.ids, book.config.published_through
     quiet = {(d.later_id, d.change) for d in _dismissals(book).dismissed if d.chapter_id == ids.get(number)}
     seen: set[str] = set()
     for before in versions:
@@ -186,7 +186,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
             for passage in passages:
                 dismissed = (ids.get(passage.chapter), change.identity) in quiet
                 reason = t("impact.reason", change=cause.text, why=t(f"impact.why_{passage.why}"))
-                published = book.published(passage.chapter)
+                published = passage.chapter <= through
                 one = Affected(passage.chapter, reason, passage.quote, published, number, cause, dismissed)
                 (found.dismissed if dismissed else found.affected).append(one)
     for listed in (found.affected, found.dismissed):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from textual import events
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -53,7 +52,7 @@ class Preview(Dialog[set[Occurrence]]):
     AUTO_FOCUS = "Rows"
 
     def __init__(self, plan: Plan, label: Callable[[int], str]) -> None:
-        super().__init__(t("revise.did_rename", old=plan.old, new=plan.new), "large")
+        super().__init__(f"{t('revise.key_rename')} {plan.old} → {plan.new}", "large")
         self.plan, self.label, self.chosen = plan, label, plan.usual()
         self.listed = sorted(plan.occurrences, key=lambda one: (one.published, not one.within))
         self.rows, self.tally = _Places(), Static()
@@ -80,7 +79,7 @@ class Preview(Dialog[set[Occurrence]]):
         where = f"{self.label(one.chapter) if one.chapter else one.path.stem}:{one.line}"
         doubt = one.within and t("revise.within", word=one.within)
         words = line(one.before[-8:], name, one.after, gap="")
-        return Row(line((mark, _STYLES.get(mark, MUTED)), (pad(where, 12), MUTED), words, (doubt, WARN)), one)
+        return Row(line((mark, _STYLES.get(mark, MUTED)), (pad(where, 17), MUTED), words, (doubt, WARN)), one)
 
     def _switch_like(self, key: Callable[[Occurrence], object]) -> None:
         if row := self.rows.current:
@@ -91,9 +90,9 @@ class Preview(Dialog[set[Occurrence]]):
         self.tally.update(plain(self.plan.tally(self.chosen), MUTED))
         self.rows.draw(_Drawn(self.listed, self._row))
 
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self.rows:
-            self._switch_like(lambda one: one)
+    def on_option_list_option_selected(self) -> None:
+        """A click, since Enter is the dialog's own."""
+        self._switch_like(lambda one: one)
 
 
 async def _choose(ide: Ide) -> str | None:

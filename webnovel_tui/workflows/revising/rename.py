@@ -111,6 +111,7 @@ def plan(project: Project, old: str, new: str, job: Job) -> Plan:
         if old in (text := files.read_text(path)):
             texts[path], found.hashes[path] = text, files.digest(text)
     found.finder.learn(texts.values())
+    found.finder.longer -= {entity.name, *entity.aliases}
     for path, text in texts.items():
         job.check()
         number, line, seen = places[path], 1, 0
@@ -238,7 +239,8 @@ class _Renaming:
                 edits.derive(events)
                 edits.write_json(events, data["extraction_result"].get("accepted_events", []))
 
-    def rulings(self, still_used: bool) -> None:
+    def rulings(self, still_used: int) -> None:
+        """`still_used` is the first chapter that keeps the old name, or 0."""
         path, numbers = self.book.paths.rulings, self.book.identities.numbers
         data = self.edits.json(path) or {}
         listed = []
@@ -248,7 +250,7 @@ class _Renaming:
         if still_used:
             entity = self.plan.entity
             alias = stored(Fact("alias", self.words(entity.id), value=self.old))
-            since = self.book.identities.ids.get(entity.chapter, "")
+            since = self.book.identities.ids.get(max(entity.chapter, still_used), "")
             listed.append(Ruling(action="add", chapter_id=since, fact=alias).document())
         if listed:
             self.edits.write_json(path, data | {"rulings": listed})
@@ -298,7 +300,7 @@ def rename(project: Project, found: Plan, chosen: Collection[Occurrence], job: J
         work = _Renaming(project, edits, found, chosen)
         work.texts()
         work.commits(job)
-        work.rulings(still_used=bool(left))
+        work.rulings(still_used=min((one.chapter for one in left), default=0))
         work.the_rest()
     notes = [t("revise.note_left", name=found.old, count=len(left))] * bool(left)
     notes += [t("revise.note_other_names", names="、".join(found.other_names))] * bool(found.other_names)

@@ -107,6 +107,8 @@ class Session:
         self.ide.emit("edited")
 
     def _seen(self, paths: frozenset[Path]) -> None:
+        if not (self.watching or self.closing):  # Whatever changed before the watch began went unseen.
+            self.ide.call(self.bench.editor.disk_changed)
         self.watching = True
         if paths and not self.closing:
             self.bench.editor.disk_changed(paths)

@@ -2,11 +2,11 @@
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.message import Message
-from textual.widgets import Button, Static
+from textual.widgets import Static
 
 from webnovel_tui.book.text import printable
+from webnovel_tui.tui.widgets import links
 
 
 class Banner(Horizontal):
@@ -16,7 +16,7 @@ class Banner(Horizontal):
         background: $warning-muted; color: $text-warning;
         &.-alarm { background: $error; color: $text; text-style: bold; }
         Static { width: 1fr; }
-        Button { min-width: 6; margin-left: 1; }
+        Links { width: auto; margin-left: 1; }
     }
     """
 
@@ -27,8 +27,7 @@ class Banner(Horizontal):
         super().__init__()
         self._shown = "", ""
         self._label = Static(markup=False)
-        self._button = Button(compact=True)
-        self._button.can_focus = False
+        self._button = links.Links()
 
     def compose(self) -> ComposeResult:
         yield self._label
@@ -40,11 +39,7 @@ class Banner(Horizontal):
             self._shown = words, button
             self.display, self._button.display = bool(words), bool(button)
             self._label.update(f"! {printable(words)}")
-            self._button.label = Content(button)
+            self._button.show([links.button(button, lambda: self.post_message(self.Pressed()))])
             self.set_class(alarm, "-alarm")
             if alarm:
                 self.app.bell()
-
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        event.stop()
-        self.post_message(self.Pressed())

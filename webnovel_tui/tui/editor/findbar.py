@@ -7,14 +7,14 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
-from textual.widgets import Button, Input, Static
+from textual.widgets import Input, Static
 
 from webnovel_tui.book import diff
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.highlights import Span
+from webnovel_tui.tui.widgets.links import Links, button
 from webnovel_tui.tui.widgets.rows import Line
 
 
@@ -26,7 +26,7 @@ class FindBar(Vertical):
         Input { width: 1fr; }
         Static { width: auto; padding-right: 1; }
         #found { padding: 0 0 0 1; }
-        Button { min-width: 3; margin-left: 1; }
+        Links { width: auto; margin-left: 1; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -40,27 +40,23 @@ class FindBar(Vertical):
         self.sought = Line(placeholder=t("editor.find_hint")).add_class("sought")
         self.instead = Line(placeholder=t("editor.replace_hint")).add_class("instead")
         self._found = Static(markup=False, id="found")
-        self._replacing = Horizontal(
-            Static(t("editor.replace_label")),
-            self.instead,
-            Button(Content(t("editor.replace_one")), id="one", compact=True),
-            Button(Content(t("editor.replace_all")), id="every", compact=True),
-        )
+        self._buttons = Links(gap=1)
+        self._replacing = Horizontal(Static(t("editor.replace_label")), self.instead, self._buttons)
 
     def compose(self) -> ComposeResult:
         with Horizontal():
             yield Static(t("editor.find_label"))
             yield self.sought
             yield self._found
-            for name, sign in (("previous", "↑"), ("next", "↓"), ("close", "×")):
-                button = Button(sign, id=name, compact=True)
-                button.can_focus = False  # So that Tab goes from one box to the other.
-                yield button
+            yield Links(
+                [button("↑", self._previous), button("↓", self._next), button("×", self.close)], gap=1
+            )
         yield self._replacing
 
     def show(self, replacing: bool, key: str = "") -> None:
         """The `key` that asks to replace, pressed in the second box, replaces all."""
-        self.query_one("#every", Button).label = Content(f"{t('editor.replace_all')} {key}".strip())
+        every = button(f"{t('editor.replace_all')} {key}".strip(), self.replace_all)
+        self._buttons.show([button(t("editor.replace_one"), self.replace_one), every])
         if replacing and self.instead.has_focus:
             self.replace_all()
             return
@@ -71,7 +67,6 @@ class FindBar(Vertical):
         self.screen.set_focus(self.instead if replacing and self.sought.has_focus else self.sought)
         self.mark()
 
-    @on(Button.Pressed, "#close")
     def close(self) -> None:
         self.display = False
         self.area.set_highlights("find", [])
@@ -97,11 +92,9 @@ class FindBar(Vertical):
         self.action_step(0)
 
     @on(Input.Submitted, ".sought")
-    @on(Button.Pressed, "#next")
     def _next(self) -> None:
         self.action_step(1)
 
-    @on(Button.Pressed, "#previous")
     def _previous(self) -> None:
         self.action_step(-1)
 
@@ -114,7 +107,6 @@ class FindBar(Vertical):
         self.mark()
 
     @on(Input.Submitted, ".instead")
-    @on(Button.Pressed, "#one")
     def replace_one(self) -> None:
         if (selected := self.area.selected_range) in self.matches():
             if not self._replace([selected]):
@@ -122,7 +114,6 @@ class FindBar(Vertical):
             self.area.move_cursor(self.area.location_of(selected[0] + len(self.instead.value)))
         self.action_step(0)
 
-    @on(Button.Pressed, "#every")
     def replace_all(self) -> None:
         matches = self.matches()
         if matches and self._replace(matches):

@@ -8,12 +8,17 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from webnovel_tui.tui.widgets.text import lines
+from webnovel_tui.tui.widgets.text import lines, plain
 
 
 class Link(NamedTuple):
     text: Content
     click: Callable[[], object] | None = None
+
+
+def button(label: str, click: Callable[[], object]) -> Link:
+    """For a bar that is built at launch. Textual's own button has styles that take long to parse."""
+    return Link(plain(label).pad(1, 1).stylize("bold $foreground on $surface"), click)
 
 
 class Links(Widget):

@@ -89,6 +89,8 @@ def test_days_of_reserve_count_only_unpublished_text(run, root):
     Book(root).update_config({"published_through": 2, "targets": {"daily_characters": 600}})
     assert write(run, "--days", 1)["chapters"] == {"write": [4]}
     assert write(run, "--days", 1)["skipped"] == ["write"]
+    Book(root).update_config({"published_through": 4})
+    assert run("--diag")["drift"] is False
     assert write(run, "--days", 30)["chapters"] == {"write": [5]}
 
 

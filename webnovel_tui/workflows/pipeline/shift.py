@@ -90,7 +90,7 @@ class Shift:
             self.job.check()
             if progress.pause.is_set():
                 raise NeedsAuthor("pipeline.paused")
-            progress.chapter, progress.done, progress.total = number, done, len(numbers)
+            progress.chapter, progress.done, progress.total, progress.doing = number, done, len(numbers), ""
             if done:
                 progress.seconds_left = (time.monotonic() - started) / done * (len(numbers) - done)
             self.gateway.limit_time(seconds and (self.options.budget or seconds))

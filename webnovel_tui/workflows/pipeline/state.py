@@ -39,6 +39,8 @@ class Proof:
     hashes: dict[str, str] = field(default_factory=dict)
     checkpoints: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    # What a moving target came to, so that publishing a chapter later is not taken for drift.
+    scope: Scope | None = None
 
     def note(self, path: Path, sha: str) -> None:
         assert self.book
@@ -95,7 +97,7 @@ class State(Open):
         self.evidence[stage] = Evidence(
             stage=stage,
             status="verified",
-            scope=scope,
+            scope=proof.scope or scope,
             completed_chapters=len(proof.checkpoints),
             artifacts=list(proof.hashes),
             hashes=proof.hashes,

@@ -55,7 +55,7 @@ class Goal:
 
 def prove(project: Project, scope: Scope) -> Proof:
     book, goal = project.book, Goal(project, scope)
-    proof = Proof(book)
+    proof = Proof(book, scope=Scope(write_to=goal.last))
     for status in goal.done():
         if status.path:
             sha = book.lengths.of(str(book.root / status.path)).sha256

@@ -16,6 +16,9 @@ from tests.support.model_server import Reply
 from tests.support.novelist import filler
 from webnovel_tui.commits.commit import WRITERS
 from webnovel_tui.llm.money import tokens_in
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write import booking
+from webnovel_tui.workflows.write.task import Task
 
 FOUR = ["draft", "review", "polish", "extract"]
 MINE = f"# 第1章\n\n林风来到了乌坦城。\n\n{filler(400, seed=1)}\n\n苏晴笑了笑。\n"
@@ -179,6 +182,14 @@ def test_a_hand_edit_is_stale_and_costs_only_what_it_changed(write, model):
     state = write.ask("query", "entity", "林风")["matches"][0]["state"]
     assert state == {"location": "乌坦城", "status": "死亡"}
     assert "死亡" in write.ask("brief", 2)["text"]
+
+
+def test_a_chapter_cut_to_less_than_half_is_read_whole(write, model):
+    write.book.write_chapter(1, MINE, "test")
+    write(1)
+    write.book.write_chapter(1, MINE[: len(MINE) // 3], "test")
+    with Project.writing(write.book.root) as project:
+        assert booking.edited(Task(project, 1)).way == "whole"
 
 
 def test_a_published_chapter_is_never_changed(write, model):

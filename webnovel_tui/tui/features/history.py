@@ -51,7 +51,8 @@ async def browse(ide: Ide) -> None:
     if not rows:
         ide.notify(t("editor.no_history"))
         return
-    title = t("editor.history_title", name=path.stem)
+    number = editor.book.number_of(path)
+    title = t("editor.history_title", name=editor.book.label(number) if number else path.stem)
     while version := await ide.choose(title, rows, at=version, filterable=True):
         if await _restore(ide, version):
             return

@@ -65,7 +65,8 @@ def assess(
     before, after = "\n".join(hunk.old for hunk in judged), "\n".join(hunk.new for hunk in judged)
     lost = [quote for quote in dict.fromkeys(quotes) if quote in old and not locate(new, quote)]
     size = abs(count(before) - count(after)) + diff.amount(before, after, "added") // 2
-    rewritten = diff.amount(old, new, "added") > _REWRITTEN * count(new)
+    # What survives must be most of the new text and of the old, or the old scenes describe another chapter.
+    rewritten = count(new) - diff.amount(old, new, "added") < _REWRITTEN * max(count(old), count(new))
     return Rewording(hunks, lost, telling(roster, number, before, after), size, rewritten)
 
 

@@ -11,7 +11,7 @@ async def start_import(ui, path):
 
 async def finish_import(ui):
     await ui.press("enter")
-    await ui.see("发表到哪一章")
+    await ui.see("发布到哪一章")
     await ui.type("1\n")
     await ui.see("最后一步")
     await ui.press("ctrl+s")

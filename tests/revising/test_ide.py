@@ -14,7 +14,7 @@ async def test_working_through_what_an_edit_broke(story, model):
         await ui.see("牵连 2")
         await ui.idle()
         await ui.click("牵连 2")
-        await ui.see("未发表 1", "▏他拔出青锋剑", "▏药老把青锋剑交给林风。", "f 让模型改")
+        await ui.see("未发布 1", "▏他拔出青锋剑", "▏药老把青锋剑交给林风。", "f 让模型改")
         await ui.press("enter")
         await ui.until(lambda: ui.ide.chapter == 6)
         await ui.run("show_impact")

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from tests.support.books import command, new_book
-from webnovel_tui.book import chapters, files, outlines
+from webnovel_tui.book import chapters, files, history, outlines
+from webnovel_tui.book.book import Book
 from webnovel_tui.cli.main import main
 from webnovel_tui.errors import UserError
 
@@ -100,6 +103,46 @@ def test_a_file_that_windows_holds_loses_neither_text(tmp_path, monkeypatch, ref
             files.write_text(path, "新")
     kept = {one.read_text(encoding="utf-8") for one in tmp_path.iterdir()}
     assert kept == ({"新"} if refusals == 2 else {"旧", "新"})
+
+
+def test_removing_waits_for_a_file_that_windows_holds(tmp_path, monkeypatch):
+    path, real, refusals = tmp_path / "第1章.md", Path.unlink, [PermissionError(13, "in use")]
+    path.touch()
+
+    def held(self, **options):
+        if refusals:
+            raise refusals.pop()
+        real(self, **options)
+
+    monkeypatch.setattr(Path, "unlink", held)
+    files.remove(path)
+    assert not path.exists()
+
+
+def test_history_keeps_its_order_when_the_clock_stands_still(tmp_path, monkeypatch):
+    class Stopped(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime(2026, 1, 1, tzinfo=zone)
+
+    monkeypatch.setattr(history, "datetime", Stopped)
+    book = new_book(tmp_path)
+    for text in "一二三":
+        book.history.keep(book.path_for(1), text, "deletion")
+    assert [version.text() for version in book.history.versions(book.path_for(1))] == list("三二一")
+
+
+def test_threads_do_not_undo_each_others_ids_and_settings(tmp_path):
+    book = new_book(tmp_path)
+
+    def change(number):
+        book.update_config({f"key{number}": number})
+        return book.chapter_id(number)
+
+    with ThreadPoolExecutor(8) as pool:
+        ids = list(pool.map(change, range(1, 17)))
+    assert list(Book(tmp_path).identities.ids.values()) == ids
+    assert len(Book(tmp_path).config.model_extra) == 16
 
 
 def test_a_folder_that_is_no_book_is_named_and_left_empty(tmp_path, capsys):

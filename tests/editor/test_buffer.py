@@ -1,10 +1,12 @@
 """What happens between the open text and the disk."""
 
+import errno
+import os
 from pathlib import Path
 
 import pytest
 
-from webnovel_tui.book import files, userconfig
+from webnovel_tui.book import desk, files, userconfig
 from webnovel_tui.book.text import MAX_CHARACTERS
 from webnovel_tui.errors import UserError
 from webnovel_tui.tui.editor.buffer import Buffer
@@ -138,3 +140,25 @@ def test_typing_follows_a_chapter_that_was_renumbered(book, buffer):
     book.write_chapter(1, "插进来的", "new", "楔子")
     assert buffer.save("接着写", 1)
     assert (book.text(1), book.text(2)) == ("插进来的", "接着写")
+
+
+@pytest.mark.parametrize("code", [errno.EIO, errno.EACCES])
+def test_text_survives_a_drive_that_stops_answering(book, buffer, monkeypatch, code):
+    def failing(real):
+        def call(path, *arguments, **options):
+            if str(path).startswith(str(book.root)):
+                raise OSError(code, os.strerror(code))
+            return real(path, *arguments, **options)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat", "open", "mkdir", "scandir", "unlink"):
+            patch.setattr(os, name, failing(getattr(os, name)))
+        assert not buffer.save("新的", 1)
+        assert (buffer.trouble, files.read_text(buffer.rescue)) == ("failed", "新的")
+        for step in (lambda: buffer.look("新的", 1), lambda: desk.record_typed(book, 1, 2), book.chapters):
+            with pytest.raises(UserError):
+                step()
+    assert buffer.save("新的", 2)
+    assert book.text(1) == "新的"

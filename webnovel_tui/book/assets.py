@@ -114,7 +114,7 @@ class World(Lenient):
 
 
 def load(model: type[files.Model], path: Path) -> files.Model:
-    return files.read_model(model, path, typed=True) if path.exists() else model()
+    return files.model_if_any(model, path, typed=True)
 
 
 @contextmanager

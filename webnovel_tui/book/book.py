@@ -1,5 +1,6 @@
 """A book's folder: its settings, chapters and outlines. It knows nothing of facts."""
 
+import threading
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +33,7 @@ class Book:
         self._files: dict[int, list[ChapterFile]] = {}
         self._config = files.stamp(self.paths.config), config.load(self.paths)
         self._identities: Identities | None = None
+        self._naming = threading.Lock()
 
     @classmethod
     def create(cls, root: Path, settings: Mapping[str, Any]) -> "Book":
@@ -146,7 +148,8 @@ class Book:
     def chapter_id(self, number: int) -> str:
         """The stable id, given on first use. A read-only book makes do with a stand-in."""
         if not self.read_only:
-            self.identities.assign([number])
+            with self._naming:  # Two threads would each write the file without the other's id.
+                self.identities.assign([number])
         return self.identities.ids.get(number, f"place-{number}")
 
     def work_dir(self, number: int) -> Path:
@@ -174,8 +177,7 @@ class Book:
         return outline.volume if outline and outline.volume else self.config.default_volume(number)
 
     def volume_text(self, volume: int, kind: str) -> str:
-        path = self.paths.volume_file(volume, kind)
-        return files.read_text(path) if path.exists() else ""
+        return files.text_if_any(self.paths.volume_file(volume, kind))
 
     def planned_times(self, volume: int) -> dict[int, timeline.PlannedTime]:
         return timeline.planned_times(self.volume_text(volume, "时间线"))

@@ -59,10 +59,16 @@ def scan(folder: Path) -> dict[int, list[ChapterFile]]:
     """Every chapter's files by number, in order. The first of each list is the one in use."""
     listing = []
     with files.reporting("book.unreadable", folder):
-        for parent, folders, names in os.walk(folder):
+        for parent, folders, names in os.walk(folder, onerror=_unless_absent):
             folders[:] = [name for name in folders if not name.startswith(".")]
             listing.append((parent, tuple(names)))
     return _numbered(folder, tuple(listing))
+
+
+def _unless_absent(error: OSError) -> None:
+    """A folder that cannot be listed is not an empty one: its chapters would be written a second time."""
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        raise error
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,7 @@ def explain(error: BaseException) -> UserError:
     path = userconfig.config_dir() / "errors.log"
     entry = f"\n{datetime.now():%Y-%m-%d %H:%M:%S}\n" + "".join(traceback.format_exception(error))
     try:
-        earlier = files.read_text(path) if path.exists() else ""
+        earlier = files.text_if_any(path)
         log = (earlier + entry)[-_KEPT_CHARACTERS:].encode(errors="replace")
         files.write_bytes(path, log, private=True)
     except UserError as second:

@@ -46,8 +46,7 @@ def _path(book: Book, day: date) -> Path:
 
 
 def month(book: Book, day: date) -> Month:
-    path = _path(book, day)
-    return files.read_model(Month, path) if path.exists() else Month()
+    return files.model_if_any(Month, _path(book, day))
 
 
 def tally(book: Book, day: date) -> Day:

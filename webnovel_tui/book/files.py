@@ -1,11 +1,13 @@
 """Reading files, and the one routine that writes them."""
 
+import errno
 import hashlib
 import json
 import os
+import threading
 import time
 import tomllib
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,12 +17,14 @@ from pydantic_core import to_json
 
 from webnovel_tui.book.text import normalise
 from webnovel_tui.errors import UserError
-from webnovel_tui.i18n import t
+from webnovel_tui.i18n import t, t_or
 
 TEMP_SUFFIX = ".webnovel-tmp"
 MAX_TEXT_BYTES = 8_000_000
 _ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
+# Around a change that starts from what the file holds, which two threads may want at once.
+_AMENDING = threading.Lock()
 # Pydantic speaks English, so its commonest complaints are said again in the author's language.
 _MISTYPED = ("_type", "_parsing", "_from_float", "missing")
 _WANTED = {"model": "dict"} | {
@@ -40,7 +44,14 @@ def stamp(path: Path | str | os.DirEntry[str]) -> str:
         stat = os.stat(path)  # noqa: PTH116  (a Path for each of 5,000 chapters costs more)
     except (FileNotFoundError, NotADirectoryError):
         return ""
+    except OSError as error:
+        raise UserError("book.unreadable", path=os.fspath(path), cause=cause(error)) from error
     return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}"
+
+
+def cause(error: OSError) -> str:
+    """The usual causes in the author's language, which the system's own words seldom are."""
+    return t_or(f"book.cause_{errno.errorcode.get(error.errno or 0)}", error.strerror or str(error))
 
 
 @contextmanager
@@ -48,7 +59,7 @@ def reporting(key: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(key, path=path, cause=error.strerror or error) from error
+        raise UserError(key, path=path, cause=cause(error)) from error
 
 
 def read_text(path: Path) -> str:
@@ -58,6 +69,10 @@ def read_text(path: Path) -> str:
             raise UserError("book.too_large", path=path, limit=MAX_TEXT_BYTES // 1_000_000)
         data = path.read_bytes()
     return decode(data, path)
+
+
+def text_if_any(path: Path) -> str:
+    return read_text(path) if stamp(path) else ""
 
 
 def decode(data: bytes, path: Path) -> str:
@@ -103,19 +118,23 @@ def validate(model: type[Model], data: object, path: Path) -> Model:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "/"
         wanted = _WANTED.get(first["type"].split("_")[0]) if first["type"].endswith(_MISTYPED) else None
-        cause = t(f"book.wanted_{wanted}") if wanted else first["msg"]
-        raise UserError("book.wrong_shape", path=path, where=where, cause=cause) from error
+        why = t(f"book.wanted_{wanted}") if wanted else first["msg"]
+        raise UserError("book.wrong_shape", path=path, where=where, cause=why) from error
 
 
 def read_model(model: type[Model], path: Path, *, typed: bool = False) -> Model:
     return validate(model, read_json(path, typed=typed), path)
 
 
+def model_if_any(model: type[Model], path: Path, *, typed: bool = False) -> Model:
+    return read_model(model, path, typed=typed) if stamp(path) else model()
+
+
 def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool = True) -> None:
     """Replace `path` whole or not at all. Only what can be rebuilt may pass `durable=False`."""
-    target = path.resolve() if path.is_symlink() else path
-    temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
     with reporting("book.unwritable", path):
+        target = path.resolve() if path.is_symlink() else path
+        temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
         target.parent.mkdir(parents=True, exist_ok=True)
         mode = 0o600 if private else 0o666
         try:
@@ -131,17 +150,28 @@ def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool
     replace(temp, target)
 
 
-def replace(temp: Path, target: Path) -> None:
-    # On Windows, a virus scanner or sync client holds a file for a moment after it changes.
-    for wait in (*_LOCK_WAITS, None):
-        try:
-            temp.replace(target)
-        except OSError as error:
-            if wait is None or not isinstance(error, PermissionError):
-                raise UserError("book.locked_file", path=target, kept=temp, cause=error.strerror) from error
-            time.sleep(wait)
-        else:
+def _patiently(change: Callable[[], object]) -> None:
+    """On Windows, a virus scanner, a sync client or one of our own readers may hold a file for a moment."""
+    for wait in _LOCK_WAITS:
+        with suppress(PermissionError):
+            change()
             return
+        time.sleep(wait)
+    change()
+
+
+def replace(temp: Path, target: Path) -> None:
+    try:
+        _patiently(lambda: temp.replace(target))
+    except OSError as error:
+        raise UserError("book.locked_file", path=target, kept=temp, cause=cause(error)) from error
+
+
+def discard_temp(error: UserError) -> None:
+    """What a failed `replace` left behind, for a caller that keeps the same content elsewhere."""
+    if isinstance(temp := error.values.get("kept"), Path):
+        with suppress(OSError):
+            temp.unlink()
 
 
 def write_text(path: Path, text: str, *, private: bool = False, durable: bool = True) -> None:
@@ -165,7 +195,7 @@ def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 def append_line(path: Path, data: object) -> None:
     """Add one JSON line to a log."""
-    with reporting("book.unwritable", path):
+    with _AMENDING, reporting("book.unwritable", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.write(to_json(data) + b"\n")
@@ -175,11 +205,12 @@ def update_toml(path: Path, changes: Mapping[str, Any], *, private: bool = False
     """Merge `changes` in, keeping the author's comments and unknown keys. None removes a key."""
     import tomlkit
 
-    if path.exists():
-        read_toml(path)  # Reports a broken file instead of overwriting it.
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    _merge(document, changes)
-    write_text(path, tomlkit.dumps(document), private=private)
+    with _AMENDING:
+        if stamp(path):
+            read_toml(path)  # Reports a broken file instead of overwriting it.
+        document = tomlkit.parse(text_if_any(path))
+        _merge(document, changes)
+        write_text(path, tomlkit.dumps(document), private=private)
 
 
 def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
@@ -198,9 +229,10 @@ def set_aside(path: Path, folder: Path) -> Path:
     kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{path.name}"
     with reporting("book.unwritable", path):
         folder.mkdir(parents=True, exist_ok=True)
-        return path.replace(kept)
+        _patiently(lambda: path.replace(kept))
+    return kept
 
 
 def remove(path: Path) -> None:
     with reporting("book.unwritable", path):
-        path.unlink(missing_ok=True)
+        _patiently(lambda: path.unlink(missing_ok=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from webnovel_tui.book import files
@@ -37,11 +37,13 @@ class History:
         """`reason` is one lower-case word, such as draft, polish or restore."""
         newest = self.versions(path)[:1]
         if text.strip() and not (newest and newest[0].text() == text):
-            name = f"{datetime.now(UTC).strftime(_TIME)}-{reason}.md"
+            # Windows' clock can give two versions the same instant, and any clock can be set back.
+            time = max([datetime.now(UTC), *(last.time + timedelta(microseconds=1) for last in newest)])
+            name = f"{time.strftime(_TIME)}-{reason}.md"
             files.write_text(self._folder / self._key(path) / name, text)
 
     def replace(self, path: Path, text: str, reason: str) -> None:
-        old = files.read_text(path) if path.exists() else None
+        old = files.read_text(path) if files.stamp(path) else None
         if old != text:
             self.keep(path, old or "", reason)
             files.write_text(path, text)

@@ -1,5 +1,6 @@
 """Where everything in a book lives."""
 
+import os
 from pathlib import Path
 
 from webnovel_tui.errors import UserError
@@ -65,7 +66,8 @@ class Layout:
 
 
 def is_book(folder: Path) -> bool:
-    return (folder / "book.toml").is_file() or (folder / ".webnovel" / "state.json").is_file()
+    """False also where we may not look, as on a drive that was unplugged since it was last used."""
+    return any(map(os.path.isfile, (folder / "book.toml", folder / ".webnovel" / "state.json")))
 
 
 def nearest_book(start: Path) -> Path | None:

@@ -233,9 +233,7 @@ def _set(path: Path, data: bytes | None) -> None:
     try:
         files.remove(path) if data is None else files.write_bytes(path, data)
     except UserError as error:
-        if isinstance(left := error.values.get("kept"), Path):
-            with suppress(OSError):  # The journal holds the same bytes.
-                left.unlink()
+        files.discard_temp(error)  # The journal holds the same bytes.
         raise
 
 

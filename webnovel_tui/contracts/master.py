@@ -38,8 +38,7 @@ def route_of(book: Book) -> Route:
 
 
 def master_outline(book: Book) -> str:
-    path = book.paths.master_outline
-    return files.read_text(path) if path.exists() else ""
+    return files.text_if_any(book.paths.master_outline)
 
 
 def constraints(book: Book) -> list[str]:

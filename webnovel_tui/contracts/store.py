@@ -70,7 +70,7 @@ def save(path: Path, data: object, twin: Iterable[str] | None = None) -> None:
     if twin is None:
         return
     path = path.with_suffix(".md")
-    old = files.read_text(path) if path.exists() else ""
+    old = files.text_if_any(path)
     block = "\n".join([_BEGIN, *(" ".join(line.replace("<!--", "<! --").split()) for line in twin), _END])
     text, found = re.subn(f"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", lambda _: block, old, count=1, flags=re.S)
     if (text := text if found else f"{old}\n{block}\n".lstrip("\n")) != old:

@@ -92,8 +92,7 @@ def dismissals_path(book: Book) -> Path:
 
 
 def _dismissals(book: Book) -> _File:
-    path = dismissals_path(book)
-    return files.read_model(_File, path) if path.exists() else _File()
+    return files.model_if_any(_File, dismissals_path(book))
 
 
 def dismiss(project: Project, affected: Iterable[Affected], dismissed: bool = True) -> None:

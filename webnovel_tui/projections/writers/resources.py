@@ -82,7 +82,7 @@ def status_of(state: dict[str, Fact]) -> str:
 
 def write(book: Book, ledger: Ledger) -> None:
     path, found = book.paths.resources, claims(ledger)
-    old = files.read_model(_File, path, typed=True) if path.exists() else _File()
+    old = files.model_if_any(_File, path, typed=True)
     extras = {claim.id: claim.model_extra for claim in old.claims if claim.model_extra}
     document = {"version": 1, "as_of": ledger.latest(), **(old.model_extra or {})}
     document |= {

@@ -1,6 +1,5 @@
 """One open file and the disk: what was saved, who else changed it, and where text goes if saving fails."""
 
-import errno
 import os
 import threading
 import time
@@ -12,7 +11,6 @@ from webnovel_tui.book import diff, files, userconfig
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import INDENT, MAX_CHARACTERS, body, count
 from webnovel_tui.errors import UserError
-from webnovel_tui.i18n import t_or
 
 _SNAPSHOT_SECONDS = 600
 _SNAPSHOT_LOSS = 200
@@ -30,12 +28,6 @@ def read_limited(path: Path) -> str | None:
     if text is None or len(text) > MAX_CHARACTERS:
         raise UserError("editor.too_large", name=path.name, limit=MAX_CHARACTERS)
     return text
-
-
-def _cause(error: UserError) -> str:
-    """The usual causes in the author's language, which the system's own words seldom are."""
-    name = errno.errorcode.get(getattr(error.__cause__, "errno", 0), "")
-    return t_or(f"editor.cause_{name}", str(error.values.get("cause", error)))
 
 
 class Buffer:
@@ -97,15 +89,14 @@ class Buffer:
             if text == self.saved and self.trouble in {"", "missing"}:
                 return True
             try:
-                if self._write(text):
-                    self._drop_rescues()
-                    return True
+                with files.reporting("book.unwritable", self.path):
+                    if self._write(text):
+                        self._drop_rescues()
+                        return True
             except UserError as error:
                 self.trouble = self.trouble if self.undecided else "failed"
-                self.cause = _cause(error)
-                if isinstance(left := error.values.get("kept"), Path):
-                    with suppress(OSError):  # Each retry would leave another; the rescue copy stands in.
-                        left.unlink()
+                self.cause = str(error.values.get("cause", error))
+                files.discard_temp(error)  # Each retry would leave another; the rescue copy stands in.
             self._rescue(text)
             return False
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from textual.widget import Widget
 from textual.widgets import Static
 
+from webnovel_tui.book import files
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
@@ -46,7 +47,7 @@ class PathPicker(Dialog[Path]):
         try:
             paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         except OSError as error:
-            self.note.update(plain(t("book.unreadable", path=folder, cause=error.strerror), BAD))
+            self.note.update(plain(t("book.unreadable", path=folder, cause=files.cause(error)), BAD))
             return
         self.folder = folder
         self.note.update(plain(str(folder), MUTED))

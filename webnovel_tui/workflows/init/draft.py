@@ -29,7 +29,7 @@ class Draft(BaseModel):
 
     @classmethod
     def load(cls, start: Path) -> "Draft":
-        draft = files.read_model(cls, _path(start)) if _path(start).exists() else cls()
+        draft = files.model_if_any(cls, _path(start))
         draft.start = start
         return draft
 

@@ -85,7 +85,7 @@ def changes(volume: Volume, additions: Additions) -> dict[Path, tuple[str, str]]
         if name and setting.text and not about(entries, name):
             stem = next((stem for kind, stem in _FILES.items() if kind in setting.kind), "世界观")
             path = book.paths.settings / f"{stem}.md"
-            old = files.read_text(path) if path.exists() else ""
+            old = files.text_if_any(path)
             new = found[path][1] if path in found else old or f"# {stem}"
             card = f"## {name}\n\n- 登场：第{volume.number}卷\n- 设定：{setting.text}\n"
             found[path] = old, f"{new.rstrip()}\n\n{card}"

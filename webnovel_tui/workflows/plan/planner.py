@@ -56,10 +56,6 @@ class _State(BaseModel):
     decided: dict[str, str] = Field(default_factory=dict)
 
 
-def _read(path: Path) -> str:
-    return files.read_text(path) if path.exists() else ""
-
-
 class Planner:
     def __init__(
         self, project: Project, number: int, chapters: int = 0, note: str | None = None, through: int = 0
@@ -68,7 +64,7 @@ class Planner:
         self.project, self.book, self.through = project, project.book, through
         self._folder = self.book.paths.work / f"plan-{number}"
         path = self._folder / "state.json"
-        self._state = files.read_model(_State, path) if path.exists() else _State()
+        self._state = files.model_if_any(_State, path)
         self._state.chapters = chapters or self._state.chapters
         self._state.note = self.note if note is None else _checked(note)
         self.volume = Volume(self.book, number, self._state.chapters)
@@ -138,7 +134,10 @@ class Planner:
         elif (untimed := self._untimed()) and "timeline" not in self._passed:
             stage, batch = "timeline", untimed
         path = volume.path({"beats": forms.BEATS, "timeline": forms.TIMELINE}.get(stage, forms.OUTLINES))
-        old, title = _read(path), t(f"plan.{stage}", volume=volume.number, chapters=forms.runs(batch))
+        old, title = (
+            files.text_if_any(path),
+            t(f"plan.{stage}", volume=volume.number, chapters=forms.runs(batch)),
+        )
         job.status(title, len(volume.span) - len(volume.to_outline()), len(volume.span))
         text = drafting.beats() if stage == "beats" else getattr(drafting, stage)(batch)
         if stage == "outlines":
@@ -196,11 +195,11 @@ class Planner:
             text = self.volume.with_outlines(self._sections(proposal, text))
             state.additions_due = True
             self._passed.update(proposal.chapters)
-        elif _read(proposal.path) != proposal.old:
+        elif files.text_if_any(proposal.path) != proposal.old:
             raise NeedsAuthor("plan.changed_meanwhile", path=proposal.path)
         self._passed.add(proposal.stage)
         self._save()
-        if text != _read(proposal.path):
+        if text != files.text_if_any(proposal.path):
             self.book.history.replace(proposal.path, text, "plan")
         if proposal.stage == "additions":
             state.decided[self.book.paths.relative(proposal.path)] = self._signature()

@@ -62,7 +62,7 @@ def card(project: Project, entity_id: str, at: int) -> Card | None:
         return None
 
     def quoted(fact: Fact) -> Fact:
-        return fact._replace(quote=standing.quotation(book, ledger, fact))
+        return fact._replace(quote=standing.quotation(book, ledger, fact, at))
 
     def place(fact: Fact) -> tuple[int, int]:
         kind = standing.kind_of(fact.field)

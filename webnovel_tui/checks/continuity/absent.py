@@ -49,7 +49,10 @@ def check(case: Case) -> Iterator[Finding]:
         # A title passes to someone else.
         if mention.text in lexicon.TITLES and mention.text != case.name(who):
             continue
-        if grammar.acts(before, after, speaks=clause.speaks, ordinary=is_ordinary(mention.text)):
+        scripted = (
+            not before and not after and re.match('[：:][“「"]', case.text[mention.end : mention.end + 2])
+        )
+        if scripted or grammar.acts(before, after, speaks=clause.speaks, ordinary=is_ordinary(mention.text)):
             if who not in back:
                 back[who] = _returns(case, who)
             if not back[who]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from webnovel_tui.book import clock, files
 from webnovel_tui.book.book import Book
@@ -33,11 +33,12 @@ class Case:
         time: str = "",
     ) -> None:
         self.book, self.ledger, self.number, self.text, self.recent = book, ledger, number, text, recent
-        self.outline = book.outline(number)
+        self.outline_of = cache(book.outline)
+        self.outline = self.outline_of(number)
         self.mentions = ledger.roster.mentions(text, number)
         ids = {one for mention in self.mentions for one in mention.ids}
-        self.entities = {one: entity for one in ids if (entity := ledger.roster.entity(one, number))}
-        types = {one: self.entities[one].type if one in self.entities else PERSON for one in ids}
+        entities = ((one, ledger.roster.entity(one, number)) for one in ids)
+        types = {one: standing.type_of(entity) if entity else PERSON for one, entity in entities}
         self.story = Narration(text, self.mentions, types)
         self.time, self.booked = time, facts is None
         if facts is None:
@@ -69,7 +70,8 @@ class Case:
         return marked or any(word in titled for word in ("番外", "前传", "外传"))
 
     def planned_times(self, number: int) -> PlannedTime | None:
-        if (volume := self.book.volume_of(number)) not in self._timelines:
+        outline = self.outline_of(number)
+        if (volume := (outline and outline.volume) or self.book.volume_of(number)) not in self._timelines:
             self._timelines[volume] = self.book.planned_times(volume)
         return self._timelines[volume].get(number)
 
@@ -99,7 +101,7 @@ class Case:
 
     def source(self, fact: Fact) -> Span | None:
         """Where this chapter states one of its own facts."""
-        return self.find(standing.quotation(self.book, self.ledger, fact, self.text))
+        return self.find(standing.quotation(self.book, self.ledger, fact, self.number, self.text))
 
     def warn(
         self,
@@ -114,7 +116,7 @@ class Case:
         chapter, said = (earlier.chapter if earlier else 0), ""
         if earlier:
             if (key := (chapter, earlier.key + earlier.quote)) not in self._quotations:
-                self._quotations[key] = standing.quotation(self.book, self.ledger, earlier)
+                self._quotations[key] = standing.quotation(self.book, self.ledger, earlier, self.number)
             said = self._quotations[key]
         when = self.book.label(chapter) if chapter else t("continuity.from_the_start")
         message = t(f"continuity.{rule}", when=when, **values)

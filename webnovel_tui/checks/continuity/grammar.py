@@ -50,15 +50,16 @@ _NO_DEED = re.compile(
 )
 _OF_THE_GONE = re.compile(
     "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
-    "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
+    "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[用舍拿]性?命"
+    "|[哪何][里儿处方]|总是|常常|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
 )
 _WHEN = re.compile("(?:[之以][前后]|时候?|以来|[走去开]后|那[天日年晚夜].?)$")
 _DEPARTED = re.compile(
     "(?:已经?|也|真的|就这[么样])?[走去](?:了(?:$|[\\d一两三四五六七八九十半几这那快好])|得)"
 )
-_MANNER = re.compile(r"(.)\1的|似的|般的")
+_MANNER = re.compile(rf"([^{MARKS}])\1的|似的|般的")
 _RELATIVE = re.compile(
-    f"(?:[过下来好着了成出]|[给教送](?:{WHO}+|[他她我]们?)|[^站坐蹲跪趴靠立拦挡跟躲走现]在.{{1,4}})$"
+    f"(?:[过下来好着了成出种缝绣炼酿做教买盖修用]|[给教送](?:{WHO}+|[他她我]们?)|[^站坐蹲跪趴靠立拦挡跟躲走现]在.{{1,4}})$"
 )
 _ARRIVED = re.compile("(?:[走跑冲闪转钻][进出来]来?了?|[进迎面]来了|[站坐蹲]着)$")
 
@@ -68,6 +69,10 @@ def leads(before: str) -> bool:
     while joined := _JOINED.search(before):
         before = before[: joined.start()]
     return bool(_LEAD.fullmatch(before) or _MODIFIER.fullmatch(before) or _PERCEIVED.search(before))
+
+
+def starts_predicate(character: str) -> bool:
+    return character in _DEEDS or character in _PREPOSITIONS or character in _ADVERBS
 
 
 def is_predicate(words: str) -> bool:
@@ -129,4 +134,4 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
             return not re.match(".[不得].?$", after[at:])
         if after[at + 1 : at + 2] in ("了", "着"):
             return True
-    return speaks
+    return speaks or bool(re.match("[在从朝向对给跟往].{3,}[^里中上下前后]$", after))

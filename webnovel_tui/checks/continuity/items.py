@@ -93,7 +93,7 @@ def check(case: Case) -> Iterator[Finding]:
         elif user and (fact := standing.latest(state, "holder")):
             holder = case.ledger.roster.entity(case.identify(fact.value), case.number)
             since = [case.identify(f.value) for f in changes if standing.kind_of(f.field) == "holder"]
-            if not holder or holder.type != PERSON or user in (holder.id, *since):
+            if not holder or standing.type_of(holder) != PERSON or user in (holder.id, *since):
                 continue
             if not _told(case, _CHANGES_HANDS, item, clause):
                 warned.add((item, clause.paragraph))

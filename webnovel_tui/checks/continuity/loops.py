@@ -1,10 +1,12 @@
 """A loop is overdue, or is closed but was never opened."""
 
 from collections.abc import Iterator
+from itertools import islice
 
+from webnovel_tui.checks import preferences
 from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.projections.threads import Threads
+from webnovel_tui.projections.threads import Thread, Threads
 
 # A long book has hundreds, and each finding goes into the chapter's review. The pane of loops lists them all.
 _MOST_OVERDUE = 5
@@ -21,9 +23,22 @@ def _followed(case: Case) -> Threads:
 
 
 def overdue(case: Case) -> Iterator[Finding]:
-    threads = (thread for kind in ("loop", "promise") for thread in case.ledger.threads(kind, case.number))
-    late = [thread for thread in threads if thread.overdue(case.number)]
-    for thread in sorted(late, key=lambda thread: -thread.urgency(case.number))[:_MOST_OVERDUE]:
+    def late() -> list[Thread]:
+        threads = (
+            each for kind in ("loop", "promise") for each in case.ledger.open_threads(kind, case.number)
+        )
+        found = (thread for thread in threads if thread.overdue(case.number))
+        return sorted(found, key=lambda thread: -thread.urgency(case.number))
+
+    # A dismissed loop gives up its place to the next.
+    silenced = preferences.load(case.book).silenced
+    quiet = {
+        each.quote for each in silenced if each.rule == "loop-overdue" and each.chapter in (0, case.number)
+    }
+    heard = (
+        each for each in case.ledger.index.cached("overdue", late, case.number) if each.content not in quiet
+    )
+    for thread in islice(heard, _MOST_OVERDUE):
         due = case.book.label(thread.due)
         yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)
 

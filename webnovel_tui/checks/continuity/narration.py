@@ -13,8 +13,8 @@ from webnovel_tui.projections.roster import Mention
 _MARK_OF = {PERSON: WHO, ITEM: WHAT, PLACE: WHERE}
 _SPEECH = "\ue004"
 _QUOTED = re.compile(r'“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^’\n]*’|"[^"\n]*"?|【[^】\n]*】|^#.*', re.M)
-_SENTENCE = re.compile(rf"[^\s。！？!?{_SPEECH}][^\n。！？!?{_SPEECH}]*[。！？!?]*")
-_CLAUSE = re.compile(r"[^\s，,；;：:。！？!?…—（）()][^，,；;：:。！？!?…—（）()]*")
+_SENTENCE = re.compile(rf"[^\s。．！？!?{_SPEECH}][^\n。．！？!?{_SPEECH}]*[。．！？!?]*")
+_CLAUSE = re.compile(r"[^\s，,；;：:。．！？!?…—（）()][^，,；;：:。．！？!?…—（）()]*")
 _SCENE_BREAK = re.compile(r"^[\s*＊\-—=※·.…☆★]{3,}$", re.M)
 
 _AGO = "[\\d一二两三四五六七八九十百千几数多半]个?多?[年月天日][之以]?前"
@@ -46,6 +46,8 @@ _AND = tuple("和与跟同、")
 _OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
 _SENTENCES_RECALLED, _PARAGRAPHS_ELSEWHEN, _PARAGRAPHS_UNDONE = 4, 12, 3
 _CLAUSES_AHEAD = 80
+# Anything longer without a comma cannot be parsed, and would take long to fail.
+_LONGEST_CLAUSE = 80
 
 
 @dataclass
@@ -80,9 +82,11 @@ class Narration:
         told, paragraph, last = self.told, 0, 0
         for sentence in _SENTENCE.finditer(told):
             paragraph += "\n" in told[last : sentence.start()]
-            last, supposed = sentence.end(), sentence[0].endswith(("？", "?"))
+            last, supposed = sentence.end(), sentence[0].endswith(("？", "?")) and "问" not in sentence[0]
             for found in _CLAUSE.finditer(told, *sentence.span()):
                 words, start = found[0].rstrip(), found.start()
+                if len(words) > _LONGEST_CLAUSE:
+                    continue
                 speaks = _SPEECH in told[max(start - 1, 0) : found.end() + 2]
                 doubt = _SUPPOSED.search(words)
                 # 他好像笑了笑 happens. 好像他笑了笑 may not.

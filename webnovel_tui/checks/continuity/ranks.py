@@ -11,6 +11,7 @@ from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.facts import Fact
+from webnovel_tui.projections.roster import Mention
 
 # So that they are seen to be ranks in a book that lists none. Their order is never assumed.
 _USUAL = "炼气 筑基 金丹 元婴 化神 炼虚 合体 大乘 渡劫"
@@ -27,7 +28,9 @@ _ADVERBS = (
     "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?){0,5}"
 )
 _ONE = "(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
-_IS = re.compile(f"{_SUBJECT}{_ADVERBS}(?:是|[身作]?为|有|处[于在]|[停卡]留?在|在|不过|才|已|[这那]位){_ONE}")
+_IS = re.compile(
+    f"{_SUBJECT}{_ADVERBS}(?:是|[身作]?为|有|处[于在]|[停卡]留?在|在|不过|才|已达?|[这那]位){_ONE}"
+)
 _WIELDS = re.compile(
     f"{_SUBJECT}{_ADVERBS}(?:催动|运转|释放|散发|爆发|凭借?|以|仗)[出着起]?了?(?:自己|一身)?"
 )
@@ -108,22 +111,29 @@ def ranks_of(case: Case) -> Ranks:
     return case.ledger.index.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
 
 
+def _only(mention: Mention) -> str:
+    return mention.ids[0] if len(mention.ids) == 1 else ""
+
+
 def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
     """Whose rank the words from `start` to `end` give, and whether it `is`, `rises` or `falls` to that."""
     story = case.story
     before, after = story.told[clause.start : start], story.told[end : clause.end]
     if (described := re.match(f"(?:的?(?:{_HOLDER}))?的?(?={WHO})", after)) and _DESCRIBES.fullmatch(before):
-        owner = story.named(end + described.end(), clause.end)[0]
-        return (owner.ids[0] if len(owner.ids) == 1 else ""), "is"
+        return _only(story.named(end + described.end(), clause.end)[0]), "is"
+    # 以林风炼气三层的修为, 林风这个炼气期弟子
+    if re.search(f"{WHO}(?:这[个位名]{_ONE})?$", before) and re.match(f"的?(?:{_HOLDER})", after):
+        return _only(story.named(clause.start, start)[-1]), "is"
     if re.search("[不没未想要能会将欲]|即将|准备|帮|助", before.replace("不过", "")):
         return "", ""
     whole = _WHOLE.fullmatch(after)
     following = story.after(clause)
     if whole and re.fullmatch(f"[身作]为{_ONE}", before) and following and following.words.startswith(WHO):
         return story.actor(story.named(following.start, following.end)[0].end), "is"
-    if whole and re.fullmatch(f"[这那]位{_ONE}", before):
+    if whole and re.fullmatch(f"(?:[这那]位{_ONE})?", before):
         named = story.named(clause.sentence[0], clause.start)
-        return (named[0].ids[0] if named and named[0].end + 1 == clause.start else ""), "is"
+        if named and (named[0].start, named[0].end + 1) == (clause.sentence[0], clause.start):
+            return _only(named[0]), "is"
     for how, verb in (("rises", _RISES), ("falls", _FALLS)):
         if whole and (found := verb.search(before)):
             return story.actor(clause.start + found.start()), how

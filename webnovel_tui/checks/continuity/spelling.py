@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from webnovel_tui.book import dictionary
 from webnovel_tui.book.text import sentence_with
-from webnovel_tui.checks.continuity import grammar
+from webnovel_tui.checks.continuity import grammar, standing
 from webnovel_tui.checks.continuity.absent import is_ordinary
 from webnovel_tui.checks.continuity.case import Case, passage
 from webnovel_tui.checks.continuity.grammar import MARKS
@@ -27,6 +27,7 @@ _INTRODUCED = re.compile(
 )
 _GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老小太更最")
 _ESTABLISHED = 3
+_SCENE = 80
 
 
 @cache
@@ -43,29 +44,38 @@ def _sounds_like(typed: str, meant: str) -> bool:
     return _readings(typed)[0] in _readings(meant)[:2]
 
 
-@lru_cache(2)
-def _by_gap(names: frozenset[str]) -> dict[str, list[str]]:
+class _Gaps:
     """Each name under every spelling of it with one character left open."""
-    found = defaultdict(list)
-    for name in sorted(names):
-        if len(name) <= _LONGEST and _RUN.fullmatch(name):
+
+    def __init__(self, names: frozenset[str]) -> None:
+        self._names: dict[str, list[str]] = defaultdict(list)
+        usable = sorted(name for name in names if len(name) <= _LONGEST and _RUN.fullmatch(name))
+        for name in usable:
             for at in range(len(name)):
-                found[f"{name[:at]}?{name[at + 1 :]}"].append(name)
-    return dict(found)
+                self._names[f"{name[:at]}?{name[at + 1 :]}"].append(name)
+        self._sizes = sorted(set(map(len, usable)))
+        # Typing changes one run of characters, and leaves the rest of the chapter cached.
+        self._within = lru_cache(4096)(self._scan)
+
+    def _scan(self, words: str) -> list[tuple[int, str, int]]:
+        return [
+            (start, name, at)
+            for size in self._sizes
+            for start in range(len(words) - size + 1)
+            for at in range(size)
+            for name in self._names.get(
+                f"{words[start : start + at]}?{words[start + at + 1 : start + size]}", ()
+            )
+            if name[at] != words[start + at] and (size > 2 or at or _sounds_like(words[start + at], name[at]))
+        ]
+
+    def near(self, text: str) -> Iterator[tuple[int, str, int]]:
+        """Where a name stands with one character changed: its start, the name, and which character."""
+        for run in _RUN.finditer(text):
+            yield from ((run.start() + start, name, at) for start, name, at in self._within(run[0]))
 
 
-def _near(text: str, names: frozenset[str]) -> Iterator[tuple[int, str, int]]:
-    """Where a name stands with one character changed: its start, the name, and which character."""
-    gaps = _by_gap(names)
-    sizes = sorted({len(name) for name in names if 1 < len(name) <= _LONGEST})
-    for run in _RUN.finditer(text):
-        words = run[0]
-        for size in sizes:
-            for start in range(len(words) - size + 1):
-                piece = words[start : start + size]
-                for at in range(size):
-                    for name in gaps.get(f"{piece[:at]}?{piece[at + 1 :]}", ()):
-                        yield run.start() + start, name, at
+_gaps = lru_cache(1)(_Gaps)
 
 
 def _common(word: str) -> int:
@@ -87,21 +97,26 @@ def _stands_alone(marked: str, start: int, spelled: str, person: bool, at: int) 
     return not straddles and bool(opens or closes or not person)
 
 
+def _on_stage(case: Case, entity: Entity) -> bool:
+    """Named in this chapter or the last few, and so on the author's mind."""
+    texts = (case.text, *(case.recent.get(case.number - back, "") for back in (1, 2, 3)))
+    named = any(name in text for text in texts for name in (entity.name, *entity.aliases))
+    return named or entity.protagonist or entity.chapter > max(0, case.number - 10)
+
+
 def _short_slip(case: Case, entity: Entity, name: str, spelled: str, times: Counter[str]) -> bool:
-    """Many people's two-character names sound alike, so the right one must be on the author's mind."""
+    """Many people's two-character names sound alike."""
     if name != entity.name:
         return times[name] > 1 and not grammar.is_predicate(spelled[1:])
-    names = (name, *entity.aliases)
-    here = any(times[each] for each in names)
-    lately = any(each in case.recent.get(case.number - back, "") for back in (1, 2, 3) for each in names)
-    if here and case.text.count(spelled) >= _ESTABLISHED > times[entity.name] / case.text.count(spelled):
-        return False
-    return here or lately or entity.protagonist or entity.chapter > max(0, case.number - 10)
+    both_in_use = (
+        times[name] and (used := case.text.count(spelled)) >= _ESTABLISHED and times[name] < used * 3
+    )
+    return not both_in_use and _on_stage(case, entity)
 
 
 def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times: Counter[str]) -> bool:
     marked, end = case.story.marked, start + len(name)
-    spelled, person = case.text[start:end], entity.type == PERSON
+    spelled, person = case.text[start:end], standing.type_of(entity) == PERSON
     family = surname(name) if person else ""
     if not _stands_alone(marked, start, spelled, person, at) or is_title(spelled[len(family) :]):
         return False
@@ -109,6 +124,8 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
         return False
     # 留玄德 is a verb and a short name, and whoever is listed beside someone is someone else.
     if at == 0 and family and marked[start + 1] in MARKS and not surname(spelled):
+        return False
+    if at == len(name) - 1 and marked[end - 2] in MARKS and grammar.starts_predicate(spelled[at]):
         return False
     if re.search(f"{name}[、和与跟]{spelled}|{spelled}[、和与跟]{name}", case.text):
         return False
@@ -119,14 +136,52 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
         return len(name) > 2 or (
             person and not is_ordinary(name) and _short_slip(case, entity, name, spelled, times)
         )
-    # With no likeness of sound, only a slip among right spellings can be told from someone else's name.
-    if not times[name] or case.text.count(spelled) > 2 or len(name) - len(family) < 2 or len(name) < 3:
-        return False
+    return name == entity.name and _mistyped(case, entity, start, at)
+
+
+def _mistyped(case: Case, entity: Entity, start: int, at: int) -> bool:
+    """With no likeness of sound, it takes more to tell a slip from someone else's name."""
+    name, end = entity.name, start + len(entity.name)
+    spelled = case.text[start:end]
     pairs = (spelled[max(0, at - 1) : at + 1], spelled[at : at + 2])
-    if name != entity.name or any(_common(pair) > 50 for pair in pairs) or is_title(spelled[-1]):
+    if case.text.count(spelled) > 2 or grammar.starts_predicate(spelled[at]) or max(map(_common, pairs)) > 50:
         return False
-    # The last character of a thing's name says what it is: 白玉镯 is no slip for 白玉簪.
-    return at >= len(family) if person else 0 < at < len(name) - 1
+    if standing.type_of(entity) != PERSON:
+        # The last character of a thing's name says what it is: 白玉镯 is no slip for 白玉簪.
+        return name in case.text and 0 < at < len(name) - 1
+    # 姨太太 and 金钏儿 are patterns that many names share.
+    family = surname(name)
+    if (
+        any(map(is_title, (name[-2:], name[-1], spelled[-1])))
+        or not (family or len(name) > 3)
+        or at < len(family)
+    ):
+        return False
+    clause, told = case.story.clause_at(start), case.story.told
+    subject = clause and grammar.acts(
+        told[clause.start : start], told[end : clause.end], speaks=clause.speaks, ordinary=False
+    )
+    if len(name) - len(family) > 1:
+        return name in case.text or bool(subject and _on_stage(case, entity))
+    # Only the surname is shared, so it must take over from the right name in mid-scene.
+    sentence = case.text[slice(*clause.sentence)] if clause else ""
+    beside = name in case.text[max(0, start - _SCENE) : start] and name not in sentence
+    return bool(
+        subject
+        and beside
+        and not dictionary.entry(spelled)[0]
+        and _alone_with_surname(case, family, name, spelled)
+    )
+
+
+def _alone_with_surname(case: Case, family: str, name: str, spelled: str) -> bool:
+    """In a chapter about a whole clan, one more of them is no surprise."""
+    others = {each.text for each in case.mentions if each.text.startswith(family)} - {name}
+    return (
+        not others
+        and case.text.count(spelled) == 1
+        and not any(spelled in text for text in case.recent.values())
+    )
 
 
 def _established(case: Case, spelled: str) -> bool:
@@ -156,12 +211,16 @@ def check(case: Case) -> Iterator[Finding]:
     names, times = roster.spellings(), Counter(mention.text for mention in case.mentions)
     warned: set[int] = set()
     # A short form that is itself known, such as 砚秋, must not hide the slip in 沉砚秋.
-    for start, name, at in sorted(_near(case.text, names), key=lambda each: (-len(each[1]), -times[each[1]])):
+    for start, name, at in sorted(
+        _gaps(names).near(case.text), key=lambda each: (-len(each[1]), -times[each[1]])
+    ):
         end = start + len(name)
         spelled = case.text[start:end]
         if spelled in names or marked[start + at] in MARKS or not warned.isdisjoint(range(start, end)):
             continue
-        if (len(name) == 2 or spelled[at] in _GRAMMAR) and not _sounds_like(spelled[at], name[at]):
+        if len(name) == 2 and not times[name] and not _sounds_like(spelled[at], name[at]):
+            continue
+        if spelled[at] in _GRAMMAR and not _sounds_like(spelled[at], name[at]):
             continue
         if len(name) == 2 and not _GRAMMAR.isdisjoint(set(spelled) - set(name)):
             continue

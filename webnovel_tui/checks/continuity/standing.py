@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.facts import Fact
-from webnovel_tui.commits.vocabulary import aspect, condition
+from webnovel_tui.commits.vocabulary import ITEM, PERSON, PLACE, aspect, condition
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.roster import Entity
 
 # Looser than the ledger's own synonyms, which decide what overwrites what.
 _FIELDS = {
@@ -24,6 +25,11 @@ _FIELDS = {
     "countdown": ".*(?:countdown|倒计时|days.left|剩余天数).*",
 }
 _FIELD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in reversed(_FIELDS.items())), re.I)
+_TYPES = {
+    PERSON: "人物 人 主角 配角 反派 character person npc",
+    ITEM: "道具 法宝 法器 武器 兵器 装备 丹药 宝物 item artifact object weapon",
+    PLACE: "场景 地方 地名 location place",
+}
 _YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
 _TELLING = {
     "dead": re.compile("[死亡斩杀卒殁薨逝尸]|牺牲|病故|[咽断]了?气|陨落|去世|气绝"),
@@ -35,6 +41,10 @@ _TELLING = {
 def kind_of(field: str) -> str:
     found = _FIELD.fullmatch(field)
     return (found and found.lastgroup) or aspect(field)
+
+
+def type_of(entity: Entity) -> str:
+    return next((kind for kind, words in _TYPES.items() if entity.type.lower() in words.split()), entity.type)
 
 
 def latest(facts: Iterable[Fact], kind: str) -> Fact | None:
@@ -51,7 +61,8 @@ def fate(fact: Fact) -> str | None:
         return "spent" if re.fullmatch(r"[0零无]\D?", value) else ""
     if kind in ("status", "alive"):
         return condition(value)
-    return "dead" if kind == "health" and condition(value) == "dead" else None
+    implied = {"health": "dead", "location": "missing"}.get(kind)
+    return implied if implied and condition(value) == implied else None
 
 
 def gone(facts: Iterable[Fact]) -> tuple[str, Fact] | None:
@@ -66,7 +77,7 @@ def gone(facts: Iterable[Fact]) -> tuple[str, Fact] | None:
     return found
 
 
-def quotation(book: Book, ledger: Ledger, fact: Fact, text: str | None = None) -> str:
+def quotation(book: Book, ledger: Ledger, fact: Fact, at: int, text: str | None = None) -> str:
     """The fact's own; for one that was supplied without, the sentence of its chapter that best tells it."""
     if fact.quote or not fact.chapter:
         return fact.quote
@@ -76,7 +87,7 @@ def quotation(book: Book, ledger: Ledger, fact: Fact, text: str | None = None) -
         return ""  # That chapter says what is wrong with it when it is opened.
 
     def called(reference: str) -> list[str]:
-        entity = ledger.roster.entity(reference, fact.chapter)
+        entity = ledger.roster.entity(reference, at)
         return [entity.name, *entity.aliases] if entity else [reference]
 
     names, values = called(fact.subject), called(fact.field if fact.kind == "relation" else fact.value)

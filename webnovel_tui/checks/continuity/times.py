@@ -35,6 +35,7 @@ _COUNTDOWN = re.compile(
     rf"|(?P<named>\w{{2,8}}?)[也就]?{_LEFT.replace('days', 'left')}"
     rf"|(?P<timed>\w{{0,8}})倒计时[：:\s]*(?:还[有剩])?(?P<count>{_N})\s*[天日]"
 )
+_COUNTING = re.compile(rf"{_LEFT}|倒计时")
 _RESET = re.compile(clock.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
 _FILLER = re.compile("到来|来临|开始|开启|举行|结束|爆发|期限|之[日期]|时间|日子|现在|如今|[的距离]")
 _LOOK_BACK = 10
@@ -74,7 +75,7 @@ def stated(story: Narration, chapter: int) -> Iterator[Dated]:
 
 
 def _planned(case: Case, number: int, key: str) -> str:
-    outline = case.book.outline(number)
+    outline = case.outline_of(number)
     if outline and (value := outline.value(key)):
         return value
     planned = case.planned_times(number)
@@ -160,8 +161,8 @@ class Left(NamedTuple):
 
 def _counted(text: str, chapter: int) -> Iterator[Left]:
     """In speech too, where most deadlines are mentioned."""
-    for hint in re.finditer(r"[^\n。！？]*?(?:[有剩下余]|倒计时)[^\n。！？]{0,8}[天日][^\n。！？]*", text):
-        if re.search(
+    for hint in re.finditer("[^\n。！？]{1,200}", text if _COUNTING.search(text) else ""):
+        if not _COUNTING.search(hint[0]) or re.search(
             "[那当][时天日年初]|记得|想起|以为|要是|如果|[天日月年]前|昨|原本|本来|路程|脚程", hint[0]
         ):
             continue

@@ -15,7 +15,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.editing import consent
 from webnovel_tui.tui.features.problems import LOOKS, Problems
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
-from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, line, lines, pad
 
 if TYPE_CHECKING:
@@ -49,6 +49,10 @@ class ProblemsPane(ListPane):
         # Contradictions in the text come before matters of style, and overdue loops can wait.
         ordered = sorted(self.state.findings, key=lambda f: f.kind != "continuity" or f.severity == "low")
         return [self._row(each) for each in ordered]
+
+    def start_at(self) -> str | None:
+        """While the author types, the detail follows the gravest finding."""
+        return None if self.has_focus_within else TOP
 
     def _row(self, finding: Finding) -> Row:
         _, mark, colour = LOOKS[finding.severity]

@@ -99,6 +99,7 @@ def test_a_chapter_that_outlasts_its_budget_stops_the_stage(run, root, model):
     model.script(Reply(stall_at=5))
     assert run("--stages", "review", "--budget", "200ms", code=3)["error_code"] == "llm.out_of_time"
     assert run("--stages", "review")["chapters"] == {"review": [2]}
+    assert model.requests[0].text == model.requests[1].text
 
 
 @pytest.mark.parametrize(

@@ -55,9 +55,16 @@ class Night(ModelServer):
         if self.points and not self.timer and len(self.first_asked) > self.points[0].call:
             point = self.points.pop(0)
             reply.stall_at = {"asked": 0, "streaming": 40}.get(point.moment)
-            self.timer = threading.Timer(point.seconds, self.process.kill)
+            self.timer = threading.Timer(point.seconds, self._kill, (self.process, point.moment))
             self.timer.start()
         return reply
+
+    def _kill(self, process, moment):
+        while moment == "delivering" and not any(self.root.glob("meta/delivery_snapshots/ch0002*")):
+            if process.poll() is not None:
+                return
+            time.sleep(0.002)
+        process.kill()
 
     def run(self):
         """Start the same command until it ends by itself."""
@@ -85,7 +92,7 @@ class Night(ModelServer):
                 self.killed_in.append(re.findall(r"^\[(\w+)", said, re.M)[-1])
 
     def choose_points(self, count, seed):
-        """From a run that was left alone. The last falls in the work after its last call."""
+        """From a run that was left alone. The last falls in delivery, which makes no call."""
         chance, times = random.Random(seed), [*self.first_asked.values(), self.ended]
         calls = sorted(chance.sample(range(len(times) - 2), count - 1))
         points = []
@@ -94,7 +101,7 @@ class Night(ModelServer):
             points.append(
                 Point(call, moment, {"asked": 0, "streaming": 0.3}.get(moment, chance.random() * gap))
             )
-        return [*points, Point(len(times) - 2, "working", chance.uniform(0.1, 0.4) * (times[-1] - times[-2]))]
+        return [*points, Point(len(times) - 2, "delivering", 0)]
 
     def repeats(self):
         """For each restart, the calls made a second time: those that were in flight, and any others."""

@@ -150,7 +150,8 @@ class Gateway:
         exchange = self._open(call, json=True)
         exchange.schema = _lean(shape.model_json_schema())
         journal, asked, tries = exchange.journal, Turn(), 0
-        last = next((turn for turn in reversed(journal.turns) if turn.reply), None)
+        # A reply that an earlier run was stopped in is no fault of the model's, so it hears no complaint.
+        last = next((turn for turn in reversed(journal.turns) if turn.reply and turn.ending != "cut"), None)
         while True:
             if last:
                 try:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from textual.widget import Widget
 
     from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.workflows.project import ChapterStatus
 
 Handler = Callable[["Ide"], object]
 Group = Literal["book", "chapter", "edit", "steps", "story", "tools", "view", "help"]
@@ -50,18 +51,39 @@ def writable_chapter(ide: Ide) -> bool:
     return writable(ide) and has_chapter(ide)
 
 
-@dataclass(frozen=True)
-class lazy:
-    """`lazy("panes.timeline:TimelinePane")` imports `tui/panes/timeline.py` when it is first called."""
+def has_file(ide: Ide) -> bool:
+    return ide.has_book and ide.editor.path is not None
 
-    target: str
+
+def can_edit(ide: Ide) -> bool:
+    return writable(ide) and has_file(ide)
+
+
+def chapter_that(holds: Callable[[ChapterStatus], object]) -> Callable[[Ide], bool]:
+    """The book is writable, and this is true of the chapter being worked on."""
+
+    def when(ide: Ide) -> bool:
+        status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
+        return bool(status and holds(status))
+
+    return when
+
+
+class lazy:
+    """`lazy("panes.timeline:TimelinePane")` imports `tui/panes/timeline.py` when it is first called.
+
+    Any `arguments` follow those of the call.
+    """
+
+    def __init__(self, target: str, *arguments: object) -> None:
+        self.target, self.arguments = target, arguments
 
     def load(self) -> Any:
         module, name = self.target.split(":")
         return getattr(import_module(f"webnovel_tui.tui.{module}"), name)
 
-    def __call__(self, ide: Ide) -> Any:
-        return self.load()(ide)
+    def __call__(self, ide: Ide, *given: object) -> Any:
+        return self.load()(ide, *given, *self.arguments)
 
 
 @dataclass(frozen=True)

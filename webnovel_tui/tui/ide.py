@@ -293,20 +293,3 @@ class Ide:
         A `quiet` job is housekeeping: it shows only if it takes a while, and never holds up leaving.
         """
         return await self.jobs.run(label, work, streamed, quiet)
-
-    def run_job(
-        self,
-        label: str,
-        work: Callable[[Job], T],
-        done: Callable[[T], object] | None = None,
-        streamed: Callable[[str], object] | None = None,
-        quiet: bool = False,
-    ) -> None:
-        """`job` for a handler that is not async."""
-
-        async def run() -> None:
-            result = await self.job(label, work, streamed, quiet)
-            if done:
-                self.call(partial(done, result))
-
-        self.spawn(run)

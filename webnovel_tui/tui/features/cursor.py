@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from webnovel_tui.tui.feature import Action, Feature, Handler
-from webnovel_tui.tui.features.editing import can_edit, has_file
+from webnovel_tui.tui.feature import Action, Feature, can_edit, has_file, lazy
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.cursor.hover import Hover
@@ -18,11 +16,6 @@ class Cursor:
     hover: Hover | None = None
 
 
-def _does(target: str) -> Handler:
-    module, name = target.split(":")
-    return lambda ide: getattr(import_module(f"webnovel_tui.tui.cursor.{module}"), name)(ide)
-
-
 def connect(ide: Ide) -> None:
     ide.editor.area.complete = partial(ide.run, "complete_name")
 
@@ -30,9 +23,9 @@ def connect(ide: Ide) -> None:
 async def synced(ide: Ide) -> None:
     state, editor = ide.state(Cursor), ide.editor
     if state.hover is None:
-        module = await ide.compute(partial(import_module, "webnovel_tui.tui.cursor.hover"))
+        hover = await ide.compute(lazy("cursor.hover:Hover").load)
         if state.hover is None and editor.is_attached:
-            state.hover = module.Hover(ide)
+            state.hover = hover(ide)
             await editor.mount(state.hover)
 
 
@@ -54,12 +47,23 @@ def toggle(ide: Ide) -> None:
 FEATURE = Feature(
     actions=[
         Action(
-            "first_appearance", "cursor.first_appearance", _does("going:first"), "alt+g", "story", has_file
+            "first_appearance",
+            "cursor.first_appearance",
+            lazy("cursor.going:first"),
+            "alt+g",
+            "story",
+            has_file,
         ),
-        Action("settings_entry", "cursor.settings_entry", _does("going:entry"), "alt+e", "story", has_file),
-        Action("mentions", "cursor.mentions", _does("going:mentions"), "alt+m", "story", has_file),
-        Action("note_selection", "cursor.note_selection", _does("noting:note"), "alt+n", "story", can_edit),
-        Action("complete_name", "cursor.complete_name", _does("completing:complete"), "", "edit", can_edit),
+        Action(
+            "settings_entry", "cursor.settings_entry", lazy("cursor.going:entry"), "alt+e", "story", has_file
+        ),
+        Action("mentions", "cursor.mentions", lazy("cursor.going:mentions"), "alt+m", "story", has_file),
+        Action(
+            "note_selection", "cursor.note_selection", lazy("cursor.noting:note"), "alt+n", "story", can_edit
+        ),
+        Action(
+            "complete_name", "cursor.complete_name", lazy("cursor.completing:complete"), "", "edit", can_edit
+        ),
         Action("toggle_cards", "cursor.toggle_cards", toggle, group="view"),
     ],
     hooks={"book_opened": connect, "synced": synced, "cursor": moved, "edited": moved, "opened": opened},

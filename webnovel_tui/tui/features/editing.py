@@ -6,21 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.feature import Action, Feature, writable
+from webnovel_tui.tui.feature import Action, Feature, can_edit, has_file
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 # The text area binds these itself, so that they keep their place among typed characters.
 _AREA_ACTIONS = ("undo", "redo", "cut", "copy", "paste", "select_all")
-
-
-def has_file(ide: Ide) -> bool:
-    return ide.has_book and ide.editor.path is not None
-
-
-def can_edit(ide: Ide) -> bool:
-    return writable(ide) and has_file(ide)
 
 
 async def consent(ide: Ide) -> bool:

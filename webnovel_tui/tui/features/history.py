@@ -11,8 +11,8 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
-from webnovel_tui.tui.feature import Action, Feature
-from webnovel_tui.tui.features.editing import can_edit, consent, has_file
+from webnovel_tui.tui.feature import Action, Feature, can_edit, has_file
+from webnovel_tui.tui.features.editing import consent
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, MUTED, line, pad
 

@@ -11,7 +11,7 @@ from webnovel_tui.book import text
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor import clipboard
-from webnovel_tui.tui.feature import Action, Feature, always, has_chapter
+from webnovel_tui.tui.feature import Action, Feature, always, has_chapter, lazy
 from webnovel_tui.tui.features.chapters import choose_chapter
 
 if TYPE_CHECKING:
@@ -22,10 +22,8 @@ Span = tuple[int | None, int | None]
 
 
 async def import_book(ide: Ide) -> None:
-    from importlib import import_module
-
-    flow = await ide.compute(partial(import_module, "webnovel_tui.tui.screens.importing"))
-    await flow.import_book(ide)
+    flow = await ide.compute(lazy("screens.importing:import_book").load)
+    await flow(ide)
 
 
 async def choose_span(ide: Ide, title: str, spans: dict[Span, str], message: str = "") -> Span | None:

@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.feature import Action, Feature, Pane, Segment, always, lazy, writable
+from webnovel_tui.tui.feature import Action, Feature, Pane, Segment, always, can_edit, lazy, writable
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 _EDITS = ("continue", "rewrite", "expand", "tighten", "instruct")
-
-
-def _later(target: str, *arguments: str) -> Callable[..., Awaitable[Any]]:
-    """A handler from `tui/models/`, imported on first use so that start-up does not wait for it."""
-    module, name = target.split(":")
-    return lambda *given: getattr(import_module(f"webnovel_tui.tui.models.{module}"), name)(
-        *given, *arguments
-    )
 
 
 class Spending:
@@ -52,34 +42,32 @@ async def recount(ide: Ide) -> None:
         ide.redraw()
 
 
-def _editable(ide: Ide) -> bool:
-    return writable(ide) and ide.editor.path is not None
-
-
 async def choose_edit(ide: Ide) -> None:
     selected = bool(ide.editor.selected_text)
     kinds = {kind: t(f"llm.edit_{kind}") for kind in _EDITS}
     about = t("llm.edit_selection" if selected else "llm.edit_paragraph")
     if kind := await ide.choose(t("llm.edit"), kinds, about, at="rewrite" if selected else "continue"):
-        await _later("takes:edit", kind)(ide)
+        await lazy("models.takes:edit", kind)(ide)
 
 
 FEATURE = Feature(
     actions=[
-        Action("small_edit", "llm.edit", choose_edit, "ctrl+u", "edit", _editable),
+        Action("small_edit", "llm.edit", choose_edit, "ctrl+u", "edit", can_edit),
         *(
-            Action(f"edit_{kind}", f"llm.action_{kind}", _later("takes:edit", kind), "", "edit", _editable)
+            Action(
+                f"edit_{kind}", f"llm.action_{kind}", lazy("models.takes:edit", kind), "", "edit", can_edit
+            )
             for kind in _EDITS
         ),
-        Action("models", "llm.setup", _later("setup:set_up"), when=always, welcome=60),
+        Action("models", "llm.setup", lazy("models.setup:set_up"), when=always, welcome=60),
         Action("costs", "llm.costs_action", lambda ide: ide.show_pane("costs")),
-        Action("caps", "llm.caps", _later("setup:set_caps"), when=always),
-        Action("evaluate", "llm.evaluate", _later("evaluate:evaluate")),
-        Action("prompts", "llm.prompts", _later("prompts:browse")),
-        Action("templates", "llm.templates", _later("prompts:choose_template"), when=writable),
+        Action("caps", "llm.caps", lazy("models.setup:set_caps"), when=always),
+        Action("evaluate", "llm.evaluate", lazy("models.evaluate:evaluate")),
+        Action("prompts", "llm.prompts", lazy("models.prompts:browse")),
+        Action("templates", "llm.templates", lazy("models.prompts:choose_template"), when=writable),
     ],
     panes=[Pane("costs", "llm.costs", lazy("models.costs:CostsPane"), "bottom", 70, reload_on=("changed",))],
     segments=[Segment(lambda ide: ide.state(Spending).words, "costs", 30)],
     hooks={"changed": recount, "outside": recount},
-    paste=_later("paste:ask"),
+    paste=lazy("models.paste:ask"),
 )

@@ -5,7 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.feature import Action, Feature, Handler, Pane, Segment, always, lazy, writable
+from webnovel_tui.tui.feature import (
+    Action,
+    Feature,
+    Pane,
+    Segment,
+    always,
+    chapter_that,
+    lazy,
+    writable,
+)
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -23,10 +32,6 @@ class Night:
         self.ending = ""
 
 
-def _later(target: str) -> Handler:
-    return lazy(f"pipeline.{target}")
-
-
 def _running(ide: Ide) -> bool:
     return ide.has_book and ide.state(Night).running
 
@@ -39,39 +44,45 @@ def _unread(ide: Ide) -> int:
     return sum(status.unread for status in ide.chapters.values())
 
 
-def _on_unread(ide: Ide) -> bool:
-    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
-    return bool(status and status.unread)
-
-
-def _on_unpublished(ide: Ide) -> bool:
-    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
-    return bool(status and status.characters and not status.published)
-
-
 def _to_read(ide: Ide) -> str:
     return t("pipeline.to_read_count", count=count) if (count := _unread(ide)) else ""
 
 
+_on_unread = chapter_that(lambda status: status.unread)
+_on_unpublished = chapter_that(lambda status: status.characters and not status.published)
+
 FEATURE = Feature(
     actions=[
         Action(
-            "write_book", "pipeline.new_book", _later("starting:new_book"), "", "book", always, welcome=12
+            "write_book",
+            "pipeline.new_book",
+            lazy("pipeline.starting:new_book"),
+            "",
+            "book",
+            always,
+            welcome=12,
         ),
-        Action("start_run", "pipeline.start", _later("starting:start"), "", "steps", _idle),
-        Action("pause_run", "pipeline.pause", _later("running:pause"), "", "steps", _running),
-        Action("resume_run", "pipeline.resume", _later("starting:resume"), "", "steps", _idle),
-        Action("note_next", "pipeline.note_next", _later("running:leave_note"), "", "steps", writable),
-        Action("accept_chapter", "pipeline.accept_this", _later("morning:accept"), "", "chapter", _on_unread),
+        Action("start_run", "pipeline.start", lazy("pipeline.starting:start"), "", "steps", _idle),
+        Action("pause_run", "pipeline.pause", lazy("pipeline.running:pause"), "", "steps", _running),
+        Action("resume_run", "pipeline.resume", lazy("pipeline.starting:resume"), "", "steps", _idle),
+        Action("note_next", "pipeline.note_next", lazy("pipeline.running:leave_note"), "", "steps", writable),
+        Action(
+            "accept_chapter",
+            "pipeline.accept_this",
+            lazy("pipeline.morning:accept"),
+            "",
+            "chapter",
+            _on_unread,
+        ),
         Action(
             "send_back",
             "pipeline.send_back_this",
-            _later("morning:send_back"),
+            lazy("pipeline.morning:send_back"),
             "",
             "chapter",
             _on_unpublished,
         ),
-        Action("assets", "pipeline.assets", _later("assets:browse"), "", "story"),
+        Action("assets", "pipeline.assets", lazy("pipeline.assets:browse"), "", "story"),
     ],
     panes=[
         Pane(

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from webnovel_tui.tui.feature import Action, Feature, Handler, Pane, always, lazy, writable
-
-
-def _later(target: str) -> Handler:
-    return lazy(f"planning.{target}")
-
+from webnovel_tui.tui.feature import Action, Feature, Pane, always, lazy, writable
 
 FEATURE = Feature(
     actions=[
         Action(
-            "quick_start", "init.action_quick", _later("wizard:quick_start"), "", "book", always, welcome=10
+            "quick_start",
+            "init.action_quick",
+            lazy("planning.wizard:quick_start"),
+            "",
+            "book",
+            always,
+            welcome=10,
         ),
-        Action("new_book", "init.action", _later("wizard:new_book"), "", "book", always, welcome=11),
-        Action("plan_volume", "plan.action", _later("volume:plan"), "", "story", writable),
-        Action("check_plan", "plan.action_check", _later("volume:check"), "", "story"),
+        Action("new_book", "init.action", lazy("planning.wizard:new_book"), "", "book", always, welcome=11),
+        Action("plan_volume", "plan.action", lazy("planning.volume:plan"), "", "story", writable),
+        Action("check_plan", "plan.action_check", lazy("planning.volume:check"), "", "story"),
     ],
     panes=[
         Pane(

@@ -14,8 +14,8 @@ from webnovel_tui.checks.finding import SEVERITIES, Finding, Places
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.highlights import Span
-from webnovel_tui.tui.feature import Action, Feature, Pane, lazy, writable
-from webnovel_tui.tui.features.editing import can_edit, consent
+from webnovel_tui.tui.feature import Action, Feature, Pane, can_edit, lazy, writable
+from webnovel_tui.tui.features.editing import consent
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, hint, line
 
 if TYPE_CHECKING:

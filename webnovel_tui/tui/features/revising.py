@@ -5,12 +5,11 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.feature import Action, Feature, Group, Pane, lazy, writable
+from webnovel_tui.tui.feature import Action, Feature, Group, Pane, chapter_that, lazy, writable
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -78,9 +77,7 @@ def recount(ide: Ide) -> None:
     ide.spawn(lambda: _count(ide), ide.bench, "impact")
 
 
-def _movable(ide: Ide) -> bool:
-    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
-    return status is not None and not status.published
+_movable = chapter_that(lambda status: not status.published)
 
 
 def _can_follow(ide: Ide) -> bool:
@@ -94,9 +91,7 @@ def _unpublished(ide: Ide, number: int) -> bool:
 
 
 def _action(name: str, target: str, when: Callable[[Ide], bool], group: Group = "chapter") -> Action:
-    def run(ide: Ide) -> object:
-        return getattr(import_module(f"webnovel_tui.tui.revising.{target}"), name)(ide)
-
+    run = lazy(f"revising.{target}:{name}")
     return Action(f"revise_{name}", f"revise.{name}", run, group=group, when=when)
 
 

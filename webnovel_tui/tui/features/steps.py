@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from webnovel_tui.tui.feature import Action, Feature, Handler, Pane, lazy, writable, writable_chapter
+from webnovel_tui.tui.feature import Action, Feature, Pane, lazy, writable, writable_chapter
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
-
-
-def _later(target: str, *arguments: object) -> Handler:
-    module, name = target.split(":")
-    return lambda ide: getattr(import_module(f"webnovel_tui.tui.steps.{module}"), name)(ide, *arguments)
 
 
 def _guard_unsaved(ide: Ide) -> None:
@@ -26,7 +20,7 @@ def _any_stale(ide: Ide) -> bool:
 
 
 def _step(name: str, target: str, *arguments: object, key: str = "") -> Action:
-    return Action(name, f"steps.{name}", _later(target, *arguments), key, "steps", writable_chapter)
+    return Action(name, f"steps.{name}", lazy(f"steps.{target}", *arguments), key, "steps", writable_chapter)
 
 
 FEATURE = Feature(
@@ -45,12 +39,12 @@ FEATURE = Feature(
         Action(
             "keep_reworded",
             "steps.keep_reworded",
-            _later("facts:keep_reworded"),
+            lazy("steps.facts:keep_reworded"),
             group="steps",
             when=_any_stale,
         ),
-        Action("step_mode", "steps.step_mode", _later("flow:choose_mode"), group="steps", when=writable),
-        Action("keep_style", "steps.keep_style", _later("brief:keep_style"), "ctrl+d", "edit", writable),
+        Action("step_mode", "steps.step_mode", lazy("steps.flow:choose_mode"), group="steps", when=writable),
+        Action("keep_style", "steps.keep_style", lazy("steps.brief:keep_style"), "ctrl+d", "edit", writable),
     ],
     panes=[
         Pane(

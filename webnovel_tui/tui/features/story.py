@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.tui.feature import Action, Feature, Pane, lazy, writable, writable_chapter
+from webnovel_tui.tui.feature import Action, Feature, Pane, chapter_that, lazy, writable, writable_chapter
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -47,32 +46,23 @@ async def entity_here(ide: Ide) -> None:
         pane.show_overview(nearest.ids[0])
 
 
-def _amending() -> Any:
-    return import_module("webnovel_tui.tui.panes.amending")
-
-
-def _committed(ide: Ide) -> bool:
-    status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
-    return status is not None and status.state not in ("planned", "draft")
-
-
 FEATURE = Feature(
     actions=[
         Action("entity_here", "story.entity_here", entity_here, "ctrl+o", "story"),
-        Action("add_fact", "story.add_fact", lambda ide: _amending().add(ide), group="story", when=writable),
-        Action("merge", "story.merge_two", lambda ide: _amending().merge(ide), group="story", when=writable),
-        Action("waive", "story.waive_rule", lambda ide: _amending().waive(ide), group="story", when=writable),
+        Action("add_fact", "story.add_fact", lazy("panes.amending:add"), group="story", when=writable),
+        Action("merge", "story.merge_two", lazy("panes.amending:merge"), group="story", when=writable),
+        Action("waive", "story.waive_rule", lazy("panes.amending:waive"), group="story", when=writable),
         Action(
             "withdraw",
             "story.withdraw_chapter",
-            lambda ide: _amending().withdraw(ide, ide.chapter),
+            lambda ide: lazy("panes.amending:withdraw")(ide, ide.chapter),
             group="steps",
-            when=_committed,
+            when=chapter_that(lambda status: status.state not in ("planned", "draft")),
         ),
         Action(
             "undo_commit",
             "story.undo_chapter",
-            lambda ide: _amending().undo(ide, ide.chapter),
+            lambda ide: lazy("panes.amending:undo")(ide, ide.chapter),
             group="steps",
             when=writable_chapter,
         ),

@@ -12,11 +12,23 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.pacing import ABSENCE_CRITICAL, ABSENCE_WARNS
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.panes import amending
-from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane, labelled, paragraphs, section
+from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane
 from webnovel_tui.tui.widgets.charts import density
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, HEADING, MUTED, WARN, Later, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    HEADING,
+    MUTED,
+    WARN,
+    Later,
+    Words,
+    labelled,
+    line,
+    paragraphs,
+    plain,
+)
 
 _AT_A_GLANCE = ("status", "realm", "holder", "location")
 _CHART_CELLS = 24

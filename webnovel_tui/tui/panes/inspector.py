@@ -13,20 +13,21 @@ from webnovel_tui.commits.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.panes import amending
 from webnovel_tui.tui.panes.queue import question_line
-from webnovel_tui.tui.panes.story import (
-    ADD,
-    CORRECT,
-    STRIKE,
-    StoryPane,
-    labelled,
-    local_time,
-    paragraphs,
-    quoted,
-    section,
-)
+from webnovel_tui.tui.panes.story import ADD, CORRECT, STRIKE, StoryPane, local_time
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Words,
+    labelled,
+    line,
+    paragraphs,
+    plain,
+    quoted,
+)
 from webnovel_tui.workflows import committing, ruling
 
 _RETRY = Key("r", "story.retry", "retry", writes=True)

@@ -11,11 +11,23 @@ from webnovel_tui.projections.debts import Debt
 from webnovel_tui.projections.index import ChapterRow
 from webnovel_tui.projections.pacing import STRANDS, TARGET_SHARES
 from webnovel_tui.tui.panes import amending
-from webnovel_tui.tui.panes.story import StoryPane, labelled, paragraphs, section
+from webnovel_tui.tui.panes.story import StoryPane
 from webnovel_tui.tui.widgets.charts import sparkline
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, MUTED, WARN, Words, line, pad, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Words,
+    labelled,
+    line,
+    pad,
+    paragraphs,
+    plain,
+)
 
 _STRENGTHS = {"weak": 1, "medium": 2, "strong": 3}
 _FIGURE_CELLS = 8

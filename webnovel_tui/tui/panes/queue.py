@@ -14,10 +14,10 @@ from webnovel_tui.tui.ide import Ide
 from webnovel_tui.tui.panes import amending, factforms
 from webnovel_tui.tui.panes.entities import state_line
 from webnovel_tui.tui.panes.rulings import ruling_line
-from webnovel_tui.tui.panes.story import StoryPane, paragraphs, quoted, section
+from webnovel_tui.tui.panes.story import StoryPane
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, WARN, Words, line, paragraphs, plain, quoted
 from webnovel_tui.workflows import ruling
 
 _STATES_SHOWN = 3

@@ -9,10 +9,10 @@ from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.commits.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.panes import amending
-from webnovel_tui.tui.panes.story import ADD, StoryPane, local_time, paragraphs, quoted
+from webnovel_tui.tui.panes.story import ADD, StoryPane, local_time
 from webnovel_tui.tui.widgets.listpane import Key
 from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, plain
+from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
 from webnovel_tui.workflows.project import Project
 
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
-
-from textual.content import Content
 
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.commits.wording import term
@@ -14,7 +12,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.tui.panes import amending, factforms
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
-from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, lines, plain
+from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
 
 if TYPE_CHECKING:
     from webnovel_tui.projections.ledger import Ledger
@@ -25,23 +23,6 @@ BACK = Key("backspace", "story.back", "leave", row=False)
 CORRECT = Key("c", "story.correct", "correct", writes=True)
 STRIKE = Key("x", "story.strike", "strike", writes=True)
 ADD = Key("a", "story.add", "add", row=False, writes=True)
-
-
-def section(key: str, rows: Iterable[Row]) -> list[Row]:
-    found = list(rows)
-    return [Row(line(t(key), (str(len(found)), MUTED)), heading=True), *found] if found else []
-
-
-def quoted(quote: str) -> Content:
-    return plain(f"▏{quote.strip()}" if quote.strip() else "", ACCENT)
-
-
-def paragraphs(*parts: Words) -> Content:
-    return lines(part for part in parts if str(part))
-
-
-def labelled(key: str, text: Words) -> Words:
-    return line((t(key), MUTED), text) if str(text) else ""
 
 
 def local_time(stamp: str) -> str:

@@ -9,11 +9,24 @@ from webnovel_tui.commits.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.threads import Thread
 from webnovel_tui.tui.panes import amending
-from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane, paragraphs, quoted, section
+from webnovel_tui.tui.panes.story import ADD, CORRECT, OPEN, STRIKE, StoryPane
 from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, WARN, Later, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    HEADING,
+    MUTED,
+    WARN,
+    Later,
+    Words,
+    line,
+    paragraphs,
+    plain,
+    quoted,
+)
 
 _CLOSE = Key("p", "story.pay_off", "pay_off", writes=True)
 _ADVANCE = Key("v", "story.advance", "advance", writes=True)

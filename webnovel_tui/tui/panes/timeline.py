@@ -9,10 +9,21 @@ from webnovel_tui.book.timeline import countdowns
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import SceneRow
-from webnovel_tui.tui.panes.story import CORRECT, OPEN, STRIKE, StoryPane, labelled, paragraphs, section
+from webnovel_tui.tui.panes.story import CORRECT, OPEN, STRIKE, StoryPane
 from webnovel_tui.tui.widgets.listpane import Key
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, WARN, Later, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    HEADING,
+    MUTED,
+    WARN,
+    Later,
+    Words,
+    labelled,
+    line,
+    paragraphs,
+    plain,
+)
 
 _NOT_EVENTS = ("appearance", "alias", "entity")
 

@@ -5,11 +5,22 @@ from functools import partial
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.revising import Worklist
-from webnovel_tui.tui.panes.story import labelled, paragraphs, quoted, section
 from webnovel_tui.tui.steps.review import have_fixed
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, MUTED, WARN, Words, line, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Words,
+    labelled,
+    line,
+    paragraphs,
+    plain,
+    quoted,
+)
 from webnovel_tui.workflows.impact import Affected, Described, Impact, dismiss, summary
 
 _MARKS = {"went": ("−", BAD), "came": ("+", GOOD), "changed": ("~", WARN)}

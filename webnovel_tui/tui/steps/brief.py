@@ -20,13 +20,23 @@ from webnovel_tui.contracts import store
 from webnovel_tui.i18n import t
 from webnovel_tui.llm import transport
 from webnovel_tui.tui.editor.area import ProseArea
-from webnovel_tui.tui.panes.story import paragraphs, quoted, section
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.steps.approval import Approval
 from webnovel_tui.tui.steps.work import do, look, price_of, task_for
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, WARN, Words, line, lines, plain
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    HEADING,
+    MUTED,
+    WARN,
+    Words,
+    line,
+    lines,
+    paragraphs,
+    plain,
+    quoted,
+)
 from webnovel_tui.workflows.write import briefing
 from webnovel_tui.workflows.write.task import Task
 

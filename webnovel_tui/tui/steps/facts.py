@@ -18,12 +18,11 @@ from webnovel_tui.commits.wording import describe, term
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.pacing import STRANDS
 from webnovel_tui.tui.panes import amending, factforms
-from webnovel_tui.tui.panes.story import paragraphs, quoted, section
 from webnovel_tui.tui.screens.form import Field
 from webnovel_tui.tui.steps.approval import Approval, Ways
 from webnovel_tui.tui.steps.work import do, look, price_of
-from webnovel_tui.tui.widgets.rows import Row, Rows
-from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, plain
+from webnovel_tui.tui.widgets.rows import Row, Rows, section
+from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, paragraphs, plain, quoted
 from webnovel_tui.workflows import ruling
 from webnovel_tui.workflows.write import booking
 from webnovel_tui.workflows.write.booking import Proposal, Way

@@ -99,7 +99,6 @@ async def do(
         return await ide.job(ide.project.book.label(number), start, streamed)
     finally:
         if ide.session and not ide.session.closing:
-            ide.editor.disk_changed()
             ide.changed()
             if tasks and "gateway" in vars(tasks[0]) and (spent := tasks[0].gateway.spent).calls:
                 ide.notify(t("write.spent", total=spent))

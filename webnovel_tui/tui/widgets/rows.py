@@ -1,7 +1,7 @@
 """A list of any length, narrowed by typed words."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from textual.widgets.option_list import Option
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor import clipboard
-from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, plain
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, line, plain
 
 PAGE = 150
 # As the identity to show, it means the first row.
@@ -46,6 +46,11 @@ class Row:
     @property
     def identity(self) -> str:
         return self.id or str(self.text)
+
+
+def section(key: str, rows: Iterable[Row]) -> list[Row]:
+    found = list(rows)
+    return [Row(line(t(key), (str(len(found)), MUTED)), heading=True), *found] if found else []
 
 
 def _folded(text: str) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from textual.content import Content
 
 from webnovel_tui.book.text import printable
+from webnovel_tui.i18n import t
 
 Words = str | Content
 MUTED = "$text-muted"
@@ -46,7 +47,7 @@ def plain(text: Words | Later, style: str = "") -> Content:
     return content.stylize(style) if style else content
 
 
-def line(*parts: Words | tuple[Words, str], gap: str = " ") -> Content:
+def line(*parts: Words | Later | tuple[Words, str], gap: str = " ") -> Content:
     """`line("闻小满", ("第 3 章", MUTED))`. Empty parts are left out."""
     pieces = (plain(*part) if isinstance(part, tuple) else plain(part) for part in parts)
     return Content(gap).join([piece for piece in pieces if piece.plain])
@@ -54,6 +55,18 @@ def line(*parts: Words | tuple[Words, str], gap: str = " ") -> Content:
 
 def lines(rows: Iterable[Words]) -> Content:
     return Content("\n").join([plain(row) for row in rows])
+
+
+def paragraphs(*parts: Words) -> Content:
+    return lines(part for part in parts if str(part))
+
+
+def labelled(key: str, text: Words) -> Words:
+    return line((t(key), MUTED), text) if str(text) else ""
+
+
+def quoted(quote: str) -> Content:
+    return plain(f"▏{quote.strip()}" if quote.strip() else "", ACCENT)
 
 
 def pad(text: Words, width: int) -> Content:

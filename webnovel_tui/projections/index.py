@@ -117,7 +117,7 @@ class Index:
                 places, known = sorted(from_json(db.execute(sql, values).get)), self._remembered(db)
                 if new := [at for at in places if at not in known]:
                     known |= {row[0]: _fact(*row) for row in db.execute(_FACTS, (listed(new),))}
-                return [known[at] for at in places]
+            return [known[at] for at in places]
 
         return self._read(read)
 

@@ -40,6 +40,7 @@ create index if not exists chunks_by_digest on chunks(digest);
 create virtual table if not exists pairs using fts5(
     tokens, content='', detail=none, columnsize=0, tokenize='ascii');
 insert into pairs(pairs, rank) values ('hashsize', 33554432);
+insert into pairs(pairs, rank) values ('automerge', 8);
 """
 _COLUMNS = "id, chapter, kind, text, source, parent, line"
 _IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"

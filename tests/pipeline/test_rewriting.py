@@ -51,6 +51,12 @@ def test_published_chapters_are_never_rewritten_and_the_authors_only_when_named(
     assert [SLIP in text(root, number) for number in (1, 2)] == [True, False]
 
 
+def test_rewrite_alone_says_what_has_had_no_second_look(run, root):
+    plant(root, 2, SLIP)
+    result = run("--stages", "rewrite")
+    assert "第 2 章现在的正文还没复审" in result["stderr"] and not result["calls"]
+
+
 def test_a_hand_edit_makes_a_chapter_the_authors(run, root):
     append(root, 2, SLIP)
     assert "rewrite" not in run("--write-to", 3)["chapters"]

@@ -97,6 +97,8 @@ def run(shift: Shift, sent_back_only: bool = False) -> None:
     project, book = shift.project, shift.project.book
     scope = Scope() if sent_back_only else shift.options.scope
     found = cases(project, scope, sent_back_only)
+    if not sent_back_only and (unseen := second_look.unseen(book, second_look.in_scope(project, scope))):
+        shift.job.warn(t("pipeline.review_first", chapters=runs(unseen)))
     for reason in ("published", "author"):
         if spared := [case.number for case in found if case.spared == reason]:
             shift.job.warn(t(f"pipeline.spared_{reason}", chapters=runs(spared)))

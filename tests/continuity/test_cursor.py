@@ -42,7 +42,7 @@ def test_mentions_cover_aliases_and_drafts_but_not_longer_names(story):
 
 
 def test_completion_offers_only_names_known_by_then(story):
-    commit(story, 3, people=[person("late", "叶孤城")])
+    commit(story, 3, people=[person("late", "叶孤城"), person("ge", "葛长顺")])
 
     def offered(before, at):
         return {(each.name, each.typed) for each in cards.completions(story, before, "", at)}
@@ -51,6 +51,7 @@ def test_completion_offers_only_names_known_by_then(story):
     assert offered("他看见叶", 3) == {("叶青璃", 1), ("叶孤城", 1)}
     assert offered("他看见yql", 3) == {("叶青璃", 3)}
     assert offered("看见yeqing", 3) == {("叶青璃", 6)}
+    assert offered("gcs", 3) == {("葛长顺", 3)}
     assert offered("他看见", 3) == set()
 
 

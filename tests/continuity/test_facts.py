@@ -2,13 +2,17 @@
 
 import pytest
 
+from benchmarks import continuity_quality
 from tests.support.books import change, command, commit, event, write_artifacts
 from webnovel_tui.book.settings import Settings
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.preferences import Silence
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.checks.run import check_commit
+from webnovel_tui.commits.artifacts import Artifacts
+from webnovel_tui.commits.extraction import Extraction
+from webnovel_tui.commits.facts import Fact, facts_of
 from webnovel_tui.commits.vocabulary import condition
-from webnovel_tui.workflows import ruling
+from webnovel_tui.workflows import committing, ruling
 from webnovel_tui.workflows.project import Project
 
 
@@ -40,6 +44,21 @@ def at(time):
 def test_a_commit_is_compared_with_what_came_before(story, warned, facts, rules):
     commit(story, 3, "这一天很长。", **facts)
     assert [finding.rule for finding in warned(story)] == rules
+
+
+@pytest.mark.parametrize(("loop", "rules"), [("map", []), ("key", ["loop-unopened"])])
+def test_facts_are_checked_before_they_are_booked(story, loop, rules):
+    extraction = Extraction.model_validate({"accepted_events": [event("open_loop_closed", loop)]})
+    made = committing.prepare(story, 3, Artifacts(extraction), "无事。")
+    found = check_commit(story.book, story.ledger, made, "无事。", facts_of(made))
+    assert [finding.rule for finding in found] == rules
+
+
+def test_the_labelled_cases_are_caught_with_few_false_warnings():
+    shelf = continuity_quality.books()
+    tally = continuity_quality.score(shelf, continuity_quality.parts(shelf)["held-out"])["all"]
+    assert tally["caught"] >= 0.85 * tally["errors"] > 0
+    assert tally["caught"] >= 0.9 * (tally["caught"] + tally["false"])
 
 
 def test_a_fact_whose_sentence_was_deleted_no_longer_warns(story, warned):

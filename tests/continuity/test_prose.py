@@ -1,5 +1,7 @@
 """What the rules make of one more chapter's text."""
 
+import random
+
 import pytest
 
 WRONG = {
@@ -28,6 +30,9 @@ WRONG = {
         "林风梦见王铁山朝他招手。\n第二天，王铁山扛着锄头下了地。",
         "王铁山死死盯着对方。",
         "王铁山怒吼一声。",
+        "王铁山二话不说，抄起板凳就砸。",
+        "这话惹得王铁山大笑起来。",
+        "王铁山拿出一张照片，放在桌上。",
         "王铁山坐在靠窗的位子上。",
         "王铁山带着几个弟子赶到了。",
         "王铁山皱眉道：“怎么回事？”",
@@ -37,6 +42,8 @@ WRONG = {
     "missing-acts": ["叶青璃嫣然一笑。", "叶青璃轻声说：“我在。”", "叶青璃撑着伞走过石桥。"],
     "rank-differs": [
         "林风是金丹期修士。",
+        "林风现在的修为是炼气六层。",
+        "林风一身金丹修为，无人能敌。",
         "林风如今已是元婴境。",
         "炼气期的林风根本不是对手。",
         "林风的修为只有练气五层。",
@@ -50,6 +57,7 @@ WRONG = {
     "rank-falls": ["林风终于突破到了炼气九层。", "林风的境界跌回了炼气期。"],
     "item-spent": [
         "林风吞下聚灵丹。",
+        "林风把聚灵丹递给苏瑶。",
         "林风又服下一枚聚灵丹。",
         "苏瑶从怀里掏出聚灵丹。",
         "林风把聚灵丹放进嘴里。",
@@ -62,6 +70,7 @@ WRONG = {
         "苏瑶从腰间抽出赤焰刀。",
         "苏瑶退了一步，随即拔出了赤焰刀。",
         "周子墨紧紧握住赤焰刀。",
+        "赤焰刀在苏瑶手中化作一道红光。",
         "周子墨扛着那把沉重的赤焰刀。",
     ],
     "near-name": [
@@ -77,7 +86,7 @@ WRONG = {
         "林风走到门口。林岚回头看了一眼。",
     ],
     "time-backwards": ["四月初三，山上下了雨。", "今天是四月初八。"],
-    "countdown-backwards": ["距离大比还有十二天。", "宗门大比还剩20天。"],
+    "countdown-backwards": ["距离大比还有十二天。", "宗门大比还剩20天。", "大比还有半个月。"],
     "journey-too-fast": [
         "当天傍晚，林风就赶到了天水城。",
         "四月十二，林风抵达天水城。",
@@ -119,6 +128,10 @@ INNOCENT = [
     "聚灵丹的药力还在。",
     "服下聚灵丹之后，他的伤好了大半。",
     "林风拔出赤焰刀。",
+    "苏瑶把赤焰刀抢了过来。",
+    "王铁山的话渐渐没人提了。",
+    "他闭上眼，又看见王铁山冲他笑。",
+    "多亏服下了聚灵丹，林风才撑到现在。",
     "苏瑶让林风拔出赤焰刀。",
     "苏瑶接过赤焰刀。\n苏瑶挥起赤焰刀。",
     "苏瑶看了一眼林风手中的赤焰刀。",
@@ -167,3 +180,15 @@ def test_nothing_is_held_against_the_chapter_that_tells_it_or_those_before(settl
 )
 def test_odd_text_is_read_without_a_fault(settled, warned, text):
     assert warned(settled, text) == []
+
+
+def test_any_mixture_of_these_sentences_gives_findings_that_point_at_their_words(settled, warned):
+    source, dice = (
+        "".join([*INNOCENT, *(text for texts in WRONG.values() for text in texts)]),
+        random.Random(8),
+    )
+    for _ in range(40):
+        starts = (dice.randrange(len(source)) for _ in range(400))
+        text = "".join(source[start : start + dice.randint(1, 9)] for start in starts)
+        for finding in warned(settled, text):
+            assert text.split("\n")[finding.line - 1].startswith(finding.quote, finding.column)

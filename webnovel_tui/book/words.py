@@ -41,3 +41,11 @@ def ready() -> bool:
 def cut(text: str) -> list[str]:
     """Pieces that join up to `text` again."""
     return list(load().cut(text))
+
+
+@cache
+def readings(character: str) -> list[str]:
+    """Its two commonest in pinyin, without tones. A name often uses the second, as with 长 and 曾."""
+    from pypinyin import Style, pinyin
+
+    return [each.lower() for each in pinyin(character, style=Style.NORMAL, heteronym=True)[0][:2]]

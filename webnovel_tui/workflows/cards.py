@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from webnovel_tui.book import files, settings
 from webnovel_tui.book.text import sentence_with, sentences
+from webnovel_tui.book.words import readings
 from webnovel_tui.checks.continuity import standing
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.errors import UserError
@@ -133,19 +133,14 @@ def settings_entry(project: Project, entity: Entity) -> tuple[Path, int, str] | 
     return entry.path, text.count("\n", 0, max(at, 0)) + 1, name
 
 
-@cache
-def _syllable(character: str) -> str:
-    from pypinyin import lazy_pinyin
-
-    return lazy_pinyin(character)[0].lower()
-
-
 def _spells(letters: str, name: str) -> bool:
-    """gcs, gechang and gechangshun all spell 葛长顺."""
-    if _syllable(name[0])[0] != letters[0]:
-        return False
-    syllables = [_syllable(character) for character in name]
-    return any("".join(way).startswith(letters) for way in (syllables, [each[0] for each in syllables]))
+    """gcs, gechang and gechangs all spell 葛长顺."""
+    if not letters or not name:
+        return not letters
+    parts = {
+        part for reading in readings(name[0]) for part in (reading, reading[:1], reading[: len(letters)])
+    }
+    return any(letters.startswith(part) and _spells(letters[len(part) :], name[1:]) for part in parts)
 
 
 def completions(project: Project, before: str, text: str, at: int | None) -> list[Completion]:

@@ -23,6 +23,7 @@ _PREPOSITIONS = frozenset("把将从朝向对冲在给往用跟替和与同自�
 _BODY = re.compile(
     "脸[色上]|面[色露带无]|神[色情]|眉[头毛梢]|目光|眼[神睛中里皮眶]|双[眼目手臂拳腿]|嘴[角唇]|[左右大单反]手|手[腕指臂掌中里上一]"
     "|袖[袍子]|大袖|身[形子影]一|脚[步下尖]|心[中头里下]|头也|浑身|满[脸头]|瞳孔|语气"
+    "|一个[箭转翻闪踉健]|[俏玉莲柳美秀纤素虎剑][脸步眉目眸手唇躯]|另一只手"
 )
 _HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]")
 _LEAD = re.compile(
@@ -32,7 +33,7 @@ _LEAD = re.compile(
     f"(?:[^{WHO}他她我你]{{0,2}}(?:{'|'.join(sorted(TITLES))}|徒弟|把头|好友|同伴|账房)|老|小)?"
 )
 _MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
-_PERCEIVED = re.compile("(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见)$")
+_PERCEIVED = re.compile("(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得)$")
 _JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
 _COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
 _REVEALED = re.compile("(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首)的人?|来[人者的])(?:正|却|竟)?是$")
@@ -43,6 +44,7 @@ _SILENT = re.compile(
 )
 _IDIOM = re.compile(
     "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
+    "|也?不[客迟犹废含][气疑豫话糊]|见状|闻言|见此"
 )
 _NO_DEED = re.compile(
     "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向生辈贯]|一直(?!在[^他她找])|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
@@ -51,7 +53,7 @@ _NO_DEED = re.compile(
 _OF_THE_GONE = re.compile(
     "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
     "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[用舍拿]性?命"
-    "|[哪何][里儿处方]|总是|常常|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
+    "|[哪何][里儿处方]|总是|常常|从[不来]|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
 )
 _WHEN = re.compile("(?:[之以][前后]|时候?|以来|[走去开]后|那[天日年晚夜].?)$")
 _DEPARTED = re.compile(
@@ -98,7 +100,7 @@ def _describes(words: str) -> bool:
     return (
         not rest
         or verb_last
-        or (len(head) < 3 and head[0] not in _PREPOSITIONS)
+        or (len(head) < 3 and head[:1] not in _PREPOSITIONS)
         or bool(_RELATIVE.search(head))
     )
 
@@ -122,6 +124,8 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
     if ordinary and not _HUMAN.search(after):
         return False
     after = _MANNER.sub("地", _IDIOM.sub("", after))
+    if not after.strip("地"):
+        return True  # 他二话不说，……
     if _describes(after):
         return False
     if _BODY.match(after) or re.match("[又就便也才]?[把将](?![军来要会]).{3}", after):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from webnovel_tui.checks.continuity import standing
 from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.continuity.grammar import WHAT, WHO
-from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.vocabulary import PERSON
 from webnovel_tui.projections.roster import Mention
@@ -14,7 +13,8 @@ from webnovel_tui.projections.roster import Mention
 _HANDLE = (
     "[取掏摸拿拔抽祭亮翻倒抖唤召][出起]|[举抓提拎端捧抄操抡扬擎架扛托挥舞摇点][起动]|[拔取解摘服吞吃喝咽饮戴披穿撒洒][下上]"
     "|[握攥捏抓][紧住碎]|[紧手][握持执提捧]|高举|挥舞|挥出|催动|激[活发]|[使动服]用|驾驭|御使|[展打撕拧摊翻拆][开]|点[燃亮]|吞服|收[起好回]"
-    "|把玩|摩挲|擦拭|[握攥捏拿提拎举捧抱挥持摇背佩戴披穿扛托踩摸抓撒甩晃敲吹][着了]|[摇晃挥甩]了[摇晃挥甩]|[用持挥执服]"
+    "|把玩|摩挲|擦拭|[握攥捏拿提拎举捧抱挥持摇背佩戴披穿扛托踩摸抓撒甩晃敲吹][着了]|[摇晃挥甩]了[摇晃挥甩]|[用持挥执服拿]"
+    "|[吃喝服吞]了|[靠凭仗]着|借助|凭借"
 )
 _WHICH = (
     "(?:[手怀袖腰背身][中里间上后]的?|自己的|[他她]的|随身的|最后的?|仅[剩存]的|剩下的)?"
@@ -28,7 +28,7 @@ _AT_WORK = re.compile(
     "|响[起了]|[里中]传[来出]|嗡|发出|光芒)"
 )
 _NOT_USING = re.compile(
-    "[没未不别无想欲]|要|后悔|准备|试图|本[该可]|已经?|早[就已]|曾|[装盛放包用]过|另|第二|[新假]的?|仿|同样"
+    "[没未不别无想欲]|要|后悔|准备|试图|本[该可]|已经?|早[就已]|曾|[装盛放包用]过|多亏|幸[亏好]|另(?!一只手)|第二|[新假]的?|仿|同样"
 )
 _ONLY_MINDED = re.compile("》?.{0,3}(?:[忘记想看当视说]|用[完尽光掉]|[弄丢]丢|的事)")
 _NOT_ITSELF = re.compile("》?(?:的|之|碎|残|[空药]?瓶|[剑刀]?鞘|盒|匣|[丹药配]方|图|[之以]?[后前时]$)")
@@ -38,6 +38,7 @@ _CHANGES_HANDS = re.compile(
 _ANOTHER = re.compile(
     "[买购炼捡换]|[得找弄拿]到|获得|奖励|又[得有画做]|新的|另一|第二|修[好复]|重[铸炼新]|[还另]有一|[递送赐赠]"
 )
+_TAKEN = re.compile("[借夺抢偷捡拾缴讨买]|[接拿取要收]了?[回过走]")
 _REACH = 30
 
 
@@ -57,24 +58,25 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     if handled:
         borrowed = re.search(f"{WHO}的|从{WHO}", before)
         return "" if borrowed else case.story.actor(mention.start - len(before) + handled.start())
+    if not before and (wielded := re.match(f"[在被]{WHO}+(?:的?手[中里上]|握|拿|举)", after)):
+        owner = case.story.named(mention.end, mention.end + wielded.end())
+        return owner[0].ids[0] if len(owner[0].ids) == 1 else ""
     if not before and _AT_WORK.match(after):
         # Only a weapon in motion says whose hand it is in.
         return case.story.actor(mention.start) if re.search("出鞘|在手|一[挥扫抖横甩]", after) else ""
     return None
 
 
-def _told(case: Case, cue: re.Pattern[str], item: str, clause: Clause) -> bool:
-    """Whether the chapter has by now said something of this sort near the item's name."""
+def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
+    """Whether `cue` was near the item's name before this use, or the use is itself a taking."""
     marked = case.story.marked
-    return any(
-        cue.search(marked, max(0, each.start - _REACH, marked.rfind("\n", 0, each.start)), _end(marked, each))
-        for each in case.mentions
-        if item in each.ids and each.start < clause.end
-    )
-
-
-def _end(marked: str, mention: Mention) -> int:
-    return mention.end + len(marked[mention.end : mention.end + _REACH].partition("\n")[0])
+    for each in case.mentions:
+        if each.ids == use.ids and each.start <= use.start:
+            start = max(0, each.start - _REACH, marked.rfind("\n", 0, each.start))
+            end = each.end + len(marked[each.end : each.end + _REACH].partition("\n")[0])
+            if cue.search(marked, start, min(end, use.start)):
+                return True
+    return bool(_TAKEN.search(after))
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -87,7 +89,7 @@ def check(case: Case) -> Iterator[Finding]:
         fate, fact = standing.gone(state) or ("", None)
         if fact and fate != "missing":
             renewed = any(standing.fate(f) == "" or standing.kind_of(f.field) == "holder" for f in changes)
-            if not renewed and not _told(case, _ANOTHER, item, clause):
+            if not renewed and not _told(case, _ANOTHER, mention, after):
                 warned.add((item, clause.paragraph))
                 yield case.warn("item-spent", span, fact, "high", item=case.name(item))
         elif user and (fact := standing.latest(state, "holder")):
@@ -95,7 +97,7 @@ def check(case: Case) -> Iterator[Finding]:
             since = [case.identify(f.value) for f in changes if standing.kind_of(f.field) == "holder"]
             if not holder or standing.type_of(holder) != PERSON or user in (holder.id, *since):
                 continue
-            if not _told(case, _CHANGES_HANDS, item, clause):
+            if not _told(case, _CHANGES_HANDS, mention, after):
                 warned.add((item, clause.paragraph))
                 names = {"item": case.name(item), "holder": holder.name, "name": case.name(user)}
                 yield case.warn("item-held", span, fact, "medium", "", **names)

@@ -19,15 +19,18 @@ _PHASES = {"初": 1, "前": 1, "中": 2, "后": 3, "巅峰": 4, "圆满": 4, "�
 _STAGE = re.compile(
     r"[期境级]?[·的]?(?:第?([\d一二三四五六七八九十]{1,3})[层重阶星段品级转]天?|([初前中后])[期阶]|(巅峰|大?圆满))?"
 )
-_HOLDER = "修为|境界|实力|修士|修者|武者|强者|高手|弟子|大能|水[平准]|废物|菜鸟|小子|少年|少女|新人|层次|之境"
+_HOLDER = (
+    "修为|境界|实力|修士|修者|武者|强者|高手|弟子|大能|水[平准]|废物|菜鸟|小子|少年|少女|新人|层次|之境"
+    "|老祖|真人|老怪"
+)
 _WHOLE = re.compile(f"(?:的?小?(?:{_HOLDER}))?(?:了|而已|罢了)?")
 _POWER = re.compile("的?(?:[^的]{2})?(?:修为|灵力|真[元气]|法力|气息|威压|斗气|魔力)")
-_SUBJECT = f"(?:.*{WHO}|.{{0,3}}[他她]|)(?:的?(?:修为|境界|实力|等级|位[分份]))?"
+_SUBJECT = f"(?:.*{WHO}|.{{0,3}}[他她]|)(?:(?:现在|如今|目前|眼下)?的?(?:修为|境界|实力|等级|位[分份]))?"
 _ADVERBS = (
     "(?:如今|现在|眼下|目前|此[时刻]|至今|已经?|早已|还|仍然?|依[然旧]|只|仅|不过|才|也|却|可"
     "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?){0,5}"
 )
-_ONE = "(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
+_ONE = "(?:区区)?(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
 _IS = re.compile(
     f"{_SUBJECT}{_ADVERBS}(?:是|[身作]?为|有|处[于在]|[停卡]留?在|在|不过|才|已达?|[这那]位){_ONE}"
 )
@@ -122,7 +125,9 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
     if (described := re.match(f"(?:的?(?:{_HOLDER}))?的?(?={WHO})", after)) and _DESCRIBES.fullmatch(before):
         return _only(story.named(end + described.end(), clause.end)[0]), "is"
     # 以林风炼气三层的修为, 林风这个炼气期弟子
-    if re.search(f"{WHO}(?:这[个位名]{_ONE})?$", before) and re.match(f"的?(?:{_HOLDER})", after):
+    if re.search(f"{WHO}(?:这[个位名]{_ONE}|体内|一身)?$", before) and re.match(
+        f"的?(?:{_HOLDER})|{_POWER.pattern}", after
+    ):
         return _only(story.named(clause.start, start)[-1]), "is"
     if re.search("[不没未想要能会将欲]|即将|准备|帮|助", before.replace("不过", "")):
         return "", ""

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from webnovel_tui.book import dictionary
 from webnovel_tui.book.text import sentence_with
+from webnovel_tui.book.words import readings
 from webnovel_tui.checks.continuity import grammar, standing
 from webnovel_tui.checks.continuity.absent import is_ordinary
 from webnovel_tui.checks.continuity.case import Case, passage
@@ -23,25 +24,22 @@ from webnovel_tui.projections.roster import Entity
 _RUN = re.compile(f"[{HAN}]{{2,}}")
 _LONGEST = 6
 _INTRODUCED = re.compile(
-    "叫|名[为唤字曰]|唤作|姓|字|自称|改名|化名|[兄弟姐妹哥]|[儿父母侄孙]|之[子女]|[长次幼皇][子女]|同[族宗门名]|写成|念成"
+    "叫(?![了起道住])|名[为唤曰]|唤作|姓|，字|自称|改名|化名|同[族宗门名]|写成|念成|名字是"
 )
-_GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老小太更最")
+_KIN = re.compile("(?<!师)[兄弟姐妹哥父]|[母侄孙]|儿子|女儿|之[子女]|[长次幼皇][子女]")
+_GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老太更最")
 _ESTABLISHED = 3
 _SCENE = 80
 
 
 @cache
-def _readings(character: str) -> list[str]:
-    """Commonest first. Without tones, and without the differences that many typists do not make."""
-    from pypinyin import Style, pinyin
-
-    readings = pinyin(character, style=Style.NORMAL, heteronym=True)[0]
-    return [re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", reading) for reading in readings]
+def _sounds(character: str) -> list[str]:
+    """Without the differences that many typists do not make."""
+    return [re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", reading) for reading in readings(character)]
 
 
 def _sounds_like(typed: str, meant: str) -> bool:
-    """A name may use a character's second reading, as 曾 and 珩 do."""
-    return _readings(typed)[0] in _readings(meant)[:2]
+    return _sounds(typed)[0] in _sounds(meant)
 
 
 class _Gaps:
@@ -130,9 +128,11 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
     if re.search(f"{name}[、和与跟]{spelled}|{spelled}[、和与跟]{name}", case.text):
         return False
     around = marked[max(0, start - 8) : start].rpartition("。")[2] + marked[end : end + 10].partition("。")[0]
-    if person and _INTRODUCED.search(re.sub("师[兄弟姐妹父]|[会点哪这那]儿|叫[了起道住]", "", around)):
+    alike = _sounds_like(spelled[at], name[at])
+    kin = _KIN.search(marked[max(0, start - 2) : start] if alike else around)
+    if person and (kin or _INTRODUCED.search(around)):
         return False
-    if _sounds_like(spelled[at], name[at]):
+    if alike:
         return len(name) > 2 or (
             person and not is_ordinary(name) and _short_slip(case, entity, name, spelled, times)
         )

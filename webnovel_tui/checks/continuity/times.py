@@ -29,7 +29,10 @@ _WRITTEN = re.compile("[账簿册碑页]|[写记刻]着|落款|日期|记录|档
 _LEAP = re.compile(
     f"[次来翌隔]年|转过年|第二年|开春|过了年|新年|(?:{_N}|[半数几])个?多?[年月][之以]?(?:后|过去)|重生|穿越|回到了|倒流"
 )
-_LEFT = rf"(?:还有|还剩下?|只剩下?|仅剩|只有|尚有|剩余|剩下)了?(?:最后|整整)?(?P<days>{_N})\s*[天日]"
+_LEFT = (
+    rf"(?:还有|还剩下?|只剩下?|仅剩|只有|尚有|剩余|剩下)了?"
+    rf"(?:最后|整整)?(?P<days>{_N}\s*[天日]|(?:{_N}|半)个月)"
+)
 _COUNTDOWN = re.compile(
     rf"(?:距离?|离)(?P<event>\w{{2,12}}?)[，,]?[也就已经]*{_LEFT}"
     rf"|(?P<named>\w{{2,8}}?)[也就]?{_LEFT.replace('days', 'left')}"
@@ -168,9 +171,9 @@ def _counted(text: str, chapter: int) -> Iterator[Left]:
             continue
         for found in _COUNTDOWN.finditer(text, *hint.span()):
             event = _FILLER.sub("", found["event"] or found["named"] or found["timed"] or "")
-            days = parse_number(found["days"] or found["left"] or found["count"])
-            if days is not None and (len(event) > 1 or found["count"]):
-                yield Left(event, days, passage(chapter, hint[0].strip()), found.span())
+            days = clock.duration(found["days"] or found["left"] or found["count"] + "天")
+            if days and (len(event) > 1 or found["count"]):
+                yield Left(event, days[0], passage(chapter, hint[0].strip()), found.span())
 
 
 def _scheduled(case: Case, number: int) -> Iterator[Left]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
@@ -34,6 +35,8 @@ _WIDE, _TALL = 120, 36
 
 class Workbench(Screen[None]):
     AUTO_FOCUS = ""
+    # Textual's own paints the whole screen again. The widgets that gain and lose the focus paint themselves.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     def __init__(self, ide: Ide) -> None:
         super().__init__()

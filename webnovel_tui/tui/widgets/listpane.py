@@ -214,8 +214,9 @@ class ListPane(Vertical):
 
     def on_resize(self) -> None:
         self._body.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
-        self._hints.rows = 2 if self.size.height > 12 else 1
-        self._hints.refresh(layout=True)
+        if self._hints.rows != (rows := 2 if self.size.height > 12 else 1):
+            self._hints.rows = rows
+            self._hints.refresh(layout=True)
         before, self.columns = self.columns, self.size.width or self.columns
         if self.CHARTED and before != self.columns:
             self.reload()

@@ -12,12 +12,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from webnovel_tui.book import backup, files
+from webnovel_tui.book import backup, dictionary, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import VOLUME_LENGTH
 from webnovel_tui.commits.artifacts import Artifacts
@@ -76,8 +75,7 @@ class Chapter:
 @cache
 def _vocabulary() -> tuple[list[str], list[int]]:
     """The commonest words of jieba's dictionary, less proper nouns, and their running frequencies."""
-    path = Path(find_spec("jieba").origin).with_name("dict.txt")
-    rows = re.findall(r"^([一-鿿]+) (\d{3,}) (?!n[rstz]|j)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    rows = re.findall(r"^([一-鿿]+) (\d{3,}) (?!n[rstz]|j)", dictionary.listing(), re.MULTILINE)
     return [word for word, _ in rows], list(accumulate(int(count) for _, count in rows))
 
 

@@ -127,3 +127,13 @@ async def test_the_brief_shows_an_outlines_codes_as_words(demo):
     async with running(demo, 11, (160, 45)) as ui:
         await ui.see("故事线: 主线", "钩子强度: 强", "开场: 崔鹤亭")
         assert "CBN" not in ui.screen()
+
+
+async def test_a_note_that_is_too_long_stays_in_its_dialog(demo):
+    async with running(demo, 11) as ui:
+        await ui.run("set_note")
+        form = await ui.until(lambda: getattr(ui.app.screen, "editors", None))
+        form[0].insert("长" * 3001)
+        await ui.press("ctrl+s")
+        await ui.until(lambda: ui.app.screen.complaint.display)
+        assert form[0].is_attached and len(form[0].text) == 3001

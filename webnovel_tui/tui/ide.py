@@ -228,11 +228,18 @@ class Ide:
         return await self.dialog(Form(title, fields, message, check))
 
     async def ask(
-        self, title: str, value: str = "", message: Words = "", placeholder: str = "", lines: int = 1
+        self,
+        title: str,
+        value: str = "",
+        message: Words = "",
+        placeholder: str = "",
+        lines: int = 1,
+        check: Callable[[str], object] = str,
     ) -> str | None:
         from webnovel_tui.tui.screens.form import Field
 
-        values = await self.form(title, [Field("text", "", value, placeholder, lines=lines)], message)
+        field = Field("text", "", value, placeholder, lines=lines)
+        values = await self.form(title, [field], message, lambda typed: check(typed["text"]))
         return values["text"] if values else None
 
     async def view(self, title: str, text: Words, keys: Mapping[str, str] | None = None) -> str | None:

@@ -8,7 +8,6 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.tui.features.pipeline import Night
 from webnovel_tui.tui.ide import Ide
-from webnovel_tui.tui.screens.form import Field
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.outline import MARKS
 from webnovel_tui.tui.widgets.rows import Row
@@ -45,10 +44,9 @@ async def send_back(ide: Ide, number: int = 0) -> None:
     if not ide.editor.save():
         return
     old = await ide.compute(lambda: morning.load(book).sent_back.get(book.chapter_id(number), ""))
-    field = Field("note", "", old, t("pipeline.reason_example"), lines=4)
     title, about = t("pipeline.send_back_title", chapter=label), t("pipeline.send_back_about")
-    values = await ide.form(title, [field], about, lambda given: approving.check_note(given["note"]))
-    if not values:
+    note = await ide.ask(title, old, about, t("pipeline.reason_example"), 4, approving.check_note)
+    if not note:
         return
     withdraw = False
     if later := await ide.compute(lambda: approving.built_on(project, number)):
@@ -58,7 +56,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
             return
 
     def work(job: Job) -> list[int]:
-        return approving.send_back(project, number, values["note"], job, withdraw=withdraw)
+        return approving.send_back(project, number, note, job, withdraw=withdraw)
 
     try:
         gone = await ide.job(title, work)

@@ -17,6 +17,7 @@ from webnovel_tui.workflows.pipeline.cocreating import Ask, Question
 from webnovel_tui.workflows.pipeline.options import Options
 from webnovel_tui.workflows.pipeline.run import Pipeline
 from webnovel_tui.workflows.pipeline.shift import Progress
+from webnovel_tui.workflows.write import briefing
 from webnovel_tui.workflows.write.task import Task
 
 if TYPE_CHECKING:
@@ -114,7 +115,8 @@ async def leave_note(ide: Ide) -> None:
         return progress.chapter if night.running and progress and progress.stage == "write" else 0
 
     old = await ide.compute(lambda: Task(project, approving.next_unwritten(project, drafting())).work.note)
-    note = await ide.ask(t("pipeline.note_next"), old, t("pipeline.note_about"), lines=4)
+    check = partial(briefing.check_note, project.book)
+    note = await ide.ask(t("pipeline.note_next"), old, t("pipeline.note_about"), lines=4, check=check)
     if note is not None:
         # The run may have moved on while the author typed.
         number = await ide.compute(lambda: approving.leave_note(project, note, drafting()))

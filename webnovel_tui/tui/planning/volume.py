@@ -181,10 +181,7 @@ async def _decide(ide: Ide, planner: Planner, proposal: Proposal) -> str | None:
         return "approve"
     answer = await ide.dialog(Approval(ide, planner, proposal))
     if answer == "redo":
-        field = Field("text", "")
-        await ide.form(
-            t("plan.feedback"), [field], check=lambda values: planner.redo(proposal, values["text"])
-        )
+        await ide.ask(t("plan.feedback"), check=partial(planner.redo, proposal))
     return answer
 
 

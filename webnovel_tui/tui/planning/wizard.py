@@ -1,6 +1,7 @@
 """A new book: three answers, or seven steps."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from textual.widgets import Input, TextArea
 
 from webnovel_tui.book.config import Targets
 from webnovel_tui.book.text import shorten
-from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.knowledge.registry import ROUTES
@@ -110,7 +111,8 @@ class Wizard:
     def _keep(self, values: Values) -> None:
         self.draft.folder = values.pop("folder", self.draft.folder)
         self.draft.answers |= values
-        self.draft.save(durable=False)
+        with suppress(UserError):  # At every keystroke. Moving to the next step says what is wrong.
+            self.draft.save(durable=False)
 
     def _check(self, values: Values) -> None:
         self._keep(dict(values))

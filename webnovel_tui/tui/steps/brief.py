@@ -121,7 +121,9 @@ async def edit(ide: Ide, number: int) -> None:
 async def note(ide: Ide, number: int | None = None) -> None:
     number = number or ide.chapter or 1
     old = await look(ide, number, lambda task: task.work.note)
-    if (text := await ide.ask(t("steps.set_note"), old, t("brief.note_about"), lines=4)) is not None:
+    check = partial(briefing.check_note, ide.project.book)
+    text = await ide.ask(t("steps.set_note"), old, t("brief.note_about"), lines=4, check=check)
+    if text is not None:
         await do(ide, number, lambda task: briefing.set_note(task, text))
 
 
@@ -250,7 +252,7 @@ class BriefPane(ListPane):
             )
             return [
                 *people,
-                *(Row(ledger.describe(thread.steps[0]), thread_key(thread)) for thread in threads),
+                *(Row(ledger.describe(thread.steps[0], at), thread_key(thread)) for thread in threads),
             ]
 
         rows = await look(self.ide, self.ide.chapter or 1, offered)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
 from webnovel_tui.context import brief as briefs
 from webnovel_tui.context.brief import Brief, Request
 from webnovel_tui.context.lines import Authority, Line
@@ -81,9 +82,13 @@ def drop_edits(task: Task) -> None:
         work.brief_edits = []
 
 
-def set_note(task: Task, note: str) -> None:
-    if len(note) > (limit := task.book.config.targets.brief_characters // 2):
+def check_note(book: Book, note: str) -> None:
+    if len(note) > (limit := book.config.targets.brief_characters // 2):
         raise UserError("write.note_too_long", limit=limit)
+
+
+def set_note(task: Task, note: str) -> None:
+    check_note(task.book, note)
     with task.updating() as work:
         work.note = note.strip()
 

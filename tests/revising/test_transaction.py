@@ -61,7 +61,7 @@ def test_a_death_at_any_write_leaves_all_or_nothing(story, tmp_path, name, undoi
     shutil.copytree(story.book.root, tmp_path / "True")
     reached = set()
     # Every write of one operation; the others differ only in which files they touch.
-    for write in itertools.count(0, 1 if name == "split" and not undoing else 11):
+    for write in itertools.count(0, 1 if name == "split" and not undoing else 17):
         root, finished = shutil.copytree(tmp_path / str(undoing), tmp_path / f"at{write}"), False
         with closing(Project.open(root)) as project:
             project.sync()

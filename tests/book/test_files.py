@@ -181,3 +181,7 @@ def test_json_that_the_author_typed(tmp_path, encoding):
     book.paths.world.write_text('{"routes": [{"travel_days": "三天"}]}', encoding=encoding)
     with pytest.raises(UserError, match=r"routes.0.travel_days 不对：要写成数字"):
         book.world()
+
+
+def test_no_file_is_named_for_a_windows_device():
+    assert list(map(chapters.safe_stem, ("Con", "com1", "Conan"))) == ["Con_", "com1_", "Conan"]

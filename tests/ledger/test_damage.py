@@ -120,3 +120,14 @@ def test_a_resource_ledger_that_does_not_parse_is_left_alone(filled, capsys):
     filled.close()
     assert path.name in command(capsys, filled.book.root, "replay")["stderr"]
     assert path.read_bytes() == b'{"claims": ['
+
+
+def test_a_snapshot_reads_with_windows_line_endings_and_mends_when_its_text_comes_again(project):
+    store, text = project.commits, "林风推门。\n灯亮着。\n"
+    path = store.snapshot_path(sha := store.keep_text(text))
+    path.write_bytes(text.replace("\n", "\r\n").encode())
+    assert store.snapshot(sha) == text
+    path.write_bytes(b"")
+    with pytest.raises(UserError, match=path.name):
+        store.snapshot(sha)
+    assert store.snapshot(store.keep_text(text)) == text

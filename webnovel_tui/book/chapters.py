@@ -42,6 +42,12 @@ def safe_name(title: str) -> str:
     return re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
 
 
+def safe_stem(title: str) -> str:
+    """For a name with nothing before it. Windows keeps CON and a few others for devices."""
+    name = safe_name(title)
+    return f"{name}_" if re.fullmatch(r"CON|PRN|AUX|NUL|(?:COM|LPT)\d", name, re.IGNORECASE) else name
+
+
 def spelled(title: str, text: str) -> str:
     """A file name's `title` with the punctuation that only the heading of its `text` can hold."""
     heading = re.match(r"\s*(#.{0,200})", text)

@@ -227,10 +227,14 @@ def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
 def set_aside(path: Path, folder: Path) -> Path:
     """Move a file that cannot be used out of the way. Nothing is deleted on a guess."""
     kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{path.name}"
-    with reporting("book.unwritable", path):
-        folder.mkdir(parents=True, exist_ok=True)
-        _patiently(lambda: path.replace(kept))
-    return kept
+    return move(path, kept)
+
+
+def move(path: Path, to: Path) -> Path:
+    with reporting("book.unwritable", to):
+        to.parent.mkdir(parents=True, exist_ok=True)
+        _patiently(lambda: path.replace(to))
+    return to
 
 
 def remove(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Parse the command line, run one command, and print its result or its error."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -106,7 +107,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if shown:
             print(shown, flush=True)
-    except BrokenPipeError:  # `| head` has read enough. Python would complain again as it exits.
+    except OSError as refused:
+        if refused.errno not in (errno.EPIPE, errno.EINVAL):  # The second is how Windows says it.
+            raise
+        # `| head` has read enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return result.code
 

@@ -48,8 +48,7 @@ class CommitStore:
 
     def keep_text(self, text: str, *, durable: bool = True) -> str:
         sha = files.digest(text)
-        if not (path := self.snapshot_path(sha)).exists():
-            files.write_text(path, text, durable=durable)
+        files.write_if_changed(self.snapshot_path(sha), text.encode(), durable=durable)  # Or damaged.
         return sha
 
     def snapshot_path(self, sha: str) -> Path:
@@ -59,9 +58,11 @@ class CommitStore:
         path = self.snapshot_path(sha)
         with files.reporting("ledger.no_snapshot", path):
             data = path.read_bytes()
-        if files.digest(data) != sha:
-            raise UserError("ledger.damaged_snapshot", path=path)
-        return data.decode()
+        # Git for Windows changes the line endings of a book that it restores.
+        for version in (data, data.replace(b"\r\n", b"\n")):
+            if files.digest(version) == sha:
+                return version.decode()
+        raise UserError("ledger.damaged_snapshot", path=path)
 
     def text_of(self, commit: Commit) -> str:
         """The text that the commit read. Another tool's commit names none, so the chapter stands in."""

@@ -50,7 +50,7 @@ def constraints(book: Book) -> list[str]:
             pair[1] if pair else line for pair, line in lines if not pair or re.search("约束|套路", pair[0])
         ]
     else:
-        bank = files.read_json(book.paths.idea_bank) if book.paths.idea_bank.exists() else {}
+        bank = files.read_json(book.paths.idea_bank, typed=True) if book.paths.idea_bank.exists() else {}
         idea = store.get({"bank": bank}, "bank.constraints_inherited")
         idea = idea if isinstance(idea, dict) else {}
         hard = idea.get("hard_constraints")

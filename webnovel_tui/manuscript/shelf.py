@@ -35,7 +35,7 @@ class Shelf:
 
     def add(self, folder: Path, part: Part) -> None:
         """A file of its own, whose name differs from the others even where case does not count."""
-        stem = f"{chapters.safe_name(part.heading.text) or part.line}"
+        stem = f"{chapters.safe_stem(part.heading.text) or part.line}"
         self._names[folder, stem.lower()] += 1
         path = folder / (
             f"{stem}.md" if (n := self._names[folder, stem.lower()]) == 1 else f"{stem} ({n}).md"

@@ -140,7 +140,7 @@ class _Doctor:
             self.attempt(load)
         for path in (paths.idea_bank, paths.meta / "pipeline.json"):
             if path.exists():
-                self.attempt(partial(files.read_json, path))
+                self.attempt(partial(files.read_json, path, typed=True))
         for table in TABLES.values():
             if (paths.knowledge / table.file).exists():
                 self.attempt(partial(tables.rows, table))

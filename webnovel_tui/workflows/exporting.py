@@ -6,7 +6,7 @@ from pathlib import Path
 
 from webnovel_tui.book import files, text
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.chapters import safe_name
+from webnovel_tui.book.chapters import safe_stem
 from webnovel_tui.book.config import Volume
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
@@ -48,7 +48,7 @@ def author(book: Book) -> str:
 
 def default_name(book: Book, suffix: str, first: int | None, last: int | None) -> str:
     span = "" if first is None else f"-{first}" if first == last else f"-{first}-{last}"
-    return f"{safe_name(book.title) or 'book'}{span}{suffix}"
+    return f"{safe_stem(book.title) or 'book'}{span}{suffix}"
 
 
 def check_target(book: Book, out: Path) -> None:

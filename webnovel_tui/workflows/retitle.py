@@ -20,5 +20,4 @@ def retitle(book: Book, number: int, title: str) -> Path:
         raise UserError("shell.name_taken", path=path)
     text = re.sub(r"\A\s*#{1,6}[ \t\u3000].*", lambda _: heading, book.text(number))
     book.write_chapter(number, text, "retitle")
-    with files.reporting("book.unwritable", path):
-        return found.path.rename(path)
+    return files.move(found.path, path)

@@ -97,12 +97,12 @@ def open_outline(ide: Ide) -> None:
 
 
 async def new_setting(ide: Ide) -> None:
-    from webnovel_tui.book.chapters import safe_name
+    from webnovel_tui.book.chapters import safe_stem
 
     book = ide.project.book
     name = await ide.ask(t("shell.new_setting"), placeholder=t("shell.setting_name"))
-    if name and safe_name(name):
-        path = book.paths.settings / f"{safe_name(name)}.md"
+    if name and safe_stem(name):
+        path = book.paths.settings / f"{safe_stem(name)}.md"
         if not path.exists():
             book.history.replace(path, f"# {name}\n\n", "new")
         ide.open(path, line=3)

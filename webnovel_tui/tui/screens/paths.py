@@ -53,10 +53,13 @@ class PathPicker(Dialog[Path]):
         self.note.update(plain(str(folder), MUTED))
         found = [path for path in paths if self._wanted(path)]
         folders = [path for path in paths if os.path.isdir(path) and path not in found]  # noqa: PTH112
+        # At the top of one Windows drive, the others. Python lists them from 3.12 on.
+        drives = map(Path, getattr(os, "listdrives", list)() if folder == folder.parent else ())
         self.rows.show(
             [
                 *(Row(plain(f"● {path.name}", GOOD), path) for path in found),
                 Row(t("shell.parent_folder"), folder.parent),
+                *(Row(f"▸ {drive}", drive) for drive in drives if drive != folder),
                 *(Row(f"▸ {path.name}", path) for path in folders),
             ]
         )

@@ -58,7 +58,7 @@ def keep(paths: Layout, job: Job) -> Path:
             with files.reporting("book.unreadable", path):
                 data = path.read_bytes()
             files.write_bytes(partial / place(paths, path), data)
-        return partial.rename(_folder(paths, len(done) + 1))
+        return files.move(partial, _folder(paths, len(done) + 1))
 
 
 def _same(path: Path, copy: Path) -> bool:

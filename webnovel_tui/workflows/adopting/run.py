@@ -33,8 +33,7 @@ def carry_out(plan: Plan, job: Job, published: int = 0) -> str:
             kept = archive.keep(paths, job)
             files.update_toml(archive.marker(paths), settings)
             _write_record(plan, plan.record, job)
-            with files.reporting("book.unwritable", paths.config):
-                archive.marker(paths).replace(paths.config)
+            files.move(archive.marker(paths), paths.config)
             archive.clear_stores(paths)
             told = t("adopt.done", title=book.title, found=plan.found(), archive=paths.relative(kept))
         else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.chapters import safe_name
+from webnovel_tui.book.chapters import safe_stem
 from webnovel_tui.book.layout import is_book
 from webnovel_tui.contracts.master import refresh_master
 from webnovel_tui.errors import UserError
@@ -17,7 +17,6 @@ from webnovel_tui.workflows.init import documents, questions
 
 # Also kept in book.toml, for `project_info`. The settings files are the copy that the author edits.
 _INFO = ("title", "protagonist", "target_reader", "platform", "golden_finger_name", "golden_finger_type")
-_RESERVED = {"CON", "PRN", "AUX", "NUL", *(f"{port}{n}" for port in ("COM", "LPT") for n in range(1, 10))}
 
 
 def require_free(root: Path) -> None:
@@ -33,8 +32,7 @@ def folder_for(start: Path, title: str) -> Path:
     with files.reporting("book.unreadable", start):
         if not any(start.glob("[!.]*")) and not is_book(start):
             return start
-    name = safe_name(title) or "book"
-    return start / (f"{name}_" if name.upper() in _RESERVED else name)
+    return start / (safe_stem(title) or "book")
 
 
 def create(

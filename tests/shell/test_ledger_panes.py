@@ -52,7 +52,7 @@ async def test_timeline_loops_pacing_and_inspector(demo):
         await ui.burst("[", "[")
         await ui.gone("已逾期")
         await ui.burst("=", "right")
-        await ui.see("■·■·■■··■· 50%", "第10章 感情线 悬念钩 强")
+        await ui.see("■·■·■■··■· 50%", "第10章 感情线 · 悬念钩 · 强")
         await ui.run("show_inspector")
         await ui.see("已接受", "✓状态 ✓索引 ✓摘要 ✓记忆 ✓检索", "已备份 ch0010", "天柱峰 对 山胎：父子")
         await ui.press("j")

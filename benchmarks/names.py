@@ -18,7 +18,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names import lexicon
 from webnovel_tui.manuscript.names.discover import discover
 from webnovel_tui.workflows.importing import prepare
-from webnovel_tui.workflows.names import TYPES, chapter_texts
+from webnovel_tui.workflows.names import TYPES
 
 
 def passages() -> None:
@@ -32,7 +32,7 @@ def passages() -> None:
 
 
 def demo() -> None:
-    texts = chapter_texts(Book(PACKAGE_DIR / "demo" / "book"), Job())
+    texts = dict(Book(PACKAGE_DIR / "demo" / "book").texts(Job()))
     found = discover(texts, [], Job())
     print(f"demo book, {len(texts)} chapters:", *(f"{name.name}({name.kind[:2]})" for name in found))
 

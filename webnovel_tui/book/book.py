@@ -1,7 +1,7 @@
 """A book's folder: its settings, chapters and outlines. It knows nothing of facts."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from webnovel_tui.book.outlines import Outline, Outlines
 from webnovel_tui.book.settings import Settings
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
 
 
 class Book:
@@ -104,6 +105,18 @@ class Book:
     def text(self, number: int) -> str:
         found = self.chapter(number)
         return files.read_text(found.path) if found else ""
+
+    def texts(self, job: Job) -> Iterator[tuple[int, str]]:
+        """Every chapter in order, drafts too. One that cannot be read is reported and left out."""
+        numbers = list(self.chapters())
+        for done, number in enumerate(numbers):
+            job.status(t("names.reading"), done, len(numbers))
+            try:
+                text = self.text(number)
+            except UserError as error:
+                job.warn(str(error))
+            else:
+                yield number, text
 
     def chapter_title(self, number: int) -> str:
         found = self.chapter(number)

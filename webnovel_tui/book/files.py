@@ -9,6 +9,7 @@ import time
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,6 +37,11 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def digest(data: str | bytes) -> str:
     return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+
+
+def now() -> str:
+    """The time, as our records give it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def stamp(path: Path | str | os.DirEntry[str]) -> str:

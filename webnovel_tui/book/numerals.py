@@ -1,6 +1,8 @@
 """Chapter and volume numbers as people write them."""
 
 import unicodedata
+from collections.abc import Iterable
+from itertools import groupby
 
 NUMBER = "[0-9０-９]{1,9}|[零〇○一二两三四五六七八九十百千万廿卅]{1,12}"
 
@@ -16,3 +18,14 @@ def parse_number(text: str) -> int | None:
         return int(cn2an.cn2an(text.replace("○", "零").replace("卅", "三十"), "smart"))
     except (ValueError, KeyError):  # The second is cn2an's answer to 三十三十三.
         return None
+
+
+def stretches(numbers: Iterable[int]) -> list[list[int]]:
+    """In order, with each unbroken series together."""
+    places = groupby(enumerate(sorted(numbers)), key=lambda entry: entry[1] - entry[0])
+    return [[number for _, number in stretch] for _, stretch in places]
+
+
+def runs(numbers: Iterable[int]) -> str:
+    """4-9、12"""
+    return "、".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in stretches(numbers))

@@ -1,10 +1,10 @@
 """A chapter's commit, and the verdict on it."""
 
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from webnovel_tui.book import files
 from webnovel_tui.book.config import Open
 from webnovel_tui.commits.artifacts import Artifacts, Disambiguation, Fulfillment, Review, as_uncertain
 from webnovel_tui.commits.extraction import Extraction
@@ -64,7 +64,7 @@ class Commit(Open):
 
     def again(self, **meta: Any) -> "Commit":
         """The same verdict and facts, as a new version."""
-        changed = self.meta.model_copy(update={"committed_at": _now(), **meta})
+        changed = self.meta.model_copy(update={"committed_at": files.now(), **meta})
         return self.model_copy(
             update={"meta": changed, "projection_status": dict.fromkeys(WRITERS, "pending")}
         )
@@ -102,10 +102,6 @@ class Commit(Open):
         ]
 
 
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def judge(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit:
     rejected = (
         artifacts.review.blocking_count
@@ -114,13 +110,13 @@ def judge(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit
     )
     for position, event in enumerate(artifacts.extraction.accepted_events, 1):
         event.chapter = number
-        event.event_id = event.event_id or f"evt-ch{number:03d}-{position:03d}"
+        event.event_id = event.event_id or event_id(number, position)
     nodes = {"planned_nodes", "covered_nodes", "missed_nodes", "extra_nodes"}
     return Commit(
         meta=Meta(
             chapter=number,
             status="rejected" if rejected else "accepted",
-            committed_at=_now(),
+            committed_at=files.now(),
             **meta,
         ),
         contract_refs=contract_refs(number, volume),
@@ -136,6 +132,10 @@ def judge(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit
         extraction_result=artifacts.extraction,
         projection_status=dict.fromkeys(WRITERS, "pending"),
     )
+
+
+def event_id(number: int, position: int) -> str:
+    return f"evt-ch{number:03d}-{position:03d}"
 
 
 def contract_refs(number: int, volume: int) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal
 
@@ -35,7 +34,7 @@ class Ruling(Open):
     decision: Decision | None = None
     # The author has seen that its fact is gone, and keeps it all the same.
     confirmed: bool = False
-    made_at: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    made_at: str = Field(default_factory=files.now)
 
     @field_validator("fact", "target")
     @classmethod

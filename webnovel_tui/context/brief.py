@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.numerals import stretches
 from webnovel_tui.book.outlines import Outline, unlabelled
 from webnovel_tui.commits.vocabulary import aspect
 from webnovel_tui.commits.wording import term
@@ -130,10 +130,7 @@ def _commission(book: Book, contracts: Contracts, request: Request) -> Iterator[
 
 
 def _ranges(numbers: list[int]) -> str:
-    runs = [
-        [n for _, n in run]
-        for _, run in groupby(enumerate(sorted(numbers)), key=lambda entry: entry[1] - entry[0])
-    ]
+    runs = stretches(numbers)
     named = [f"第{run[0]}章" if len(run) == 1 else f"第{run[0]}章至第{run[-1]}章" for run in runs[-_RANGES:]]
     return "、".join(named) + (f"等共{len(numbers)}章" if len(runs) > _RANGES else "")
 

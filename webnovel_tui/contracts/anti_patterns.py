@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -99,8 +98,7 @@ def learn(book: Book, number: int, issues: Iterable[Mapping[str, Any]]) -> list[
 
 
 def _entry(text: str, source: str, source_id: str = "") -> Item:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    return {"text": text, "source_table": source, "source_id": source_id, "added_at": now}
+    return {"text": text, "source_table": source, "source_id": source_id, "added_at": files.now()}
 
 
 def add(book: Book, text: str) -> None:

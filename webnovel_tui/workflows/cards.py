@@ -11,8 +11,6 @@ from webnovel_tui.book.text import sentence_with, sentences
 from webnovel_tui.book.words import readings
 from webnovel_tui.checks.continuity import standing
 from webnovel_tui.commits.facts import Fact
-from webnovel_tui.errors import UserError
-from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.roster import Entity, Mention
 from webnovel_tui.workflows.project import Project
@@ -84,16 +82,7 @@ def card(project: Project, entity_id: str, at: int) -> Card | None:
 
 def _texts(project: Project, names: Collection[str], job: Job) -> Iterator[tuple[int, str]]:
     """The chapters that hold any of these, drafts too, in order."""
-    numbers = list(project.book.chapters())
-    for done, number in enumerate(numbers):
-        job.status(t("names.reading"), done, len(numbers))
-        try:
-            text = project.book.text(number)
-        except UserError as error:
-            job.warn(str(error))
-            continue
-        if any(name in text for name in names):
-            yield number, text
+    return (each for each in project.book.texts(job) if any(name in each[1] for name in names))
 
 
 def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[Occurrence]:

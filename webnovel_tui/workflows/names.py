@@ -7,7 +7,6 @@ from webnovel_tui.commits.facts import Fact
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.commits.vocabulary import PERSON, PLACE
 from webnovel_tui.errors import UserError
-from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names.discover import Name, discover, tally
 from webnovel_tui.projections.roster import Entity
@@ -32,21 +31,9 @@ def ignore(book: Book, names: Iterable[str], again: Iterable[str] = ()) -> None:
     book.update_config({_IGNORED: sorted({*ignored(book), *names} - set(again)) or None})
 
 
-def chapter_texts(book: Book, job: Job) -> dict[int, str]:
-    texts = {}
-    numbers = list(book.chapters())
-    for done, number in enumerate(numbers):
-        job.status(t("names.reading"), done, len(numbers))
-        try:
-            texts[number] = book.text(number)
-        except UserError as error:
-            job.warn(str(error))
-    return texts
-
-
 def propose(project: Project, job: Job) -> list[Name]:
     unwanted = set(ignored(project.book))
-    found = discover(chapter_texts(project.book, job), known(project), job)
+    found = discover(dict(project.book.texts(job)), known(project), job)
     return [name for name in found if name.name not in unwanted]
 
 
@@ -56,7 +43,7 @@ def look_up(project: Project, text: str, job: Job) -> Name:
     if name.name in taken:
         raise UserError("names.already_known", name=text)
     if name.name:
-        tally(chapter_texts(project.book, job), {name.name: name}, taken, job)
+        tally(dict(project.book.texts(job)), {name.name: name}, taken, job)
     if not name.count:
         raise UserError("names.not_in_text", name=text)
     return name

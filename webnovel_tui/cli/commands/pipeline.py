@@ -7,7 +7,7 @@ from typing import Any
 
 from webnovel_tui.book import files, morning
 from webnovel_tui.book.layout import find_book, nearest_book
-from webnovel_tui.book.numerals import parse_number
+from webnovel_tui.book.numerals import parse_number, runs
 from webnovel_tui.cli.main import chapter_number, number
 from webnovel_tui.cli.output import Result, ask, interactive, say
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
@@ -24,7 +24,6 @@ from webnovel_tui.workflows.pipeline.options import (
     parse_stages,
 )
 from webnovel_tui.workflows.pipeline.run import Pipeline
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.project import Project
 
 DEFAULT_FOLDER = Path("output", "novel")

@@ -16,6 +16,9 @@ from typing import Any
 
 from webnovel_tui import PACKAGE_DIR
 
+# What `serve` does for itself elsewhere.
+_ON_WINDOWS = ("BELOW_NORMAL_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP")
+
 
 class RunnerError(Exception):
     pass
@@ -32,7 +35,7 @@ class Runner:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+            creationflags=sum(getattr(subprocess, name, 0) for name in _ON_WINDOWS),
         )
         self._waiting, self._asking = threading.Lock(), threading.Lock()
         weakref.finalize(self, _stop, self._process)

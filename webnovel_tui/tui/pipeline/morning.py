@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from webnovel_tui.book import morning
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -13,7 +14,6 @@ from webnovel_tui.tui.widgets.outline import MARKS
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, WARN, Words, line, lines, plain
 from webnovel_tui.workflows.pipeline import approving, looks
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.project import ChapterStatus
 from webnovel_tui.workflows.write import report
 from webnovel_tui.workflows.write.task import Task

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book.layout import is_book
-from webnovel_tui.book.numerals import parse_number
+from webnovel_tui.book.numerals import parse_number, runs
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -22,7 +22,6 @@ from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.options import DEFAULT_STAGES, STAGES, Options, Scope
 from webnovel_tui.workflows.pipeline.run import Pipeline
 from webnovel_tui.workflows.pipeline.shelves import parse_span
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import Project
 

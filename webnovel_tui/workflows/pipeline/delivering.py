@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.commits.artifacts import Review
 from webnovel_tui.commits.vocabulary import PLACE, aspect
 from webnovel_tui.errors import UserError
@@ -17,8 +18,7 @@ from webnovel_tui.projections.index import ChapterRow
 from webnovel_tui.workflows.pipeline import looks, pages
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
-from webnovel_tui.workflows.pipeline.state import Proof, hash_of, now
-from webnovel_tui.workflows.plan.forms import runs
+from webnovel_tui.workflows.pipeline.state import Proof, hash_of
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.searching import Finder
 from webnovel_tui.workflows.write.task import Task
@@ -191,7 +191,7 @@ def _deliver(task: Task, ready: _Ready) -> None:
     snapshot = files.json_bytes(record)
     files.write_bytes(ready.snapshot(book), snapshot)
     paths = (book.path_for(row.number), book.paths.commit(row.number), ready.snapshot(book))
-    record |= {"delivered_at": now(), "snapshot_sha256": files.digest(snapshot)}
+    record |= {"delivered_at": files.now(), "snapshot_sha256": files.digest(snapshot)}
     files.append_line(_log(book, "jsonl"), record | {"artifacts": list(map(book.paths.relative, paths))})
 
 

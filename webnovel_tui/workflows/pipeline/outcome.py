@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.i18n import t
 from webnovel_tui.workflows.pipeline.diagnosing import Standing
 from webnovel_tui.workflows.pipeline.shift import Progress
-from webnovel_tui.workflows.plan.forms import runs
 
 _MOST_DETAILS = 20
 

@@ -7,6 +7,7 @@ from webnovel_tui.book import backup, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import PRE_REWRITE
 from webnovel_tui.book.config import Open
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -16,7 +17,6 @@ from webnovel_tui.workflows.pipeline.looks import Look
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
 from webnovel_tui.workflows.pipeline.state import Proof
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import booking, drafting, reviewing
 from webnovel_tui.workflows.write.task import Reviewed, Take, Task

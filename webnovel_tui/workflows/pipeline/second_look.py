@@ -5,6 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.book.text import body, shorten
 from webnovel_tui.commits.artifacts import Fulfillment, Review
 from webnovel_tui.i18n import t
@@ -14,7 +15,6 @@ from webnovel_tui.workflows.pipeline.looks import Look
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
 from webnovel_tui.workflows.pipeline.state import Proof, hash_of
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.project import ChapterStatus, Project
 from webnovel_tui.workflows.write import report, reviewing
 from webnovel_tui.workflows.write.task import Reviewed, Task

@@ -54,8 +54,7 @@ class Progress:
         """写作 3/120 · ¥0.42 · 约剩 2 小时 5 分"""
         name = t(f"pipeline.stage_{self.stage}") if self.stage else ""
         count = f" {min(self.done + 1, self.total)}/{self.total}" if self.total else ""
-        spent = self.spent if self.spent and self.spent.calls else None
-        cost = "" if not spent else f"{spent.tokens:,} tokens" if spent.unpriced else spent.price
+        cost = self.spent.short if self.spent and self.spent.calls else ""
         return " · ".join(filter(None, (name + count, cost, self.time_left)))
 
     def framed(self, outer: Job, gateway: Callable[[], Gateway]) -> Job:

@@ -1,7 +1,6 @@
 """`meta/pipeline.json`: which stages are done, and the evidence for each."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -17,10 +16,6 @@ from webnovel_tui.workflows.pipeline.options import Options, Scope
 
 # A stale stage ran to its end, and the book has changed since. An invalid one stopped part way.
 Status = Literal["verified", "stale", "invalid"]
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def hash_of(path: Path) -> str:
@@ -59,7 +54,7 @@ class Proof:
 class Evidence(Open):
     stage: str = ""
     status: Status = "invalid"
-    checked_at: str = Field(default_factory=now)
+    checked_at: str = Field(default_factory=files.now)
     message: str = ""
     scope: Scope = Scope()
     completed_chapters: int = 0
@@ -122,5 +117,5 @@ def load(root: Path) -> State:
 
 
 def save(root: Path, state: State) -> None:
-    state.updated_at = now()
+    state.updated_at = files.now()
     files.write_json(path(root), state)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from webnovel_tui.book import backup, files, morning
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -12,7 +13,6 @@ from webnovel_tui.workflows.pipeline import rewriting, unattended
 from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
 from webnovel_tui.workflows.pipeline.state import Proof
-from webnovel_tui.workflows.plan.forms import runs
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
 from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import ChapterStatus, Project

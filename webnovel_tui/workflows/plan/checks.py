@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from webnovel_tui.book import clock, markdown
-from webnovel_tui.book.numerals import NUMBER, parse_number
+from webnovel_tui.book.numerals import NUMBER, parse_number, runs
 from webnovel_tui.book.outlines import Outline
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.i18n import t
@@ -37,7 +37,7 @@ def _fault(rule: str, file: str, chapter: int = 0, **values: object) -> Fault:
 
 def _for_chapters(rule: str, file: str, numbers: Collection[int]) -> Iterator[Fault]:
     if numbers:
-        yield _fault(rule, file, min(numbers), chapters=forms.runs(numbers))
+        yield _fault(rule, file, min(numbers), chapters=runs(numbers))
 
 
 def empty_beats(text: str) -> list[str]:
@@ -136,7 +136,7 @@ def outlines(
                     "node_count", file, outline.number, label=label, count=count, least=least, most=most
                 )
     for names, numbers in lacking.items():
-        yield _fault("incomplete", file, numbers[0], chapters=forms.runs(numbers), names=names)
+        yield _fault("incomplete", file, numbers[0], chapters=runs(numbers), names=names)
     own = [time_of(outline, times.get(outline.number)) for outline in filled]
     for time in own:
         if (planned := times.get(time.chapter)) and _disagree(time, planned):

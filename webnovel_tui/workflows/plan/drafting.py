@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.book.text import shorten
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.errors import UserError
@@ -92,7 +93,7 @@ class Drafting:
             numbers = numbers if faults else numbers[:_TIMES_AT_ONCE]
             near = range(numbers[0] - 5, numbers[-1] + 3)
             known = [time for n, time in sorted((earlier | times()).items()) if time.anchor and n in near]
-            values = {"chapters": forms.runs(numbers), "known": forms.time_rows(known), "faults": faults}
+            values = {"chapters": runs(numbers), "known": forms.time_rows(known), "faults": faults}
             self._ask("plan_timeline", 45 * len(numbers) + 200, "^", **values)
 
         self._gather(lambda: sorted(set(wanted) - replies.times(self.said, wanted).keys()), ask, 1)
@@ -124,7 +125,7 @@ class Drafting:
                 "plan_outlines",
                 450 * len(numbers),
                 r"^[#*\s]*第[^章\n]{1,14}章",
-                chapters=forms.runs(numbers),
+                chapters=runs(numbers),
                 times=forms.time_rows(times[n] for n in numbers if n in times),
                 goals="\n".join(goals[-60:]),
                 neighbours="\n\n".join(around[n][:900] for n in near),

@@ -41,17 +41,6 @@ def span_in(text: str) -> range | None:
     return range(ends[0], ends[-1] + 1) or None if ends and ends[0] and ends[-1] else None
 
 
-def runs(numbers: Iterable[int]) -> str:
-    """4-9、12"""
-    groups: list[list[int]] = []
-    for number in sorted(numbers):
-        if groups and groups[-1][-1] == number - 1:
-            groups[-1].append(number)
-        else:
-            groups.append([number])
-    return "、".join(f"{group[0]}-{group[-1]}" if group[1:] else str(group[0]) for group in groups)
-
-
 def header(text: str) -> dict[str, str]:
     """The labelled lines above a file's first section."""
     top = re.split(r"^#{2,}", text, maxsplit=1, flags=re.M)[0]

@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from webnovel_tui.book import files, outlines, timeline
+from webnovel_tui.book.numerals import runs
 from webnovel_tui.contracts.master import refresh_master
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.errors import NeedsAuthor, UsageError
@@ -136,13 +137,13 @@ class Planner:
         path = volume.path({"beats": forms.BEATS, "timeline": forms.TIMELINE}.get(stage, forms.OUTLINES))
         old, title = (
             files.text_if_any(path),
-            t(f"plan.{stage}", volume=volume.number, chapters=forms.runs(batch)),
+            t(f"plan.{stage}", volume=volume.number, chapters=runs(batch)),
         )
         job.status(title, len(volume.span) - len(volume.to_outline()), len(volume.span))
         text = drafting.beats() if stage == "beats" else getattr(drafting, stage)(batch)
         if stage == "outlines":
             batch = list(outlines.split(text, path))
-            title = t("plan.outlines", volume=volume.number, chapters=forms.runs(batch))
+            title = t("plan.outlines", volume=volume.number, chapters=runs(batch))
         return Proposal(stage, title, path, old, text, tuple(batch))
 
     def _draft_additions(self, job: Job, drafting: Drafting) -> None:
@@ -227,7 +228,7 @@ class Planner:
         if len("".join(filter(str.isalnum, text))) != sum(map(str.isalnum, "".join(sections.values()))):
             raise UsageError("plan.stray_text")
         if taken := sections.keys() - set(self.volume.to_outline()):
-            raise UsageError("plan.not_free", chapters=forms.runs(taken))
+            raise UsageError("plan.not_free", chapters=runs(taken))
         return sections
 
     def approve_all(self, job: Job, gateway: Gateway | None) -> None:

@@ -11,7 +11,7 @@ from webnovel_tui.book import chapters, diff, files
 from webnovel_tui.book import text as prose
 from webnovel_tui.book.transaction import Manifest
 from webnovel_tui.commits import rulings
-from webnovel_tui.commits.commit import Commit, contract_refs
+from webnovel_tui.commits.commit import Commit, contract_refs, event_id
 from webnovel_tui.commits.facts import Fact, facts_of
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.errors import NeedsAuthor, UserError
@@ -92,7 +92,7 @@ class _Work(Renumbering):
         meta.previous, meta.revision = 0, max((store.superseding(old)[1] for old in after), default=1)
         commit.contract_refs |= contract_refs(place, self.book.volume_of(self.shift.host or place))
         for position, event in enumerate(extraction.accepted_events, 1):
-            event.chapter, event.event_id = place, f"evt-ch{place:03d}-{position:03d}"
+            event.chapter, event.event_id = place, event_id(place, position)
         self.edits.create(paths.commit(place), files.json_bytes(commit.document()))
         if not meta.imported:
             self.edits.derive(paths.events(place))

@@ -54,6 +54,13 @@ def test_a_rewrite_that_orphans_a_later_step_names_the_later_chapter(project):
     assert any("第2章" in one and "灯是谁点的" in one for one in found)
 
 
+def test_an_entity_that_lost_its_introduction_is_reported_by_name(project):
+    commit(project, 1, people=[person("yi", "乙丑")])
+    commit(project, 2, changes=[change("yi", "realm", "斗者")])
+    committing.withdraw(project, 1)
+    assert "乙丑" in str(doctor.examine(project.book.root, Job()))
+
+
 def test_withdrawing_leaves_no_ghost_and_undo_brings_all_back(project):
     commit(project, 1)
     facts = {"people": [person("yi", "乙丑")], "changes": [change("yi", "holder", "linfeng")]}

@@ -232,7 +232,9 @@ class _Doctor:
         for fact in ledger.dangling():
             self.report("warning", "dangling", fact.chapter, what=fact.value or fact.subject)
         for fact in ledger.strangers():
-            self.report("warning", "stranger", fact.chapter, what=fact.subject)
+            commit = project.commits.get(fact.chapter)
+            names = {**(commit.extraction_result.names if commit else {}), **fact.extra.get("names", {})}
+            self.report("warning", "stranger", fact.chapter, what=names.get(fact.subject, fact.subject))
         self._summarise("warning", "orphans", list(dict(ledger.notes("orphans"))))
         if homeless := project.rulings.by_chapter().get(-1):
             self.report("warning", "homeless", count=len(homeless))

@@ -48,12 +48,12 @@ FEATURE = Feature(
     ],
     panes=[
         Pane(
-            "brief", "steps.brief", lazy("steps.brief:BriefPane"), order=10, reload_on=("changed", "opened")
+            "brief", "steps.brief", lazy("panes.brief:BriefPane"), order=10, reload_on=("changed", "opened")
         ),
         Pane(
             "review",
             "steps.review",
-            lazy("steps.review:ReviewPane"),
+            lazy("panes.review:ReviewPane"),
             "bottom",
             15,
             reload_on=("changed", "opened"),

@@ -200,12 +200,15 @@ class Planner:
             raise NeedsAuthor("plan.changed_meanwhile", path=proposal.path)
         self._passed.add(proposal.stage)
         self._save()
+        master = proposal.path == self.book.paths.master_outline and text != proposal.old
+        if master:
+            self._note_write_back()  # First, since once 总纲 has changed nothing proposes it again.
         if text != files.text_if_any(proposal.path):
             self.book.history.replace(proposal.path, text, "plan")
         if proposal.stage == "additions":
             state.decided[self.book.paths.relative(proposal.path)] = self._signature()
-            if proposal.path == self.book.paths.master_outline and text != proposal.old:
-                self._wrote_back()
+            if master:
+                refresh_master(self.book)
         else:
             self._record()
         state.feedback, state.rejected = "", ""
@@ -216,11 +219,10 @@ class Planner:
         self.volume.record()
         self._state.chapters = 0
 
-    def _wrote_back(self) -> None:
+    def _note_write_back(self) -> None:
         if self._state.additions != Additions():
             path = self.book.paths.outlines / f"第{self.volume.number}卷-总纲写回.json"
             files.write_json(path, self._state.additions.write_back(self.volume.number))
-        refresh_master(self.book)
 
     def _sections(self, proposal: Proposal, text: str) -> dict[int, str]:
         """Refuses text that would otherwise be dropped."""

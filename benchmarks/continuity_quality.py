@@ -1,6 +1,6 @@
 """How many planted continuity errors the rules catch, and how many of their warnings are right.
 
-    python benchmarks/continuity_quality.py [--part tuning|held-out] [--show]
+    python benchmarks/continuity_quality.py [--part tuning|held-out|later] [--show]
 
 Each file of `continuity_cases/` is a small book: its settings, routes (`from|to|days`), cast
 (`type name aliases`) and committed chapters. Under `[wrong]` and `[innocent]`, by kind, each case is the next
@@ -151,7 +151,7 @@ def score(shelf: dict[str, Table], cases: list[Case], show: bool = False) -> dic
 def report(title: str, tally: dict[str, Counter[str]]) -> None:
     print(f"\n{title}\n| Kind | Errors | Caught | Look-alikes | False warnings | Recall | Precision |")
     print("|---" * 7 + "|")
-    for kind, n in tally.items():
+    for kind, n in ((kind, n) for kind, n in tally.items() if n["errors"]):
         recall, precision = n["caught"] / max(n["errors"], 1), n["caught"] / max(n["caught"] + n["false"], 1)
         counts = " | ".join(str(n[key]) for key in ("errors", "caught", "innocent", "false"))
         print(f"| {kind} | {counts} | {recall:.0%} | {precision:.0%} |")
@@ -162,6 +162,7 @@ if __name__ == "__main__":
     parser.add_argument("--part")
     parser.add_argument("--show", action="store_true", help="print each miss and false warning")
     args = parser.parse_args()
-    for part, chosen in parts(books()).items():
+    later = books(CASES / "later")
+    for part, chosen in (parts(books()) | {"later": [c for p in parts(later).values() for c in p]}).items():
         if args.part in (None, part):
-            report(part, score(books(), chosen, args.show))
+            report(part, score(later if part == "later" else books(), chosen, args.show))

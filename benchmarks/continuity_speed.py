@@ -47,7 +47,9 @@ def measure(project: Project) -> None:
     row("All checks, after an edit", (partial(check, last, texts[last] + "字" * n) for n in range(SAMPLES)))
     names = sorted({m.text for number, text in texts.items() for m in ledger.roster.mentions(text, number)})
     row("Card, each name of those chapters", (partial(read_cards, project, name, 0, last) for name in names))
-    row("Card, the protagonist", (partial(read_cards, project, HERO, 0, number) for number in texts))
+    # The editor has coloured a chapter's names before any card can open in it.
+    opened = (number for number, text in texts.items() if ledger.roster.mentions(text, number))
+    row("Card, the protagonist", (partial(read_cards, project, HERO, 0, number) for number in opened))
     row("Completion", (partial(cards.completions, project, n[0], texts[last], last) for n in names[::5]))
     hero = ledger.roster.find(HERO)[0].id
     row("Every mention of the protagonist", [lambda: list(cards.occurrences(project, hero, Job()))])

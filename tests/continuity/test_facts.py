@@ -127,9 +127,8 @@ def test_step_3_warns_without_blocking_and_gives_the_reviewer_leads(demo, model,
     with Project.writing(demo) as project:
         project.book.write_chapter(11, project.book.text(11) + "\n　　葛长顺推门进来。\n", "test")
     command(capsys, demo, "write", 11, "--yes")
-    assert any(
-        "【线索】" in str(request) and "葛长顺在第6章已经死了" in str(request) for request in model.requests
-    )
+    (told,) = [str(request) for request in model.requests if "葛长顺在第6章已经死了" in str(request)]
+    assert "【线索】" in told
     with Project.reading(demo) as project:
         made = project.commits.get(11)
     (issue,) = [each for each in made.review_result.issues if each.model_dump().get("rule") == "dead-acts"]

@@ -52,6 +52,7 @@ class _Gaps:
             for at in range(len(name)):
                 self._names[f"{name[:at]}?{name[at + 1 :]}"].append(name)
         self._sizes = sorted(set(map(len, usable)))
+        self._ends = {end for name in usable if len(name) > 3 for end in (name[:2], name[-2:])}
         # Typing changes one run of characters, and leaves the rest of the chapter cached.
         self._within = lru_cache(4096)(self._scan)
 
@@ -60,6 +61,10 @@ class _Gaps:
             (start, name, at)
             for size in self._sizes
             for start in range(len(words) - size + 1)
+            # One change leaves one end of a long name whole.
+            if size <= 3
+            or words[start : start + 2] in self._ends
+            or words[start : start + size][-2:] in self._ends
             for at in range(size)
             for name in self._names.get(
                 f"{words[start : start + at]}?{words[start + at + 1 : start + size]}", ()

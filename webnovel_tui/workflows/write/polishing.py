@@ -74,6 +74,8 @@ def _open_issues(task: Task, text: str) -> list[Issue]:
         for issue in issues
         if issue.open
         and issue.evidence
+        # A continuity rule only guesses. What the reviewer confirmed is here as its own issue.
+        and not (issue.source == "rule" and issue.category == "continuity")
         and (issue.source != "rule" or (len(issue.evidence) > 3 and issue.evidence in fixed))
     ][:_MOST_ISSUES]
 

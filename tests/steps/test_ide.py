@@ -137,3 +137,21 @@ async def test_a_note_that_is_too_long_stays_in_its_dialog(demo):
         await ui.press("ctrl+s")
         await ui.until(lambda: ui.app.screen.complaint.display)
         assert form[0].is_attached and len(form[0].text) == 3001
+
+
+async def test_words_typed_in_a_dialog_are_not_dropped_by_one_key(write):
+    async with running(write.book.root, 1, SMALL) as ui:
+        await ui.run("set_note")
+        await ui.see("写本章要求")
+        await ui.type("结尾要下雨")
+        await ui.press("escape")
+        await ui.type("，很大")
+        await ui.press("ctrl+q", "ctrl+s")
+        await ui.gone("写本章要求")
+        await ui.idle()
+        await ui.run("set_note")
+        await ui.see("结尾要下雨，很大")
+        await ui.type("不要了")
+        await ui.press("escape", "escape")
+        await ui.gone("写本章要求")
+    assert "不要了" not in write.ask("brief", 1)["text"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from webnovel_tui.book.layout import is_book
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.feature import Action, Feature, always
+from webnovel_tui.tui.screens.dialogs import Dialog
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -34,6 +35,8 @@ def stop_job(ide: Ide) -> None:
 
 
 async def leave(ide: Ide) -> None:
+    if isinstance(dialog := ide.app.screen, Dialog) and not dialog.may_drop():
+        return
     if ide.session:
         if not await ide.session.may_close():
             return

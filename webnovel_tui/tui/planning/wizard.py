@@ -56,6 +56,9 @@ class Step(Form):
             *((_KEYS[turn], t(f"init.{turn}"), partial(self._leave, turn)) for turn in self.turns),
         ]
 
+    def unkept(self) -> str:
+        return ""
+
     def on_resize(self) -> None:
         dense = sum(field.lines + 1 for field in self.fields) > self.size.height * 0.6
         self.query_one(".dialog").styles.width = _WIDTH

@@ -29,6 +29,7 @@ class Dialog(ModalScreen[Answer | None]):
     def __init__(self, title: str, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.heading = title
+        self._warned_of = ""
 
     def body(self) -> Iterable[Widget]:
         raise NotImplementedError
@@ -36,8 +37,24 @@ class Dialog(ModalScreen[Answer | None]):
     def keys(self) -> Sequence[DialogKey]:
         return ()
 
+    def unkept(self) -> str:
+        """The author's words that leaving would throw away."""
+        return ""
+
+    def may_drop(self) -> bool:
+        """Typed words go only at the second asking, since Esc is also how an input method is cancelled."""
+        words, warned = self.unkept(), self._warned_of
+        self._warned_of = words
+        if words and words != warned:
+            self.notify(t("shell.unkept"), severity="warning", markup=False)
+        return words in ("", warned)
+
+    def back_out(self) -> None:
+        if self.may_drop():
+            self.answer(None)
+
     def _all_keys(self) -> list[DialogKey]:
-        return [*self.keys(), ("escape", t(self.CLOSE), partial(self.answer, None))]
+        return [*self.keys(), ("escape", t(self.CLOSE), self.back_out)]
 
     def compose(self) -> ComposeResult:
         links = [Link(hint(key, label), run) for key, label, run in self._all_keys()]

@@ -84,6 +84,10 @@ class Form(Dialog[Values]):
         onward: list[DialogKey] = [("tab", t("shell.next_field"), self.focus_next)]
         return [("ctrl+s", t("shell.ok"), self.submit), *(onward if len(self.fields) > 1 else ())]
 
+    def unkept(self) -> str:
+        pairs = zip(self.fields, self.editors, strict=False)
+        return "".join(e.text for was, e in pairs if isinstance(e, TextArea) and e.text != was.value).strip()
+
     def key_ctrl_s(self) -> None:
         """Also where only Enter is shown, since every other form teaches this key."""
         if all(key != "ctrl+s" for key, _, _ in self.keys()):

@@ -88,16 +88,19 @@ class _Editing(Dialog[str]):
 
     def __init__(self, text: str) -> None:
         super().__init__(t("brief.edit"), "large")
-        self.area = ProseArea(text)
+        self.original, self.area = text, ProseArea(text)
 
     def body(self) -> Iterable[Widget]:
         yield self.area
 
     def keys(self) -> Sequence[DialogKey]:
-        return [("ctrl+s", t("shell.ok"), partial(self.answer, None))]
+        return [("ctrl+s", t("shell.ok"), self.back_out)]
 
-    def answer(self, value: str | None) -> None:
-        super().answer(self.area.text)
+    def unkept(self) -> str:
+        return "" if self.area.text == self.original else self.area.text
+
+    def back_out(self) -> None:
+        self.answer(self.area.text)
 
 
 async def edit(ide: Ide, number: int) -> None:

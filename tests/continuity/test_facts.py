@@ -119,7 +119,7 @@ def test_supplied_artifacts_are_accepted_with_a_warning(story, tmp_path, capsys)
     extraction = {"state_changes": [change("linfeng", "realm", "金丹", "炼气")]}
     result = command(capsys, root, "commit", 3, "--artifacts", write_artifacts(tmp_path / "made", extraction))
     assert result["status"] == "accepted"
-    assert any("炼气" in warning and "筑基中期" in warning for warning in result["warnings"])
+    assert any("炼气" in warning and "筑基中期" in warning for warning in result["continuity"])
     assert "state-start" in [each["rule"] for each in command(capsys, root, "check", 3)["findings"]]
 
 

@@ -28,9 +28,10 @@ def run(args: argparse.Namespace, job: Job) -> Result:
 
 def verdict(project: Project, commit: Commit) -> Result:
     label, counts = project.book.label(commit.number), report(commit)
+    clashes: list[str] = []
     if commit.accepted:
-        clashes = check_commit(project.book, project.ledger, commit, project.book.text(commit.number))
-        counts["warnings"] += [finding.message for finding in clashes]
+        found = check_commit(project.book, project.ledger, commit, project.book.text(commit.number))
+        clashes = [finding.message for finding in found]
         results = commit.projection_status.items()
         lines = [t("query.accepted", **counts | {"chapter": label})]
         lines += [
@@ -47,9 +48,10 @@ def verdict(project: Project, commit: Commit) -> Result:
         "status": commit.meta.status,
         "reasons": [] if commit.accepted else commit.reasons(),
         "warnings": counts["warnings"],
+        "continuity": clashes,
         "projection_status": commit.projection_status,
         "semantic": embedder.switched_on(),
         "report": counts,
     }
     code = NeedsAuthor.exit_code if not commit.accepted else UserError.exit_code if counts["errors"] else 0
-    return Result(data, "\n".join([*lines, *counts["warnings"]]), code)
+    return Result(data, "\n".join([*lines, *counts["warnings"], *clashes]), code)

@@ -4,7 +4,7 @@ from webnovel_tui.book import morning
 from webnovel_tui.book.text import count, sentences
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.write import drafting, polishing
+from webnovel_tui.workflows.write import briefing, drafting, polishing
 from webnovel_tui.workflows.write.run import POLISH, REVIEW, Run
 from webnovel_tui.workflows.write.task import Task
 
@@ -23,6 +23,7 @@ def finish(task: Task, rounds: int) -> None:
     _restore(task)
     if not count(task.text):
         morning.mark(task.book, task.number, unread=True)
+        briefing.approve_unseen(task)
     steps = Run(task, lambda question, subject: _require_progress(task, subject), rounds)
     try:
         if steps.until(REVIEW) == POLISH and task.origin != "model":

@@ -110,6 +110,11 @@ def approved(task: Task) -> bool:
 
 def approve(task: Task, brief: Brief) -> None:
     files.write_if_changed(task.folder / "brief.md", brief.text.encode())
+    approve_unseen(task)
+
+
+def approve_unseen(task: Task) -> None:
+    """With nobody to read it, the brief is built only once, by the draft."""
     with task.updating() as work:
         work.brief_approved = _inputs(task, work)
 

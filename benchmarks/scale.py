@@ -144,7 +144,7 @@ def main() -> None:
             figures[chapters] = found = dict(measure(folder / "book", chapters, args.model))
             if chapters > 500 and 500 in figures:
                 found["growth"] = found["replay"] / figures[500]["replay"]
-            print(f"{chapters:,} chapters measured ({load()})", file=sys.stderr)
+            print(*table({chapters: found}), load(), "", sep="\n", file=sys.stderr)
         print(*table(figures), "", sep="\n")
         print(*steps.report(steps.early_and_late(folder)), load(), sep="\n")
 

@@ -27,7 +27,8 @@ from webnovel_tui.tui.app import NovelApp
 from webnovel_tui.tui.launch import tune
 from webnovel_tui.workflows.project import Project
 
-ROUNDS = 5
+ROUNDS = 3
+PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 USUAL = ("brief", "problems")
 Times = dict[str, list[float]]
@@ -43,19 +44,22 @@ async def in_turn(app: NovelApp, action: Callable[[], object]) -> None:
 async def painted(app: NovelApp) -> None:
     done = asyncio.Event()
     app.screen.call_after_refresh(done.set)
-    await done.wait()
+    await asyncio.wait_for(done.wait(), PATIENCE)
 
 
 async def settled(app: NovelApp) -> None:
     """Until only the file watcher is at work."""
-    while True:
-        await painted(app)
-        if not (
-            busy := [worker for worker in app.workers if worker.group != "watch" and not worker.is_finished]
-        ):
-            return
-        while not all(worker.is_finished for worker in busy):
+
+    def busy() -> list[object]:
+        return [worker for worker in app.workers if worker.group != "watch" and not worker.is_finished]
+
+    deadline = time.monotonic() + PATIENCE
+    await painted(app)
+    while busy():
+        while busy():
+            assert time.monotonic() < deadline, f"Still at work: {busy()}"
             await asyncio.sleep(0.002)
+        await painted(app)
 
 
 async def _switches(root: Path) -> tuple[Times, Times, Times]:

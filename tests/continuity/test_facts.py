@@ -104,6 +104,20 @@ def test_overdue_loops_are_few_and_a_dismissed_one_makes_room(story, warned):
     assert (last.quote, last.earlier_chapter) == ("残图的另一半", 1)
 
 
+@pytest.mark.parametrize(("due", "last"), [("三章之内", 6), ("两章后", 5), ("第4章之后", 4)])
+def test_a_span_of_chapters_counts_from_the_planting(story, warned, due, last):
+    commit(story, 3, events=[event("open_loop_created", "bell", content="钟声", expected_payoff=due)])
+    late = ["钟声" in [each.quote for each in warned(story, "无事。", n)] for n in (last, last + 1)]
+    assert late == [False, True]
+
+
+@pytest.mark.parametrize(("old", "rules"), [("一万五千两", []), ("15000", []), ("2万", ["state-start"])])
+def test_an_amount_is_compared_by_its_value(story, warned, old, rules):
+    commit(story, 3, changes=[change("linfeng", "银两", "1.5万")])
+    commit(story, 4, "这一天很长。", changes=[change("linfeng", "银两", "9万", old)])
+    assert [finding.rule for finding in warned(story, number=4)] == rules
+
+
 def test_a_broken_map_costs_one_rule_and_says_so(story, capsys):
     story.book.paths.world.write_text("{", encoding="utf-8")
     story.book.write_chapter(3, "王铁山推门进来。", "test")
@@ -150,6 +164,7 @@ def test_the_demo_book_draws_only_its_overdue_loop(demo, warned):
         "## 境界\n1. 识灯：看得见\n2. **听灯**：听得见\n3. 借火",
         "| 境界 | 本事 |\n|---|---|\n| 识灯 | 看 |\n| 听灯 | 听 |\n| 借火 | 借 |",
         "境界从高到低依次为：借火、听灯、识灯。",
+        "# 修炼体系\n走这条路的人，由低到高是：识灯、听灯、借火。每一步又分上、下两段。",
         "- 丹药品阶：下品、中品、上品\n- 境界：识灯-听灯-借火\n- 代价：头疼，眼花，耳鸣",
     ],
 )

@@ -13,6 +13,7 @@ _LADDER_LABEL = re.compile(
 )
 _LESSER = re.compile("小境界|小层|子境界|丹药|法宝|武器|装备|功法|货币")
 _DESCENDING = re.compile("[从由自]高[到至]低|[从由自]强[到至]弱")
+_ORDERED = re.compile("[从由自][低高弱强][到至][低高弱强]")
 _ASIDE = re.compile(r"[（(][^（()）\n]*[）)]|\*\*")
 _NUMBERED = re.compile(r"\d{1,2}[.、．)）]")
 _ARROW = re.compile(r"→|⇒|➡|-+>|=>|[>＞<＜]")
@@ -79,9 +80,12 @@ def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
             yield f"{entry.path.stem} {entry.heading} {label}", _ARROW.split(value)
         elif not line.lstrip().startswith("|"):
             before, *after = re.split("依次[为是]|分为", value, maxsplit=1)
+            series = (after[0] if after else value).partition("。")[0]
             # Any sentence has a comma, so two parts prove nothing.
-            if len(parts := _COMMA.split(after[0] if after else value)) > 2:
-                yield label + before * bool(after) or entry.heading, parts
+            if len(parts := _COMMA.split(series)) > 2:
+                label += before * bool(after)
+                # A series said to be in order may leave it to the heading to say of what.
+                yield entry.heading + label if not label or _ORDERED.search(label) else label, parts
     yield entry.heading, numbered
     rows = list(markdown.tables(entry.text))
     for column in rows[0] if rows else ():

@@ -16,6 +16,8 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _CHAPTER = re.compile(
     r"\s*(?:第|ch(?:apter)?\s*)?\s*(?:\d+|[零一二两三四五六七八九十百千]+)\s*(?:章.*|-\d+章?)?\s*", re.I
 )
+# 三章之内 counts from the chapter that says so.
+_SPAN = re.compile(r"\s*(\d+|[一二两三四五六七八九十百]+)\s*章[之以]?[内后].*")
 _SHORTEST_PART = 4
 
 
@@ -53,7 +55,8 @@ class Thread:
         """The chapter by which it should pay off, or 0 when none was named."""
         for step in reversed(self.steps):
             if given := step.extra.get("due"):
-                return _chapter_named(str(given))
+                span = _SPAN.fullmatch(str(given))
+                return step.chapter + chapter_in(f"第{span[1]}章") if span else _chapter_named(str(given))
         return 0
 
     @property

@@ -52,7 +52,10 @@ def check(case: Case) -> Iterator[Finding]:
         scripted = (
             not before and not after and re.match('[：:][“「"]', case.text[mention.end : mention.end + 2])
         )
-        if scripted or grammar.acts(before, after, speaks=clause.speaks, ordinary=is_ordinary(mention.text)):
+        ordinary, then = is_ordinary(mention.text), case.story.after(clause)
+        if scripted or grammar.acts(
+            before, after, speaks=clause.speaks, ordinary=ordinary, then=then.words if then else ""
+        ):
             if who not in back:
                 back[who] = _returns(case, who)
             if not back[who]:

@@ -25,7 +25,8 @@ _BODY = re.compile(
     "|袖[袍子]|大袖|身[形子影]一|脚[步下尖]|心[中头里下]|头也|浑身|满[脸头]|瞳孔|语气"
     "|一个[箭转翻闪踉健]|[俏玉莲柳美秀纤素虎剑][脸步眉目眸手唇躯]|另一只手"
 )
-_HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]")
+_HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]|[替帮][他她]")
+_POSTURE = re.compile("[^的]{0,3}(?:坐(?!落)|[站蹲跪笑说问])")
 _LEAD = re.compile(
     "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
     "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
@@ -33,7 +34,9 @@ _LEAD = re.compile(
     f"(?:[^{WHO}他她我你]{{0,2}}(?:{'|'.join(sorted(TITLES))}|徒弟|把头|好友|同伴|账房)|老|小)?"
 )
 _MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
-_PERCEIVED = re.compile("(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得)$")
+_PERCEIVED = re.compile(
+    "(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得|由着|任[由凭])$"
+)
 _JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
 _COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
 _REVEALED = re.compile("(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首)的人?|来[人者的])(?:正|却|竟)?是$")
@@ -44,7 +47,7 @@ _SILENT = re.compile(
 )
 _IDIOM = re.compile(
     "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
-    "|也?不[客迟犹废含][气疑豫话糊]|见状|闻言|见此"
+    "|也?不[客迟犹废含][气疑豫话糊]|见状|闻言|见此|照[例样]"
 )
 _NO_DEED = re.compile(
     "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向生辈贯]|一直(?!在[^他她找])|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
@@ -105,10 +108,11 @@ def _describes(words: str) -> bool:
     )
 
 
-def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
+def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "") -> bool:
     """Whether the person named between `before` and `after` does something, here and now.
 
     `speaks`: the clause borders speech. `ordinary`: the name is also a word, such as 小雨.
+    `then`: the next clause, which may show that the word is a person.
     """
     if _OF_THE_GONE.search(_IDIOM.sub("", before + after)):
         return False
@@ -121,7 +125,7 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
         return True
     if not is_predicate(after) or _WHEN.search(after) or _DEPARTED.match(after):
         return False
-    if ordinary and not _HUMAN.search(after):
+    if ordinary and not (_HUMAN.search(after) or (is_predicate(then) and _POSTURE.match(then))):
         return False
     after = _MANNER.sub("地", _IDIOM.sub("", after))
     if not after.strip("地"):
@@ -138,4 +142,4 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool) -> bool:
             return not re.match(".[不得].?$", after[at:])
         if after[at + 1 : at + 2] in ("了", "着"):
             return True
-    return speaks or bool(re.match("[在从朝向对给跟往].{3,}[^里中上下前后]$", after))
+    return speaks or bool(re.match("[在从朝向对给跟往].{3,}[^里中上下前后内外面边旁侧处]$", after))

@@ -13,19 +13,26 @@ from webnovel_tui.projections.roster import Mention
 _HANDLE = (
     "[取掏摸拿拔抽祭亮翻倒抖唤召][出起]|[举抓提拎端捧抄操抡扬擎架扛托挥舞摇点][起动]|[拔取解摘服吞吃喝咽饮戴披穿撒洒][下上]"
     "|[握攥捏抓][紧住碎]|[紧手][握持执提捧]|高举|挥舞|挥出|催动|激[活发]|[使动服]用|驾驭|御使|[展打撕拧摊翻拆][开]|点[燃亮]|吞服|收[起好回]"
-    "|把玩|摩挲|擦拭|[握攥捏拿提拎举捧抱挥持摇背佩戴披穿扛托踩摸抓撒甩晃敲吹][着了]|[摇晃挥甩]了[摇晃挥甩]|[用持挥执服拿]"
+    "|把玩|摩挲|擦拭|[握攥捏拿提拎举捧抱挥持摇背佩戴披穿扛托踩摸抓撒甩晃敲吹转捻拨][着了]|[摇晃挥甩]了[摇晃挥甩]|[用持挥执服拿]"
     "|[吃喝服吞]了|[靠凭仗]着|借助|凭借"
 )
 _WHICH = (
-    "(?:[手怀袖腰背身][中里间上后]的?|自己的|[他她]的|随身的|最后的?|仅[剩存]的|剩下的)?"
+    "(?:[手怀袖腰背身腕指颈肩头][中里间上后]的?|自己的|[他她]的|随身的|最后的?|仅[剩存]的|剩下的)?"
     "(?:[那这]?一?小?[把柄枚颗粒张块面盏只支根件瓶包卷封个条口杆撮串本道])?(?:[^的]{2,4}的)?《?"
 )
 _USED = re.compile(f"(?:{_HANDLE})[了着]?{_WHICH}$")
 _DISPOSED = re.compile(f"[把将]{_WHICH}$")
-_ON_PERSON = re.compile("(?:[手掌怀袖][中里上心]|腰[间上]|背[上后]|[头身]上)(?:的|那[把柄枚盏只面])$")
+_ON_PERSON = re.compile("(?:[手掌怀袖][中里上心]|腰[间上]|背[上后]|[头身腕指颈肩]上)(?:的|那[把柄枚盏只面])$")
 _AT_WORK = re.compile(
     "[已正又再也便就]?(?:猛地|骤然|忽然|突然|再次|应声)?(?:出鞘|[一横][挥扫抖横甩斩刺]|[劈斩刺砍扫飞射][向出了下]|在手|入[口腹喉]|亮[起了]"
     "|响[起了]|[里中]传[来出]|嗡|发出|光芒)"
+)
+# 他手腕一抖，长索便窜了出去
+_GESTURE = re.compile(
+    f"(?:{WHO}+|[他她])(?:[左右单双抬扬挥]?手[腕指掌臂]?|指尖|袖[袍子]|[心神意]念|[剑法]诀)[一微轻].，$"
+)
+_SET_OFF = re.compile(
+    "(?:[^的]{0,6}[般地]|[便就已]|顿时|立刻|应声)?(?:[飞窜蹿射卷弹掠][出起向了]|脱手|激射|化[作为])"
 )
 _NOT_USING = re.compile(
     "[没未不别无想欲]|要|后悔|准备|试图|本[该可]|已经?|早[就已]|曾|[装盛放包用]过|多亏|幸[亏好]|另(?!一只手)|第二|[新假]的?|仿|同样"
@@ -34,6 +41,7 @@ _ONLY_MINDED = re.compile("》?.{0,3}(?:[忘记想看当视说]|用[完尽光掉
 _NOT_ITSELF = re.compile("》?(?:的|之|碎|残|[空药]?瓶|[剑刀]?鞘|盒|匣|[丹药配]方|图|[之以]?[后前时]$)")
 _CHANGES_HANDS = re.compile(
     "[递交还送塞扔抛丢传赐赠让留分][给还到与予回]|接[过住下]|[借夺抢偷窃捡拾缴换讨赢买]|[拿取要收][回过走]|得到|到手|落[入到在]|归还|给[了你我他她]|拿[去着]吧"
+    "|[递送塞扔抛丢]了?过[来去]|接了|[赐赠]|赏[给了]|[转移]交|没收|托付"
 )
 _ANOTHER = re.compile(
     "[买购炼捡换]|[得找弄拿]到|获得|奖励|又[得有画做]|新的|另一|第二|修[好复]|重[铸炼新]|[还另]有一|[递送赐赠]"
@@ -61,6 +69,9 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     if not before and (wielded := re.match(f"[在被]{WHO}+(?:的?手[中里上]|握|拿|举)", after)):
         owner = case.story.named(mention.end, mention.end + wielded.end())
         return owner[0].ids[0] if len(owner[0].ids) == 1 else ""
+    gesture = not before and _GESTURE.search(case.story.told, max(0, mention.start - 16), mention.start)
+    if gesture and _SET_OFF.match(after):
+        return case.story.actor(mention.start - 1)
     if not before and _AT_WORK.match(after):
         # Only a weapon in motion says whose hand it is in.
         return case.story.actor(mention.start) if re.search("出鞘|在手|一[挥扫抖横甩]", after) else ""

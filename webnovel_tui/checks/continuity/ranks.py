@@ -21,7 +21,7 @@ _STAGE = re.compile(
 )
 _HOLDER = (
     "修为|境界|实力|修士|修者|武者|强者|高手|弟子|大能|水[平准]|废物|菜鸟|小子|少年|少女|新人|层次|之境"
-    "|老祖|真人|老怪"
+    "|老祖|真人|老怪|丫头|姑娘|家伙|[小晚]辈|散修|[^的]{1,2}者"
 )
 _WHOLE = re.compile(f"(?:的?小?(?:{_HOLDER}))?(?:了|而已|罢了)?")
 _POWER = re.compile("的?(?:[^的]{2})?(?:修为|灵力|真[元气]|法力|气息|威压|斗气|魔力)")
@@ -32,7 +32,7 @@ _ADVERBS = (
 )
 _ONE = "(?:区区)?(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
 _IS = re.compile(
-    f"{_SUBJECT}{_ADVERBS}(?:是|[身作]?为|有|处[于在]|[停卡]留?在|在|不过|才|已达?|[这那]位){_ONE}"
+    f"{_SUBJECT}{_ADVERBS}(?:是|[身作贵]?为|位[居列]|有|处[于在]|[停卡]留?在|在|不过|才|已达?|[这那]位){_ONE}"
 )
 _WIELDS = re.compile(
     f"{_SUBJECT}{_ADVERBS}(?:催动|运转|释放|散发|爆发|凭借?|以|仗)[出着起]?了?(?:自己|一身)?"
@@ -126,14 +126,18 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
         return _only(story.named(end + described.end(), clause.end)[0]), "is"
     # 以林风炼气三层的修为, 林风这个炼气期弟子
     if re.search(f"{WHO}(?:这[个位名]{_ONE}|体内|一身)?$", before) and re.match(
-        f"的?(?:{_HOLDER})|{_POWER.pattern}", after
+        f"的?小?(?:{_HOLDER})|{_POWER.pattern}", after
     ):
         return _only(story.named(clause.start, start)[-1]), "is"
-    if re.search("[不没未想要能会将欲]|即将|准备|帮|助", before.replace("不过", "")):
+    if re.search("[不没未想要能会将欲]|即将|准备|帮|助", re.sub("不过|不[多少]的", "", before)):
         return "", ""
     whole = _WHOLE.fullmatch(after)
+    # 林风一个炼气期的小辈，……
+    if whole and after and re.fullmatch(f"{WHO}+(?:区区|堂堂)?一[个介]", before):
+        return _only(story.named(clause.start, start)[-1]), "is"
     following = story.after(clause)
-    if whole and re.fullmatch(f"[身作]为{_ONE}", before) and following and following.words.startswith(WHO):
+    role = re.fullmatch(f"[身作贵]为(?:[^{WHO}]{{2,12}}的)?{_ONE}", before)
+    if whole and role and following and following.words.startswith(WHO):
         return story.actor(story.named(following.start, following.end)[0].end), "is"
     if whole and re.fullmatch(f"(?:[这那]位{_ONE})?", before):
         named = story.named(clause.sentence[0], clause.start)

@@ -15,7 +15,7 @@ from webnovel_tui.commits.wording import field_label
 _UNSAID = re.compile(r"|无|空|未知|不明|不详|未记录|none|null|unknown|n/?a|[-—?？]+|\[\]|\{\}", re.I)
 _WELL = re.compile("正常|健康|完好|无恙|良好|无伤|痊愈|康复|已愈|normal|healthy|fine|intact")
 _PRESENT = re.compile("存活|活着|在世|在场|生|alive|active")
-_AMOUNT = re.compile(rf"\D??({NUMBER})[^\d\W]{{0,3}}")
+_AMOUNT = re.compile(rf"\D??(\d{{1,9}}(?:\.\d{{1,4}})?[千万亿]|(?:{NUMBER})亿?)[^\d\W]{{0,3}}")
 # These change all the time, and nobody books every change.
 _FLEETING = re.compile("mood|emotion|goal|attitude|know|情绪|心[情境态理]|目标|态度|想法|认知", re.I)
 
@@ -26,7 +26,9 @@ def _agree(case: Case, ranks: Ranks, held: Fact, old: str) -> bool:
     a, b = (case.name(case.identify(value.strip())).lower() for value in (held.value, old))
     if kind == "realm" and (first := ranks.read(a) or ranks.read(held.value)) and (second := ranks.read(old)):
         return not ranks.differ(first, second)
-    if (first_amount := _AMOUNT.fullmatch(a)) and (second_amount := _AMOUNT.fullmatch(b)):
+    # A last 两 is taels, not two.
+    first_amount, second_amount = (_AMOUNT.fullmatch(re.sub("(?<=.)两(?:银子?)?$", "", x)) for x in (a, b))
+    if first_amount and second_amount:
         return parse_number(first_amount[1]) == parse_number(second_amount[1])
     if a in b or b in a:
         return True

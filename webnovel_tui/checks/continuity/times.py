@@ -31,7 +31,7 @@ _LEAP = re.compile(
 )
 _LEFT = (
     rf"(?:还有|还剩下?|只剩下?|仅剩|只有|尚有|剩余|剩下)了?"
-    rf"(?:最后|整整)?(?P<days>{_N}\s*[天日]|(?:{_N}|半)个月)"
+    rf"(?:最后|整整)?(?P<days>{_N}\s*(?:[天日]|个?小时|个?时辰)|(?:{_N}|半)个月)"
 )
 _COUNTDOWN = re.compile(
     rf"(?:距离?|离)(?P<event>\w{{2,12}}?)[，,]?[也就已经]*{_LEFT}"
@@ -157,9 +157,16 @@ def backwards(case: Case) -> Iterator[Finding]:
 
 class Left(NamedTuple):
     event: str
-    days: int
+    days: float
     source: Fact
     span: Span | None = None
+
+
+def _length(words: str) -> float | None:
+    if hours := re.fullmatch(rf"({_N})\s*个?(小时|时辰)", words):
+        return (parse_number(hours[1]) or 0) / (24 if hours[2] == "小时" else 12)
+    days = clock.duration(words)
+    return days[0] if days else None
 
 
 def _counted(text: str, chapter: int) -> Iterator[Left]:
@@ -171,9 +178,9 @@ def _counted(text: str, chapter: int) -> Iterator[Left]:
             continue
         for found in _COUNTDOWN.finditer(text, *hint.span()):
             event = _FILLER.sub("", found["event"] or found["named"] or found["timed"] or "")
-            days = clock.duration(found["days"] or found["left"] or found["count"] + "天")
-            if days and (len(event) > 1 or found["count"]):
-                yield Left(event, days[0], passage(chapter, hint[0].strip()), found.span())
+            days = _length(found["days"] or found["left"] or found["count"] + "天")
+            if days is not None and (len(event) > 1 or found["count"]):
+                yield Left(event, days, passage(chapter, hint[0].strip()), found.span())
 
 
 def _scheduled(case: Case, number: int) -> Iterator[Left]:
@@ -220,9 +227,11 @@ def countdowns(case: Case) -> Iterator[Finding]:
         was = next((each for each in earlier if _same_event(each.event, now.event)), None)
         # One that has run out, or would have by now, makes way for the next.
         run_out = passed[1] if passed else 0 if now.event else 1
-        if was and now.days > was.days > run_out and not _moved(case, now):
+        # Hours are rounded to days in the telling, so it takes a whole day more.
+        if was and now.days - 1 >= was.days > run_out and not _moved(case, now):
             warned = True
-            values = {"event": now.event or was.event, "now": now.days, "then": was.days}
+            left, then = (f"{round(each.days, 1):g}" for each in (now, was))
+            values = {"event": now.event or was.event, "now": left, "then": then}
             yield case.warn("countdown-backwards", now.span, was.source, "medium", now.source.quote, **values)
         else:
             known.append(now)

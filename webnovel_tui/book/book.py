@@ -88,9 +88,10 @@ class Book:
         self._files = chapters.scan(self.paths.prose)
         return {number: copies[0] for number, copies in self._files.items()}
 
-    def duplicates(self) -> dict[int, list[Path]]:
+    def duplicates(self, *, rescan: bool = True) -> dict[int, list[Path]]:
         """Chapters that have more than one file, the one in use first."""
-        self.chapters()
+        if rescan:
+            self.chapters()
         return {n: [copy.path for copy in copies] for n, copies in self._files.items() if len(copies) > 1}
 
     def chapter(self, number: int) -> ChapterFile | None:

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import io
 import os
 import sys
@@ -112,6 +113,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         # `| head` has read enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if argv is None:
+        gc.freeze()  # The process is ending, and a last collection would only hold up the prompt.
     return result.code
 
 

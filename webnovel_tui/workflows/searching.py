@@ -1,7 +1,7 @@
 """One search over prose, summaries, facts and settings, as of any chapter."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -41,15 +41,20 @@ class Finder:
         self._project, self._book, self._job = project, project.book, job or Job()
         self._embeddings = project.book.paths.cache / "embeddings.db"
 
-    def refresh(self) -> None:
-        """Index what no commit holds: drafts, edited chapters and settings."""
+    def refresh(self, states: Mapping[int, str] | None = None) -> None:
+        """Index what no commit holds: drafts, edited chapters and settings.
+
+        Fresh `states` save a second look at every chapter's file.
+        """
         paths, lengths = self._book.paths, self._book.lengths
         sql = "select number, text_sha256 from chapters where status = 'accepted'"
         committed = dict(self._project.ledger.index.rows(sql))
+        doubtful = (n for n, state in (states or {}).items() if state != "committed" or not committed.get(n))
+        written = {n: self._book.chapter(n) for n in doubtful} if states else self._book.chapters()
         wanted = {
             f"{DRAFT}{number}": (number, paths.relative(file.path))
-            for number, file in self._book.chapters().items()
-            if committed.get(number) != lengths.of(file.location).sha256
+            for number, file in written.items()
+            if file and committed.get(number) != lengths.of(file.location).sha256
         }
         wanted |= {_SETTING + name: (0, name) for name in map(paths.relative, self._book.settings.paths())}
         known = self._store(SearchStore.stamps)
@@ -231,9 +236,11 @@ def decline() -> None:
     embedder.unload()
 
 
-def recall(project: Project, query: str, before: int, limit: int = 8) -> list[Hit]:
+def recall(
+    project: Project, query: str, before: int, limit: int = 8, states: Mapping[int, str] | None = None
+) -> list[Hit]:
     """Passages of earlier chapters, for the brief. It never downloads or loads a model."""
     finder = Finder(project)
-    finder.refresh()
+    finder.refresh(states)
     kinds = (*SCOPES["prose"], *SCOPES["summaries"], *SCOPES["facts"])
     return finder.search(query[:MAX_QUERY], before=before, kinds=kinds, limit=limit)

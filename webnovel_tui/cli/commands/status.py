@@ -15,7 +15,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, job: Job) -> Result:
     with Project.reading(find_book(args.book), job, hold=True) as project:
         book, chapters, read_only = project.book, project.chapters(), project.read_only
-    for number, paths in book.duplicates().items():
+    for number, paths in book.duplicates(rescan=False).items():
         job.warn(
             t("query.two_files", chapter=book.label(number), paths=", ".join(map(book.paths.relative, paths)))
         )

@@ -19,13 +19,13 @@ from webnovel_tui.workflows.write.task import BriefEdit, Task, Work
 def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
     """Always from the book as it is now, so that no stale outline reaches a model."""
     project, number, work = task.project, task.number, task.work
-    contracts = refresh(task.book, number, persist=persist)
+    contracts, states = refresh(task.book, number, persist=persist), project.states()
     for notice in contracts.notices if persist else ():
         task.job.warn(notice)
 
     def recalled(query: str) -> list[Hit]:
         try:
-            return recall(project, query, number, 12)
+            return recall(project, query, number, 12, states)
         except UserError as error:
             task.job.warn(str(error))
             return []
@@ -36,7 +36,7 @@ def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
             project.commits.snapshot(row.text_sha256) if row and row.text_sha256 else task.book.text(earlier)
         )
 
-    unsettled = {n: state for n, state in project.states().items() if n < number and state != "committed"}
+    unsettled = {n: state for n, state in states.items() if n < number and state != "committed"}
     request = Request(number, work.note, work.pins, unsettled, recalled, text_of)
     added = [line for edit in work.brief_edits for line in edit.added]
     brief = briefs.build(task.book, project.ledger, contracts, request, sum(len(line) + 1 for line in added))

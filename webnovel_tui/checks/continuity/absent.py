@@ -52,9 +52,12 @@ def check(case: Case) -> Iterator[Finding]:
         scripted = (
             not before and not after and re.match('[：:][“「"]', case.text[mention.end : mention.end + 2])
         )
-        ordinary, then = is_ordinary(mention.text), case.story.after(clause)
-        if scripted or grammar.acts(
-            before, after, speaks=clause.speaks, ordinary=ordinary, then=then.words if then else ""
+        ordinary, following = is_ordinary(mention.text), case.story.after(clause)
+        then = following.words if following else ""
+        if (
+            scripted
+            or grammar.acts(before, after, speaks=clause.speaks, ordinary=ordinary, then=then)
+            or (not ordinary and grammar.carries_on(before, after, then, speaks=clause.speaks))
         ):
             if who not in back:
                 back[who] = _returns(case, who)

@@ -16,7 +16,7 @@ _DEEDS = frozenset(
     "看望瞧瞪瞥盯瞅扫眯眨睁闭皱挑撇咧抿咬舔吃啃嚼吞咽吐抽叼吸拿取掏摸抓握捏提拎端捧抱扛背举挥甩扔抛丢递接推拉拽扯"
     "拍打敲砸踢踹踩按扶搂拦挡拔插刺砍劈斩射收放摆搁揉擦抹捋搓挠指伸拱揖拜躬俯仰侧起掀揭翻开关拆撕写画倒斟添盛披穿"
     "脱戴摘系解骑驾带领率引跟迎送凑探愣怔顿停等守听闻嗅数算拨弹掐捂托拾捡拖搬抖晃耸摊拂负盘施祭纵掠冒露醒忙磕撑夹"
-    "躲杀攻救压横喘嘟哈呵嘿搭敬饮啜品瘫踱溜逃挪凝咂想"
+    "躲杀攻救压横喘嘟哈呵嘿搭敬饮啜品瘫踱溜逃挪凝咂想发屈剔签扒"
 )
 _ADVERBS = frozenset("也又就便才却还正已只都再忙先刚即遂乃亦竟倒仍则一大猛急直连轻微略忽缓")
 _PREPOSITIONS = frozenset("把将从朝向对冲在给往用跟替和与同自于沿顺拿")
@@ -30,17 +30,42 @@ _POSTURE = re.compile("[^的]{0,3}(?:坐(?!落)|[站蹲跪笑说问])")
 _LEAD = re.compile(
     "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
     "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
+    f"|[外里前后]头|[^{WHO}]{{0,4}}(?:{WHO}+|[他她])[^{WHO}的]{{2,4}}(?:时|的时候)"
     f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|[门台楼树廊堂殿山桥马船墙][上下前]){{0,3}}"
     f"(?:[^{WHO}他她我你]{{0,2}}(?:{'|'.join(sorted(TITLES))}|徒弟|把头|好友|同伴|账房)|老|小)?"
 )
 _MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
 _PERCEIVED = re.compile(
-    "(?:[只但却便就忽看望瞧听瞥]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得|由着|任[由凭])$"
+    "(?:[只但却便就忽看望瞧听瞥撞]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得|由着|任[由凭])$"
 )
 _JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
 _COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
-_REVEALED = re.compile("(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首)的人?|来[人者的])(?:正|却|竟)?是$")
-_VOICE = re.compile("的(?:声音|笑声|嗓门|吼声).{0,8}(?:响|传)")
+_REVEALED = re.compile(
+    "(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首|开门|开车)的人?|来[人者的])(?:正|却|竟)?是$|^(?:正|赫然|竟然?)是$"
+)
+_VOICE = re.compile("的(?:声音|[笑吼骂喊]声|嗓[门音]).{0,8}(?:响|传)")
+# Frames in which the doer does not open the clause: what comes before the name, and what after.
+_OBLIQUE = tuple(
+    (re.compile(before + "$"), re.compile(after))
+    for before, after in (
+        ("[挨吃]了", "一[巴记拳脚掌棍]"),
+        ("(?:传来|响起|回答[他她]的是)了?", ".{0,6}(?:声|嗓音)"),
+        ("(?:接过|接住|躲开|避开|架住)了?", ".{1,3}[来出]的"),
+        ("被", "(?:一[把脚掌拳]|[拦拉拽推按揪拎拖瞪]|叫住)[^的]*$"),
+        ("(?:^|[^自理缘来不])由", "(?:亲自)?(?:主持|带[队路]|陪|领着|扶着|搀)[^的]*$"),
+        ("^是", "(?:打|发)来的"),
+    )
+)
+# 他盯着尸体: the corpse is someone else's.
+_OBJECT = re.compile("(?<=[盯看望指踢蹲跪扶抬拖][着了向在]).+|(?<=[跪拜扑])倒.*")
+_REMAINS = re.compile("尸[身体首]|遗体|死[有不得于状在]|早?已经?(?:没了|断了?气|气绝|死)")
+# These come between a subject and its verb, and say nothing of whether it happens.
+_ASIDE = re.compile(
+    "^(?:这才|显然|最先|最后一个|不知从[哪何][儿里处]?|不.[反而]|似.非.|[像如].{1,8}(?:似的|一样|一?般)地?|那[双张只][^的]{0,3}[眼脸手])"
+)
+_TIMELESS = re.compile(
+    "[是曾常总之的被]|一[向生辈贯直]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|为[了人]|再也|不[会能在再]|没能|[走去]了|已"
+)
 _GESTURE = re.compile("的(?:手指?|目光|眼[睛神]|脸色|眉头|嘴角)[^的还总仍]{0,4}[了扫落按摸抖沉变皱]")
 _SILENT = re.compile(
     "[也却并都还]?(?:没有?|不再?|并未)(?:说话|吭声|作声|做声|回答|答话|接话|理|抬头|回头|开口|言语)"
@@ -80,6 +105,11 @@ def starts_predicate(character: str) -> bool:
     return character in _DEEDS or character in _PREPOSITIONS or character in _ADVERBS
 
 
+def is_human(words: str) -> bool:
+    """Whether they tell of something that only a person does."""
+    return bool(_HUMAN.search(words.partition("，")[0]) or words[:1] in _DEEDS | _PREPOSITIONS)
+
+
 def is_predicate(words: str) -> bool:
     """Whether they can follow a subject, and are neither another subject nor the rest of a longer name."""
     if not words or _BODY.match(words) or _IDIOM.match(words):
@@ -108,19 +138,32 @@ def _describes(words: str) -> bool:
     )
 
 
+def carries_on(before: str, after: str, then: str, *, speaks: bool) -> bool:
+    """Whatever its own verb, a subject is on stage if it speaks, or if the next clause gives it a deed."""
+    if not after or not leads(before) or any(cue.search(after) for cue in (_TIMELESS, _OF_THE_GONE, _WHEN)):
+        return False
+    # 林风一走，…… and 林风旧部 are not about what he does.
+    if re.fullmatch("一.", after) or _OF_THE_GONE.search(before + then) or after[0] in MARKS:
+        return False
+    if len(after) < 4 and entry(after[:2])[1].startswith("n") and not is_predicate(after):
+        return False
+    return speaks or (not _TIMELESS.match(then) and acts("", then, speaks=False, ordinary=False))
+
+
 def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "") -> bool:
     """Whether the person named between `before` and `after` does something, here and now.
 
     `speaks`: the clause borders speech. `ordinary`: the name is also a word, such as 小雨.
     `then`: the next clause, which may show that the word is a person.
     """
-    if _OF_THE_GONE.search(_IDIOM.sub("", before + after)):
+    if _OF_THE_GONE.search(_IDIOM.sub("", before + _OBJECT.sub("", after))) or _REMAINS.match(then):
         return False
     if not after:
         return bool(_REVEALED.search(before) or _ARRIVED.search(before))
-    if not (leads(before) or (before.endswith("被") and re.match("一[把脚掌拳]|拦|拉|拽|推|按|叫住", after))):
-        return False
+    if not leads(before):
+        return any(left.search(before) and right.match(after) for left, right in _OBLIQUE)
     after = after[company.end() :] if (company := _COMPANY.match(after)) else after
+    after = _ASIDE.sub("", after) or after
     if _VOICE.match(after) or _SILENT.match(after) or _GESTURE.match(after):
         return True
     if not is_predicate(after) or _WHEN.search(after) or _DEPARTED.match(after):

@@ -15,17 +15,18 @@ _HANDLE = (
     "|[握攥捏抓][紧住碎]|[紧手][握持执提捧]|高举|挥舞|挥出|催动|激[活发]|[使动服]用|驾驭|御使|[展打撕拧摊翻拆][开]|点[燃亮]|吞服|收[起好回]"
     "|把玩|摩挲|擦拭|[握攥捏拿提拎举捧抱挥持摇背佩戴披穿扛托踩摸抓撒甩晃敲吹转捻拨][着了]|[摇晃挥甩]了[摇晃挥甩]|[用持挥执服拿]"
     "|[吃喝服吞]了|[靠凭仗]着|借助|凭借"
+    "|[夹扣拈掂按插灌褪盖合抖掷抛甩投滴抹涂敷刷读听捻套缠别挂装塞铺启][着了住上下出开入起]|注[射入]了?|引[爆燃动]|重读|翻[看阅]|播放|祭|(?<![可所难足予加得])以"
 )
 _WHICH = (
     "(?:[手怀袖腰背身腕指颈肩头][中里间上后]的?|自己的|[他她]的|随身的|最后的?|仅[剩存]的|剩下的)?"
-    "(?:[那这]?一?小?[把柄枚颗粒张块面盏只支根件瓶包卷封个条口杆撮串本道])?(?:[^的]{2,4}的)?《?"
+    "(?:[那这]?[一两几]?小?[把柄枚颗粒张块面盏只支根件瓶包卷封个条口杆撮串本道滴遍方管])?(?:[^的]{2,5}的)?《?"
 )
 _USED = re.compile(f"(?:{_HANDLE})[了着]?{_WHICH}$")
 _DISPOSED = re.compile(f"[把将]{_WHICH}$")
 _ON_PERSON = re.compile("(?:[手掌怀袖][中里上心]|腰[间上]|背[上后]|[头身腕指颈肩]上)(?:的|那[把柄枚盏只面])$")
 _AT_WORK = re.compile(
     "[已正又再也便就]?(?:猛地|骤然|忽然|突然|再次|应声)?(?:出鞘|[一横][挥扫抖横甩斩刺]|[劈斩刺砍扫飞射][向出了下]|在手|入[口腹喉]|亮[起了]"
-    "|响[起了]|[里中]传[来出]|嗡|发出|光芒)"
+    "|响[起了]|[里中]传[来出]|嗡|发出|光芒|(?:在[^的]{1,6})?(?:..[地然])?(?:炸[开响]|爆[开发]|转了起来)(?!的))"
 )
 # 他手腕一抖，长索便窜了出去
 _GESTURE = re.compile(
@@ -36,17 +37,21 @@ _SET_OFF = re.compile(
 )
 _NOT_USING = re.compile(
     "[没未不别无想欲]|要|后悔|准备|试图|本[该可]|已经?|早[就已]|曾|[装盛放包用]过|多亏|幸[亏好]|另(?!一只手)|第二|[新假]的?|仿|同样"
+    f"|[替帮](?:{WHO}|[他她])|(?:[烧熔碎毁坏断残焦空废][^的]?|[烧熔摔].{{1,2}})的$"
 )
-_ONLY_MINDED = re.compile("》?.{0,3}(?:[忘记想看当视说]|用[完尽光掉]|[弄丢]丢|的事)")
+_ONLY_MINDED = re.compile("》?.{0,3}(?:[忘记想看当视说夸骂吹恨]|用[完尽光掉]|[弄丢]丢|的事)")
 _NOT_ITSELF = re.compile("》?(?:的|之|碎|残|[空药]?瓶|[剑刀]?鞘|盒|匣|[丹药配]方|图|[之以]?[后前时]$)")
 _CHANGES_HANDS = re.compile(
-    "[递交还送塞扔抛丢传赐赠让留分][给还到与予回]|接[过住下]|[借夺抢偷窃捡拾缴换讨赢买]|[拿取要收][回过走]|得到|到手|落[入到在]|归还|给[了你我他她]|拿[去着]吧"
+    "[递交还送塞扔抛丢传赐赠让留分][给还到与予回]|接[过住下]|[借夺抢偷窃捡拾缴换讨赢买]|[拿取要收][回过走]|得到|到手|[搜找挖][出到]|发现|落[入到在]|归还|给[了你我他她]|拿[去着]吧"
     "|[递送塞扔抛丢]了?过[来去]|接了|[赐赠]|赏[给了]|[转移]交|没收|托付"
 )
 _ANOTHER = re.compile(
     "[买购炼捡换]|[得找弄拿]到|获得|奖励|又[得有画做]|新的|另一|第二|修[好复]|重[铸炼新]|[还另]有一|[递送赐赠]"
 )
 _TAKEN = re.compile("[借夺抢偷捡拾缴讨买]|[接拿取要收]了?[回过走]")
+# 取过凤印，盖在懿旨上: picked up and put to use, with nobody to take it from.
+_FETCHED = re.compile("[取拿抓抄]过$")
+_TOUCHED = re.compile("[摸抚]着|摩挲")
 _REACH = 30
 
 
@@ -54,7 +59,14 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     """Who uses it: empty for someone unknown, and None if it is not being used."""
     if _NOT_ITSELF.match(after) or _NOT_USING.search(before):
         return None
+    if before.endswith("提起") and re.match("[就便时]", after):
+        return None  # Spoken of, not lifted.
     handled = _USED.search(before) or (not _ONLY_MINDED.match(after) and _DISPOSED.search(before))
+    paragraph = case.story.told[max(0, mention.start - _REACH) : mention.start].rpartition("\n")[2]
+    if _TOUCHED.search(before) and re.search(f"(?:[他她]|{WHO})的(?:手|腕)", paragraph):
+        return None  # It is still on its owner.
+    if len(case.story.named(mention.start - len(paragraph), mention.end + len(after))) == 1:
+        handled = handled or (not after and _FETCHED.search(before))
     if carried := _ON_PERSON.search(before):
         owner = case.story.named(mention.start - len(before), mention.start)[-1:]
         if owner and before[: carried.start()].rstrip("的").endswith(WHO):
@@ -78,6 +90,10 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     return None
 
 
+def _fetches(case: Case, use: Mention) -> bool:
+    return bool(_FETCHED.search(case.story.told, max(0, use.start - 2), use.start))
+
+
 def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
     """Whether `cue` was near the item's name before this use, or the use is itself a taking."""
     marked = case.story.marked
@@ -85,7 +101,7 @@ def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
         if each.ids == use.ids and each.start <= use.start:
             start = max(0, each.start - _REACH, marked.rfind("\n", 0, each.start))
             end = each.end + len(marked[each.end : each.end + _REACH].partition("\n")[0])
-            if cue.search(marked, start, min(end, use.start)):
+            if cue.search(marked, start, min(end, use.start - 2 * _fetches(case, use))):
                 return True
     return bool(_TAKEN.search(after))
 

@@ -28,13 +28,16 @@ _RECALLED = re.compile(
     "[想记忆]起|记得|回想|[想念]到|想着|怀念|追忆|浮现|脑[海中子]|耳[边畔]|恍惚|依稀|当[年初日时]|那一?[年时天日晚夜次回会战役]|又[看听][见到]|从前|曾经"
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
     f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|[照相]片[上里中]|画[像面里中上]|遗[书言像]|信[里上中]|日记[里上中]"
+    "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
     "|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
 _SUPPOSED = re.compile(
     "要是|如果|倘若|假[如若使]|若是?|万一|换[作做成了]|仿佛|好像|好似|宛如|像是|似乎|以为|希望|但愿|盼|想象|也许|或许|说不定|恐怕"
     "|打算|计划|要不是|除非|哪怕|就算|即使|等到?(?=[他她])|假扮|冒充|扮[成作]"
 )
-_REPORTS = re.compile("(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|告诉.{1,4})$")
+_REPORTS = re.compile(
+    "(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|显示|表明|证[实明]|交代|供认|认为|怀疑|猜测?|告诉.{1,4})$"
+)
 _WOKEN = re.compile("[惊吓]醒|醒[来了过]|回过神|收回思绪|思绪.{0,4}[断拉]|回到现实")
 _AWAKE = re.compile(f"{_WOKEN.pattern}|睁开了?眼|如今|现实|眼下|而今|正想着")
 _NOW = re.compile("此[刻时]|现在|这时|今[天日夜晚]")
@@ -147,6 +150,11 @@ class Narration:
         place = bisect_right(self._starts, offset) - 1
         return self.clauses[place] if place >= 0 and offset < self.clauses[place].end else None
 
+    def last_clause(self, offset: int) -> Clause | None:
+        """The narration that leads up to some speech."""
+        place = bisect_right(self._starts, offset)
+        return self.clauses[place - 1] if place else None
+
     def after(self, clause: Clause) -> Clause | None:
         """The next clause of its sentence."""
         place = bisect_right(self._starts, clause.start)
@@ -183,7 +191,9 @@ class Narration:
             for each in reversed(people):
                 before, after = self.told[clause.start : each.start], self.told[each.end : end]
                 watched = clause.end >= offset and re.search("(?:[让叫令请命]|[看望盯等]着)$", before)
-                owned = after.startswith("的") and not re.match("的(?:修为|境界|等级|实力|手|目光)", after)
+                owned = after.startswith("的") and not re.match(
+                    "的(?:修为|境界|等级|评级|位[分份]|警衔|实力|气息|手|目光)", after
+                )
                 if watched or (grammar.leads(before) and not owned):
                     doubtful = len(each.ids) > 1 or before.endswith(_AND) or (by_pronoun and len(passed) > 1)
                     return "" if doubtful else each.ids[0]

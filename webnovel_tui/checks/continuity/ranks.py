@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from webnovel_tui.book.dictionary import entry
 from webnovel_tui.book.numerals import parse_number
-from webnovel_tui.checks.continuity import standing
+from webnovel_tui.checks.continuity import grammar, standing
 from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Clause
@@ -15,35 +16,45 @@ from webnovel_tui.projections.roster import Mention
 
 # So that they are seen to be ranks in a book that lists none. Their order is never assumed.
 _USUAL = "炼气 筑基 金丹 元婴 化神 炼虚 合体 大乘 渡劫"
+# The last characters of ranks that serve as titles.
+_OFFICES = "员司督监长官尉校将士妃嫔人"
 _PHASES = {"初": 1, "前": 1, "中": 2, "后": 3, "巅峰": 4, "圆满": 4, "大圆满": 4}
 _STAGE = re.compile(
     r"[期境级]?[·的]?(?:第?([\d一二三四五六七八九十]{1,3})[层重阶星段品级转]天?|([初前中后])[期阶]|(巅峰|大?圆满))?"
 )
 _HOLDER = (
     "修为|境界|实力|修士|修者|武者|强者|高手|弟子|大能|水[平准]|废物|菜鸟|小子|少年|少女|新人|层次|之境"
-    "|老祖|真人|老怪|丫头|姑娘|家伙|[小晚]辈|散修|[^的]{1,2}者"
+    "|老祖|真人|老怪|丫头|姑娘|家伙|[小晚]辈|散修|[^的]{1,2}者|客卿|长老|执事|[剑刀魔体女]修|天才"
 )
-_WHOLE = re.compile(f"(?:的?小?(?:{_HOLDER}))?(?:了|而已|罢了)?")
-_POWER = re.compile("的?(?:[^的]{2})?(?:修为|灵力|真[元气]|法力|气息|威压|斗气|魔力)")
+_SPAN = "(?:已经?有?|整整|足足|快|近)?[\\d一二两三四五六七八九十百几数多半]+个?多?[年月载](?:之久|有余)?"
+_WHOLE = re.compile(f"(?:的?[大小]?(?:{_HOLDER})|之位|的?位[分份子置]上?)?(?:{_SPAN})?(?:了|而已|罢了)?")
+_POWER = re.compile(
+    "的?(?:[^的]{2})?(?:修为|灵[力压]|真[元气]|法力|气[息势]|威压|斗气|魔力|道行|实力|境界|神识|剑[意气]|身份|[徽肩]章|警衔)"
+)
+# Power that bears down on someone is another's.
+_SUFFERED = re.compile("当头|扑面|迎面|袭来|传来|[压逼震]得|[从自][^体身]|[压罩][下来]|锁定|笼罩了?[他她]")
+_SENSED = re.compile("[感察]觉|感[到受应]|抬[起头眼]|[看望]|退|[脸面]色|心[头中里]|一[惊凛僵颤]")
+_IN_SPEECH = re.compile(f"[“「【：，]({WHO}+)[，、：]$")
 _SUBJECT = f"(?:.*{WHO}|.{{0,3}}[他她]|)(?:(?:现在|如今|目前|眼下)?的?(?:修为|境界|实力|等级|位[分份]))?"
 _ADVERBS = (
     "(?:如今|现在|眼下|目前|此[时刻]|至今|已经?|早已|还|仍然?|依[然旧]|只|仅|不过|才|也|却|可"
-    "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?){0,5}"
+    "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?|好歹|赫然|已然|分明|不愧|到底|本|便|都|一直|始终|稳稳|尚|虽说|说到底){0,5}"
 )
 _ONE = "(?:区区)?(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
 _IS = re.compile(
-    f"{_SUBJECT}{_ADVERBS}(?:是|[身作贵]?为|位[居列]|有|处[于在]|[停卡]留?在|在|不过|才|已达?|[这那]位){_ONE}"
+    f"{_SUBJECT}{_ADVERBS}(?:是|[身作贵]?为|位[居列]|有|处[于在]|[停卡困滞]留?在|身[居处]|止步于?|在|不过|才|已达?|[这那]位){_ONE}"
 )
 _WIELDS = re.compile(
-    f"{_SUBJECT}{_ADVERBS}(?:催动|运转|释放|散发|爆发|凭借?|以|仗)[出着起]?了?(?:自己|一身)?"
+    f"{_SUBJECT}{_ADVERBS}(?:催动|运转|运|释放|散发|爆发|凭借?|以|仗|[将把]|[展显]露|展现|放|亮|鼓荡|肩上[扛戴])"
+    "[出着起开]?了?(?:自己|[一全周浑]身|体内)?的?"
 )
-_DESCRIBES = re.compile("(?:|.*(?:[身作]为|只有|[已还只]是|不过|才|仅有|[对向和与跟给比]))(?:区区|堂堂)?")
+_DESCRIBES = re.compile("(?:|.*(?:[身作贵]为|只有|是|不过|才|仅有|[对向和与跟给比]))(?:区区|堂堂)?")
 _RISES = re.compile(
     "(?:突破|晋[升级入阶封]|[踏迈跨步进]入|进阶|[升封修练][到至为]|达到|成为|成了)[到至为]?了?(?:一?[个名位])?$"
 )
 _FALLS = re.compile("(?:[跌掉降退贬][落回到至为成]+)了?$")
 _CAUSE = re.compile(
-    "废|封印|反噬|[重受]伤|伤[势及]|散功|自斩|代价|压制|贬|削|夺|[碎毁毒]|走火|燃烧|献祭|重修|转世|重生|惩|罚|失败|受损|[耗断]"
+    "废|封印|反噬|[重受]伤|伤[势及]|散功|自斩|代价|压制|贬|削|夺|[碎毁毒]|走火|燃烧|献祭|重修|转世|重生|惩|罚|失[败仪德宠职]|罪|触怒|冲撞|禁足|处分|违[纪规]|受损|[耗断]"
 )
 _DISGUISE = re.compile(
     "压[制低到]|隐[藏匿]|伪装|掩[饰盖]|装[作成]|表面|明面|看[起上][来去]|外人|[人他她]眼[里中]|敛息|堪比|相当于"
@@ -129,11 +140,27 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
         f"的?小?(?:{_HOLDER})|{_POWER.pattern}", after
     ):
         return _only(story.named(clause.start, start)[-1]), "is"
-    if re.search("[不没未想要能会将欲]|即将|准备|帮|助", re.sub("不过|不[多少]的", "", before)):
+    # 秦望舒警司走了进来. A rank that is also a verb, as in 她答应了, is read as the verb.
+    titled = before.endswith(WHO) and grammar.leads(before.rstrip(WHO)) and grammar.is_predicate(after)
+    if titled and entry(story.told[start:end])[1] == "n" and story.told[start:end][-1] in _OFFICES:
+        return _only(story.named(clause.start, start)[-1]), "is"
+    if re.search("[不没未想要能会欲]|[即必终]将|准备|帮|助", re.sub("不过|不[多少]的|不愧", "", before)):
         return "", ""
     whole = _WHOLE.fullmatch(after)
+    if before.endswith("有") and not before.endswith(("只有", "仅有")) and not after:
+        return "", ""  # 他有黄金
+    # 他不再留手，金丹期的威压轰然散开
+    if (
+        re.fullmatch("(?:[一周浑]身|体内|属于)?", before)
+        and _POWER.match(after)
+        and clause.start > clause.sentence[0]
+    ):
+        lead = story.told[clause.sentence[0] : clause.start]
+        alone = len({each.ids for each in story.named(*clause.sentence)}) == 1
+        if alone and not _SENSED.search(lead) and not _SUFFERED.search(story.told, end, clause.sentence[1]):
+            return story.actor(clause.start - 1), "is"
     # 林风一个炼气期的小辈，……
-    if whole and after and re.fullmatch(f"{WHO}+(?:区区|堂堂)?一[个介]", before):
+    if whole and after and re.fullmatch(f"{WHO}+(?:区区|堂堂)?一[个介名]", before):
         return _only(story.named(clause.start, start)[-1]), "is"
     following = story.after(clause)
     role = re.fullmatch(f"[身作贵]为(?:[^{WHO}]{{2,12}}的)?{_ONE}", before)
@@ -141,14 +168,30 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
         return story.actor(story.named(following.start, following.end)[0].end), "is"
     if whole and re.fullmatch(f"(?:[这那]位{_ONE})?", before):
         named = story.named(clause.sentence[0], clause.start)
-        if named and (named[0].start, named[0].end + 1) == (clause.sentence[0], clause.start):
-            return _only(named[0]), "is"
+        if named and named[-1].end + 1 == clause.start:
+            opens = named[-1].start == clause.sentence[0] or story.told[named[-1].start - 1] in "：:"
+            if opens:
+                return _only(named[-1]), "is"
     for how, verb in (("rises", _RISES), ("falls", _FALLS)):
         if whole and (found := verb.search(before)):
             return story.actor(clause.start + found.start()), how
     if (whole and _IS.fullmatch(before)) or (_POWER.match(after) and _WIELDS.fullmatch(before)):
-        return story.actor(start), "is"
+        # With no subject of its own, the clause goes on from the last.
+        return story.actor(start) or (story.actor(clause.start - 1) if _goes_on(clause, before) else ""), "is"
     return "", ""
+
+
+def _goes_on(clause: Clause, before: str) -> bool:
+    return clause.start > clause.sentence[0] and bool(re.fullmatch(f"{_ADVERBS}是{_ONE}", before))
+
+
+def _read_out(case: Case, start: int, end: int) -> str:
+    """Whose rank a roll call or a system's panel gives: “林风，炼气三层，……”"""
+    marked = case.story.marked
+    called = _IN_SPEECH.search(marked, max(0, start - 12), start)
+    if not called or marked[end : end + 1] not in tuple("，。！”」】"):
+        return ""
+    return next((_only(each) for each in case.mentions if each.start == called.start(1)), "")
 
 
 def _around(case: Case, start: int) -> str:
@@ -172,14 +215,16 @@ def _comparable(case: Case, ranks: Ranks, who: str, rank: Rank) -> tuple[Rank, F
 
 
 def in_text(case: Case) -> Iterator[Finding]:
-    told, ranks = case.story.told, ranks_of(case)
+    told, marked, ranks = case.story.told, case.story.marked, ranks_of(case)
     reached: dict[str, list[Rank]] = {}
-    for found in ranks.pattern.finditer(told):
-        clause, stage = case.story.clause_at(found.start()), _STAGE.match(told, found.end())
-        if not (clause and clause.actual and stage):
+    for found in ranks.pattern.finditer(marked):
+        clause, stage = case.story.clause_at(found.start()), _STAGE.match(marked, found.end())
+        frame = clause or case.story.last_clause(found.start())
+        if not stage or (frame and not frame.actual):
             continue
         end = stage.end() - stage[0].endswith("的")
-        who, how = _claim(case, clause, found.start(), end)
+        span = (clause.start, clause.end) if clause else (found.start(), end)
+        who, how = _claim(case, clause, found.start(), end) if clause else (_read_out(case, *span), "is")
         rank = _staged(_stem(found[0]), stage)
         if not who or not (held := _comparable(case, ranks, who, rank)) or not ranks.differ(held[0], rank):
             continue
@@ -188,14 +233,14 @@ def in_text(case: Case) -> Iterator[Finding]:
             continue
         rise, around = ranks.rise(held[0], rank), _around(case, found.start())
         fell = rise is not None and rise < 0
-        if (not fell and (how != "is" or _ADVANCE.search(told, 0, clause.start))) or (
+        if (not fell and (how != "is" or _ADVANCE.search(told, 0, span[0]))) or (
             how == "falls" and _CAUSE.search(around)
         ):
             reached.setdefault(who, []).append(rank)
         elif not _DISGUISE.search(around):
             rule = "rank-differs" if how == "is" else "rank-falls"
             values = {"name": case.name(who), "held": held[1].value, "said": case.text[found.start() : end]}
-            yield case.warn(rule, (clause.start, clause.end), held[1], "medium", "", **values)
+            yield case.warn(rule, span, held[1], "medium", "", **values)
 
 
 def in_facts(case: Case) -> Iterator[Finding]:

@@ -27,6 +27,11 @@ _INTRODUCED = re.compile(
     "叫(?![了起道住])|名[为唤曰]|唤作|姓|，字|自称|改名|化名|同[族宗门名]|写成|念成|名字是"
 )
 _KIN = re.compile("(?<!师)[兄弟姐妹哥父]|[母侄孙]|儿子|女儿|之[子女]|[长次幼皇][子女]")
+# The rest of the sentence says who this is, as one does for a newcomer.
+_PRESENTED = re.compile(
+    "^是|这位|此人|[，—]是|新来的|今年.{1,3}岁|自我介绍|[堂表胞幼][兄弟姐妹哥]|.家[这那的]"
+)
+_WEATHER = "雨雪雾水鱼霜潮云花"
 _GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老太更最")
 _ESTABLISHED = 3
 _SCENE = 80
@@ -117,6 +122,14 @@ def _short_slip(case: Case, entity: Entity, name: str, spelled: str, times: Coun
     return not both_in_use and _on_stage(case, entity)
 
 
+def _runs_on(spelled: str, at: int, rest: str) -> bool:
+    """The changed character begins the next word: 唐婉言谢绝 holds 婉言谢绝."""
+    words = (
+        spelled[cut:] + rest[:size] for cut in range(1, at + 1) for size in (1, 2, 3) if rest[size - 1 :]
+    )
+    return at == len(spelled) - 1 and any(len(word) > 2 and _common(word) for word in words)
+
+
 def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times: Counter[str]) -> bool:
     marked, end = case.story.marked, start + len(name)
     spelled, person = case.text[start:end], standing.type_of(entity) == PERSON
@@ -136,6 +149,13 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
     alike = _sounds_like(spelled[at], name[at])
     kin = _KIN.search(marked[max(0, start - 2) : start] if alike else around)
     if person and (kin or _INTRODUCED.search(around)):
+        return False
+    rest = re.split("[。！？\n”]", marked[end : end + _SCENE])[0]
+    if person and not alike and (_PRESENTED.search(rest) or _runs_on(spelled, at, rest)):
+        return False
+    # 江雨下了一夜: a surname that is also a noun, before another, needs a person's deed.
+    scenery = len(name) == 2 and spelled[1] in _WEATHER and spelled[0] in "江林山秋夏海夜白"
+    if scenery and not grammar.is_human(rest):
         return False
     if alike:
         return len(name) > 2 or (

@@ -40,6 +40,9 @@ def _agree(case: Case, ranks: Ranks, held: Fact, old: str) -> bool:
             return len(fates) == 1
         if _PRESENT.fullmatch(a) or _PRESENT.fullmatch(b) or (_WELL.search(a) and _WELL.search(b)):
             return True
+    if kind == "identity":
+        # 内门弟子 and 记名弟子 share only the word that both are kinds of.
+        a, b = (a[:-2], b[:-2]) if a[-2:] == b[-2:] and len(a) == len(b) == 4 else (a, b)
     if kind in ("location", "identity") or a.isascii():
         return not set(pairwise(a)).isdisjoint(pairwise(b))
     return not set(a).isdisjoint(b)

@@ -16,7 +16,7 @@ from screenshots import svg  # noqa: E402
 from tests.support.ide import running  # noqa: E402
 from webnovel_tui.workflows import demo  # noqa: E402
 
-SIZE = (132, 38)
+SIZE = (140, 38)
 SLIP = "　　葛长顺推开门，笑道：“都起来，赶路了。”"
 
 

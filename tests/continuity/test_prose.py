@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from tests.support.books import change, commit
+
 WRONG = {
     "dead-acts": [
         "王铁山推门进来，笑着说：“都在呢。”",
@@ -39,6 +41,15 @@ WRONG = {
         "王铁山挥手打断了他。",
         "王铁山问他吃了没有？",
         "林风坐着不动，任由王铁山给他包扎。",
+        "林风后脑勺挨了王铁山一巴掌。",
+        "门外传来王铁山的骂声。",
+        "林风接过王铁山递来的碗。",
+        "王铁山扑通一声跪倒在地。",
+        "王铁山盯着地上的尸体。",
+        "王铁山不退反进，双拳齐出。",
+        "王铁山西装革履，正挨桌敬酒。",
+        "一道黑影从梁上落下，正是王铁山。",
+        "林风进门时王铁山正在喝茶。",
     ],
     "missing-acts": ["叶青璃嫣然一笑。", "叶青璃轻声说：“我在。”", "叶青璃撑着伞走过石桥。"],
     "rank-differs": [
@@ -56,6 +67,11 @@ WRONG = {
         "身为外门里屈指可数的金丹期修行者，林风走在最前。",
         "林风这个炼气期弟子站了出来。",
         "林风已是筑基后期的修士，一掌拍了过去。",
+        "林风可是实打实的金丹期强者，谁敢拦他？",
+        "林风卡在炼气九层已有三十年。",
+        "林风不再留手，金丹后期的威压轰然散开。",
+        "林风将炼气期的灵力灌入剑中。",
+        "执事念道：“林风，炼气三层，丙字擂台。”",
     ],
     "rank-falls": ["林风终于突破到了炼气九层。", "林风的境界跌回了炼气期。"],
     "item-spent": [
@@ -65,6 +81,7 @@ WRONG = {
         "苏瑶从怀里掏出聚灵丹。",
         "林风把聚灵丹放进嘴里。",
         "林风再次使用了聚灵丹。",
+        "林风仰头灌下聚灵丹。",
     ],
     "item-held": [
         "苏瑶挥起赤焰刀，砍断了绳索。",
@@ -76,6 +93,9 @@ WRONG = {
         "苏瑶心念一动，赤焰刀便飞了出去。",
         "赤焰刀在苏瑶手中化作一道红光。",
         "周子墨扛着那把沉重的赤焰刀。",
+        "苏瑶以赤焰刀挡住了来剑。",
+        "苏瑶取过赤焰刀，劈开了木门。",
+        "苏瑶屈指在赤焰刀上一弹。",
     ],
     "near-name": [
         "林峰推开了门。",
@@ -160,6 +180,20 @@ INNOCENT = [
     "周子岭在县城的西边。",
     "半个月后，林风赶到了天水城。",
     "林风御剑而行，当天就到了天水城。",
+    "监控显示，晚上九点，叶青璃走出了便利店。",
+    "案发当晚，王铁山去了粮站。",
+    "王铁山瞪着眼，尸身已经凉透。",
+    "王铁山忠心耿耿，却落得这个下场。",
+    "白布掀开，正是王铁山。",
+    "林风走进大殿，元婴期的威压让他几乎跪下。",
+    "难道林风已是金丹期，谁能信？",
+    "“林风，金丹。”他念着这两个词。",
+    "苏瑶从炕洞里搜出了赤焰刀。她举起赤焰刀。",
+    "苏瑶替林风收好赤焰刀。",
+    "林风用聚灵丹救人的事传开了。",
+    "周子岳送了两匹缎子来——周家这位老太爷还惦记着孙子。",
+    "周子岳比周子墨小两岁。",
+    "叶青出于蓝，众人都服。",
     "# 王铁山推门进来",
     "",
 ]
@@ -205,3 +239,17 @@ def test_any_mixture_of_these_sentences_gives_findings_that_point_at_their_words
         text = "".join(source[start : start + dice.randint(1, 9)] for start in starts)
         for finding in warned(settled, text):
             assert text.split("\n")[finding.line - 1].startswith(finding.quote, finding.column)
+
+
+@pytest.mark.parametrize("status", ["已引爆", "已注射", "化为飞灰"])
+def test_an_item_is_spent_in_other_words(story, warned, status):
+    commit(story, 3, "一声巨响。", changes=[change("dao", "status", status)])
+    assert [finding.rule for finding in warned(story, "林风拔出赤焰刀。", 4)] == ["item-spent"]
+
+
+def test_two_kinds_of_disciple_are_different_identities(story, warned):
+    commit(story, 3, "林风入了门。", changes=[change("linfeng", "identity", "记名弟子")])
+    commit(
+        story, 4, "林风拜了师。", changes=[{**change("linfeng", "identity", "亲传弟子"), "old": "内门弟子"}]
+    )
+    assert [finding.rule for finding in warned(story, number=4)] == ["state-start"]

@@ -50,6 +50,7 @@ _MISSING = re.compile(
 )
 _SPENT = re.compile(
     r"用[尽完掉光]|耗[尽光]|消耗|[服吞吃喝][下用掉完]|已使?用|已服|毁|碎|燃尽|烧|焚|报废|损坏|折断|断裂|炼化完"
+    r"|已(?:引爆|注射|炼化|捏爆|激发|失效|作废|喝|吃)|自爆|化[为作成](?:飞?灰|齑粉)"
     r"|\b(?:spent|consumed|destroyed|used|broken|depleted|exhausted)\b"
 )
 # Words that hold one of the above and mean something else.

@@ -54,10 +54,13 @@ def check(case: Case) -> Iterator[Finding]:
         )
         ordinary, following = is_ordinary(mention.text), case.story.after(clause)
         then = following.words if following else ""
+        # A semicolon ends the run of one subject's deeds.
+        runs_on = not ordinary and case.text[clause.end : clause.end + 1] != "；"
         if (
             scripted
+            or grammar.unmasked(case.story.told[clause.sentence[0] : clause.start], before, after)
             or grammar.acts(before, after, speaks=clause.speaks, ordinary=ordinary, then=then)
-            or (not ordinary and grammar.carries_on(before, after, then, speaks=clause.speaks))
+            or (runs_on and grammar.carries_on(before, after, then, speaks=clause.speaks))
         ):
             if who not in back:
                 back[who] = _returns(case, who)

@@ -25,25 +25,29 @@ _BODY = re.compile(
     "|袖[袍子]|大袖|身[形子影]一|脚[步下尖]|心[中头里下]|头也|浑身|满[脸头]|瞳孔|语气"
     "|一个[箭转翻闪踉健]|[俏玉莲柳美秀纤素虎剑][脸步眉目眸手唇躯]|另一只手"
 )
-_HUMAN = re.compile("[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]|[替帮][他她]")
+_HUMAN = re.compile(
+    "[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]|[替帮跟][他她小]|聊|[拉扶搂抱]住|敬酒"
+)
 _POSTURE = re.compile("[^的]{0,3}(?:坐(?!落)|[站蹲跪笑说问])")
 _LEAD = re.compile(
     "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
     "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
     f"|[外里前后]头|[^{WHO}]{{0,4}}(?:{WHO}+|[他她])[^{WHO}的]{{2,4}}(?:时|的时候)"
-    f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|[门台楼树廊堂殿山桥马船墙][上下前]){{0,3}}"
+    f"|[^{WHO}他她我你]{{0,6}}[后时里外中间处旁边早夜晚天日刻儿口]|{WHERE}+[上下前]?|.?[门台楼树廊堂殿山桥马船墙桌席路街车会场岸炕][上下前]){{0,3}}"
     f"(?:[^{WHO}他她我你]{{0,2}}(?:{'|'.join(sorted(TITLES))}|徒弟|把头|好友|同伴|账房)|老|小)?"
 )
 _MODIFIER = re.compile(f"(?:[^{WHO}他她我你]{{1,12}}|(?:{WHO}+|[他她])(?:身[后边旁侧]|旁边|对面))的")
 _PERCEIVED = re.compile(
-    "(?:[只但却便就忽看望瞧听瞥撞]见|[看听]到|只听得?|发现|^见|[惹逗气吓急乐]得|由着|任[由凭])$"
+    "(?:[只但却便就忽看望瞧听瞥撞]见|[看听]到|[只就便忽]听得?|发现|^见|[惹逗气吓急乐]得|由着|任[由凭])$"
 )
 _JOINED = re.compile(f"(?:{WHO}+|[他她我])[和与跟同、]$")
 _COMPANY = re.compile(f"(?:[和与跟同、]{WHO}+)*(?:[两二三几]人|等人|他们|她们|俩)?")
 _REVEALED = re.compile(
-    "(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首|开门|开车)的人?|来[人者的])(?:正|却|竟)?是$|^(?:正|赫然|竟然?)是$"
+    "(?:(?:说话|开口|进来|出手|敲门|推门|带路|领头|为首|开门|开车)的人?|来[人者的])(?:正|却|竟)?是$"
 )
-_VOICE = re.compile("的(?:声音|[笑吼骂喊]声|嗓[门音]).{0,8}(?:响|传)")
+_VOICE = re.compile(
+    "的(?:声音|[笑吼骂喊]声|嗓[门音]).{0,8}(?:响|传)|的(?:[刀剑枪拳掌鞭棍]|拳头|巴掌|拂尘)[^的还仍]{0,4}(?:[劈砍刺抽砸扫][在向来了]|到了)"
+)
 # Frames in which the doer does not open the clause: what comes before the name, and what after.
 _OBLIQUE = tuple(
     (re.compile(before + "$"), re.compile(after))
@@ -53,18 +57,21 @@ _OBLIQUE = tuple(
         ("(?:接过|接住|躲开|避开|架住)了?", ".{1,3}[来出]的"),
         ("被", "(?:一[把脚掌拳]|[拦拉拽推按揪拎拖瞪]|叫住)[^的]*$"),
         ("(?:^|[^自理缘来不])由", "(?:亲自)?(?:主持|带[队路]|陪|领着|扶着|搀)[^的]*$"),
+        ("(?:对上|迎上|撞上)了?", ".{0,4}的(?:眼|目光|视线)"),
         ("^是", "(?:打|发)来的"),
     )
 )
 # 他盯着尸体: the corpse is someone else's.
 _OBJECT = re.compile("(?<=[盯看望指踢蹲跪扶抬拖][着了向在]).+|(?<=[跪拜扑])倒.*")
-_REMAINS = re.compile("尸[身体首]|遗体|死[有不得于状在]|早?已经?(?:没了|断了?气|气绝|死)")
+_REMAINS = re.compile(
+    "致命|舌头|.{0,2}被.{0,3}[灭杀害]|尸[身体首]|遗体|死[有不得于状在]|.*(?:棺|下场|[没断咽]了气|到头来|再也?没)|早?已经?(?:没了|断了?气|气绝|死)"
+)
 # These come between a subject and its verb, and say nothing of whether it happens.
 _ASIDE = re.compile(
-    "^(?:这才|显然|最先|最后一个|不知从[哪何][儿里处]?|不.[反而]|似.非.|[像如].{1,8}(?:似的|一样|一?般)地?|那[双张只][^的]{0,3}[眼脸手])"
+    "^(?:这才|没[接搭][茬腔话]|显然|最先|最后一个|不.[反而]|[像如].{1,8}(?:似的|一样|一?般)地?|那[双张只][^的]{0,3}[眼脸手])"
 )
 _TIMELESS = re.compile(
-    "[是曾常总之的被]|一[向生辈贯直]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|为[了人]|再也|不[会能在再]|没能|[走去]了|已"
+    "[是曾常总之的被爱岁太]|喜欢|一[向生辈贯直]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|为[了人]|再也|不[会能在再]|没能|[走去]了|已"
 )
 _GESTURE = re.compile("的(?:手指?|目光|眼[睛神]|脸色|眉头|嘴角)[^的还总仍]{0,4}[了扫落按摸抖沉变皱]")
 _SILENT = re.compile(
@@ -72,7 +79,7 @@ _SILENT = re.compile(
 )
 _IDIOM = re.compile(
     "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
-    "|也?不[客迟犹废含][气疑豫话糊]|见状|闻言|见此|照[例样]"
+    "|也?不[客迟犹废含][气疑豫话糊]|不知(?=从[哪何])|似笑非笑|会意|见状|闻言|见此|照[例样]"
 )
 _NO_DEED = re.compile(
     "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向生辈贯]|一直(?!在[^他她找])|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
@@ -80,8 +87,8 @@ _NO_DEED = re.compile(
 )
 _OF_THE_GONE = re.compile(
     "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
-    "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[用舍拿]性?命"
-    "|[哪何][里儿处方]|总是|常常|从[不来]|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
+    "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[用舍拿]性?命|了.{0,3}[\\d一二两三四五六七八九十半几]+(?:年|辈子)$|青紫|僵[硬直]"
+    "|(?<!从)[哪何][里儿处方]|总是|常常|从[不来]|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
 )
 _WHEN = re.compile("(?:[之以][前后]|时候?|以来|[走去开]后|那[天日年晚夜].?)$")
 _DEPARTED = re.compile(
@@ -91,6 +98,7 @@ _MANNER = re.compile(rf"([^{MARKS}])\1的|似的|般的")
 _RELATIVE = re.compile(
     f"(?:[过下来好着了成出种缝绣炼酿做教买盖修用]|[给教送](?:{WHO}+|[他她我]们?)|[^站坐蹲跪趴靠立拦挡跟躲走现]在.{{1,4}})$"
 )
+_STRANGER = re.compile("(?:[黑人身]影|[一有个那]人|一只.?手)[^，死躺倒]*[走落出来按拍拉站闪][^，]*[，—]+$")
 _ARRIVED = re.compile("(?:[走跑冲闪转钻][进出来]来?了?|[进迎面]来了|[站坐蹲]着)$")
 
 
@@ -138,12 +146,19 @@ def _describes(words: str) -> bool:
     )
 
 
+def unmasked(lead: str, before: str, after: str) -> bool:
+    """一道黑影从梁上落下，正是林风: whoever has just moved is then named."""
+    return not after and bool(re.fullmatch("(?:正|赫然|竟然?|却)?是", before) and _STRANGER.search(lead))
+
+
 def carries_on(before: str, after: str, then: str, *, speaks: bool) -> bool:
     """Whatever its own verb, a subject is on stage if it speaks, or if the next clause gives it a deed."""
     if not after or not leads(before) or any(cue.search(after) for cue in (_TIMELESS, _OF_THE_GONE, _WHEN)):
         return False
     # 林风一走，…… and 林风旧部 are not about what he does.
-    if re.fullmatch("一.", after) or _OF_THE_GONE.search(before + then) or after[0] in MARKS:
+    if re.fullmatch("一.", after) or after[0] in MARKS:
+        return False
+    if _OF_THE_GONE.search(before + then) or _REMAINS.match(then):
         return False
     if len(after) < 4 and entry(after[:2])[1].startswith("n") and not is_predicate(after):
         return False
@@ -168,7 +183,9 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "
         return True
     if not is_predicate(after) or _WHEN.search(after) or _DEPARTED.match(after):
         return False
-    if ordinary and not (_HUMAN.search(after) or (is_predicate(then) and _POSTURE.match(then))):
+    if ordinary and not (
+        _HUMAN.search(after) or (is_predicate(then) and (_POSTURE.match(then) or _HUMAN.search(then)))
+    ):
         return False
     after = _MANNER.sub("地", _IDIOM.sub("", after))
     if not after.strip("地"):

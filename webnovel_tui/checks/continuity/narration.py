@@ -29,12 +29,14 @@ _RECALLED = re.compile(
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
     f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|[照相]片[上里中]|画[像面里中上]|遗[书言像]|信[里上中]|日记[里上中]"
     "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
-    "|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
+    "|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
 _SUPPOSED = re.compile(
     "要是|如果|倘若|假[如若使]|若是?|万一|换[作做成了]|仿佛|好像|好似|宛如|像是|似乎|以为|希望|但愿|盼|想象|也许|或许|说不定|恐怕"
-    "|打算|计划|要不是|除非|哪怕|就算|即使|等到?(?=[他她])|假扮|冒充|扮[成作]"
+    "|打算|计划|要不是|除非|哪怕|就算|即使|(?<![没不未])等到?(?=[他她])|假扮|冒充|扮[成作]"
 )
+_RHETORICAL = re.compile("，[^，]{0,3}(?:谁敢|谁能|岂|哪[里敢能会有]|如何|怎[么会能]|何[必须惧])")
+_DOUBTED = re.compile("难道|莫非|不是")
 _REPORTS = re.compile(
     "(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|显示|表明|证[实明]|交代|供认|认为|怀疑|猜测?|告诉.{1,4})$"
 )
@@ -85,12 +87,17 @@ class Narration:
         told, paragraph, last = self.told, 0, 0
         for sentence in _SENTENCE.finditer(told):
             paragraph += "\n" in told[last : sentence.start()]
-            last, supposed = sentence.end(), sentence[0].endswith(("？", "?")) and "问" not in sentence[0]
+            last, supposed = sentence.end(), False
+            asks = sentence[0].endswith(("？", "?")) and "问" not in sentence[0]
+            # 他是金丹修士，谁敢拦他？ states one thing and asks another.
+            turn = _RHETORICAL.search(sentence[0]) if asks and not _DOUBTED.search(sentence[0]) else None
+            asked_from = sentence.start() + (turn.start() if turn else 0) if asks else last
             for found in _CLAUSE.finditer(told, *sentence.span()):
                 words, start = found[0].rstrip(), found.start()
                 if len(words) > _LONGEST_CLAUSE:
                     continue
                 speaks = _SPEECH in told[max(start - 1, 0) : found.end() + 2]
+                supposed = supposed or start >= asked_from
                 doubt = _SUPPOSED.search(words)
                 # 他好像笑了笑 happens. 好像他笑了笑 may not.
                 supposed = supposed or bool(

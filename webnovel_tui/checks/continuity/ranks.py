@@ -27,22 +27,26 @@ _HOLDER = (
     "|老祖|真人|老怪|丫头|姑娘|家伙|[小晚]辈|散修|[^的]{1,2}者|客卿|长老|执事|[剑刀魔体女]修|天才"
 )
 _SPAN = "(?:已经?有?|整整|足足|快|近)?[\\d一二两三四五六七八九十百几数多半]+个?多?[年月载](?:之久|有余)?"
-_WHOLE = re.compile(f"(?:的?[大小]?(?:{_HOLDER})|之位|的?位[分份子置]上?)?(?:{_SPAN})?(?:了|而已|罢了)?")
+_WHOLE = re.compile(f"(?:的?[大小]?(?:{_HOLDER})|的人|之位|的?位[分份子置]上?)?(?:{_SPAN})?(?:了|而已|罢了)?")
 _POWER = re.compile(
     "的?(?:[^的]{2})?(?:修为|灵[力压]|真[元气]|法力|气[息势]|威压|斗气|魔力|道行|实力|境界|神识|剑[意气]|身份|[徽肩]章|警衔)"
 )
 # Power that bears down on someone is another's.
-_SUFFERED = re.compile("当头|扑面|迎面|袭来|传来|[压逼震]得|[从自][^体身]|[压罩][下来]|锁定|笼罩了?[他她]")
-_SENSED = re.compile("[感察]觉|感[到受应]|抬[起头眼]|[看望]|退|[脸面]色|心[头中里]|一[惊凛僵颤]")
+_SUFFERED = re.compile(
+    "当头|扑面|迎面|袭来|传来|[压逼震]得|[让令使][他她人]|[扛挡顶抵承]|[还递交]给|[从自][^体身]|[压罩][下来]|锁定|笼罩了?[他她]"
+)
+_SENSED = re.compile(
+    "[感察]觉|感[到受应]|抬[起头眼]|[看望]|退|[走踏迈]?进|顾|[脸面]色|心[头中里]|一[惊凛僵颤]"
+)
 _IN_SPEECH = re.compile(f"[“「【：，]({WHO}+)[，、：]$")
 _SUBJECT = f"(?:.*{WHO}|.{{0,3}}[他她]|)(?:(?:现在|如今|目前|眼下)?的?(?:修为|境界|实力|等级|位[分份]))?"
 _ADVERBS = (
     "(?:如今|现在|眼下|目前|此[时刻]|至今|已经?|早已|还|仍然?|依[然旧]|只|仅|不过|才|也|却|可"
-    "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?|好歹|赫然|已然|分明|不愧|到底|本|便|都|一直|始终|稳稳|尚|虽说|说到底){0,5}"
+    "|毕竟|虽然?|乃|正|就|终究|确实|明明|竟然?|好歹|赫然|已然|分明|不愧|到底|本|便|一直|始终|稳稳|尚|虽说|说到底){0,5}"
 )
 _ONE = "(?:区区)?(?:一?[个名位介])?(?:区区|堂堂|[^的" + WHO + "]{2,4}的)?"
 _IS = re.compile(
-    f"{_SUBJECT}{_ADVERBS}(?:是|[身作贵]?为|位[居列]|有|处[于在]|[停卡困滞]留?在|身[居处]|止步于?|在|不过|才|已达?|[这那]位){_ONE}"
+    f"{_SUBJECT}{_ADVERBS}(?:是|[身作贵]?为|位[居列]|有|处[于在]|[停卡困滞]留?在|身[居处]|止步于?|在|不过|才|已[达至臻]?|位在|[这那]位){_ONE}"
 )
 _WIELDS = re.compile(
     f"{_SUBJECT}{_ADVERBS}(?:催动|运转|运|释放|散发|爆发|凭借?|以|仗|[将把]|[展显]露|展现|放|亮|鼓荡|肩上[扛戴])"
@@ -160,13 +164,13 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
         if alone and not _SENSED.search(lead) and not _SUFFERED.search(story.told, end, clause.sentence[1]):
             return story.actor(clause.start - 1), "is"
     # 林风一个炼气期的小辈，……
-    if whole and after and re.fullmatch(f"{WHO}+(?:区区|堂堂)?一[个介名]", before):
+    if whole and after and re.fullmatch(f"{WHO}+(?:(?:区区|堂堂)?一[个介名]|区区|堂堂)", before):
         return _only(story.named(clause.start, start)[-1]), "is"
     following = story.after(clause)
     role = re.fullmatch(f"[身作贵]为(?:[^{WHO}]{{2,12}}的)?{_ONE}", before)
     if whole and role and following and following.words.startswith(WHO):
         return story.actor(story.named(following.start, following.end)[0].end), "is"
-    if whole and re.fullmatch(f"(?:[这那]位{_ONE})?", before):
+    if whole and re.fullmatch(f"(?:[这那]位)?{_ONE}" if after else f"(?:[这那]位{_ONE})?", before):
         named = story.named(clause.sentence[0], clause.start)
         if named and named[-1].end + 1 == clause.start:
             opens = named[-1].start == clause.sentence[0] or story.told[named[-1].start - 1] in "：:"
@@ -175,7 +179,8 @@ def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
     for how, verb in (("rises", _RISES), ("falls", _FALLS)):
         if whole and (found := verb.search(before)):
             return story.actor(clause.start + found.start()), how
-    if (whole and _IS.fullmatch(before)) or (_POWER.match(after) and _WIELDS.fullmatch(before)):
+    wielded = _POWER.match(after) and _WIELDS.fullmatch(before) and not _SUFFERED.search(after)
+    if (whole and _IS.fullmatch(before)) or wielded:
         # With no subject of its own, the clause goes on from the last.
         return story.actor(start) or (story.actor(clause.start - 1) if _goes_on(clause, before) else ""), "is"
     return "", ""
@@ -190,6 +195,8 @@ def _read_out(case: Case, start: int, end: int) -> str:
     marked = case.story.marked
     called = _IN_SPEECH.search(marked, max(0, start - 12), start)
     if not called or marked[end : end + 1] not in tuple("，。！”」】"):
+        return ""
+    if not re.search("念道|[宣唱报][读道名]|名册|【|碑|榜|面板", marked[max(0, start - 30) : start]):
         return ""
     return next((_only(each) for each in case.mentions if each.start == called.start(1)), "")
 

@@ -29,7 +29,7 @@ _INTRODUCED = re.compile(
 _KIN = re.compile("(?<!师)[兄弟姐妹哥父]|[母侄孙]|儿子|女儿|之[子女]|[长次幼皇][子女]")
 # The rest of the sentence says who this is, as one does for a newcomer.
 _PRESENTED = re.compile(
-    "^是|这位|此人|[，—]是|新来的|今年.{1,3}岁|自我介绍|[堂表胞幼][兄弟姐妹哥]|.家[这那的]"
+    "^是(?!被|从|在)|这位|此人|[，—]是|新来的|今年.{1,3}岁|自我介绍|[堂表胞幼][兄弟姐妹哥]|哥哥|弟弟|姐姐|妹妹|.家[这那的]"
 )
 _WEATHER = "雨雪雾水鱼霜潮云花"
 _GRAMMAR = lexicon.NEVER_INSIDE | set("不也和与从向为以之于一二两三几上下里中来出等兵军家府氏某老太更最")
@@ -143,7 +143,7 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
         return False
     if at == len(name) - 1 and marked[end - 2] in MARKS and grammar.starts_predicate(spelled[at]):
         return False
-    if re.search(f"{name}[、和与跟]{spelled}|{spelled}[、和与跟]{name}", case.text):
+    if re.search(f"{name}[、和与跟比]{spelled}|{spelled}[、和与跟比]{name}", case.text):
         return False
     around = marked[max(0, start - 8) : start].rpartition("。")[2] + marked[end : end + 10].partition("。")[0]
     alike = _sounds_like(spelled[at], name[at])

@@ -1,14 +1,14 @@
 """How many planted continuity errors the rules catch, and how many of their warnings are right.
 
     python benchmarks/continuity_quality.py [--show]
-        [--part tuning|held-out|later|blind-tuning|blind-held-out]
+        [--part tuning|held-out|later|blind|final-tuning|final-held-out]
 
 Each file of `continuity_cases/` is a small book: its settings, routes (`from|to|days`), cast
 (`type name aliases`) and committed chapters. Under `[wrong]` and `[innocent]`, by kind, each case is the next
 chapter: its text, or a table of `text`, `changes` (`who|field|old|new`), `loops` (`step|id|content|due`),
 `time`, `place`, `outline`, and `earlier` for one more chapter before it.
-A seeded draw sets aside a third of each kind's errors and a third of its look-alikes, and half of those
-in `blind/`.
+A seeded draw sets aside a third of each kind's errors and a third of its look-alikes, here and in
+`final/`. No rule is tuned on those.
 """
 
 import argparse
@@ -59,7 +59,7 @@ def books(folder: Path = CASES) -> dict[str, Table]:
     return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(folder.glob("*.toml"))}
 
 
-def parts(shelf: dict[str, Table], one_in: int = 3) -> dict[str, list[Case]]:
+def parts(shelf: dict[str, Table]) -> dict[str, list[Case]]:
     split: dict[str, list[Case]] = {"tuning": [], "held-out": []}
     for kind in KINDS:
         for label in ("wrong", "innocent"):
@@ -70,7 +70,7 @@ def parts(shelf: dict[str, Table], one_in: int = 3) -> dict[str, list[Case]]:
             ]
             random.Random(f"{kind} {label}").shuffle(cases)
             for place, case in enumerate(cases):
-                split["tuning" if place % one_in else "held-out"].append(case)
+                split["tuning" if place % 3 else "held-out"].append(case)
     return split
 
 
@@ -164,10 +164,13 @@ if __name__ == "__main__":
     parser.add_argument("--part")
     parser.add_argument("--show", action="store_true", help="print each miss and false warning")
     args = parser.parse_args()
-    first, later, blind = books(), books(CASES / "later"), books(CASES / "blind")
+    first = books()
     sets = {part: (first, chosen) for part, chosen in parts(first).items()}
-    sets["later"] = later, [case for chosen in parts(later).values() for case in chosen]
-    sets |= {f"blind-{part}": (blind, chosen) for part, chosen in parts(blind, one_in=2).items()}
+    for part in ("later", "blind"):
+        shelf = books(CASES / part)
+        sets[part] = shelf, [case for chosen in parts(shelf).values() for case in chosen]
+    final = books(CASES / "final")
+    sets |= {f"final-{part}": (final, chosen) for part, chosen in parts(final).items()}
     for part, (shelf, chosen) in sets.items():
         if args.part in (None, part):
             report(part, score(shelf, chosen, args.show))

@@ -253,3 +253,17 @@ def test_two_kinds_of_disciple_are_different_identities(story, warned):
         story, 4, "林风拜了师。", changes=[{**change("linfeng", "identity", "亲传弟子"), "old": "内门弟子"}]
     )
     assert [finding.rule for finding in warned(story, number=4)] == ["state-start"]
+
+
+@pytest.mark.parametrize(
+    ("field", "held", "old", "new", "rule"),
+    [
+        ("班级", "丙班", "乙班", "甲班", "state-start"),
+        ("军衔", "少尉", "少校", "中校", "state-start"),
+        ("rank", "筑基高阶", None, "筑基初阶", "rank-falls"),
+    ],
+)
+def test_grades_are_told_apart(story, warned, field, held, old, new, rule):
+    commit(story, 3, changes=[change("suyao", field, held)])
+    commit(story, 4, changes=[change("suyao", field, new, old)])
+    assert [finding.rule for finding in warned(story, number=4)] == [rule]

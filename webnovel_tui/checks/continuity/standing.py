@@ -14,7 +14,7 @@ from webnovel_tui.projections.roster import Entity
 # Looser than the ledger's own synonyms, which decide what overwrites what.
 _FIELDS = {
     "realm": "(?:power|cultivation)?.?(?:realm|level|rank|stage)|cultivation|power"
-    "|.{0,2}(?:境界|修为|等级)|段位|[品位]阶|位[分份]",
+    "|.{0,2}(?:境界|修为|等级)|段位|[品位官军]阶|位[分份]|[军警]衔|品级",
     "location": "(?:current.)?(?:location|place|position)|.{0,2}(?:位置|地点)|所在地",
     "holder": "(?:current.)?(?:holder|owner)|held.by|possessor|.{0,2}(?:持有|所有|拥有)[者人]|持有|归属",
     "status": "(?:life|vital|item)?.?(?:status|state)(?:.(?:current|life))?|condition|fate"

@@ -16,6 +16,7 @@ _UNSAID = re.compile(r"|无|空|未知|不明|不详|未记录|none|null|unknown
 _WELL = re.compile("正常|健康|完好|无恙|良好|无伤|痊愈|康复|已愈|normal|healthy|fine|intact")
 _PRESENT = re.compile("存活|活着|在世|在场|生|alive|active")
 _AMOUNT = re.compile(rf"\D??(\d{{1,9}}(?:\.\d{{1,4}})?[千万亿]|(?:{NUMBER})亿?)[^\d\W]{{0,3}}")
+_GRADE = re.compile("[甲乙丙丁戊天地玄黄上中下一二三四五六七八九十]")
 # These change all the time, and nobody books every change.
 _FLEETING = re.compile("mood|emotion|goal|attitude|know|情绪|心[情境态理]|目标|态度|想法|认知", re.I)
 
@@ -40,6 +41,9 @@ def _agree(case: Case, ranks: Ranks, held: Fact, old: str) -> bool:
             return len(fates) == 1
         if _PRESENT.fullmatch(a) or _PRESENT.fullmatch(b) or (_WELL.search(a) and _WELL.search(b)):
             return True
+    # 甲班 and 乙班 share only the word that they count.
+    if _GRADE.sub("#", a) == _GRADE.sub("#", b):
+        return False
     if kind == "identity":
         # 内门弟子 and 记名弟子 share only the word that both are kinds of.
         a, b = (a[:-2], b[:-2]) if a[-2:] == b[-2:] and len(a) == len(b) == 4 else (a, b)

@@ -123,6 +123,9 @@ WRONG = {
     ],
 }
 INNOCENT = [
+    "广场上立了一尊铜像。王铁山拄着刀，望着山门。",
+    "林风想起入门头一天。\n\n王铁山蹲在台阶上，对他说：“来了？”",
+    "上个月，离宗门大比还有四十天。",
     "王铁山的刀还挂在墙上。",
     "林风想起王铁山拍着他肩膀的样子。",
     "林风做了一个梦。\n\n王铁山推门进来。\n\n“吃了吗？”王铁山问。\n\n天亮了，他醒了过来。",
@@ -267,3 +270,14 @@ def test_grades_are_told_apart(story, warned, field, held, old, new, rule):
     commit(story, 3, changes=[change("suyao", field, held)])
     commit(story, 4, changes=[change("suyao", field, new, old)])
     assert [finding.rule for finding in warned(story, number=4)] == [rule]
+
+
+def test_a_road_is_not_a_report(settled, warned):
+    found = warned(settled, "众人正商量着走哪条道，王铁山端着一盆水挤进门来。")
+    assert [finding.rule for finding in found] == ["dead-acts"]
+
+
+def test_bullets_under_an_ordered_heading_are_a_ladder(project):
+    page = "## 等级（从低到高）\n\n- **提灯**：刚入行。\n- **巡更**：能独行。\n- **镇宅**：能封楼。"
+    (project.book.paths.settings / "守夜人.md").write_text(page, encoding="utf-8")
+    assert project.book.settings.ladder() == ["提灯", "巡更", "镇宅"]

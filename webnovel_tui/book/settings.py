@@ -74,7 +74,8 @@ def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
     numbered = []
     for line in _ASIDE.sub("", entry.text).splitlines():
         label, _, value = markdown.unbullet(line).replace(":", "：").rpartition("：")
-        if _NUMBERED.match(line):
+        # Under a heading that promises an order, bullets are as good as numbers.
+        if _NUMBERED.match(line) or (line[:2] in ("- ", "* ") and label and _ORDERED.search(entry.heading)):
             numbered.append(re.split(r"[:：\s—，]", markdown.unbullet(line))[0])
         if _ARROW.search(value):
             yield f"{entry.path.stem} {entry.heading} {label}", _ARROW.split(value)

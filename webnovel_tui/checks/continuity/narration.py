@@ -29,8 +29,10 @@ _RECALLED = re.compile(
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
     f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|[照相]片[上里中]|画[像面里中上]|遗[书言像]|信[里上中]|日记[里上中]"
     "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
-    "|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
+    "|[铜雕塑蜡石神]像|壁画|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
+# The occasion is named, and the next paragraph tells it.
+_OCCASION = re.compile("[想记忆]起.{0,12}(?:[天日年夜晚回次]|时候|往事|情[景形]|一幕)$")
 _SUPPOSED = re.compile(
     "要是|如果|倘若|假[如若使]|若是?|万一|换[作做成了]|仿佛|好像|好似|宛如|像是|似乎|以为|希望|但愿|盼|想象|也许|或许|说不定|恐怕"
     "|打算|计划|要不是|除非|哪怕|就算|即使|(?<![没不未])等到?(?=[他她])|假扮|冒充|扮[成作]"
@@ -38,7 +40,7 @@ _SUPPOSED = re.compile(
 _RHETORICAL = re.compile("，[^，]{0,3}(?:谁敢|谁能|岂|哪[里敢能会有]|如何|怎[么会能]|何[必须惧])")
 _DOUBTED = re.compile("难道|莫非|不是")
 _REPORTS = re.compile(
-    "(?:[说道曰问想讲称报]|说过|知道|明白|觉得|相信|写[着道]|显示|表明|证[实明]|交代|供认|认为|怀疑|猜测?|告诉.{1,4})$"
+    "(?:[说曰问想讲称报]|(?<![条街大小官山过通味赛轨门])道|说过|知道|明白|觉得|相信|写[着道]|显示|表明|证[实明]|交代|供认|认为|怀疑|猜测?|告诉.{1,4})$"
 )
 _WOKEN = re.compile("[惊吓]醒|醒[来了过]|回过神|收回思绪|思绪.{0,4}[断拉]|回到现实")
 _AWAKE = re.compile(f"{_WOKEN.pattern}|睁开了?眼|如今|现实|眼下|而今|正想着")
@@ -112,7 +114,9 @@ class Narration:
         away_until, recalled, last = -1, 0, None
         for place, clause in enumerate(self.clauses):
             if last and clause.paragraph != last.paragraph:
-                recalled *= self.told[last.end : last.end + 1] in ":：…—"
+                recalled *= self.told[last.end : last.end + 1] in ":：…—" or bool(
+                    _OCCASION.search(last.words)
+                )
                 if _SCENE_BREAK.search(self.told, last.end, clause.start):
                     away_until = -1
             elif last and clause.sentence != last.sentence:
@@ -199,7 +203,7 @@ class Narration:
                 before, after = self.told[clause.start : each.start], self.told[each.end : end]
                 watched = clause.end >= offset and re.search("(?:[让叫令请命]|[看望盯等]着)$", before)
                 owned = after.startswith("的") and not re.match(
-                    "的(?:修为|境界|等级|评级|位[分份]|警衔|实力|气息|手|目光)", after
+                    "的(?:修为|境界|等级|评级|位[分份]|[军警]衔|品级|实力|气息|手|目光)", after
                 )
                 if watched or (grammar.leads(before) and not owned):
                     doubtful = len(each.ids) > 1 or before.endswith(_AND) or (by_pronoun and len(passed) > 1)

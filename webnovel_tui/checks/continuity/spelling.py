@@ -102,6 +102,8 @@ def _stands_alone(marked: str, start: int, spelled: str, person: bool, at: int) 
     if len(spelled) == 2:
         return bool(opens and closes and not left and not right)
     straddles = (left and at == 0) or (right and at == len(spelled) - 1)
+    # In 对方大怒, a very common word has already taken the surname.
+    straddles = straddles or (left and _common(before[-1] + spelled[0]) > 2000)
     return not straddles and bool(opens or closes or not person)
 
 

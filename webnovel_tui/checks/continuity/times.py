@@ -41,6 +41,7 @@ _COUNTDOWN = re.compile(
 _COUNTING = re.compile(rf"{_LEFT}|倒计时")
 _RESET = re.compile(clock.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
 _FILLER = re.compile("到来|来临|开始|开启|举行|结束|爆发|期限|之[日期]|时间|日子|现在|如今|[的距离]")
+_THEN = re.compile("上个?(?:月|星期)|上周|当[时初]|那时|[天日月年]前|记得|[回想]起")
 _LOOK_BACK = 10
 
 
@@ -206,7 +207,11 @@ def _moved(case: Case, left: Left) -> bool:
 
 
 def countdowns(case: Case) -> Iterator[Finding]:
-    here = list(_counted(case.text, case.number))
+    def recalled(left: Left) -> bool:
+        clause = left.span and case.story.clause_at(left.span[0])
+        return bool(clause and _THEN.search(case.story.told, clause.sentence[0], clause.start))
+
+    here = [left for left in _counted(case.text, case.number) if not recalled(left)]
     planned = list(_scheduled(case, case.number))
     note = _planned(case, case.number, "countdown") + getattr(case.planned_times(case.number), "note", "")
     if not (here or planned) or _RESET.search(note) or not _in_sequence(case, case.number):

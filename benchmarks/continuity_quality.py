@@ -1,14 +1,14 @@
 """How many planted continuity errors the rules catch, and how many of their warnings are right.
 
     python benchmarks/continuity_quality.py [--show]
-        [--part tuning|held-out|later|blind|final-tuning|final-held-out]
+        [--part tuning|held-out|later|blind|blind-2|unseen]
 
 Each file of `continuity_cases/` is a small book: its settings, routes (`from|to|days`), cast
 (`type name aliases`) and committed chapters. Under `[wrong]` and `[innocent]`, by kind, each case is the next
 chapter: its text, or a table of `text`, `changes` (`who|field|old|new`), `loops` (`step|id|content|due`),
 `time`, `place`, `outline`, and `earlier` for one more chapter before it.
-A seeded draw sets aside a third of each kind's errors and a third of its look-alikes, here and in
-`final/`. No rule is tuned on those.
+A seeded draw sets aside a third of each kind's errors and a third of its look-alikes. Each subfolder is
+a part of its own. No rule is tuned on `unseen/`.
 """
 
 import argparse
@@ -166,11 +166,9 @@ if __name__ == "__main__":
     args = parser.parse_args()
     first = books()
     sets = {part: (first, chosen) for part, chosen in parts(first).items()}
-    for part in ("later", "blind"):
+    for part in ("later", "blind", "blind-2", "unseen"):
         shelf = books(CASES / part)
         sets[part] = shelf, [case for chosen in parts(shelf).values() for case in chosen]
-    final = books(CASES / "final")
-    sets |= {f"final-{part}": (final, chosen) for part, chosen in parts(final).items()}
     for part, (shelf, chosen) in sets.items():
         if args.part in (None, part):
             report(part, score(shelf, chosen, args.show))

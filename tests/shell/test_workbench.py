@@ -1,10 +1,13 @@
 """Moving around a book, and keeping up with its files."""
 
+import asyncio
+
 from tests.support.ide import SMALL, running
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import UserError
 from webnovel_tui.tui.feature import Action, Feature
+from webnovel_tui.tui.widgets.dock import Dock
 
 
 def chapter_files(root):
@@ -111,3 +114,22 @@ async def test_a_job_can_be_stopped_and_a_failing_action_leaves_the_editor_open(
         await ui.type("还在。")
         await ui.press("ctrl+q")
     assert Book(root).text(3).endswith("还在。")
+
+
+async def test_a_key_pressed_while_a_pane_is_opening_stays_out_of_the_chapter(demo, monkeypatch):
+    show, opening = Dock.show, asyncio.Event()
+
+    async def slowly(self, pane, focus):
+        await opening.wait()
+        return await show(self, pane, focus)
+
+    async with running(demo, 11) as ui:
+        await ui.idle()
+        before = ui.ide.editor.text
+        monkeypatch.setattr(Dock, "show", slowly)
+        for key in ("alt+p", "z"):
+            ui._send(key)
+            await asyncio.sleep(0.2)
+        opening.set()
+        await ui.until(lambda: not ui.app.typeahead.busy, "the keys to be taken")
+        assert ui.ide.editor.text == before

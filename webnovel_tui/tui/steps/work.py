@@ -9,18 +9,12 @@ from webnovel_tui.book.text import count
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.write import booking, drafting, polishing, reviewing, run
-from webnovel_tui.workflows.write.task import MODES, Task
+from webnovel_tui.workflows.write.task import CALL_SIZES, MODES, Task
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
 
 T = TypeVar("T")
-# Roughly what each prompt adds to the chapter, and what comes back, in characters.
-_SIZES = {
-    "review": ("reviewer", 3500, 900),
-    "polish": ("writer", 600, 900),
-    "read": ("extractor", 2800, 2200),
-}
 
 
 class Standing(NamedTuple):
@@ -43,13 +37,13 @@ def standing(task: Task) -> Standing:
     if name == "draft":
         prices = _prices(task, "writer", targets.brief_characters, targets.chapter_characters)
     else:
-        prices = price_of(task, name, count(task.text)) if name in _SIZES else ("", "")
+        prices = price_of(task, name, count(task.text)) if name in CALL_SIZES else ("", "")
     return Standing(step, name, *prices)
 
 
 def price_of(task: Task, name: str, characters: int) -> tuple[str, str]:
     """In full and in short, for a step that reads so many characters. Empty if it is free."""
-    role, prompt, reply = _SIZES[name]
+    role, prompt, reply = CALL_SIZES[name]
     return _prices(task, role, prompt + characters, reply) if task.can_ask(role) else ("", "")
 
 

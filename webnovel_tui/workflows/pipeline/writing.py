@@ -16,7 +16,7 @@ from webnovel_tui.workflows.pipeline.state import Proof
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
 from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import ChapterStatus, Project
-from webnovel_tui.workflows.write.task import Task
+from webnovel_tui.workflows.write.task import CALL_SIZES, Task
 
 
 class Goal:
@@ -81,9 +81,7 @@ def forecast(project: Project, gateway: Gateway, chapters: int, reviews: int) ->
     calls = [
         ("planner", 1000, 600, chapters),
         ("writer", targets.brief_characters, text, chapters),
-        ("reviewer", text + 3500, 900, chapters),
-        ("writer", text + 600, 900, chapters),
-        ("extractor", text + 2800, 2200, chapters),
+        *((role, text + prompt, reply, chapters) for role, prompt, reply in CALL_SIZES.values()),
         ("reviewer", text + 5500, 900, reviews),
     ]
     each = (gateway.forecast(role, prompt * times, reply * times) for role, prompt, reply, times in calls)

@@ -23,6 +23,12 @@ from webnovel_tui.workflows.project import Project
 
 # From the most thorough to the least.
 MODES = ("default", "fast", "minimal")
+# For estimates: the role, the characters of its prompt besides the chapter, and those of its reply.
+CALL_SIZES = {
+    "review": ("reviewer", 3500, 900),
+    "polish": ("writer", 600, 900),
+    "read": ("extractor", 2800, 2200),
+}
 _UPDATING = threading.RLock()
 
 

@@ -95,15 +95,16 @@ def _stands_alone(marked: str, start: int, spelled: str, person: bool, at: int) 
     """Used as a name would be, and not the halves of two words."""
     before = re.split(f"[^{HAN}{MARKS}]", marked[max(0, start - 8) : start])[-1]
     after = re.split(f"[^{HAN}{MARKS}]", marked[start + len(spelled) :][:8])[0]
-    opens = grammar.leads(before) or before[-1] in lexicon.BEFORE_PERSON + lexicon.BEFORE_PLACE + "了是的会过"
+    leads = grammar.leads(before)
+    opens = leads or before[-1] in lexicon.BEFORE_PERSON + lexicon.BEFORE_PLACE + "了是的会过"
     closes = not after or after[0] in lexicon.ACTS + "的和与是" or grammar.is_predicate(after)
-    left = before and not grammar.leads(before) and _common(before[-1] + spelled[0]) > 50
+    taken = 0 if leads else _common(before[-1] + spelled[0])
+    left = taken > 50
     right = after and _common(spelled[-1] + after[0]) > 50
     if len(spelled) == 2:
         return bool(opens and closes and not left and not right)
-    straddles = (left and at == 0) or (right and at == len(spelled) - 1)
     # In 对方大怒, a very common word has already taken the surname.
-    straddles = straddles or (left and _common(before[-1] + spelled[0]) > 2000)
+    straddles = taken > 2000 or (left and at == 0) or (right and at == len(spelled) - 1)
     return not straddles and bool(opens or closes or not person)
 
 

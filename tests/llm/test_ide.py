@@ -137,6 +137,8 @@ async def test_leaving_hangs_up_a_failure_can_be_retried_and_a_cut_take_is_not_t
     async with running(root, 11) as ui:
         await ui.run("edit_continue")
         await ui.see("她等了很")
+        await ui.press("ctrl+n")
+        await ui.told("才能再来一版")
         await ui.press("escape")
         await ui.until(lambda: model.requests[0].hung_up.is_set())
         await ui.idle()

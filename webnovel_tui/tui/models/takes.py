@@ -38,14 +38,14 @@ class Take(Vertical):
         self.words.update(plain(text))
         self.arriving.scroll_end(animate=False)
 
-    async def finish(self, old: str, new: Prose) -> None:
+    def finish(self, old: str, new: Prose) -> None:
         """Text that was cut off starts out left, so that Enter alone cannot take it for whole."""
         view = DiffView(old, new.text, accept=lambda hunk: new.finished)
         growth = t("llm.growth", count=count(new.text) - count(old))
         self.border_subtitle = plain(growth if new.finished else t("llm.take_unfinished"))
         self.arriving.scroll_home(animate=False)
         self.add_class("written")
-        await self.mount(view)
+        self.mount(view)
         self.view = view
 
 
@@ -102,7 +102,7 @@ class TakesScreen(Dialog[str]):
             finally:
                 if self.gateway.spent.calls:
                     self.cost.update(plain(t("llm.spent_now", cost=self.gateway.spent), MUTED))
-            await take.finish(self.edit.text, new)
+            take.finish(self.edit.text, new)
             self.written += 1
             self.turn(0)
 
@@ -125,6 +125,7 @@ class TakesScreen(Dialog[str]):
             self.takes.append(Take(len(self.takes)))
             self.row.mount(self.takes[-1])
         else:
+            self.ide.notify(t("llm.take_arriving"))  # Each press would cost a call.
             return
         self.turn(self.written - self.current)
         self.ide.spawn(self._write, self)

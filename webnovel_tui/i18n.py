@@ -1,9 +1,14 @@
-"""Interface strings. The key `area.name` is `name = ["中文", "English"]` in `locales/area.toml`."""
+"""Interface strings. The key `area.name` is `name = ["中文", "English"]` in `locales/area.toml`.
+
+English words agree with a value by naming both forms: `{count} {count:chapter is|chapters are} saved`.
+After `#` the value is a list of numbers: `{list:#chapter|chapters} {list}` is "chapter 7" or "chapters 7-9".
+"""
 
 import locale
 import os
 import tomllib
 from functools import cache
+from string import Formatter
 
 from webnovel_tui import PACKAGE_DIR
 
@@ -34,9 +39,18 @@ def catalogue(area: str) -> dict[str, list[str]]:
     return tomllib.loads((PACKAGE_DIR / "locales" / f"{area}.toml").read_text(encoding="utf-8"))
 
 
+class _Agreeing(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        one, plural, many = format_spec.partition("|")
+        if not plural:
+            return format(value, format_spec)
+        single = str(value).isdigit() if one.startswith("#") else str(value) == "1"
+        return one.removeprefix("#") if single else many
+
+
 def t(key: str, /, **values: object) -> str:
     area, name = key.split(".", 1)
-    return catalogue(area)[name][LANGUAGES.index(language())].format(**values)
+    return _Agreeing().vformat(catalogue(area)[name][LANGUAGES.index(language())], (), values)
 
 
 def t_or(key: str, default: str) -> str:

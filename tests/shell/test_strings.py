@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 from webnovel_tui import PACKAGE_DIR
-from webnovel_tui.i18n import catalogue
+from webnovel_tui.i18n import catalogue, t
 
 AREAS = sorted(path.stem for path in (PACKAGE_DIR / "locales").glob("*.toml"))
 KEY = re.compile(rf"({'|'.join(AREAS)})\.([a-z][\w-]*)")
@@ -62,3 +62,23 @@ def test_every_call_fills_its_placeholders():
             wanted = set().union(*map(placeholders, catalogue(key[0]).get(key[1], ())))
             unfilled += [(where, name) for name in wanted - given]
     assert unfilled == []
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_english_plurals_are_real(area):
+    assert [name for name, (_, en) in catalogue(area).items() if re.search(r"\w\(e?s\)", en)] == []
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "said"),
+    [
+        ("editor.days", {"count": 0}, "0 days"),
+        ("editor.days", {"count": 1}, "1 day"),
+        ("editor.words", {"count": 1200}, "1,200 words"),
+        ("plan.fault_blank", {"chapters": "7"}, "The outline of chapter 7 is still blank"),
+        ("plan.fault_blank", {"chapters": "1-3"}, "The outlines of chapters 1-3 are still blank"),
+    ],
+)
+def test_english_agrees_with_a_count_or_a_list_of_chapters(monkeypatch, key, values, said):
+    monkeypatch.setenv("WEBNOVEL_LANG", "en")
+    assert t(key, **values) == said

@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.books import command, new_book
 from webnovel_tui.book import chapters, files, history, outlines
@@ -57,6 +59,18 @@ def test_any_editors_file_reads_the_same(tmp_path, encoding, newline):
     path = tmp_path / "第1章.md"
     path.write_text(TEXT, encoding=encoding, newline=newline)
     assert files.read_text(path) == TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "gb18030", "big5"])
+@pytest.mark.parametrize("text", ["", "好！", "！！！", "他走了。", "林風說：「走吧。」", "A"])
+def test_a_few_characters_read_right_alone_or_after_much_ascii(encoding, text):
+    for whole in (text, f"{'format = 1' * 300}\n{text}"):
+        assert files.decode(whole.encode(encoding), Path()) == whole
+
+
+@given(st.text(max_size=4))
+def test_whatever_we_write_reads_back(text):
+    assert files.characters(text.encode(), Path()) == text.removeprefix("\ufeff")
 
 
 @pytest.mark.parametrize(

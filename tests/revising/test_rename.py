@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.books import change, command, commit, contents, person
 from tests.support.revising import assert_sound, chapter, edit, renamed, sources
-from webnovel_tui.book import files
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.job import Job
 from webnovel_tui.workflows import committing, ruling
@@ -12,11 +11,11 @@ from webnovel_tui.workflows.revising import rename
 from webnovel_tui.workflows.revising.occurrences import Finder
 
 
-@pytest.mark.parametrize("entered", [False, True])
-def test_it_reaches_everything_but_the_longer_name(story, entered):
+@pytest.mark.parametrize(("entered", "encoding"), [(False, "utf-8"), (True, "gbk")])
+def test_it_reaches_everything_but_the_longer_name(story, entered, encoding):
     if entered:
         ruling.new_entity(story, "林风眠", chapter=3)
-    files.write_json(story.book.paths.world, {"summary": "林风的家乡"})
+    story.book.paths.world.write_text('{"summary": "林风的家乡"}', encoding=encoding)
     before = story.states()
     renamed(story)
     book = story.book
@@ -24,6 +23,7 @@ def test_it_reaches_everything_but_the_longer_name(story, entered):
     assert book.text(3) == chapter(3, "林峰吃了一碗面。", "墙上挂着林风眠的画。")
     assert (book.config.project.protagonist, book.config.project.protagonist_id) == ("林峰", "linfeng")
     assert (book.paths.settings / "林峰.md").exists()
+    assert book.world().summary == "林峰的家乡"
     assert story.ledger.roster.find("林风") == []
     assert story.ledger.state("linfeng")["realm"].quote == "林峰一举结成金丹。"
     kept = (".story-system/history", ".story-system/snapshots", ".story-system/work", ".webnovel/cache")

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
@@ -22,7 +23,8 @@ from webnovel_tui.i18n import t, t_or
 
 TEMP_SUFFIX = ".webnovel-tmp"
 MAX_TEXT_BYTES = 8_000_000
-_ENCODINGS = ["utf_8", "gb18030", "utf_16"]
+# The strictest first: Big5 is seldom valid GBK, but nearly always valid GB18030. cp950 is Windows' Big5.
+_ENCODINGS = ["utf_8", "gbk", "cp950", "gb18030", "utf_16"]
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
 # Around a change that starts from what the file holds, which two threads may want at once.
 _AMENDING = threading.Lock()
@@ -82,28 +84,30 @@ def text_if_any(path: Path) -> str:
 
 
 def decode(data: bytes, path: Path) -> str:
-    return normalise(_characters(data, path))
+    return normalise(characters(data, path))
 
 
-def _characters(data: bytes, path: Path) -> str:
-    if b"\0" not in data:  # Latin text in UTF-16 is also valid UTF-8.
-        with suppress(UnicodeDecodeError):
-            return data.decode()
-    from charset_normalizer import from_bytes
-
-    # Ranked by our order, not by plausibility: "！！！" alone looks more like GB18030 than UTF-8.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    if not readings:
-        raise UserError("book.undecodable", path=path)
-    return str(min(readings, key=lambda match: _ENCODINGS.index(match.encoding)))
+def characters(data: bytes, path: Path, fault: str = "book.undecodable") -> str:
+    """In the first encoding that fits. Plausibility is not asked for, as it misjudges a few characters."""
+    fitting = from_bytes(
+        data, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    if not fitting:
+        raise UserError(fault, path=path)
+    text = min(fitting, key=lambda reading: min(map(_ENCODINGS.index, reading.could_be_from_charset)))
+    return str(text).removeprefix("\ufeff")
 
 
 def read_json(path: Path, *, typed: bool = False) -> Any:
     """A `typed` file comes from any editor. In our own, bytes that are not Unicode mean damage."""
     with reporting("book.unreadable", path):
         data = path.read_bytes()
+    return parse_json(characters(data, path) if typed else data, path)
+
+
+def parse_json(data: str | bytes, path: Path) -> Any:
     try:
-        return json.loads(_characters(data, path).removeprefix("\ufeff") if typed else data)
+        return json.loads(data)
     except json.JSONDecodeError as error:
         raise UserError("book.broken_json", path=path, line=error.lineno, column=error.colno) from error
     except UnicodeDecodeError as error:

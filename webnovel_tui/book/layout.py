@@ -15,6 +15,7 @@ class Layout:
         self.master_outline = self.outlines / "总纲.md"
         self.settings = root / "设定集"
         self.reports = root / "审查报告"
+        self.rescued = root / "找回的文字"
         self.knowledge = root / "knowledge"
         self.world = root / "book_world.json"
         self.meta = root / "meta"

@@ -6,7 +6,6 @@ moment at which the change is made, and renaming it back is the moment at which 
 """
 
 import io
-import json
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +22,6 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 
 KEPT = 10
-RESCUED = "找回的文字"
 _TEXT = (".md", ".txt", ".toml")
 _Files = dict[str, bytes]
 
@@ -57,6 +55,9 @@ class Manifest(BaseModel):
 
     def __str__(self) -> str:
         return t(self.key, **self.values)
+
+    def derived(self) -> set[str]:
+        return {name for entry in self.entries if entry.derived for name in (entry.old, entry.new)}
 
 
 def _journals(book: Book) -> list[Path]:
@@ -93,10 +94,8 @@ class Transaction:
         return files.decode(self.read(path), path)
 
     def json(self, path: Path) -> Any:
-        try:
-            return json.loads(self.read(path) or "null")
-        except ValueError:
-            return files.read_json(path)  # Says where it is broken.
+        """None for a missing file."""
+        return files.parse_json(files.characters(self.read(path), path) or "null", path)
 
     def write_text(self, path: Path, text: str) -> None:
         """A file whose text is the same keeps its bytes, whatever its encoding."""
@@ -141,7 +140,8 @@ class Transaction:
                 if name(new) in after:
                     raise UserError("revise.name_taken", path=new)
                 entry.new, after[name(new)] = name(new), now
-            entries += [entry] * bool(entry.old or entry.new)
+            if entry.old or entry.new:
+                entries.append(entry)
         return entries, before, after
 
     def commit(self, manifest: Manifest, job: Job) -> None:
@@ -156,7 +156,7 @@ class Transaction:
         _save(pending, manifest, before, after)
         with _switching(book, before, after, job, lambda: files.remove(pending)):
             files.replace(pending, made)
-        for old in journals[: 1 - KEPT]:
+        for old in [*journals, made][:-KEPT]:
             with suppress(UserError):  # It only takes up room.
                 files.remove(old)
 
@@ -164,7 +164,7 @@ class Transaction:
 def _make_room(book: Book, manifest: Manifest, start: _Files, end: _Files) -> None:
     """A file in the way stops the change, unless the engine made it."""
     vacated = {name.casefold() for name in start}
-    derived = {name for entry in manifest.entries if entry.derived for name in (entry.old, entry.new)}
+    derived = manifest.derived()
     for name in end.keys() - start.keys():
         path = book.root / name
         # Where case does not count, 'ann.md' is found under the name 'Ann.md'.
@@ -231,7 +231,10 @@ def _order(start: _Files, end: _Files) -> list[str]:
 
 def _set(path: Path, data: bytes | None) -> None:
     try:
-        files.remove(path) if data is None else files.write_bytes(path, data)
+        if data is None:
+            files.remove(path)
+        else:
+            files.write_bytes(path, data)
     except UserError as error:
         files.discard_temp(error)  # The journal holds the same bytes.
         raise
@@ -273,7 +276,7 @@ def recover(book: Book) -> list[str]:
     if not (pending := book.paths.unfinished).exists():
         return []
     manifest, before, after = _load(pending)
-    derived = {name for entry in manifest.entries if entry.derived for name in (entry.old, entry.new)}
+    derived = manifest.derived()
     told = [t("revise.rolled_back", what=manifest)]
     for name in _order(after, before):
         path = book.root / name
@@ -281,7 +284,7 @@ def recover(book: Book) -> list[str]:
         if found not in (None, before.get(name), after.get(name)) and name not in derived:
             if name not in after:
                 continue  # The author has gone on with a file that was never replaced.
-            kept = files.set_aside(path, book.root / RESCUED)
+            kept = files.set_aside(path, book.paths.rescued)
             told.append(t("revise.rescued", name=name, path=book.paths.relative(kept)))
         if found != before.get(name):
             _set(path, before.get(name))
@@ -295,10 +298,10 @@ def recover(book: Book) -> list[str]:
 
 def last(book: Book) -> Manifest | None:
     """What `undo` would take back."""
-    for path in _journals(book)[-1:]:
-        with _opened(path) as (_, manifest):
-            return manifest
-    return None
+    if not (journals := _journals(book)):
+        return None
+    with _opened(journals[-1]) as (_, manifest):
+        return manifest
 
 
 def undo(book: Book, job: Job) -> Manifest:
@@ -317,8 +320,10 @@ def undo(book: Book, job: Job) -> Manifest:
         if entry.new and (found := _read(book.root / entry.new)) != after.get(entry.new):
             if not entry.derived:
                 before[entry.old] = _carried(book, manifest, entry, before, after, found)
-            after.pop(entry.new, None)
-            after |= {} if found is None else {entry.new: found}
+            if found is None:
+                after.pop(entry.new, None)
+            else:
+                after[entry.new] = found
     _make_room(book, manifest, after, before)
     _save(path, manifest, before, after)
     files.replace(path, pending)

@@ -17,7 +17,6 @@ from webnovel_tui.manuscript.order import reading_order
 
 MAX_BYTES = 300_000_000
 MAX_FILES = 20_000
-ENCODINGS = ["utf_8", "gb18030", "big5", "utf_16"]
 SUFFIXES = {".txt", ".md", ".markdown", ".docx"}
 OTHER_FORMATS = {".doc", ".wps", ".rtf", ".odt", ".pdf", ".epub", ".mobi", ".zip", ".rar", ".7z", ".html"}
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
@@ -74,8 +73,6 @@ def _read_file(path: Path, encoding: str | None) -> Source:
 
 
 def _decode(path: Path, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
     data = path.read_bytes()
     if encoding:
         try:
@@ -83,11 +80,7 @@ def _decode(path: Path, encoding: str | None) -> str:
         except (LookupError, UnicodeError) as error:
             raise UsageError("import.unknown_encoding", encoding=encoding) from error
     else:
-        # Rows of ★ and ━ look like noise to the library, so it may rank readings but not refuse them.
-        readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-        if not readings:
-            raise UserError("import.undecodable", path=path)
-        text = str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+        text = files.characters(data, path, "import.undecodable")
     # Download tools pad files with NUL, and DOS ended them with ^Z.
     sample = text.rstrip("\x00\x1a")[:_SAMPLE] or text[:_SAMPLE]
     if len(_NOT_TEXT.findall(sample)) > max(3, len(sample) * _MAX_DAMAGE):

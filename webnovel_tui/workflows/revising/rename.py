@@ -217,8 +217,8 @@ class _Renaming:
     def _holding(self, paths: list[Path]) -> Iterator[tuple[Path, Any]]:
         """Another tool may have written the name as escapes."""
         for path in paths:
-            raw = self.edits.read(path)
-            if self.old.encode() in raw or b"\\u" in raw:
+            text = self.edits.text(path)
+            if self.old in text or "\\u" in text:
                 yield path, self.edits.json(path)
 
     def commits(self, job: Job) -> None:

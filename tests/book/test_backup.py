@@ -1,3 +1,4 @@
+import os
 import random
 
 from dulwich import porcelain
@@ -5,7 +6,7 @@ from dulwich.object_store import iter_tree_contents
 from dulwich.repo import Repo
 
 from tests.support.books import commit, contents
-from webnovel_tui.book import backup
+from webnovel_tui.book import backup, files
 
 
 def backed_up(root, tag):
@@ -47,6 +48,21 @@ def test_a_deleted_file_leaves_the_next_version(project):
     note.unlink()
     commit(project, 2)
     assert "设定集/便条.md" not in backed_up(book.root, backup.back_up(book, 2).tag)
+
+
+def test_a_killed_writes_files_are_cleared_after_a_day_and_their_words_kept(project):
+    book = project.book
+    commit(project, 1)
+    prose, record, fresh = (
+        folder / f".0{files.TEMP_SUFFIX}" for folder in (book.paths.prose, book.paths.commits, book.root)
+    )
+    for temp in (prose, record, fresh):
+        temp.write_text(f"没存完：{temp.parent.name}", encoding="utf-8")
+    for temp in (prose, record):
+        os.utime(temp, (1e9, 1e9))
+    backup.back_up(book, 1)
+    assert list(book.root.rglob(f"*{files.TEMP_SUFFIX}")) == [fresh]
+    assert list(contents(book.paths.rescued).values()) == ["没存完：正文".encode()]
 
 
 def test_a_repository_around_the_book_is_not_touched(project):

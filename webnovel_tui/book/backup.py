@@ -11,11 +11,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from webnovel_tui.book import files
+from webnovel_tui.book import files, leftovers
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.staging import STAGING
 from webnovel_tui.errors import UserError
 
 if TYPE_CHECKING:
+    from dulwich.objects import Commit
     from dulwich.repo import Repo
 
 _HEAD: Any = b"HEAD"
@@ -31,8 +33,16 @@ class Version:
     current: bool
 
 
-def _tag(number: int) -> Any:
-    return f"refs/tags/ch{number:04d}".encode()
+def _tag(number: int) -> str:
+    return f"ch{number:04d}"
+
+
+def _ref(number: int) -> Any:
+    return f"refs/tags/{_tag(number)}".encode()
+
+
+def _version(number: int, commit: "Commit", *, current: bool) -> Version:
+    return Version(_tag(number), commit.id.decode(), datetime.fromtimestamp(commit.commit_time, UTC), current)
 
 
 @contextmanager
@@ -58,7 +68,7 @@ def version(book: Book, number: int) -> Version | None:
     from webnovel_tui.book.worktree import Ignored
 
     with _repository(book) as repo:
-        commit = repo[repo.get_peeled(_tag(number))] if _tag(number) in repo.refs else None
+        commit = repo[repo.get_peeled(_ref(number))] if _ref(number) in repo.refs else None
         if not isinstance(commit, Commit):
             return None
 
@@ -70,9 +80,7 @@ def version(book: Book, number: int) -> Version | None:
             return path.exists() and kept == Blob.from_string(path.read_bytes()).id
 
         current = holds(book.paths.commit(number)) and holds(book.path_for(number))
-        return Version(
-            f"ch{number:04d}", commit.id.decode(), datetime.fromtimestamp(commit.commit_time, UTC), current
-        )
+        return _version(number, commit, current=current)
 
 
 def back_up(book: Book, number: int) -> Version:
@@ -82,6 +90,7 @@ def back_up(book: Book, number: int) -> Version:
     from webnovel_tui.book.worktree import stage
 
     book.require_writable()
+    leftovers.sweep(book.paths)
     _initialise(book.root)
     with _repository(book) as repo, _claimed(book.root / ".git"):
         _, head = repo.refs.follow(_HEAD)
@@ -98,10 +107,8 @@ def back_up(book: Book, number: int) -> Version:
             commit.message = f"Chapter {number}: {book.chapter_title(number)}".rstrip(": ").encode() + b"\n"
             repo.object_store.add_object(commit)
             repo.refs[_HEAD] = commit.id
-        repo.refs[_tag(number)] = commit.id
-        return Version(
-            f"ch{number:04d}", commit.id.decode(), datetime.fromtimestamp(commit.commit_time, UTC), True
-        )
+        repo.refs[_ref(number)] = commit.id
+        return _version(number, commit, current=True)
 
 
 def _initialise(root: Path) -> None:
@@ -115,7 +122,7 @@ def _initialise(root: Path) -> None:
         raise UserError("book.linked_repository", path=root / ".git")
     if not (root / ".git").exists():
         # Made aside and moved in, so that a kill leaves no half of one.
-        aside = root / ".staging-git"
+        aside = root / f"{STAGING}git"
         with files.reporting("book.unwritable", root):
             shutil.rmtree(aside, ignore_errors=True)
             Repo.init(aside, mkdir=True, default_branch=b"main").close()

@@ -9,7 +9,7 @@ from pathlib import Path
 from webnovel_tui.book import files
 from webnovel_tui.book.layout import Layout
 
-_STAGING = ".staging-"
+STAGING = ".staging-"
 # What file managers leave in a folder that the author sees as empty.
 _LITTER = {".ds_store", "desktop.ini", "thumbs.db"}
 
@@ -20,7 +20,7 @@ def occupied(folder: Path) -> bool:
 
 
 def _is_content(path: Path) -> bool:
-    return path.name.lower() not in _LITTER and not path.name.startswith(_STAGING)
+    return path.name.lower() not in _LITTER and not path.name.startswith(STAGING)
 
 
 @contextmanager
@@ -31,9 +31,9 @@ def staged(folder: Path) -> Iterator[Path]:
     try:
         with files.reporting("book.unwritable", folder):
             folder.mkdir(parents=True, exist_ok=True)
-            for abandoned in folder.glob(f"{_STAGING}*"):
+            for abandoned in folder.glob(f"{STAGING}*"):
                 shutil.rmtree(abandoned, ignore_errors=True)
-            with tempfile.TemporaryDirectory("", _STAGING, folder, ignore_cleanup_errors=True) as staging:
+            with tempfile.TemporaryDirectory("", STAGING, folder, ignore_cleanup_errors=True) as staging:
                 yield Path(staging)
                 marker = Layout(Path(staging)).config
                 for path in sorted(Path(staging).iterdir(), key=lambda path: path == marker):
@@ -42,7 +42,10 @@ def staged(folder: Path) -> Iterator[Path]:
     except BaseException:
         with suppress(OSError):  # The first error is the one to report.
             for path in moved:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
             for path in made:
                 path.rmdir()
         raise

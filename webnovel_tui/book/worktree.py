@@ -1,7 +1,6 @@
 """The book's files as a git tree. Only a file that changed is read, and only its folders are stored again."""
 
 import os
-import re
 import stat
 import struct
 from functools import lru_cache
@@ -17,6 +16,7 @@ from dulwich.objects import Blob, Tree
 from dulwich.repo import Repo
 
 from webnovel_tui.book import files
+from webnovel_tui.book.staging import STAGING
 
 IGNORED = """\
 .env
@@ -32,7 +32,6 @@ IGNORED = """\
 /.story-system/adopted*/**/vectors.db
 """
 _OURS = IgnoreFilter([line.encode() for line in IGNORED.splitlines()])
-_FOLDER = re.compile(r"\.git|\.staging-.*")
 _LARGEST = 20_000_000
 _FILE = stat.S_IFREG | 0o644
 _INDEX_VERSION = 2
@@ -125,8 +124,10 @@ class _Walk:
     def _child(self, child: os.DirEntry[str], prefix: str) -> _Entry | None:
         name = prefix + child.name
         if child.is_dir(follow_symlinks=False):
+            if child.name == ".git" or child.name.startswith(STAGING):
+                return None
             # dulwich takes `/.webnovel/*` to match the folder itself, which holds the idea bank.
-            if name != ".webnovel" and (_FOLDER.fullmatch(child.name) or _ours(f"{name}/")):
+            if name != ".webnovel" and _ours(f"{name}/"):
                 return None
             return self.folder(child.path, f"{name}/", os.fsencode(f"{child.name}/"))
         known = self._known.get(name)

@@ -30,7 +30,6 @@ class ChapterFile:
         return Path(self.location)
 
 
-@lru_cache(maxsize=20_000)
 def parse_name(name: str) -> tuple[int, str] | None:
     """The number and title in a file name such as `第0012章-夜渡.md` or `第九章.md`."""
     found = None if name.endswith(PRE_REWRITE) else _NAME.fullmatch(name)
@@ -83,12 +82,18 @@ def _numbered(folder: Path, listing: tuple[tuple[str, tuple[str, ...]], ...]) ->
     found: dict[int, list[ChapterFile]] = {}
     for parent, names in listing:
         for name in names:
-            if parsed := parse_name(name):
-                found.setdefault(parsed[0], []).append(ChapterFile(*parsed, f"{parent}{os.sep}{name}"))
+            if chapter := _chapter_file(parent, name):
+                found.setdefault(chapter.number, []).append(chapter)
     for copies in found.values():
         if len(copies) > 1:
             copies.sort(key=lambda chapter: _preference(folder, chapter))
     return dict(sorted(found.items()))
+
+
+@lru_cache(maxsize=20_000)
+def _chapter_file(parent: str, name: str) -> ChapterFile | None:
+    parsed = parse_name(name)
+    return ChapterFile(*parsed, f"{parent}{os.sep}{name}") if parsed else None
 
 
 def _preference(folder: Path, chapter: ChapterFile) -> tuple[object, ...]:

@@ -19,7 +19,7 @@ from webnovel_tui.context.lines import Authority, Line
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.threads import Thread
-from webnovel_tui.projections.writers.resources import status_of
+from webnovel_tui.projections.writers.resources import by_aspect, status_of
 
 STORY, CAST = 2, 3
 _MOST_CAST = 40
@@ -136,14 +136,17 @@ class Relevant:
         held = self._ledger.possessions(entity.id, self._at)
         held.sort(key=lambda fact: (fact.subject in self.cast, fact.chapter), reverse=True)
         depth, place = _HERO_DEPTH if entity.protagonist else _DEPTH, 0
+        items = [fact.subject for fact in held]
+        states, names = (
+            by_aspect(self._ledger.states(self._at, items)),
+            self._ledger.roster.names(items, self._at),
+        )
         for fact in held:
-            status = status_of(
-                {aspect(f.field): f for f in self._ledger.state(fact.subject, self._at).values()}
-            )
+            status = status_of(states[fact.subject])
             named, key = fact.subject in self.cast, f"holds:{entity.id}:{fact.subject}"
             if not (named or status in ("booked", "pending")):
                 continue
-            name, place = self._name(fact.subject), place + 1
+            name, place = names[fact.subject], place + 1
             if named or place <= depth or status == "pending":
                 text = {"booked": "持有{}", "spent": "{}已用掉"}.get(status, "{}还没到手").format(name)
                 yield self._line(entity, text, place, fact, key, not named and place > depth)

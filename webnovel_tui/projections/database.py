@@ -13,6 +13,8 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 
 APPLICATION_ID = 0x574E5455
+# SQLite's usual 2 MB of pages is less than one commit reads in a long book.
+_TUNING = "pragma synchronous = normal; pragma cache_size = -16000"
 
 
 class Damaged(UserError):
@@ -90,7 +92,7 @@ class Database:
         try:
             owner, version = db.pragma("application_id"), db.pragma("user_version")
             db.execute("select count(*) from sqlite_schema").fetchall()
-            db.pragma("synchronous", "normal")
+            db.execute(_TUNING)
         except (apsw.CorruptError, apsw.NotADBError, apsw.ReadOnlyError):
             owner = version = 0
         if (owner, version) == (APPLICATION_ID, self._version):
@@ -115,7 +117,7 @@ class Database:
             with files.reporting("book.unwritable", self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             db = self._connect(apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
-            db.pragma("synchronous", "normal")
+            db.execute(_TUNING)
         with db:
             self._prepare(db)
             db.execute(f"pragma application_id = {APPLICATION_ID}; pragma user_version = {self._version}")

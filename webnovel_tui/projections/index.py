@@ -71,6 +71,32 @@ class ChapterRow(NamedTuple):
     hook: str
 
 
+_CHAPTERS = f"select {', '.join(ChapterRow._fields)} from chapters where number {AMONG}"
+
+
+class _Kept:
+    """Each row that has been read, until it changes. Building one costs far more than finding it."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.facts: dict[int, Fact] = {}
+        self.chapters: dict[int, ChapterRow] = {}
+        # The row that each fold has reached, and its result.
+        self.folds: dict[str, tuple[int, Any]] = {}
+        self.folded_to = 0
+
+    def forget(self, action: int, database: str, table: str, row: int) -> None:
+        if table == "chapters":
+            self.chapters.pop(row, None)
+        elif table == "facts":
+            self.facts.pop(row, None)
+            if row < self.folded_to:
+                # A new mapping, since a fold under way in another thread will end in the old one.
+                self.folds, self.folded_to = {}, 0
+
+
 def bound(at: int | None) -> int:
     """The first row after chapter `at`. None means the whole book."""
     return (last(at) + 1) << SHIFT
@@ -92,9 +118,8 @@ class Index:
         self._turn = threading.Lock()
         self._cache: dict[object, dict[object, Any]] = {}
         self._generation: object = None
-        # Each row that has been read, until it changes. Building a fact costs far more than finding it.
-        self._known: dict[int, Fact] = {}
-        self._known_from: object = None
+        self._kept = _Kept()
+        self._kept_from: object = None
 
     def _read(self, work: Callable[[apsw.Connection], T]) -> T:
         try:
@@ -110,34 +135,57 @@ class Index:
 
     def facts(self, where: str, values: Any = None) -> list[Fact]:
         """In the order of the story."""
+        return self._read(lambda db: self._facts(db, where, values))
 
-        def read(db: apsw.Connection) -> list[Fact]:
-            with db:  # One transaction, since another process may be writing.
-                sql = f"select json_group_array(at) from facts where {where}"
-                places, known = sorted(from_json(db.execute(sql, values).get)), self._remembered(db)
-                if new := [at for at in places if at not in known]:
-                    known |= {row[0]: _fact(*row) for row in db.execute(_FACTS, (listed(new),))}
-            return [known[at] for at in places]
+    def _facts(self, db: apsw.Connection, where: str, values: Any) -> list[Fact]:
+        with db:  # One transaction, since another process may be writing.
+            places = sorted(
+                from_json(db.execute(f"select json_group_array(at) from facts where {where}", values).get)
+            )
+            known = self._remembered(db).facts
+            if new := [at for at in places if at not in known]:
+                known |= {row[0]: _fact(*row) for row in db.execute(_FACTS, (listed(new),))}
+        return [known[at] for at in places]
+
+    def chapters(self, where: str = "1", values: Any = None) -> list[ChapterRow]:
+        def read(db: apsw.Connection) -> list[ChapterRow]:
+            with db:
+                sql = f"select json_group_array(number) from (select number from chapters where {where})"
+                numbers, known = from_json(db.execute(sql, values).get), self._remembered(db).chapters
+                if new := [number for number in numbers if number not in known]:
+                    known |= {row[0]: ChapterRow._make(row) for row in db.execute(_CHAPTERS, (listed(new),))}
+            return [known[number] for number in numbers]
 
         return self._read(read)
 
-    def _remembered(self, db: apsw.Connection) -> dict[int, Fact]:
+    def folded(self, key: str, where: str, empty: T, step: Callable[[T, list[Fact]], T]) -> T:
+        """The whole book's facts, folded. A new last chapter is folded onto the earlier result.
+
+        `where` selects from the row `:start` on. `step` must leave the result that it is given unchanged.
+        """
+
+        def read(db: apsw.Connection) -> tuple[dict[str, tuple[int, Any]], int, T, list[Fact]]:
+            with db:
+                kept = self._remembered(db)
+                start, before = kept.folds.get(key, (0, empty))
+                end = bound((db.execute("select max(at) from facts").get or 0) >> SHIFT)
+                kept.folded_to = max(kept.folded_to, end)
+                return kept.folds, end, before, self._facts(db, where, {"start": start})
+
+        def fold() -> T:
+            folds, end, before, facts = self._read(read)
+            folds[key] = end, (after := step(before, facts))
+            return after
+
+        return self.cached(("folded", key), fold)
+
+    def _remembered(self, db: apsw.Connection) -> _Kept:
         """SQLite says which rows we change, and only that another process changed some."""
-        if (source := (db, db.execute("pragma data_version").get)) != self._known_from:
-            known: dict[int, Fact] = {}
-
-            def forget(action: int, database: str, table: str, at: int) -> None:
-                if table == "facts":
-                    known.pop(at, None)
-
-            db.set_update_hook(forget)
-            db.set_rollback_hook(known.clear)
-            self._known, self._known_from = known, source
-        return self._known
-
-    def chapters(self, where: str = "1", values: Any = None) -> list[ChapterRow]:
-        sql = f"select {', '.join(ChapterRow._fields)} from chapters where {where}"
-        return list(map(ChapterRow._make, self.rows(sql, values)))
+        if (source := (db, db.execute("pragma data_version").get)) != self._kept_from:
+            self._kept, self._kept_from = _Kept(), source
+            db.set_update_hook(self._kept.forget)
+            db.set_rollback_hook(self._kept.clear)
+        return self._kept
 
     def cached(self, key: object, make: Callable[[], T], at: object = _TIMELESS) -> T:
         """Kept until the index next changes, for the few chapters `at` which it was last asked."""

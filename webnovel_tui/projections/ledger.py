@@ -1,7 +1,7 @@
 """What the book knows, as of any chapter."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
@@ -82,25 +82,30 @@ class Ledger:
         values = (kind, listed(self.roster.members(entity_id, at)), bound(at))
         return self.index.facts(f"kind = ? and subject {AMONG} and at < ?", values)
 
-    def _newest(self, kind: str, at: int | None, where: str = "1", *values: Any) -> list[Fact]:
-        newest = f"select max(at) from facts where kind = ? and at < ? and {where} group by subject, field"
-        found, merged = (
-            self.index.facts(f"at in ({newest})", (kind, bound(at), *values)),
-            self.roster.merged(at),
-        )
+    def _newest(self, kind: str, at: int | None, where: str = "", *values: Any) -> list[Fact]:
+        """The last fact on each subject and field."""
+        newest = "at in (select max(at) from facts where {} group by subject, field)".format
+        if at is None and not where:
+            # The plus keeps SQLite to the range of rows, which is one chapter's after a commit.
+            fresh = newest(f"+kind = '{kind}' and at >= :start")
+            found = list(self.index.folded(kind, fresh, dict[tuple[str, str], Fact](), _overlaid).values())
+        else:
+            found = self.index.facts(
+                newest(f"kind = ? and at < ? and {where or 1}"), (kind, bound(at), *values)
+            )
+        merged = self.roster.merged(at)
         return [fact.mapped(merged) for fact in found] if merged else found
 
     def state(self, entity_id: str, at: int | None = None) -> dict[str, Fact]:
         """By dotted field, the fact that last set it."""
-
-        def read() -> list[Fact]:
-            members = listed(self.roster.members(entity_id, at))
-            return _current(self._newest("state", at, f"subject {AMONG}", members))
-
+        read = partial(self.states, at, [entity_id])
         return {fact.field: fact for fact in self.index.cached(("state", entity_id), read, at)}
 
-    def states(self, at: int | None = None) -> list[Fact]:
-        """The same for every entity at once."""
+    def states(self, at: int | None = None, among: Iterable[str] | None = None) -> list[Fact]:
+        """The same for every entity at once, or for those `among`."""
+        if among is not None:
+            members = listed(member for one in among for member in self.roster.members(one, at))
+            return _current(self._newest("state", at, f"subject {AMONG}", members))
         return self.index.cached("states", lambda: _current(self._newest("state", at)), at)
 
     def get(self, entity_id: str, wanted: str, at: int | None = None) -> Fact | None:
@@ -179,18 +184,19 @@ class Ledger:
         return {merged.get(subject, subject): chapter for subject, chapter in rows}
 
     def _threads(self) -> Threads:
-        def follow() -> Threads:
-            threads = Threads(lambda fact: self.roster.entity(fact.subject, fact.chapter) is not None)
-            return threads.follow(self.index.facts("kind in ('loop', 'promise', 'rule')"))
+        where = "+kind in ('loop', 'promise', 'rule') and at >= :start"
+        return self.index.folded("threads", where, self.no_threads(), Threads.follow)
 
-        return self.index.cached("threads", follow)
+    def no_threads(self) -> Threads:
+        """To follow facts that are not the book's, or not yet."""
+        return Threads(lambda fact: self.roster.entity(fact.subject, fact.chapter) is not None)
 
     def threads(self, kind: str, at: int | None = None) -> list[Thread]:
         """Every loop, promise or rule, closed ones too, oldest first."""
 
         def cut() -> list[Thread]:
-            end, every = last(at), self._threads().all
-            return [t.until(end) for t in every if t.steps[0].kind == kind and t.steps[0].chapter <= end]
+            end, every = last(at), [t for t in self._threads().all if t.steps[0].kind == kind]
+            return every if at is None else [t.until(end) for t in every if t.steps[0].chapter <= end]
 
         return list(self.index.cached(("threads", kind), cut, at))
 
@@ -262,6 +268,15 @@ class Ledger:
         """What each writer last did for the chapter: done, skipped, pending or `failed:CAUSE`."""
         rows = self.index.rows("select results from progress where number = ?", (chapter,))
         return dict(from_json(rows[0][0])) if rows else {}
+
+
+def _overlaid(before: dict[tuple[str, str], Fact], facts: list[Fact]) -> dict[tuple[str, str], Fact]:
+    """By subject and field, oldest first."""
+    after = before.copy()
+    for fact in facts:
+        after.pop((fact.subject, fact.field), None)
+        after[fact.subject, fact.field] = fact
+    return after
 
 
 def _current(facts: list[Fact]) -> list[Fact]:

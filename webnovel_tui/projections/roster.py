@@ -91,21 +91,19 @@ class Roster:
 
     def entities(self, at: int | None = None) -> list[Entity]:
         """In order of introduction."""
-        return self._entities(at, "1")
-
-    def names(self, ids: Collection[str], at: int | None = None) -> dict[str, str]:
-        """`name` for many at once."""
-        merged = self.merged(at)
-        wanted = listed({*ids, *merged, *merged.values()})
-        found = {entity.id: entity.name for entity in self._entities(at, f"subject {AMONG}", wanted)}
-        return {one: found.get(merged.get(one, one), one) for one in ids}
-
-    def _entities(self, at: int | None, where: str, *values: str) -> list[Entity]:
         merged = self.merged(at)
         grouped: dict[str, list[Fact]] = defaultdict(list)
-        for fact in self._index.facts(f"{_NAMING} and at < ? and {where}", (bound(at), *values)):
+        for fact in self._index.facts(f"{_NAMING} and at < ?", (bound(at),)):
             grouped[merged.get(fact.subject, fact.subject)].append(fact)
         return [_entity(entity_id, facts) for entity_id, facts in grouped.items()]
+
+    def names(self, ids: Collection[str], at: int | None = None) -> dict[str, str]:
+        """`name` for many at once. Most have only ever had one."""
+        merged = self.merged(at)
+        sql = f"""select subject, min(other) from facts where kind = 'entity' and subject {AMONG} and at < ?
+            group by subject having min(other) = max(other)"""
+        plain = dict(self._index.rows(sql, (listed({*ids} - {*merged, *merged.values()}), bound(at))))
+        return {one: plain.get(one) or self.name(one, at) for one in ids}
 
     def find(self, reference: str, at: int | None = None) -> list[Entity]:
         """By id, name or alias. One alias may name several."""

@@ -7,6 +7,7 @@ store and a replay all come down to that. The index goes first, and notes what t
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import apsw
@@ -35,7 +36,7 @@ class Router:
     def __init__(self, book: Book, commits: CommitStore, rulings: Rulings) -> None:
         self.book, self.commits, self.rulings = book, commits, rulings
         self.ledger = Ledger(book, self._heal)
-        self.scratchpad = memory.Scratchpad()
+        self.state_file, self.scratchpad = state.StateFile(), memory.Scratchpad()
         # Held by whoever changes the record, so that threads take turns.
         self.lock = threading.RLock()
         self._job = Job()
@@ -114,7 +115,8 @@ class _Round:
         if "state" in self.writers:
             if not self._resources():
                 return False
-            self._whole_book("state", self.book.paths.state, lambda: state.write(self.book, self.ledger))
+            write = partial(self.router.state_file.write, self.book, self.ledger)
+            self._whole_book("state", self.book.paths.state, write)
         if "memory" in self.writers:
             paths, scratchpad = self.book.paths, self.router.scratchpad
             self._whole_book("memory", paths.memory, lambda: scratchpad.write(paths, self.ledger))
@@ -205,9 +207,7 @@ class _Round:
                 if write() or missing:
                     self.backlog.lost.append(path.name)
                 self.marks[writer] = self._stamp(path)
-                accepted = {
-                    n for (n,) in self.db.rows("select number from chapters where status = 'accepted'")
-                }
+                accepted = {row.number for row in self.ledger.chapters() if row.status == "accepted"}
                 for number in numbers:
                     self.backlog.note(
                         number, writer, "done" if writer == "state" or number in accepted else "skipped"

@@ -1,10 +1,9 @@
 """Loops, promises and world rules: following each from the chapter that opened it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from webnovel_tui.book.timeline import chapter_in
@@ -19,6 +18,9 @@ _CHAPTER = re.compile(
 # 三章之内 counts from the chapter that says so.
 _SPAN = re.compile(r"\s*(\d+|[一二两三四五六七八九十百]+)\s*章[之以]?[内后].*")
 _SHORTEST_PART = 4
+_OPENS = ("open", "reveal")
+# The kinds of thread that a step may belong to. Models confuse loops with promises.
+_ANSWERS = {"rule": ("rule",), "loop": ("loop", "promise"), "promise": ("promise", "loop")}
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,14 @@ class Thread:
     def planted(self) -> int:
         return self.steps[0].chapter
 
-    @property
+    @cached_property
     def closing(self) -> Fact | None:
         for step in self.steps:
             if step.field in ("close", "break"):
                 return step
         return None
 
-    @property
+    @cached_property
     def due(self) -> int:
         """The chapter by which it should pay off, or 0 when none was named."""
         for step in reversed(self.steps):
@@ -59,7 +61,7 @@ class Thread:
                 return step.chapter + chapter_in(f"第{span[1]}章") if span else _chapter_named(str(given))
         return 0
 
-    @property
+    @cached_property
     def tier(self) -> str:
         for step in reversed(self.steps):
             if "tier" in step.extra and (tier := str(step.extra["tier"])) in LOOP_WEIGHTS:
@@ -86,79 +88,81 @@ class Threads:
     all: list[Thread] = field(default_factory=list)
     # Advances and closings of something that was never opened.
     dangling: list[Fact] = field(default_factory=list)
-    _by_content: dict[str, dict[str, Thread]] = field(default_factory=lambda: defaultdict(dict))
-    _by_subject: dict[tuple[str, str], list[Thread]] = field(default_factory=lambda: defaultdict(list))
+    # Places in `all`, by a thread's kind and its content or label.
+    _by_content: dict[tuple[str, str], int] = field(default_factory=dict)
+    _by_label: dict[tuple[str, str], tuple[int, ...]] = field(default_factory=dict)
 
     def follow(self, facts: Iterable[Fact]) -> "Threads":
+        """With later facts taken in. This one stays as it is, for whoever is reading it."""
+        new = Threads(self.is_entity, [*self.all], [*self.dangling], {**self._by_content}, {**self._by_label})
         # Within a chapter, the author's correction of an opening is listed after the steps that follow it.
-        for fact in sorted(facts, key=lambda f: (f.chapter, f.field not in ("open", "reveal"))):
-            content = _plain(fact.value or fact.subject)
-            if fact.field in ("open", "reveal"):
-                self._open(fact, content)
-            elif thread := self._match(fact, content):
-                thread.steps.append(fact)
-            elif fact.kind == "rule":
-                self.all.append(Thread([fact]))
-            else:
-                self.dangling.append(fact)
-        return self
+        for fact in sorted(facts, key=lambda f: (f.chapter, f.field not in _OPENS)):
+            new._take(fact, _plain(fact.value or fact.subject))
+        return new
+
+    def _take(self, fact: Fact, content: str) -> None:
+        if fact.field in _OPENS:
+            self._open(fact, content)
+        elif (place := self._match(fact, content)) is not None:
+            self._step(place, fact)
+        elif fact.kind == "rule":
+            self.all.append(Thread([fact]))
+        else:
+            self.dangling.append(fact)
+
+    def _step(self, place: int, fact: Fact) -> None:
+        self.all[place] = Thread([*self.all[place].steps, fact])
 
     def _open(self, fact: Fact, content: str) -> None:
-        thread = self._by_content[fact.kind].get(content)
-        if thread and not thread.closing:
-            thread.steps.append(fact)
+        place = self._by_content.get((fact.kind, content))
+        if place is not None and not self.all[place].closing:
+            self._step(place, fact)
         else:
-            thread = self._by_content[fact.kind][content] = Thread([fact])
-            self.all.append(thread)
+            place = self._by_content[fact.kind, content] = len(self.all)
+            self.all.append(Thread([fact]))
         # A correction keeps answering to the words that later chapters use for it.
         if "was" in fact.extra:
-            self._by_content[fact.kind][_plain(fact.extra["was"])] = thread
+            self._by_content[fact.kind, _plain(fact.extra["was"])] = place
         for label in {fact.subject, fact.extra.get("field", "")} - {""}:
-            self._by_subject[fact.kind, label].append(thread)
+            self._by_label[fact.kind, label] = (*self._by_label.get((fact.kind, label), ()), place)
 
-    def _match(self, fact: Fact, content: str) -> Thread | None:
-        kinds = (
-            ("rule",)
-            if fact.kind == "rule"
-            else ("loop", "promise")
-            if fact.kind == "loop"
-            else ("promise", "loop")
-        )
+    def _match(self, fact: Fact, content: str) -> int | None:
+        kinds = _ANSWERS[fact.kind]
         for kind in kinds:
-            if found := self._by_content[kind].get(content):
-                return found
+            if (kind, content) in self._by_content:
+                return self._by_content[kind, content]
         for kind in kinds:
-            labelled = self._by_subject.get((kind, fact.extra.get("field", ""))) or self._by_subject.get(
-                (kind, fact.subject), []
-            )
-            if labelled and (found := self._likeliest(fact, content, labelled, strict=kind != fact.kind)):
+            labels = (fact.extra.get("field", ""), fact.subject)
+            labelled = next(filter(None, (self._by_label.get((kind, label)) for label in labels)), ())
+            found = self._likeliest(fact, content, labelled, strict=kind != fact.kind) if labelled else None
+            if found is not None:
                 return found
         if len(content) < _SHORTEST_PART:
             return None
         return next(
             (
-                thread
-                for kind in kinds
-                for known, thread in self._by_content[kind].items()
-                if (content in known or (known in content and len(known) >= _SHORTEST_PART))
-                and not thread.closing
+                place
+                for wanted in kinds
+                for (kind, known), place in self._by_content.items()
+                if kind == wanted
+                and (content in known or (known in content and len(known) >= _SHORTEST_PART))
+                and not self.all[place].closing
             ),
             None,
         )
 
-    def _likeliest(self, fact: Fact, content: str, labelled: list[Thread], strict: bool) -> Thread | None:
+    def _likeliest(self, fact: Fact, content: str, labelled: Sequence[int], strict: bool) -> int | None:
         """A subject may be a loop's own label, or only the person whom several loops concern."""
-        candidates = [thread for thread in labelled if not thread.closing]
-        if len(labelled) == 1 and not strict and candidates:
+        candidates = [place for place in labelled if not self.all[place].closing]
+        if len(candidates) == 1 and not strict:
             return candidates[0]
         pairs = set(pairwise(content))
 
-        def shared(thread: Thread) -> int:
-            return len(pairs.intersection(pairwise(_plain(thread.content))))
+        def shared(place: int) -> int:
+            return len(pairs.intersection(pairwise(_plain(self.all[place].content))))
 
         best = max(candidates or labelled, key=shared)
-        alone = len(candidates) == 1 and not strict
-        return best if alone or shared(best) >= 2 or not self.is_entity(fact) else None
+        return best if shared(best) >= 2 or not self.is_entity(fact) else None
 
 
 @lru_cache(maxsize=10_000)

@@ -1,6 +1,7 @@
 """The memory writer: `memory_scratchpad.json`, everything that still holds. Nothing is dropped for age."""
 
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -19,6 +20,7 @@ _ARRAYS = {
     "open_loop": "open_loops",
     "reader_promise": "reader_promises",
 }
+_ENDING = attrgetter("number", "hook", "hook_type", "hook_strength", "time", "location")
 
 
 class Scratchpad:
@@ -44,13 +46,11 @@ class Scratchpad:
             for fact in facts
         }
         lines = {category: [known[id(fact)][1] for fact in facts] for category, facts in stated.items()}
-        rows = ledger.index.rows(
-            "select number, hook, hook_type, hook_strength, time, location from chapters order by number"
-        )
-        self._chapters = {row: self._chapters.get(row) or _ending(*row) for row in rows}
+        rows = ledger.chapters()
+        self._chapters = {key: self._chapters.get(key) or _ending(*key) for key in map(_ENDING, rows)}
         lines["story_fact"] = [hook for hook, _ in self._chapters.values() if hook]
         lines["timeline"] = [time for _, time in self._chapters.values() if time]
-        [(updated,)] = ledger.index.rows("select coalesce(max(committed_at), '') from chapters")
+        updated = max((row.committed_at for row in rows), default="")
         meta = {"version": 1, "last_updated": updated, "total_items": sum(map(len, lines.values()))}
         parts = [b"{\n"]
         for category, name in _ARRAYS.items():

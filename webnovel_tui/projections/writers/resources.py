@@ -1,6 +1,7 @@
 """`meta/resource_ledger.json`: who holds what. The state writer writes it, and the author may edit it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field
@@ -38,15 +39,16 @@ class _File(Open):
     written: list[str] = Field(default_factory=list)
 
 
-def _marks(*values: str) -> list[str]:
-    return [files.digest(value)[:6] for value in values]
+@lru_cache(maxsize=10_000)
+def _marks(*values: str) -> tuple[str, ...]:
+    return tuple(files.digest(value)[:6] for value in values)
 
 
 def claims(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
-    states: dict[str, dict[str, Fact]] = {}
-    for fact in ledger.states(at):
-        states.setdefault(fact.subject, {})[aspect(fact.field)] = fact
-    held = [state for state in states.values() if "holder" in state]
+    facts = ledger.states(at)
+    holding = {field for field in {fact.field for fact in facts} if aspect(field) == "holder"}
+    items = {fact.subject for fact in facts if fact.field in holding}
+    held = by_aspect(fact for fact in facts if fact.subject in items).values()
     names = ledger.roster.names({name for state in held for name in state["holder"].entities()}, at)
     found = []
     for state in held:
@@ -69,6 +71,14 @@ def claims(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
                 }
             )
     return found
+
+
+def by_aspect(facts: Iterable[Fact]) -> dict[str, dict[str, Fact]]:
+    """Each subject's state, as `status_of` takes it."""
+    states: dict[str, dict[str, Fact]] = {}
+    for fact in facts:
+        states.setdefault(fact.subject, {})[aspect(fact.field)] = fact
+    return states
 
 
 def status_of(state: dict[str, Fact]) -> str:

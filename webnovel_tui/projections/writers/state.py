@@ -1,5 +1,6 @@
 """The state writer: `state.json`, the book as it stands after its last accepted chapter."""
 
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -11,17 +12,26 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.threads import USUAL_SPAN, Thread
 
+_parsed = lru_cache(maxsize=20_000)(from_json)
 
-def write(book: Book, ledger: Ledger) -> bool:
-    """Returns whether the old file was damaged."""
-    old = _old(book)
-    state = dict(old or {})
-    for key, value in _document(book, ledger).items():
-        kept = state.get(key)
-        shared = key in ("project_info", "progress", "plot_threads") and isinstance(kept, dict)
-        state[key] = {**kept, **value} if shared and kept else value
-    files.write_json(book.paths.state, state, durable=False)
-    return old is None
+
+class StateFile:
+    def __init__(self) -> None:
+        # What was last written, with the file's stamp, to spare reading it back.
+        self._written: tuple[str, dict[str, Any]] = "", {}
+
+    def write(self, book: Book, ledger: Ledger) -> bool:
+        """Returns whether the old file was damaged."""
+        path, (stamp, written) = book.paths.state, self._written
+        old = written if stamp and stamp == files.stamp(path) else _old(book)
+        state = dict(old or {})
+        for key, value in _document(book, ledger).items():
+            kept = state.get(key)
+            shared = key in ("project_info", "progress", "plot_threads") and isinstance(kept, dict)
+            state[key] = {**kept, **value} if shared and kept else value
+        files.write_json(path, state, durable=False)
+        self._written = files.stamp(path), state
+        return old is None
 
 
 def _old(book: Book) -> dict[str, Any] | None:
@@ -43,8 +53,9 @@ def _old(book: Book) -> dict[str, Any] | None:
 
 def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
     config, latest = book.config, ledger.latest()
-    rows = ledger.index.rows(
-        "select number, status, characters, committed_at, meta from chapters where status != '' order by 1"
+    rows = [row for row in ledger.chapters() if row.status]
+    metas = ledger.index.rows(
+        "select printf('%04d', number), meta from chapters where meta != '' order by number"
     )
     entities: dict[str, dict[str, Any]] = {}
     for fact in ledger.states():
@@ -61,8 +72,8 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
         "project_info": config.project.model_dump() | {"target_chapters": config.targets.chapters},
         "progress": {
             "current_chapter": latest,
-            "total_words": sum(row[2] for row in rows),
-            "last_updated": max((row[3] for row in rows), default="")[:19].replace("T", " "),
+            "total_words": sum(row.characters for row in rows),
+            "last_updated": max((row.committed_at for row in rows), default="")[:19].replace("T", " "),
             "current_volume": volume.number
             if (volume := config.planned_volume(latest))
             else config.default_volume(latest),
@@ -71,7 +82,7 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
                 {"volume": v.number, "chapters_range": f"{v.first}-{v.last}"} for v in config.volumes
             ],
             "chapter_status": {
-                str(row[0]): "chapter_committed" if row[1] == "accepted" else "chapter_rejected"
+                str(row.number): "chapter_committed" if row.status == "accepted" else "chapter_rejected"
                 for row in rows
             },
         },
@@ -79,7 +90,7 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
         "entity_state": entities,
         "plot_threads": {"foreshadowing": [_loop(thread) for thread in ledger.threads("loop")]},
         "strand_tracker": ledger.pacing().tracker(),
-        "chapter_meta": {f"{row[0]:04d}": from_json(row[4]) for row in rows if row[4]},
+        "chapter_meta": {number: _parsed(meta) for number, meta in metas},
         "disambiguation_warnings": [item for pending, item in questions if not pending],
         "disambiguation_pending": [item for pending, item in questions if pending],
     }

@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
 from webnovel_tui.checks import passages
+from webnovel_tui.checks.changes import Change, slot_of
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.narration import Narration
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.facts import THREADS, Fact
 from webnovel_tui.commits.vocabulary import ITEM, PERSON, aspect, condition
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.index import AMONG, LAST_CHAPTER, SHIFT, bound, listed
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention
-from webnovel_tui.projections.threads import Threads
 
-THREADS = ("loop", "promise", "rule")
 _OPENS = ("open", "reveal")
 _OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
 _OF_THE_GONE = {
@@ -33,82 +32,12 @@ _USES = re.compile("[拔掏取拿握举挥抽服吞催祭]|递|使出|用")
 _ECHO, _SHORTEST_ECHO = 0.6, 6
 
 
-@dataclass(frozen=True)
-class Change:
-    """With no `new` the fact went, and with no `old` it came.
-
-    `edited` is what its sentence now says, when the chapter was edited and has not been read again.
-    """
-
-    old: Fact | None
-    new: Fact | None = None
-    edited: str = ""
-
-    @property
-    def fact(self) -> Fact:
-        found = self.old or self.new
-        assert found
-        return found
-
-    @property
-    def kind(self) -> Literal["went", "came", "changed"]:
-        return "came" if not self.old else "changed" if self.new or self.edited else "went"
-
-    @property
-    def identity(self) -> str:
-        """The same before and after the edit is committed, so that a dismissal lasts."""
-        fact = self.fact
-        if not self.old and fact.kind == "state" and (gone := condition(fact.value)):
-            return f"came {fact.subject} {gone}"
-        return " ".join(("was" if self.old else "came", *_slot(fact), fact.value))
-
-    @property
-    def old_quote(self) -> str:
-        return self.old.quote if self.old else ""
-
-    @property
-    def new_quote(self) -> str:
-        return self.new.quote if self.new else self.edited
-
-
 class Passage(NamedTuple):
     """`why` names a string of `locales/impact.toml`."""
 
     chapter: int
     why: str
     quote: str
-
-
-def _slot(fact: Fact) -> tuple[str, ...]:
-    """Two facts in one slot answer the same question."""
-    if fact.kind == "state":
-        return fact.kind, fact.subject, aspect(fact.field)
-    if fact.kind == "relation":
-        return fact.kind, *sorted((fact.subject, fact.field))
-    return (fact.kind, fact.subject) if fact.kind == "entity" else (fact.kind, fact.subject, fact.field)
-
-
-def _same(old: Fact, new: Fact) -> bool:
-    """A second reading may word a fact anew, though its sentence is untouched."""
-    if old.kind in THREADS and (old.kind, old.field) == (new.kind, new.field):
-        return old.value == new.value != "" or old.quote == new.quote != "" or old.key == new.key
-    return _slot(old) == _slot(new) and old.value == new.value
-
-
-def _stated(facts: Iterable[Fact]) -> list[Fact]:
-    kinds = ("entity", "alias", "state", "relation", *THREADS)
-    return [fact for fact in facts if fact.kind in kinds and (fact.value or fact.kind != "entity")]
-
-
-def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[Change]:
-    old, new = _stated(before), _stated(after)
-    came = [fact for fact in new if not any(_same(other, fact) for other in old)]
-    found = []
-    for fact in reversed([fact for fact in old if not any(_same(fact, other) for other in new)]):
-        successor = next((other for other in reversed(came) if _slot(other) == _slot(fact)), None)
-        came = [other for other in came if other is not successor]
-        found.append(Change(fact, successor))
-    return [*reversed(found), *(Change(None, fact) for fact in came)]
 
 
 class Later:
@@ -211,11 +140,11 @@ class Later:
     def _standing(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
         merged = self._ledger.roster.merged()
         fact = change.fact.mapped(merged)
-        slot, subjects = _slot(fact), fact.entities() if fact.kind == "relation" else [fact.subject]
-        line = [f for f in self._facts(fact.kind, subjects, 0) if _slot(f) == slot]
+        slot, subjects = slot_of(fact), fact.entities() if fact.kind == "relation" else [fact.subject]
+        line = [f for f in self._facts(fact.kind, subjects, 0) if slot_of(f) == slot]
         earlier = [f for f in line if f.chapter < self._number]
         was, now = (
-            next((f for f in reversed([*earlier, *side]) if _slot(f.mapped(merged)) == slot), None)
+            next((f for f in reversed([*earlier, *side]) if slot_of(f.mapped(merged)) == slot), None)
             for side in (before, after)
         )
         old, new = (f.mapped(merged).value if f else "" for f in (was, now))
@@ -274,7 +203,8 @@ class Later:
         """Someone now dead or missing who still acts, or a thing now spent that is still used."""
         if back and condition(back.value) == gone:
             yield from self._booked([back], "again")
-        last = back.chapter - (not condition(back.value)) if back else LAST_CHAPTER
+        # The chapter that brings them back may show them.
+        last = LAST_CHAPTER if not back else back.chapter if condition(back.value) else back.chapter - 1
         seen = {fact.chapter for fact in self._facts("appearance", [subject], self._number + 1, last)}
 
         kind, mark = (ITEM, grammar.WHAT) if gone == "spent" else (PERSON, grammar.WHO)
@@ -323,8 +253,8 @@ class Later:
             for step in self._steps
             if step.subject == fact.subject or any(a + b in step.value for a, b in wording)
         ]
-        threads = Threads(lambda step: self._ledger.roster.entity(step.subject, step.chapter) is not None)
-        return next((t.steps for t in threads.follow([*own, *near]).all if fact in t.steps), [])
+        followed = self._ledger.no_threads().follow([*own, *near])
+        return next((thread.steps for thread in followed.all if fact in thread.steps), [])
 
     def _thread(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
         old, new = change.old, change.new
@@ -371,5 +301,4 @@ class Later:
         if old.kind == "entity" and change.new:
             yield from self._written("old_name", [old.value], lambda _, s: True)
         else:  # Only the chapter that must now introduce it.
-            found = self._written("stranger", [old.value], lambda _, s: True)
-            yield from filter(None, [next(found, None)])
+            yield from islice(self._written("stranger", [old.value], lambda _, s: True), 1)

@@ -10,6 +10,7 @@ from webnovel_tui.book import files
 from webnovel_tui.book.config import Lenient
 from webnovel_tui.commits.extraction import V5_SECTIONS, Extraction, Uncertain
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 
 PENALTIES = {"critical": 35, "high": 15, "medium": 6, "low": 2}
 FILES = {
@@ -71,6 +72,13 @@ class Review(Lenient):
         counted = (issue for issue in self.issues if not (issue.held or issue.fixed))
         return max(0, 100 - sum(PENALTIES.get(issue.severity, 6) for issue in counted))
 
+    def reasons(self) -> list[str]:
+        """Why it blocks a commit. Another tool's review may give a count and list nothing."""
+        if not self.blocking_count:
+            return []
+        listed = [t("ledger.reason_blocker", what=issue.description) for issue in self.issues if issue.blocks]
+        return listed or [t("ledger.reason_blockers", count=self.blocking_count)]
+
 
 class Fulfillment(Lenient):
     planned_nodes: list[Any]
@@ -87,6 +95,9 @@ class Fulfillment(Lenient):
         return cls(
             planned_nodes=nodes, covered_nodes=[], missed_nodes=[], extra_nodes=[], unchecked_nodes=nodes
         )
+
+    def reasons(self) -> list[str]:
+        return [t("ledger.reason_missed", node=node) for node in self.missed_nodes]
 
 
 class Decision(Lenient):

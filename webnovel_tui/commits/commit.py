@@ -78,14 +78,7 @@ class Commit(Open):
 
     def reasons(self) -> list[str]:
         """Why it was rejected, in the author's words."""
-        review = self.review_result
-        blockers = (
-            [issue.description for issue in review.issues if issue.blocks] if review.blocking_count else []
-        )
-        found = [t("ledger.reason_blocker", what=what) for what in blockers]
-        if review.blocking_count and not blockers:
-            found.append(t("ledger.reason_blockers", count=review.blocking_count))
-        found += [t("ledger.reason_missed", node=node) for node in self.fulfillment_result.missed_nodes]
+        found = self.review_result.reasons() + self.fulfillment_result.reasons()
         pending = map(as_uncertain, self.disambiguation_result.pending)
         return found + [t("ledger.reason_pending", mention=item.mention) for item in pending]
 

@@ -26,6 +26,7 @@ from webnovel_tui.commits.summary import advanced_loops
 from webnovel_tui.commits.vocabulary import ITEM, PERSON, aspect
 
 NO_EXTRA: Mapping[str, Any] = MappingProxyType({})
+THREADS = ("loop", "promise", "rule")
 ABOUT_ENTITIES = ("entity", "alias", "appearance", "state", "relation", "merge")
 _OLD = ("old", "from", "old_value", "previous_state")
 _NEW = ("new", "to", "new_value", "new_state")
@@ -52,10 +53,8 @@ class Fact(NamedTuple):
     @property
     def key(self) -> str:
         """The same whenever a chapter states the same thing, however it is quoted or explained."""
-        thread = self.kind in ("loop", "promise", "rule") and self.value
-        return files.digest("\0".join((self.kind, "" if thread else self.subject, self.field, self.value)))[
-            :16
-        ]
+        subject = "" if self.kind in THREADS and self.value else self.subject
+        return files.digest("\0".join((self.kind, subject, self.field, self.value)))[:16]
 
     @property
     def json_value(self) -> Any:

@@ -11,7 +11,8 @@ from pydantic import Field
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
-from webnovel_tui.checks.impact import Change, Later, changes
+from webnovel_tui.checks.changes import Change, changes
+from webnovel_tui.checks.impact import Later
 from webnovel_tui.commits import rulings, wording
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.facts import Fact, facts_of

@@ -6,8 +6,7 @@ from difflib import get_close_matches
 
 from webnovel_tui.book import text as prose
 from webnovel_tui.checks import passages
-from webnovel_tui.checks.impact import THREADS
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.facts import THREADS, Fact
 from webnovel_tui.commits.vocabulary import PERSON, aspect
 from webnovel_tui.projections.roster import Roster
 from webnovel_tui.workflows.write.rewording import telling

@@ -18,8 +18,7 @@ def _followed(case: Case) -> Threads:
     earlier = (
         thread for kind in ("loop", "promise") for thread in case.ledger.threads(kind, case.number - 1)
     )
-    threads = Threads(lambda fact: case.ledger.roster.entity(fact.subject, fact.chapter) is not None)
-    return threads.follow([*(step for thread in earlier for step in thread.steps), *steps])
+    return case.ledger.no_threads().follow([*(step for thread in earlier for step in thread.steps), *steps])
 
 
 def overdue(case: Case) -> Iterator[Finding]:

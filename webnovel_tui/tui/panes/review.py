@@ -14,7 +14,7 @@ from webnovel_tui.tui.steps.work import do, task_for
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, WARN, Words, line, lines
-from webnovel_tui.workflows.write import polishing, report, reviewing
+from webnovel_tui.workflows.write import polishing, report, reviewing, waivers
 
 _NODE_STYLES = {"covered": GOOD, "missed": BAD, "waived": MUTED, "unchecked": WARN}
 
@@ -91,7 +91,7 @@ class ReviewPane(ListPane):
     async def _mark(self, node: Node, mark: str) -> None:
         mark = "unchecked" if node.mark == mark else mark
         self.rows.action_cursor_down()
-        await do(self.ide, self.number, partial(reviewing.mark_node, node=node.node, mark=mark))
+        await do(self.ide, self.number, partial(waivers.mark_node, node=node.node, mark=mark))
 
     async def tick(self, row: Row) -> None:
         await self._mark(row.value, "covered")
@@ -105,7 +105,7 @@ class ReviewPane(ListPane):
         elif (
             reason := await self.ide.ask(t("steps.waive"), row.value.waived, t("steps.waive_about"))
         ) is not None:
-            await do(self.ide, self.number, partial(reviewing.waive, issue=row.value, reason=reason))
+            await do(self.ide, self.number, partial(waivers.waive, issue=row.value, reason=reason))
 
     async def fix(self, row: Row) -> None:
         value = row.value

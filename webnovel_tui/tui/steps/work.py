@@ -59,7 +59,7 @@ def _next(task: Task, step: int) -> str:
         return "take" if drafting.waiting(task) else "draft" if task.can_ask("writer") else "by_hand"
     if step == run.REVIEW:
         if not (record := reviewing.standing(task, task.text)):
-            return "review" if reviewing.wanted_mode(task) in MODES[:2] else "check"
+            return "review" if reviewing.wanted_mode(task) in reviewing.JUDGED else "check"
         return "blockers" if reviewing.verdict(task, record, task.text).reasons() else "approve"
     if step == run.POLISH:
         return "polish" if polishing.uses_model(task) else "typeset"

@@ -22,7 +22,7 @@ from webnovel_tui.workflows.evaluation import cases
 from webnovel_tui.workflows.evaluation.cases import Plant, Riddle
 from webnovel_tui.workflows.evaluation.scoring import Reading, Tally, compare
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import reading, reviewing
+from webnovel_tui.workflows.write import judging, reading, reviewing
 from webnovel_tui.workflows.write.task import Task
 
 T = TypeVar("T")
@@ -71,11 +71,9 @@ class Evaluation:
                     Trial(partial(reading.call, task, text), partial(self._extract, task, text))
                 )
             if "review" in parts:
-                self.trials.append(
-                    Trial(partial(reviewing.call, task, text), partial(self._clean, task, text))
-                )
+                self.trials.append(Trial(partial(judging.call, task, text), partial(self._clean, task, text)))
                 for plant in (plant for plant in known.plants if plant.chapter == number):
-                    ask = partial(reviewing.call, task, plant.into(text))
+                    ask = partial(judging.call, task, plant.into(text))
                     self.trials.append(Trial(ask, partial(self._planted, task, plant)))
         for riddle in known.riddles if "disambiguation" in parts else ():
             task = self._task(demo.CHAPTER)
@@ -120,7 +118,7 @@ class Evaluation:
         self.report.riddles.add(named == {riddle.who}, bool(named), 1)
 
     def _contradictions(self, task: Task, text: str) -> list[Issue] | None:
-        judged = self._attempt(partial(reviewing.judge, task, text))
+        judged = self._attempt(partial(judging.judge, task, text))
         if judged is None:
             return None
         return [one for one in judged.issues if one.open and one.category not in _NOT_CONTRADICTIONS]
@@ -137,7 +135,7 @@ class Evaluation:
             any(plant.quoted_by(issue.evidence) for issue in issues)
             for issues in (self._contradictions(task, text) or [], by_rules)
         )
-        shown = any(plant.needs in fact.whole for fact in reviewing.call(task, text)[1])
+        shown = any(plant.needs in fact.whole for fact in judging.call(task, text)[1])
         self.report.planted.append(Planted(plant.kind, caught, ruled, shown))
 
 

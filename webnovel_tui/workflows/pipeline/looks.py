@@ -9,7 +9,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 from webnovel_tui.commits.artifacts import Issue, Review
 from webnovel_tui.errors import UserError
-from webnovel_tui.workflows.write import reviewing
+from webnovel_tui.workflows.write import waivers
 from webnovel_tui.workflows.write.task import Task
 
 
@@ -67,7 +67,7 @@ def findings(task: Task, look: Look) -> Review | None:
     if review is None and (commit := task.project.commits.latest(task.number)):
         review = commit.review_result if commit.meta.text_sha256 in (sha, "") else None
     if review and any(map(is_serious, review.issues)):
-        reviewing.apply_waivers(task, review.issues)
+        waivers.apply(task, review.issues)
     return review
 
 

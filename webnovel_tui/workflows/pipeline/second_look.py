@@ -16,7 +16,7 @@ from webnovel_tui.workflows.pipeline.options import Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
 from webnovel_tui.workflows.pipeline.state import Proof, hash_of
 from webnovel_tui.workflows.project import ChapterStatus, Project
-from webnovel_tui.workflows.write import report, reviewing
+from webnovel_tui.workflows.write import judging, report
 from webnovel_tui.workflows.write.task import Reviewed, Task
 
 SECONDS = 300
@@ -25,7 +25,7 @@ _SEAM, _RECENT, _THREADS, _ECHOES = 500, 5, 5, 6
 _DORMANT = 30
 
 
-class _Reply(reviewing.Reply):
+class _Reply(judging.Reply):
     lesson: str = ""
 
 
@@ -91,8 +91,8 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
     """One call. Also returns the lesson for later chapters, if there is one."""
     task.job.status(t("pipeline.looking", chapter=task.label))
     book, ledger, number = task.book, task.project.ledger, task.number
-    first, facts = reviewing.call(task, text)
-    found = reviewing.findings(task, text)
+    first, facts = judging.call(task, text)
+    found = judging.findings(task, text)
     dormant = [
         thread
         for thread in ledger.open_threads("loop", number)
@@ -111,7 +111,7 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
     }
     call = replace(first, template="second_look", values=values, attempt=0)
     reply = task.gateway.structured(call, _Reply)
-    return reviewing.judged(task, text, reply, facts, nodes or []), shorten(reply.lesson, 100)
+    return judging.judged(task, text, reply, facts, nodes or []), shorten(reply.lesson, 100)
 
 
 def _in_brief(row: ChapterRow) -> str:

@@ -1,59 +1,29 @@
-"""How prose is typed: keys in order, indents, words, the clipboard, and one door for every edit."""
+"""How prose is typed: keys in order, indents, words and the clipboard."""
 
 import asyncio
-import re
-from bisect import bisect_right
-from collections.abc import Callable, Container, Coroutine, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Coroutine
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, ClassVar
 
 from textual import events
 from textual.actions import SkipAction
 from textual.binding import Binding, BindingType
-from textual.document._document import EditResult, Location, Selection
-from textual.document._edit import Edit
-from textual.message import Message
+from textual.document._document import Location, Selection
 from textual.widgets import TextArea
 
-from webnovel_tui.book import diff, words
-from webnovel_tui.book.text import INDENT, MAX_CHARACTERS, count, normalise
+from webnovel_tui.book import words
+from webnovel_tui.book.text import INDENT
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor import clipboard
-from webnovel_tui.tui.editor.highlights import line_starts
-from webnovel_tui.tui.editor.view import ProseView
+from webnovel_tui.tui.editor.edits import EditedProse
 
 # ctrl+a selects everything, as in Word.
 _REKEYED = {"home,ctrl+a": "home", "end,ctrl+e": "end", "f7": "ctrl+a"}
 _WORD_REACH = 60
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass
-class _Edit(Edit):
-    """Keeps the highlights and the count in step, whether it is done, undone or redone."""
-
-    typed: bool = True
-    gained: int = 0
-
-    def do(self, text_area: TextArea, record_selection: bool = True) -> EditResult:
-        assert isinstance(text_area, ProseArea)
-        before = text_area.count_rows(self.top[0], self.bottom[0])
-        result = super().do(text_area, record_selection)
-        self.gained = text_area.count_rows(self.top[0], result.end_location[0]) - before
-        text_area.highlights.follow(self.top, self.bottom, result.end_location)
-        text_area.tally(self.gained, self.typed)
-        return result
-
-    def undo(self, text_area: TextArea) -> EditResult:
-        assert isinstance(text_area, ProseArea)
-        assert self._edit_result
-        text_area.highlights.follow(self.top, self._edit_result.end_location, self.bottom)
-        text_area.tally(-self.gained, self.typed)
-        return super().undo(text_area)
-
-
-class ProseArea(ProseView, inherit_bindings=False):
+class ProseArea(EditedProse, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             replace(each, key=_REKEYED.get(each.key, each.key))
@@ -67,122 +37,20 @@ class ProseArea(ProseView, inherit_bindings=False):
         Binding("ctrl+shift+end", "cursor_edge(True, True)", show=False),
     ]
 
-    class Blocked(Message):
-        """An edit was tried while `locked`."""
-
     def __init__(self, text: str = "", *, id: str | None = None) -> None:
-        self.locked = False
-        self.held = ""  # What was typed while locked, to be put in if the author goes ahead.
         self.indents = False  # Whether a new paragraph is indented, as in a Chinese chapter.
         self.yields: Container[str] = ()  # Keys that belong to the IDE's actions.
         self.complete: Callable[[], object] | None = None  # Tab after part of a word.
-        self.revision = 0
-        self.characters = count(text)
-        self.typed = 0  # The net characters that the author's own edits have added.
         self._blank = False
-        super().__init__(normalise(text), id=id)
+        super().__init__(text, id=id)
 
     def load_text(self, text: str) -> None:
-        self.highlights.clear()
-        self.revision += 1
-        self.characters, self.held = count(text), ""
+        super().load_text(text)
         self._blank = not self.characters
-        super().load_text(normalise(text))
 
     def in_background(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> None:
         """Beside the keys, which a timer's own callback would hold up."""
         self.run_worker(work)
-
-    def count_rows(self, first: int, last: int) -> int:
-        return count("\n".join(self.document[first : last + 1]))
-
-    def tally(self, gained: int, typed: bool) -> None:
-        self.revision += 1
-        self.characters += gained
-        self.typed += gained * typed
-
-    def offset_of(self, location: Location) -> int:
-        return sum(map(len, self.document[: location[0]])) + sum(location)
-
-    def location_of(self, offset: int) -> Location:
-        starts = line_starts(self.document.lines)
-        row = max(0, bisect_right(starts, offset) - 1)
-        return self.clamp_visitable((row, offset - starts[row]))
-
-    @property
-    def selected_range(self) -> tuple[int, int]:
-        start, end = sorted(map(self.offset_of, self.selection))
-        return start, end
-
-    @property
-    def selected_characters(self) -> int:
-        """Part of a heading counts for nothing, as the whole of it does."""
-        top, bottom = sorted(self.selection)
-        if top[1] and not count(self.document[top[0]]):
-            top = min(bottom, (top[0] + 1, 0))
-        return count(self.get_text_range(top, bottom))
-
-    def select(self, start: int, end: int) -> None:
-        self.selection = Selection(self.location_of(start), self.location_of(end))
-        self.history.checkpoint()
-        self.call_after_refresh(self.show_caret, True)
-
-    def may_edit(self) -> bool:
-        if self.locked:
-            self.post_message(self.Blocked())
-        return not self.locked
-
-    def edit(self, edit: Edit) -> EditResult:
-        text = _clean(edit.text)
-        if not self.may_edit():
-            self.held += text
-        elif self._fits(len(text) - len(self.get_text_range(edit.top, edit.bottom))):
-            return super().edit(_Edit(text, edit.top, edit.bottom, edit.maintain_selection_offset))
-        return EditResult(self.cursor_location, "")
-
-    def _fits(self, growth: int) -> bool:
-        fits = growth <= 0 or self.offset_of(self.document.end) + growth <= MAX_CHARACTERS
-        if not fits:
-            self.notify(t("editor.too_long_to_add", limit=MAX_CHARACTERS), severity="error", markup=False)
-        return fits
-
-    def undo(self) -> None:
-        if self.may_edit():
-            super().undo()
-            self.history.checkpoint()
-
-    def redo(self) -> None:
-        if self.may_edit():
-            super().redo()
-
-    def _undo_batch(self, edits: Sequence[Edit]) -> None:
-        # One at a time: Textual rewraps the wrong lines after a batch whose edits moved each other.
-        for edit in reversed(edits):
-            super()._undo_batch([edit])
-
-    def _redo_batch(self, edits: Sequence[Edit]) -> None:
-        for edit in edits:
-            super()._redo_batch([edit])
-
-    def rewrite(self, text: str, typed: bool = True) -> None:
-        """Become `text` in one undo step, even while locked. `typed=False` keeps it out of today's count."""
-        old, new = self.text, _clean(text)
-        if old == new:
-            return
-        head, tail = diff.shared_ends(old, new)
-        cursor, scrolled = diff.follow(old, new, self.offset_of(self.cursor_location)), self.scroll_y
-        start, end = self.location_of(head), self.location_of(len(old) - tail)
-        self.history.checkpoint()
-        super().edit(_Edit(new[head : len(new) - tail], start, end, False, typed))
-        self.scroll_to(y=scrolled, animate=False, immediate=True)
-        self.move_cursor(self.location_of(cursor))
-
-    def try_rewrite(self, text: str) -> bool:
-        """`rewrite` as one of the author's own edits, which a lock or the size limit refuses."""
-        allowed = self.may_edit() and self._fits(len(text) - len(self.text))
-        if allowed:
-            self.rewrite(text)
-        return allowed
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         return _is_text(character)
@@ -305,11 +173,6 @@ class ProseArea(ProseView, inherit_bindings=False):
             self._put(text)
         else:
             self.notify(t("editor.empty_clipboard"), markup=False)
-
-
-def _clean(text: str) -> str:
-    """Half a surrogate pair, which a Windows console can send, could never be saved."""
-    return _SURROGATE.sub("\ufffd", normalise(text))
 
 
 def _is_text(character: str | None) -> bool:

@@ -327,7 +327,7 @@ class EditorPane(Vertical):
             self.show_state()
             self.finder.close()
 
-    def on_prose_area_blocked(self) -> None:
+    def on_edited_prose_blocked(self) -> None:
         self._asking = True
         self.show_state()
 

@@ -114,7 +114,8 @@ async def test_the_welcome_screen_opens_a_book_by_path_and_then_remembers_it(roo
         await ui.type(f'"{root}"\n')
         await ui.see("闻小满走过了盐仓")
         await ui.run("close_book")
-        await ui.see("接着写", "灯税")
+        await ui.see("接着写", "灯税", "F1 帮助")
+        assert "Ctrl+G" not in ui.screen()
         await ui.press("enter")
         await ui.see("闻小满走过了盐仓")
 
@@ -155,6 +156,16 @@ def test_the_manual_lists_every_key_beside_its_action():
         for key, name in zip(keys[2:].split(", "), names.split(", "), strict=True)
     }
     assert listed == {one.id: key_name(one.key) for one in Registry().actions.values() if one.key}
+
+
+async def test_narrow_tabs_keep_to_one_row_and_follow_the_open_one(root, monkeypatch):
+    monkeypatch.setenv("WEBNOVEL_LANG", "en")
+    async with running(root, size=SMALL) as ui:
+        await ui.run("show_entities")
+        await ui.see("│ Brief Cast Timeline Loops Pacing ›")
+        await ui.click("›")
+        await ui.see("│ ‹ Cast Timeline Loops Pacing Craft")
+        assert ui.ide.bench.docks["right"].active.id == "knowledge"
 
 
 @pytest.mark.parametrize("key", ["enter", "ctrl+s"])

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.feature import always
 from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, hint, line, plain
@@ -53,7 +54,7 @@ class BottomBar(Horizontal):
 
     def __init__(self, ide: Ide, steps: bool = True) -> None:
         super().__init__()
-        self.ide = ide
+        self.ide, self.steps = ide, steps
         slots = (feature.bar(ide) for feature in ide.registry.features if feature.bar and steps)
         self.slot = next(slots, Links()).add_class("fill")
         self.room = _SLOT_ROOM if steps else 2
@@ -65,6 +66,8 @@ class BottomBar(Horizontal):
     def draw(self) -> None:
         ide = self.ide
         actions = [a for a in ide.registry.actions.values() if a.hint and a.key and a.when(ide)]
+        if not self.steps:  # The welcome screen is drawn while the last book is still closing.
+            actions = [action for action in actions if action.when is always]
         actions.sort(key=lambda action: action.group != "help")
         links = [Link(hint(action.key, t(action.hint)), partial(ide.run, action.id)) for action in actions]
         self.hints.show(_fitting(links, self.app.size.width - self.room) or links[:1])

@@ -13,7 +13,8 @@ from textual.widget import Widget
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.feature import Event, Pane, Side
-from webnovel_tui.tui.widgets.links import Link, Links
+from webnovel_tui.tui.widgets.links import Link
+from webnovel_tui.tui.widgets.tabs import Tabs
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, plain
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Dock(Vertical):
         self.active = self.panes[0] if self.panes else None
         self.bodies: dict[str, Widget] = {}
         self._stale: set[str] = set()
-        self._tabs = Links(rows=3, gap=0)
+        self._tabs = Tabs()
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -80,7 +81,7 @@ class Dock(Vertical):
     def draw_tabs(self) -> None:
         """Folded, the bottom dock is one row, which also lists the side dock's tabs if those are hidden."""
         side = self.ide.bench.docks["right"]
-        self._tabs.rows = 1 if self.folded else 3
+        self._tabs.active = self._listed().index(self.active) if self.active and not self.folded else None
         self._tabs.show([*self.links(), *(side.links() if self.folded and side.folded else ())])
 
     def links(self) -> list[Link]:

@@ -26,21 +26,24 @@ def model(model):
 async def quick_start(ui):
     await ui.run("quick_start")
     await ui.see("存放位置")
-    for answer in ("渡口", "仙侠", "陈望"):
-        await ui.type(answer)
-        await ui.press("tab")
+    await ui.type("渡口")
+    await ui.press("f3")
+    await ui.see("输入文字")
+    await ui.type("修仙\n")
+    await ui.see("存放位置", "仙侠")
+    await ui.type("陈望")
     await ui.press("ctrl+s")
     await ui.see("规划第一卷")
     await ui.press("enter")
 
 
-async def choose_way(ui, chapters, way):
+async def choose_way(ui, chapters, way, key="enter"):
     await ui.see("第几卷")
     await ui.press("tab")
     await ui.type(chapters)
     await ui.press("ctrl+s")
     await ui.see(way)
-    await ui.press("enter")
+    await ui.press(key)
 
 
 async def write_chapter_one(ui):
@@ -68,8 +71,7 @@ async def test_the_wizard_goes_back_resumes_and_writes_only_at_the_end(empty):
         await ui.see("2/7", "落第书生")
         await ui.press("ctrl+s")
         await ui.see("3/7")
-        await ui.type("陈望")
-        await ui.press("f2")
+        await ui.burst("down", *"过河", "up", *"陈望", "f2")
         await ui.see("2/7", "[b]渡口")
         await ui.press("ctrl+s")
         await ui.see("3/7", "陈望")
@@ -80,7 +82,7 @@ async def test_the_wizard_goes_back_resumes_and_writes_only_at_the_end(empty):
         for step in "3456":
             await ui.see(f"{step}/7")
             await ui.press("ctrl+s")
-        await ui.see("7/7", "陈望")
+        await ui.see("7/7", "主角姓名：陈望", "最想要什么：过河")
         assert not list(empty.iterdir())
         await ui.press("ctrl+s")
         await ui.see("建好了")
@@ -126,6 +128,10 @@ async def test_with_no_model_from_an_empty_folder_to_chapter_one(empty):
         await ui.see("补进 大纲")
         await ui.press("enter")
         await ui.see("开卷承诺")
+        await ui.press("escape", "f5")
+        await ui.see("第1章的章纲还空着")
+        await ui.press("escape")
+        await ui.idle()
         await ui.run("check_plan")
         await ui.see("章纲还空着")
         await ui.press("3")
@@ -138,6 +144,15 @@ async def test_with_no_model_from_an_empty_folder_to_chapter_one(empty):
         await ui.press("ctrl+end")
         await ui.type("\n陈望在渡口等了一夜，天亮时船来了。")
         await write_chapter_one(ui)
+
+
+async def test_setting_up_a_model_leads_back_to_the_plan(book):
+    async with running(book.root) as ui:
+        await ui.run("plan_volume")
+        await choose_way(ui, "3", "先去设置模型", "2")
+        await ui.see("用哪家的模型")
+        await ui.click("复制粘贴（")
+        await ui.see("让模型起草")
 
 
 async def test_stopping_a_plan_keeps_what_was_approved_and_the_rest_runs_unattended(book, model):

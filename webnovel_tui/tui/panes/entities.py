@@ -78,7 +78,10 @@ class EntitiesPane(StoryPane):
             (absent if missed else groups[entity.type]).append(row)
         rows = []
         for kind in sorted(groups, key=lambda kind: _place(kind, ENTITY_TYPES)):
-            rows += [Row(line(term(kind), (str(len(groups[kind])), MUTED)), heading=True), *groups[kind]]
+            rows += [
+                Row(line(term(kind).capitalize(), (str(len(groups[kind])), MUTED)), heading=True),
+                *groups[kind],
+            ]
             if kind == PERSON:
                 rows, absent = rows + section("story.long_absent", absent), []
         return rows + section("story.long_absent", absent)

@@ -17,6 +17,7 @@ from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
 from webnovel_tui.tui.ide import Ide
+from webnovel_tui.tui.models import setup
 from webnovel_tui.tui.planning.waiting import wait_for
 from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.screens.form import Field, Values
@@ -119,18 +120,23 @@ async def plan(ide: Ide) -> None:
         await _plan(ide)
 
 
-async def _plan(ide: Ide) -> None:
-    if not ide.editor.save() or not (planner := await _which(ide)):
-        return
+async def _how(ide: Ide, planner: Planner) -> tuple[str | None, Gateway]:
     gateway = await ide.compute(partial(Gateway, ide.project.book.root, Job()))
     choices = {"hand": t("plan.by_hand"), "set_up": t("plan.set_up_model"), "check": t("plan.only_check")}
     if gateway.available(ROLE):
         total = await wait_for(ide, t("plan.reading"), lambda job: planner.estimate(gateway))
         choices = {"model": t("plan.by_model", total=total)} | {k: choices[k] for k in ("hand", "check")}
-    way = await ide.choose(t("plan.action"), choices, await ide.compute(planner.volume.summary))
-    if way == "set_up":
-        ide.run("models")
-    elif way == "check":
+    return await ide.choose(t("plan.action"), choices, await ide.compute(planner.volume.summary)), gateway
+
+
+async def _plan(ide: Ide) -> None:
+    if not ide.editor.save() or not (planner := await _which(ide)):
+        return
+    way, gateway = await _how(ide, planner)
+    while way == "set_up":
+        await setup.add(ide)
+        way, gateway = await _how(ide, planner)
+    if way == "check":
         await _show_faults(ide, planner.volume)
     elif way == "hand":
         await ide.compute(planner.lay_out)

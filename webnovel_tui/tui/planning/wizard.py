@@ -21,7 +21,7 @@ from webnovel_tui.tui.screens.dialogs import Choose, DialogKey
 from webnovel_tui.tui.screens.form import Field, Form, Values
 from webnovel_tui.tui.screens.paths import typed_path
 from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import MUTED, line
+from webnovel_tui.tui.widgets.text import MUTED, line, pad
 from webnovel_tui.workflows.init import questions
 from webnovel_tui.workflows.init.create import create, folder_for, require_free
 from webnovel_tui.workflows.init.draft import Draft
@@ -45,14 +45,22 @@ class Step(Form):
         check: Callable[[Values], object],
         turns: Sequence[str],
         onward: str = "init.next",
+        after: str = "",
     ) -> None:
         super().__init__(title, fields, message, check)
         self.keep, self.turns, self.onward = keep, turns, onward
-        self.turn = "next"
+        self.turn, self.after = "next", after
+
+    def on_mount(self) -> None:
+        """Back from a list, the author goes on from the field that it filled."""
+        for field, following in zip(self.fields, self.editors[1:], strict=False):
+            if field.name == self.after:
+                self.set_focus(following)
 
     def keys(self) -> Sequence[DialogKey]:
         return [
             ("ctrl+s", t(self.onward), self.submit),
+            ("tab", t("shell.next_field"), self.focus_next),
             *((_KEYS[turn], t(f"init.{turn}"), partial(self._leave, turn)) for turn in self.turns),
         ]
 
@@ -125,19 +133,22 @@ class Wizard:
             require_free(self.root)
 
     async def quick(self) -> bool:
+        after = ""
         while True:
             fields = self._fields([q for q in questions.QUESTIONS if q.required], folder=True)
-            step = Step(t("init.quick"), fields, "", self._keep, self._check, ["genres"], "init.create")
+            step = Step(
+                t("init.quick"), fields, "", self._keep, self._check, ["genres"], "init.create", after
+            )
             if await self.ide.dialog(step) is None:
                 return False
             if step.turn == "next":
                 return True
-            await self._genres()
+            after = await self._genres()
 
     async def steps(self) -> bool:
         from webnovel_tui.workflows.init import ideas
 
-        draft, source = self.draft, await self.ide.compute(ideas.source)
+        draft, source, after = self.draft, await self.ide.compute(ideas.source), ""
         while True:
             title, name = questions.step_title(draft.step), draft.step
             if name == "confirm":
@@ -150,20 +161,21 @@ class Wizard:
             fields = self._fields(questions.asked_in(name), folder=name == "start")
             turns = ["ideas", *(["genres"] * (name == "story")), *(["back"] * bool(draft.place))]
             about = t(f"init.about_{name}") + (f"\n{source}" if name == "start" else "")
-            step = Step(title, fields, about, self._keep, self._check, turns)
+            step = Step(title, fields, about, self._keep, self._check, turns, after=after)
             if await self.ide.dialog(step) is None:
                 return False
+            after = await self._genres() if step.turn == "genres" else ""
             if step.turn in ("next", "back"):
                 draft.move(1 if step.turn == "next" else -1)
-            else:
-                await (self._ideas() if step.turn == "ideas" else self._genres())
+            elif step.turn == "ideas":
+                await self._ideas()
 
-    async def _genres(self) -> None:
-        """A 流派 joins the genre that is there, and any other replaces it."""
+    async def _genres(self) -> str:
+        """A 流派 joins the genre that is there, and any other replaces it. Returns the field filled."""
         routes = await self.ide.compute(lambda: library().rows(ROUTES))
         rows = [
             Row(
-                line(ROUTES.title(row), (row["核心调性"], MUTED), gap="  "),
+                line(pad(ROUTES.title(row), 8), (row["核心调性"], MUTED), gap="  "),
                 row,
                 words=row["题材别名"].replace("|", " "),
             )
@@ -172,6 +184,7 @@ class Wizard:
         if row := await self.ide.choose(t("init.genres"), rows):
             typed = self.draft.answers.get("genre") if row["分类"] == "流派" else ""
             self._keep({"genre": "+".join(dict.fromkeys(filter(None, (typed, ROUTES.title(row)))))})
+        return "genre" if row else ""
 
     async def _ideas(self) -> None:
         from webnovel_tui.workflows.init import ideas
@@ -245,7 +258,7 @@ async def _resume(wizard: Wizard) -> bool:
         return True
     about = shorten(" · ".join(answer for _, answer in questions.given(draft.answers)), 60)
     choices = {"resume": t("init.resume"), "again": t("init.start_over")}
-    choice = await wizard.ide.choose(t("init.action"), choices, t("init.unfinished", about=about))
+    choice = await wizard.ide.choose(t("init.unfinished_title"), choices, t("init.unfinished", about=about))
     if choice == "again":
         wizard.draft = Draft(start=draft.start)
     return bool(choice)

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.widgets import toasts
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import MUTED, Words, hint, line, plain
@@ -28,7 +29,7 @@ class Dialog(ModalScreen[Answer | None]):
 
     def __init__(self, title: str, classes: str = "") -> None:
         super().__init__(classes=classes)
-        self.heading = title
+        self.heading = title.removesuffix("…")  # Often the label of the action that opened it.
         self._warned_of = ""
 
     def body(self) -> Iterable[Widget]:
@@ -61,6 +62,9 @@ class Dialog(ModalScreen[Answer | None]):
         box = Vertical(*self.body(), Links(links, rows=3, classes="dialog-keys"), classes="dialog")
         box.border_title = plain(self.heading)
         yield box
+
+    def on_screen_resume(self) -> None:
+        toasts.hide_on(self.app.screen_stack[:-1])
 
     def answer(self, value: Answer | None) -> None:
         if self.is_active:  # A second Enter may already be on its way.
@@ -98,6 +102,8 @@ class Choose(Dialog[Any]):
         self.rows = Rows(wrap=not self.filterable)
         self.note = Static(classes="dialog-note")
         self.note.display = any(str(row.detail) for row in rows)
+        self.nothing = Static(plain(t("shell.no_match"), MUTED))
+        self.nothing.display = False
         self.set_class(self.filterable, "steady")
 
     def _numbered(self, row: Row) -> Row:
@@ -110,7 +116,7 @@ class Choose(Dialog[Any]):
         if str(self.message):
             yield VerticalScroll(Static(plain(self.message)), classes="dialog-message", can_focus=False)
         if self.filterable:
-            yield Filter(self.rows)
+            yield from (Filter(self.rows), self.nothing)
         yield from (self.rows, self.note)
 
     def keys(self) -> Sequence[DialogKey]:
@@ -124,6 +130,9 @@ class Choose(Dialog[Any]):
             typed.on_input_changed()  # Enter may arrive in the same burst as the words.
         if self.rows.current:
             self.answer(self.rows.current.value)
+
+    def on_input_changed(self) -> None:
+        self.nothing.display = not self.rows.matches
 
     def on_option_list_option_selected(self) -> None:
         self.pick()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from textual import events
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Select, Static, TextArea
@@ -92,6 +93,13 @@ class Form(Dialog[Values]):
         """Also where only Enter is shown, since every other form teaches this key."""
         if all(key != "ctrl+s" for key, _, _ in self.keys()):
             self.submit()
+
+    def on_key(self, event: events.Key) -> None:
+        """The arrows leave a one-line field. A longer one and a drop-down list use them themselves."""
+        if event.key in ("up", "down") and isinstance(self.focused, Line):
+            event.stop()
+            place = self.editors.index(self.focused) + (1 if event.key == "down" else -1)
+            self.set_focus(self.editors[max(0, min(place, len(self.editors) - 1))])
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self.editors[-1]:

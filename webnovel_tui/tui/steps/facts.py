@@ -126,6 +126,8 @@ async def read(
             await amending.correct(ide, fact)
         elif answer == "x" and fact:
             await ide.compute(partial(ruling.strike, ide.project, fact))
+        elif answer in ("c", "x"):
+            ide.notify(t("steps.not_correctable" if answer == "c" else "steps.not_strikable"))
     await _commit(ide, number, proposal)
 
 

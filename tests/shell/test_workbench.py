@@ -1,6 +1,7 @@
 """Moving around a book, and keeping up with its files."""
 
 import asyncio
+import threading
 
 from tests.support.ide import SMALL, running
 from webnovel_tui.book.book import Book
@@ -133,3 +134,23 @@ async def test_a_key_pressed_while_a_pane_is_opening_stays_out_of_the_chapter(de
         opening.set()
         await ui.until(lambda: not ui.app.typeahead.busy, "the keys to be taken")
         assert ui.ide.editor.text == before
+
+
+async def test_words_typed_while_a_dialog_reads_its_data_reach_the_dialog(root):
+    ready, answers = threading.Event(), []
+
+    async def ask(ide):
+        await ide.compute(lambda: ready.wait(30))
+        answers.append(await ide.ask("问"))
+
+    async with running(root, 3, extra=[Feature([Action("ask", "shell.ok", ask, "alt+9")])]) as ui:
+        before = ui.ide.editor.text
+        ui._send("alt+9")
+        await ui.until(lambda: ui.ide.awaited)
+        await asyncio.sleep(0.1)
+        for key in ("答", "enter"):
+            ui._send(key)
+        await asyncio.sleep(0.1)
+        ready.set()
+        await ui.until(lambda: answers)
+        assert (answers, ui.ide.editor.text) == (["答"], before)

@@ -51,8 +51,6 @@ class Ide:
         self.outside_paths: frozenset[Path] = frozenset()
         # Short work that keys typed ahead must wait for.
         self.awaited: set[asyncio.Future[Any]] = set()
-        # Of those, the panes that are about to take the focus.
-        self.opening: set[asyncio.Future[Any]] = set()
         self._acting: set[object] = set()
         self._unanswered: set[asyncio.Future[Any]] = set()
         self.messages: deque[tuple[datetime, str]] = deque(maxlen=100)
@@ -155,8 +153,6 @@ class Ide:
         showing = asyncio.ensure_future(self.bench.show_pane(pane_id, focus))
         if focus:
             self._hold_keys(showing)
-            self.opening.add(showing)
-            showing.add_done_callback(self.opening.discard)
         return showing
 
     def _hold_keys(self, until: asyncio.Future[Any]) -> None:

@@ -69,7 +69,7 @@ class Typeahead:
             before = app.focused or app.screen
             for node in before.ancestors_with_self:
                 await _caught_up(node, deadline)
-            reading = thorough and (self._ide.opening or (self._held and self._ide.awaited))
+            reading = thorough and self._ide.awaited
             await asyncio.sleep(_POLL if reading else 0)
             calm = calm + 1 if before is (app.focused or app.screen) and not reading else 0
 

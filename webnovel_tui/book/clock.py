@@ -51,9 +51,7 @@ class Moment:
 
 
 def _number(text: str | None) -> int | None:
-    if text and text.startswith("廿"):
-        text = "二十" + text[1:]
-    return _MONTHS.get(text) or parse_number(text) if text else None
+    return (_MONTHS.get(text) or parse_number(text)) if text else None
 
 
 def moment(anchor: str) -> Moment:

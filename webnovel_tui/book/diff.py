@@ -122,10 +122,10 @@ def _replacements(old: str, new: str) -> list[Replacement]:
     for hunk in hunks(old, new):
         at = hunk.start
         for change, words in pieces(hunk.old, hunk.new):
-            end = at + len(words) * (change != "added")
+            end, added = (at, words) if change == "added" else (at + len(words), "")
             if change != "same":
                 start, _, text = found.pop() if found and found[-1].end == at else (at, at, "")
-                found.append(Replacement(start, end, text + words * (change == "added")))
+                found.append(Replacement(start, end, text + added))
             at = end
     return found
 

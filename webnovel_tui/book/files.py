@@ -121,6 +121,10 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UserError("book.broken_toml", path=path, cause=error) from error
 
 
+def toml_if_any(path: Path) -> dict[str, Any]:
+    return read_toml(path) if stamp(path) else {}
+
+
 def validate(model: type[Model], data: object, path: Path) -> Model:
     try:
         return model.model_validate(data)
@@ -216,8 +220,7 @@ def update_toml(path: Path, changes: Mapping[str, Any], *, private: bool = False
     import tomlkit
 
     with _AMENDING:
-        if stamp(path):
-            read_toml(path)  # Reports a broken file instead of overwriting it.
+        toml_if_any(path)  # Reports a broken file instead of overwriting it.
         document = tomlkit.parse(text_if_any(path))
         _merge(document, changes)
         write_text(path, tomlkit.dumps(document), private=private)

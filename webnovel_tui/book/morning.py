@@ -37,7 +37,9 @@ def updating(book: Book) -> AbstractContextManager[Morning]:
 def mark(book: Book, number: int, *, unread: bool) -> None:
     chapter_id = book.chapter_id(number)
     with updating(book) as kept:
-        kept.unread = [other for other in kept.unread if other != chapter_id] + [chapter_id] * unread
+        kept.unread = [other for other in kept.unread if other != chapter_id]
+        if unread:
+            kept.unread.append(chapter_id)
 
 
 def unread(book: Book) -> set[int]:

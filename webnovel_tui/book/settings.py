@@ -84,7 +84,7 @@ def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
             series = (after[0] if after else value).partition("。")[0]
             # Any sentence has a comma, so two parts prove nothing.
             if len(parts := _COMMA.split(series)) > 2:
-                label += before * bool(after)
+                label += before if after else ""
                 # A series said to be in order may leave it to the heading to say of what.
                 yield entry.heading + label if not label or _ORDERED.search(label) else label, parts
     yield entry.heading, numbered

@@ -21,7 +21,7 @@ def path(topic: str) -> Path:
 
 
 def load(topic: str) -> dict[str, Any]:
-    return files.read_toml(path(topic)) if path(topic).exists() else {}
+    return files.toml_if_any(path(topic))
 
 
 def update(topic: str, changes: Mapping[str, Any]) -> None:

@@ -89,13 +89,14 @@ def path(book: Book) -> Path:
 
 
 def load(book: Book) -> Preferences:
-    file = path(book)
-    return files.validate(Preferences, files.read_toml(file) if file.exists() else {}, file)
+    return files.validate(Preferences, files.toml_if_any(path(book)), path(book))
 
 
 def set_silenced(book: Book, silence: Silence, silenced: bool = True) -> None:
     book.require_writable()
-    kept = [each for each in load(book).silenced if each != silence] + [silence] * silenced
+    kept = [each for each in load(book).silenced if each != silence]
+    if silenced:
+        kept.append(silence)
     files.update_toml(
         path(book), {"silenced": [each.model_dump(exclude_defaults=True) for each in kept] or None}
     )

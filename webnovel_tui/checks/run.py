@@ -9,7 +9,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import MAX_CHARACTERS, count
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.continuity import rules
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.case import LOOK_BACK, Case
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from webnovel_tui.projections.ledger import Ledger
 
 _SHORT, _LONG = 0.6, 1.6
-# Chapters whose text is searched for dates and countdowns.
-_REMEMBERED = 10
 
 
 def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
@@ -35,7 +33,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
     chosen = preferences.load(book)
-    recent = _recent(book, number, max(chosen.recent_chapters, _REMEMBERED))
+    recent = _recent(book, number, max(chosen.recent_chapters, LOOK_BACK))
     compared = {n: earlier for n, earlier in recent.items() if n >= number - chosen.recent_chapters}
     case = Case(book, ledger, number, text, recent) if ledger else None
     names = {book.config.project.protagonist, *(mention.text for mention in (case.mentions if case else ()))}
@@ -60,7 +58,7 @@ def check_commit(
 ) -> list[Finding]:
     """What a commit's facts contradict. Give `facts` for one that is not booked yet."""
     number, time = commit.number, digest_of(commit.extraction_result).time
-    case = Case(book, ledger, number, text, _recent(book, number, _REMEMBERED), facts, time)
+    case = Case(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
     return preferences.load(book).audible(rules.check_facts(case), number, text)
 
 

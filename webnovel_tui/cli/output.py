@@ -13,10 +13,11 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from webnovel_tui.book.text import printable, shorten
-from webnovel_tui.errors import Cancelled, NeedsAuthor
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice, Status
 
+YES = {"y", "yes", "ｙ", "是", "好"}
 # JSON escapes the C0 controls itself; some terminals obey these too.
 _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 
@@ -31,6 +32,13 @@ class Result:
 
     def json(self) -> str:
         return json.dumps(to_jsonable_python(self.data), ensure_ascii=False).translate(_JSON_CONTROLS)
+
+
+def stopped(error: UserError) -> dict[str, str]:
+    """Say why a run ended early, and return the same for `--json`."""
+    say(str(error))
+    status = "needs_author" if isinstance(error, NeedsAuthor) else "failed"
+    return {"status": status, "error": str(error), "error_code": error.key}
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:
@@ -101,7 +109,7 @@ def ask(question: str, default: str = "") -> str:
 
 def confirm(question: str, yes: bool = False) -> bool:
     """Pass `args.yes`. With nobody at a terminal, the command stops with exit code 3."""
-    return yes or ask(f"{question} {t('cli.yes_or_no')}").lower() in {"y", "yes", "ｙ", "是", "好"}
+    return yes or ask(f"{question} {t('cli.yes_or_no')}").lower() in YES
 
 
 def _read_line() -> str:

@@ -13,6 +13,8 @@ from webnovel_tui.book.config import Open
 from webnovel_tui.commits.artifacts import Decision
 from webnovel_tui.commits.facts import Fact
 
+_OPTIONAL_TEXTS = ("field", "value", "old", "note", "quote", "source")
+
 
 def stored(fact: Fact) -> dict[str, Any]:
     """A ruling names its chapter by id, so the fact carries no number."""
@@ -40,10 +42,9 @@ class Ruling(Open):
     @classmethod
     def _is_fact(cls, data: dict[str, Any] | None) -> dict[str, Any] | None:
         if data is not None:
-            texts = [data.get("kind"), data.get("subject"), *(data.get(key, "") for key in Fact._fields[2:8])]
-            if not all(isinstance(text, str) for text in texts) or not isinstance(
-                data.get("extra", {}), dict
-            ):
+            texts = [data.get("kind"), data.get("subject"), *(data.get(key, "") for key in _OPTIONAL_TEXTS)]
+            extra = data.get("extra", {})
+            if not all(isinstance(text, str) for text in texts) or not isinstance(extra, dict):
                 raise ValueError("kind, subject, field, value")
         return data
 
@@ -81,7 +82,7 @@ class Rulings:
     def all(self) -> list[Ruling]:
         path = self._book.paths.rulings
         if (stamp := files.stamp(path)) != self._stamp:
-            self._file = files.read_model(_File, path) if stamp else _File()
+            self._file = files.model_if_any(_File, path)
             self._stamp = stamp
         return self._file.rulings
 
@@ -90,9 +91,8 @@ class Rulings:
         numbers = self._book.identities.numbers
         grouped: dict[int, list[Ruling]] = {}
         for ruling in self.all():
-            grouped.setdefault(numbers.get(ruling.chapter_id, -1) if ruling.chapter_id else 0, []).append(
-                ruling
-            )
+            number = numbers.get(ruling.chapter_id, -1) if ruling.chapter_id else 0
+            grouped.setdefault(number, []).append(ruling)
         return grouped
 
     def decisions(self, number: int) -> dict[str, Decision]:

@@ -51,7 +51,7 @@ def constraints(book: Book) -> list[str]:
         ]
     else:
         bank = files.read_json(book.paths.idea_bank, typed=True) if book.paths.idea_bank.exists() else {}
-        idea = store.get({"bank": bank}, "bank.constraints_inherited")
+        idea = store.get(bank, "constraints_inherited")
         idea = idea if isinstance(idea, dict) else {}
         hard = idea.get("hard_constraints")
         rules = [idea.get("anti_trope", ""), *(hard if isinstance(hard, list) else [hard or ""])]

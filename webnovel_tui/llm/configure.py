@@ -54,7 +54,7 @@ def save(connection: Connection, name: str = "") -> str:
     if not name:
         other = settings.models.get(connection.model)
         apart = other is not None and other.api_base != connection.api_base
-        name = f"{connection.model} {connection.address}".strip() if apart else connection.model
+        name = connection.identity if apart else connection.model
     fields = {field: getattr(connection, field) or None for field in ("model", "api_base", "api_key")}
     change(models={name: fields}, roles={DEFAULT: {"model": settings.default_name or name}})
     return name

@@ -96,8 +96,7 @@ def label(by: str, value: Any) -> str:
 
 
 def book_cap_text(root: Path | None) -> str:
-    config = Layout(root).config if root else None
-    return str(files.read_toml(config).get(BOOK_CAP, "")).strip() if config and config.exists() else ""
+    return str(files.toml_if_any(Layout(root).config).get(BOOK_CAP, "")).strip() if root else ""
 
 
 def book_cap(root: Path | None) -> Cap | None:

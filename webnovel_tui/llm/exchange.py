@@ -17,6 +17,7 @@ from webnovel_tui.llm.faults import TRANSIENT, Fault, ModelError, redact
 from webnovel_tui.llm.journal import Ending, Journal, Turn
 from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.llm.parameters import Parameters
+from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Connection, role_label
 from webnovel_tui.llm.transport import End
 
@@ -112,7 +113,7 @@ class Exchange:
         reply = replies.storable(self.job.paste(prompt))
         if not replies.spoken(reply).strip() or reply.split() == prompt.split():
             raise NeedsAuthor("llm.nothing_pasted")
-        turn = asked.model_copy(update={"model": "paste", "reply": reply, "ending": "stop"})
+        turn = asked.model_copy(update={"model": PASTE, "reply": reply, "ending": "stop"})
         self.journal.turns.append(turn)
         self._settle(turn, End(), billed=False)
         return turn

@@ -18,6 +18,7 @@ from webnovel_tui.llm.exchange import Call, Clock, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
 from webnovel_tui.llm.money import Cap, Total, tokens_in
+from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Settings, role_label
 
 __all__ = ["Call", "Cap", "Gateway", "ModelError", "Prose", "Total"]
@@ -75,7 +76,7 @@ class Gateway:
     def forecast(self, role: str, prompt: int, reply: int) -> Total:
         """An estimate from sizes in characters, for a call whose prompt does not exist yet."""
         paid = [Charge(model=self.model(role), prompt_tokens=prompt, reply_tokens=reply)]
-        return costs.total(self.settings, [] if self.model(role) in ("", "paste") else paid)
+        return costs.total(self.settings, [] if self.model(role) in ("", PASTE) else paid)
 
     def prose(self, call: Call, target: int = 0, *, continuations: int = CONTINUATIONS) -> Prose:
         """With a `target` in characters, the text must also end a sentence, and is expanded if far short.

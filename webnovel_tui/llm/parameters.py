@@ -28,7 +28,7 @@ _COMPLAINTS = {
 class Parameters:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self._name = f"{connection.model} {connection.address}".strip()
+        self._name = connection.identity
         saved = userconfig.load(TOPIC).get(self._name)
         self.refused: set[str] = set(map(str, saved)) if isinstance(saved, list) else set()
         self._saved = set(self.refused)

@@ -49,6 +49,11 @@ class Connection(Section):
         return self.api_base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2]
 
     @property
+    def identity(self) -> str:
+        """Tells one model at two addresses apart."""
+        return f"{self.model} {self.address}".strip()
+
+    @property
     def key(self) -> str:
         """A provider's own variable, such as OPENAI_API_KEY, goes to that provider and never to a relay."""
         provider = provider_of(self.model, self.api_base)

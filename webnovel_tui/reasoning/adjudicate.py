@@ -13,6 +13,16 @@ from webnovel_tui.reasoning.route import Route
 _VERDICT_SHARE = 0.4
 _GENRE_PITFALL = 2.0
 _ROW_PITFALL = 1.0
+# What `rank` adds to a row, each after an underscore.
+_REASONS = (
+    "reasoning_rule",
+    "priority_rank",
+    "chapter_keyword_score",
+    "combined_rank_score",
+    "matched",
+    "genre_words",
+    "written_for",
+)
 
 
 def tiers(cell: str) -> list[str]:
@@ -45,12 +55,11 @@ def rank(picks: Sequence[Pick], verdict: Row) -> list[dict[str, Any]]:
 
 
 def trace(row: Mapping[str, Any]) -> dict[str, Any]:
-    reasons = "reasoning_rule priority_rank chapter_keyword_score combined_rank_score"
     return {
         "table": row["_table"],
         "id": row[ID],
         "summary": row[SUMMARY],
-        **{name: row[f"_{name}"] for name in f"{reasons} matched genre_words written_for".split()},
+        **{name: row[f"_{name}"] for name in _REASONS},
         "own": OWN in row,
         "inject_target": TABLES[row["_table"]].contract_inject,
     }

@@ -48,7 +48,8 @@ def collect(
         # Advice on a duel is wrong for a chapter without one. The genre's way of pacing suits any chapter.
         if table.name not in _SITUATIONAL and not any(pick.written_for for pick in chosen):
             native = [pick for pick in usable if pick.written_for]
-            chosen += (native or ([] if chosen else usable))[:1]
+            if native or not chosen:
+                chosen += (native or usable)[:1]
         picks += chosen
     return picks
 

@@ -112,8 +112,8 @@ def route(library: Library, genre: str) -> Route:
     matches: dict[str, Match] = {}
     unknown: list[str] = []
     for part in [whole] if whole in names else filter(None, _JOINS.split(whole)):
-        found = _read(part, names)
-        unknown += [] if found else [part]
+        if not (found := _read(part, names)):
+            unknown.append(part)
         for match in found:
             matches.setdefault(match.row[ID], match)
     # In 都市+高武, the narrower label speaks for both.

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.book import dictionary
 from webnovel_tui.checks.continuity import grammar, standing
 from webnovel_tui.checks.continuity.case import Case
 from webnovel_tui.checks.continuity.grammar import WHO
@@ -19,12 +18,6 @@ _WISHED = re.compile(
     "要是|如果|若|假如|希望|但愿|也许|或许|是否|是不是|说不定|可能|相信|不能|无法|不会|宁愿|以为|当"
 )
 _RETURN_REACH = 60
-
-
-def is_ordinary(name: str) -> bool:
-    count, tag = dictionary.entry(name)
-    familiar = name[0] in lexicon.PET_PREFIXES and name[1:] in lexicon.SURNAMES
-    return count > 20 and not tag.startswith("nr") and not familiar
 
 
 def _returns(case: Case, entity_id: str) -> bool:
@@ -52,7 +45,7 @@ def check(case: Case) -> Iterator[Finding]:
         scripted = (
             not before and not after and re.match('[：:][“「"]', case.text[mention.end : mention.end + 2])
         )
-        ordinary, following = is_ordinary(mention.text), case.story.after(clause)
+        ordinary, following = grammar.is_ordinary(mention.text), case.story.after(clause)
         then = following.words if following else ""
         # A semicolon ends the run of one subject's deeds.
         runs_on = not ordinary and case.text[clause.end : clause.end + 1] != "；"

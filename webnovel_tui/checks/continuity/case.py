@@ -17,6 +17,8 @@ from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import Ledger
 
 Span = tuple[int, int]
+# Chapters whose text is searched for dates and countdowns.
+LOOK_BACK = 10
 
 
 class Case:

@@ -6,7 +6,7 @@ Its functions read a clause in which each character of a known name is replaced 
 import re
 
 from webnovel_tui.book.dictionary import entry
-from webnovel_tui.manuscript.names.lexicon import TITLES
+from webnovel_tui.manuscript.names.lexicon import PET_PREFIXES, SURNAMES, TITLES
 
 WHO, WHAT, WHERE, OTHER = "\ue000", "\ue001", "\ue002", "\ue003"
 MARKS = WHO + WHAT + WHERE + OTHER
@@ -107,6 +107,13 @@ def leads(before: str) -> bool:
     while joined := _JOINED.search(before):
         before = before[: joined.start()]
     return bool(_LEAD.fullmatch(before) or _MODIFIER.fullmatch(before) or _PERCEIVED.search(before))
+
+
+def is_ordinary(name: str) -> bool:
+    """Whether a name is also an everyday word, such as 小雨."""
+    count, tag = entry(name)
+    familiar = name[0] in PET_PREFIXES and name[1:] in SURNAMES
+    return count > 20 and not tag.startswith("nr") and not familiar
 
 
 def starts_predicate(character: str) -> bool:

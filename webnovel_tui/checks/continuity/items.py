@@ -97,18 +97,17 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     return None
 
 
-def _fetches(case: Case, use: Mention) -> bool:
-    return bool(_FETCHED.search(case.story.told, max(0, use.start - 2), use.start))
-
-
 def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
     """Whether `cue` was near the item's name before this use, or the use is itself a taking."""
     marked = case.story.marked
+    # The 取过 of this very use is not a change of hands.
+    fetched = _FETCHED.search(case.story.told, max(0, use.start - 2), use.start)
+    upto = fetched.start() if fetched else use.start
     for each in case.mentions:
         if each.ids == use.ids and each.start <= use.start:
             start = max(0, each.start - _REACH, marked.rfind("\n", 0, each.start))
             end = each.end + len(marked[each.end : each.end + _REACH].partition("\n")[0])
-            if cue.search(marked, start, min(end, use.start - 2 * _fetches(case, use))):
+            if cue.search(marked, start, min(end, upto)):
                 return True
     return bool(_TAKEN.search(after))
 

@@ -36,7 +36,8 @@ class Roads:
             # A road of unknown length may be short.
             days = max(route.travel_days or 0, 0)
             self._next[start].append((days, end))
-            self._next[end] += [] if (end, start) in given else [(days, start)]
+            if (end, start) not in given:
+                self._next[end].append((days, start))
         names = sorted(filter(None, self._next), key=len, reverse=True)
         self.pattern = re.compile("|".join(map(re.escape, names)) or "(?!)")
 

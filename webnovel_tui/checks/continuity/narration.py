@@ -114,9 +114,8 @@ class Narration:
         away_until, recalled, last = -1, 0, None
         for place, clause in enumerate(self.clauses):
             if last and clause.paragraph != last.paragraph:
-                recalled *= self.told[last.end : last.end + 1] in ":：…—" or bool(
-                    _OCCASION.search(last.words)
-                )
+                leads_on = self.told[last.end : last.end + 1] in ":：…—" or _OCCASION.search(last.words)
+                recalled = recalled if leads_on else 0
                 if _SCENE_BREAK.search(self.told, last.end, clause.start):
                     away_until = -1
             elif last and clause.sentence != last.sentence:
@@ -129,9 +128,8 @@ class Narration:
                 away_until = -1
                 self._undo(place)
             elif _ELSEWHEN.search(clause.words):
-                away_until = max(
-                    away_until, clause.paragraph + _PARAGRAPHS_ELSEWHEN * self._opens_scene(place)
-                )
+                further = _PARAGRAPHS_ELSEWHEN if self._opens_scene(place) else 0
+                away_until = max(away_until, clause.paragraph + further)
             elif _RECALLED.search(clause.words):
                 recalled = _SENTENCES_RECALLED
             clause.actual &= not recalled and clause.paragraph > away_until

@@ -138,7 +138,9 @@ def ranks_of(case: Case) -> Ranks:
     chain = re.split(
         r"\s*(?:→|-+>?|[>、,，])\s*", str(getattr(case.book.config.project, "cultivation_chain", ""))
     )
-    ladders = [*case.book.settings.ladders(), *[chain] * (len(chain) > 2 and all(chain))]
+    ladders = case.book.settings.ladders()
+    if len(chain) > 2 and all(chain):
+        ladders.append(chain)
     return case.ledger.index.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
 
 

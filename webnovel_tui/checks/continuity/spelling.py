@@ -9,7 +9,6 @@ from webnovel_tui.book import dictionary
 from webnovel_tui.book.text import sentence_with
 from webnovel_tui.book.words import readings
 from webnovel_tui.checks.continuity import grammar, standing
-from webnovel_tui.checks.continuity.absent import is_ordinary
 from webnovel_tui.checks.continuity.case import Case, passage
 from webnovel_tui.checks.continuity.grammar import MARKS
 from webnovel_tui.checks.finding import Finding
@@ -162,7 +161,7 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
         return False
     if alike:
         return len(name) > 2 or (
-            person and not is_ordinary(name) and _short_slip(case, entity, name, spelled, times)
+            person and not grammar.is_ordinary(name) and _short_slip(case, entity, name, spelled, times)
         )
     return name == entity.name and _mistyped(case, entity, start, at)
 

@@ -10,7 +10,7 @@ from webnovel_tui.book import clock
 from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.text import sentence_with, sentences
 from webnovel_tui.checks.continuity import standing
-from webnovel_tui.checks.continuity.case import Case, Span, passage
+from webnovel_tui.checks.continuity.case import LOOK_BACK, Case, Span, passage
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.checks.finding import Finding
@@ -42,7 +42,6 @@ _COUNTING = re.compile(rf"{_LEFT}|倒计时")
 _RESET = re.compile(clock.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
 _FILLER = re.compile("到来|来临|开始|开启|举行|结束|爆发|期限|之[日期]|时间|日子|现在|如今|[的距离]")
 _THEN = re.compile("上个?(?:月|星期)|上周|当[时初]|那时|[天日月年]前|记得|[回想]起")
-_LOOK_BACK = 10
 
 
 class Dated(NamedTuple):
@@ -82,8 +81,9 @@ def _planned(case: Case, number: int, key: str) -> str:
     outline = case.outline_of(number)
     if outline and (value := outline.value(key)):
         return value
-    planned = case.planned_times(number)
-    return "" if not planned else planned.anchor if key == "time_anchor" else planned.countdown
+    if not (planned := case.planned_times(number)):
+        return ""
+    return planned.anchor if key == "time_anchor" else planned.countdown
 
 
 def _in_sequence(case: Case, number: int) -> bool:
@@ -98,7 +98,8 @@ def _in_sequence(case: Case, number: int) -> bool:
 def _last_stated(text: str, number: int) -> Dated | None:
     if not re.search(rf"月[初\d一二三四五六七八九十廿]|第{_N}[天日]|\d{{4}}[-/.]", text):
         return None
-    return next((each for each in [*stated(Narration(text, [], {}), number)][::-1] if each.readable), None)
+    readable = [each for each in stated(Narration(text, [], {}), number) if each.readable]
+    return readable[-1] if readable else None
 
 
 def ended(case: Case, number: int) -> Dated | None:
@@ -113,7 +114,7 @@ def ended(case: Case, number: int) -> Dated | None:
 
 
 def previous(case: Case) -> Dated | None:
-    numbers = range(case.number - 1, max(0, case.number - 1 - _LOOK_BACK), -1)
+    numbers = range(case.number - 1, max(0, case.number - 1 - LOOK_BACK), -1)
     return next((time for n in numbers if (time := ended(case, n)) and _in_sequence(case, n)), None)
 
 
@@ -217,7 +218,7 @@ def countdowns(case: Case) -> Iterator[Finding]:
     if not (here or planned) or _RESET.search(note) or not _in_sequence(case, case.number):
         return
     known: list[Left] = []
-    for number in range(max(1, case.number - _LOOK_BACK), case.number):
+    for number in range(max(1, case.number - LOOK_BACK), case.number):
         text = case.recent.get(number, "")
         if _in_sequence(case, number):
             known += [*_scheduled(case, number), *_counted(text, number)]

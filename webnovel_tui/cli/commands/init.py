@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.output import Result, ask, interactive, say
+from webnovel_tui.cli.output import YES, Result, ask, interactive, say
 from webnovel_tui.contracts.master import route_of
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.i18n import t
@@ -63,13 +63,13 @@ def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
             continue
         say(draft.read_back(root))
         answer = ask(t("init.go_ahead")).lower()
-        if answer in ("y", "yes", "是"):
+        if answer in YES:
             book = create(root, draft.answers, job)
             draft.forget()
             return book
         if answer in ("q", "n"):
             raise NeedsAuthor("init.paused")
-        draft.move(-(answer in _BACK))
+        draft.move(-1 if answer in _BACK else 0)
 
 
 def _answer(draft: Draft, question: Question, job: Job) -> bool:

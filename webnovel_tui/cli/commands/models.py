@@ -1,6 +1,7 @@
 """`models`: the model for each role, and with `--check` one small call to each."""
 
 import argparse
+from itertools import zip_longest
 
 from webnovel_tui.book import userconfig
 from webnovel_tui.cli.output import Result, table
@@ -20,9 +21,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
     used = list({each.model_dump_json(): each for found in roles.values() for each in found}.values())
     trials = [configure.try_out(connection, job) for connection in used] if args.check else []
     listed = [
-        {"role": role, "model": first, "fallback": second}
+        {"role": role} | dict(zip_longest(("model", "fallback"), (each.model for each in found)))
         for role, found in roles.items()
-        for first, second in [[*(each.model for each in found), None, None][:2]]
     ]
     data = {"roles": listed, "checks": trials, "config": path}
     if not used:

@@ -9,8 +9,8 @@ from webnovel_tui.book import files, morning
 from webnovel_tui.book.layout import find_book, nearest_book
 from webnovel_tui.book.numerals import parse_number, runs
 from webnovel_tui.cli.main import chapter_number, number
-from webnovel_tui.cli.output import Result, ask, interactive, say
-from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
+from webnovel_tui.cli.output import Result, ask, interactive, say, stopped
+from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.pipeline import approving, outcome
@@ -80,10 +80,8 @@ def run(args: Namespace, job: Job) -> Result:
     except UserError as error:
         if not pipeline.progress.stage:
             raise
-        say(str(error))
-        status = "needs_author" if isinstance(error, NeedsAuthor) else "failed"
-        stopped = {"status": status, "stage": pipeline.progress.stage, "chapter": pipeline.progress.chapter}
-        return _result(pipeline, stopped | {"error": str(error), "error_code": error.key}, error.exit_code)
+        place = {"stage": pipeline.progress.stage, "chapter": pipeline.progress.chapter}
+        return _result(pipeline, stopped(error) | place, error.exit_code)
     return _result(pipeline, {"status": "done"}, 0)
 
 
@@ -120,7 +118,7 @@ def _ask(asked: Question) -> str:
 def _result(pipeline: Pipeline, data: dict[str, Any], code: int) -> Result:
     progress, state = pipeline.progress, pipeline.state
     unread = sorted(morning.unread(pipeline.project.book)) if pipeline.project else []
-    lines = [outcome.ended(progress) * (not code), *outcome.lines(progress, pipeline.skipped, unread)]
+    lines = ["" if code else outcome.ended(progress), *outcome.lines(progress, pipeline.skipped, unread)]
     if state.stages == ["cocreate"] and not code:
         lines += [state.prompt, t("pipeline.instruction_kept")]
     known = {"book": pipeline.root, "stages": state.stages, "completed": state.completed}

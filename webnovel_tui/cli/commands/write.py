@@ -5,8 +5,8 @@ from webnovel_tui.book import backup
 from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.commands.commit import verdict
 from webnovel_tui.cli.main import chapter_number
-from webnovel_tui.cli.output import Result, confirm, interactive, say
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.cli.output import Result, confirm, interactive, say, stopped
+from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.project import Project
@@ -47,10 +47,9 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         try:
             reached = steps.until(args.until)
         except UserError as error:
-            say(str(error))
-            status = "needs_author" if isinstance(error, NeedsAuthor) else "failed"
-            status = "rejected" if steps.commit and not steps.commit.accepted else status
-            data: dict[str, Any] = {"status": status, "error": str(error), "error_code": error.key}
+            data: dict[str, Any] = stopped(error)
+            if steps.commit and not steps.commit.accepted:
+                data["status"] = "rejected"
             return _result(steps, data, [], error.exit_code)
         lines = [
             t("write.all_done", chapter=task.label)
@@ -67,7 +66,7 @@ def _result(steps: Run, data: dict[str, Any], lines: list[str], code: int) -> Re
     task = steps.task
     made = verdict(task.project, steps.commit) if steps.commit else Result()
     spent = task.gateway.spent
-    lines = [made.text * (not code), *lines, t("write.spent", total=spent) if spent.calls else ""]
+    lines = ["" if code else made.text, *lines, t("write.spent", total=spent) if spent.calls else ""]
     commit = {"commit_status": made.data["status"]} if made.data else {}
     everything = {"chapter": task.number, **made.data, **commit, "spent": spent, **data}
     return Result(everything, "\n".join(filter(None, lines)), code or made.code)

@@ -50,7 +50,9 @@ class _Agreeing(Formatter):
 
 def t(key: str, /, **values: object) -> str:
     area, name = key.split(".", 1)
-    return _Agreeing().vformat(catalogue(area)[name][LANGUAGES.index(language())], (), values)
+    words = catalogue(area)[name][LANGUAGES.index(language())]
+    # Python's own formatting is several times quicker, which tells in a list of 5,000 chapters.
+    return _Agreeing().vformat(words, (), values) if "|" in words else words.format_map(values)
 
 
 def t_or(key: str, default: str) -> str:

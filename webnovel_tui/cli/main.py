@@ -148,7 +148,8 @@ def _run(name: str, words: list[str]) -> Result:
 
 
 def _start_ide(words: list[str]) -> Result:
-    commands = table((name, t(f"cli.about_{name}")) for name in COMMANDS)
+    listed = COMMANDS if {"-h", "--help"}.intersection(words) else ()  # Only the help shows them.
+    commands = table((name, t(f"cli.about_{name}")) for name in listed)
     parser = Parser(
         prog=PROGRAM,
         description=t("cli.about"),

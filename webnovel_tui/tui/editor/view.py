@@ -16,9 +16,10 @@ from textual.widgets import TextArea
 from webnovel_tui.book.text import printable
 from webnovel_tui.tui.editor import wrapping
 from webnovel_tui.tui.editor.highlights import Highlights, Span
+from webnovel_tui.tui.widgets.steady import Steady
 
 
-class ProseView(TextArea):
+class ProseView(TextArea, Steady):
     # Later ones are drawn over earlier ones.
     STYLES = ("heading", "name", "dim", "hint", "warning", "problem", "match")
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"prose--{style}" for style in STYLES}

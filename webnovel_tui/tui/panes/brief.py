@@ -96,7 +96,8 @@ class BriefPane(ListPane):
         )
 
     def on_descendant_focus(self) -> None:
-        self._follow_cursor()
+        """It reads nothing, so it is painted in the same frame as the focus."""
+        self.show_detail(self.detail(self.rows.current) if self.rows.current else "")
 
     on_descendant_blur = on_descendant_focus
 

@@ -82,6 +82,13 @@ class Workbench(Screen[None]):
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # A closing dialog changes none of them.
 
+    def _compositor_refresh(self) -> None:
+        """As the app starts, Textual would draw the screen without its chapter and throw the picture away."""
+        if self.app._batch_count:
+            self.refresh()
+        else:
+            super()._compositor_refresh()
+
     def watch_focused(self, focused: Widget | None) -> None:
         """In place of `:focus-within`, which styles every pane in the box again to colour one border."""
         for box in (self.editor, *self.docks.values()):

@@ -19,6 +19,7 @@ from textual.widgets.tree import TreeNode
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.widgets.steady import Steady
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
@@ -103,7 +104,7 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
     ]
 
 
-class OutlineTree(Tree[Item]):
+class OutlineTree(Tree[Item], Steady):
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"outline--{name}" for name in (*MARKS, "figure", "open")}
 
     def __init__(self, ide: Ide) -> None:

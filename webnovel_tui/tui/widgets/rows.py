@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor import clipboard
+from webnovel_tui.tui.widgets.steady import Steady
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, line, plain
 
 PAGE = 150
@@ -57,8 +58,10 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-class Rows(OptionList):
+class Rows(OptionList, Steady):
     """Holds one page of options, since Textual measures every option that it is given."""
+
+    _measured_at = 0
 
     def __init__(self, wrap: bool = False) -> None:
         super().__init__(markup=False, compact=True, classes="" if wrap else "nowrap")
@@ -66,6 +69,16 @@ class Rows(OptionList):
         self.matches: Sequence[Row] = ()
         self.wanted = ""
         self._shown: list[Row | int] = []  # A number stands for "more", and is the match to turn to.
+
+    def on_resize(self, event: events.Resize) -> None:
+        event.prevent_default()  # Textual would measure and draw every row again, whatever the width.
+
+    def _update_lines(self) -> None:
+        if (width := self.scrollable_content_region.width) and width != self._measured_at:
+            self._measured_at = width
+            self._option_render_cache.clear()
+            self._line_cache.clear()
+        super()._update_lines()
 
     @property
     def current(self) -> Row | None:

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 from hypothesis import HealthCheck, settings
@@ -149,3 +150,22 @@ def test_incremental_equals_replay_and_no_answer_knows_the_future():
     )
     run_state_machine_as_test(History, settings=quick)
     assert History.deaths > 5
+
+
+def test_a_book_that_grows_chapter_by_chapter_equals_its_replay(tmp_path, monkeypatch):
+    """Each new chapter is folded onto what was already read, which four chapters would hardly try."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    generated = import_module("generated")
+    story = generated.Story(6, length=300)
+    with Project.writing(generated.build(tmp_path / "book", story)) as project:
+        for number in (*range(7, 20), 9, 20, 21):
+            chapter, earlier = story.chapter(number), project.ledger.threads("loop")
+            steps = [list(thread.steps) for thread in earlier]
+            project.book.write_chapter(number, chapter.text, "test")
+            committing.commit(project, number, chapter.artifacts())
+            assert [thread.steps for thread in earlier] == steps  # Another thread may be reading them.
+        grown = answers(project, word=generated.HERO), store_files(project)
+    with Project.writing(tmp_path / "book") as project:
+        project.replay()
+        assert (answers(project, word=generated.HERO), store_files(project)) == grown
+        assert any(thread.closing for thread in project.ledger.threads("loop")[6:])

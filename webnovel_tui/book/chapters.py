@@ -30,6 +30,7 @@ class ChapterFile:
         return Path(self.location)
 
 
+@lru_cache(maxsize=20_000)
 def parse_name(name: str) -> tuple[int, str] | None:
     """The number and title in a file name such as `第0012章-夜渡.md` or `第九章.md`."""
     found = None if name.endswith(PRE_REWRITE) else _NAME.fullmatch(name)

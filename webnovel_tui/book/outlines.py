@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from webnovel_tui.book import files, markdown
@@ -147,8 +147,14 @@ def _names(folder: Path) -> list[str]:
 
 
 def volume_files(folder: Path, kind: str) -> dict[int, Path]:
+    return dict(_volume_files(folder, kind, tuple(_names(folder))))
+
+
+@lru_cache(maxsize=8)
+def _volume_files(folder: Path, kind: str, names: tuple[str, ...]) -> dict[int, Path]:
+    """Kept, since a timeline asks once for each volume."""
     found: dict[int, Path] = {}
-    for name in _names(folder):
+    for name in names:
         match = _VOLUME_FILE.fullmatch(name)
         if match and match[2] == kind and (volume := parse_number(match[1])):
             found.setdefault(volume, folder / name)

@@ -201,7 +201,13 @@ class Ledger:
         return list(self.index.cached(("threads", kind), cut, at))
 
     def open_threads(self, kind: str, at: int | None = None) -> list[Thread]:
-        return [thread for thread in self.threads(kind, at) if not thread.closing]
+        def cut() -> list[Thread]:
+            end = last(at)
+            # Most are closed, and are passed over before they are cut.
+            live = (t for t in self._threads().all if not t.closing or t.closing.chapter > end)
+            return [t.until(end) for t in live if t.kind == kind and t.planted <= end]
+
+        return list(self.index.cached(("open threads", kind), cut, at))
 
     def dangling(self, at: int | None = None) -> list[Fact]:
         """Advances and closings of a loop that no earlier chapter opened."""

@@ -41,6 +41,7 @@ class Roster:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._matcher: Matcher | None = None
+        self._described: dict[str, tuple[list[Fact], Entity]] = {}
 
     def merged(self, at: int | None = None) -> dict[str, str]:
         """Each id that turned out to be another, with the id that it goes by."""
@@ -77,7 +78,7 @@ class Roster:
         members = self.members(entity_id, at)
         values = (listed(members), bound(at))
         if facts := self._index.facts(f"{_NAMING} and subject {AMONG} and at < ?", values):
-            return _entity(members[0], facts)
+            return self._entity(members[0], facts)
         # Its introduction was withdrawn, but later facts still speak of it.
         sql = f"""select min(at) from facts
             where kind in ('state', 'appearance', 'relation') and subject {AMONG} and at < ?"""
@@ -95,7 +96,14 @@ class Roster:
         grouped: dict[str, list[Fact]] = defaultdict(list)
         for fact in self._index.facts(f"{_NAMING} and at < ?", (bound(at),)):
             grouped[merged.get(fact.subject, fact.subject)].append(fact)
-        return [_entity(entity_id, facts) for entity_id, facts in grouped.items()]
+        return [self._entity(entity_id, facts) for entity_id, facts in grouped.items()]
+
+    def _entity(self, entity_id: str, facts: list[Fact]) -> Entity:
+        """From one chapter to the next, few entities have other facts."""
+        kept = self._described.get(entity_id)
+        if kept is None or kept[0] != facts:
+            kept = self._described[entity_id] = facts, _describe(entity_id, facts)
+        return kept[1]
 
     def names(self, ids: Collection[str], at: int | None = None) -> dict[str, str]:
         """`name` for many at once. Most have only ever had one."""
@@ -168,7 +176,7 @@ class Roster:
             count += 1
 
 
-def _entity(entity_id: str, facts: list[Fact]) -> Entity:
+def _describe(entity_id: str, facts: list[Fact]) -> Entity:
     """Later facts amend earlier ones, its own those of a merged id, and the author's any other."""
     name, kind, tier, desc, hero = entity_id, PERSON, _LEAST, "", False
     for fact in sorted(

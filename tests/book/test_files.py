@@ -197,5 +197,26 @@ def test_json_that_the_author_typed(tmp_path, encoding):
         book.world()
 
 
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("brief_characters = 500", "targets.brief_characters 不对：不能小于 1000"),
+        ("chapters = 0", "要大于 0"),
+        ("published_through = 9", "published_through 写在了方括号标题的下面"),
+        ("[[volumes]]\ncost_cap = '¥5'", "cost_cap 写在了方括号标题的下面"),
+    ],
+)
+def test_a_setting_that_cannot_apply_is_named(tmp_path, line, said):
+    (tmp_path / "book.toml").write_text(f"format = 1\n[targets]\n{line}", encoding="utf-8")
+    with pytest.raises(UserError, match=said):
+        Book(tmp_path)
+
+
+def test_a_page_of_settings_from_notepad_counts(tmp_path):
+    book = new_book(tmp_path)
+    (book.paths.settings / "境界.TXT").write_text("境界：听土 → 叩石", encoding="gbk")
+    assert book.settings.ladder() == ["听土", "叩石"]
+
+
 def test_no_file_is_named_for_a_windows_device():
     assert list(map(chapters.safe_stem, ("Con", "com1", "Conan"))) == ["Con_", "com1_", "Conan"]

@@ -106,6 +106,8 @@ def test_a_phrase_from_a_recent_chapter_names_it_and_later_chapters_do_not_count
     [found] = style(book, f"天黑了。\n{phrase}。", 4)
     assert (found.rule, found.line, found.quote, found.earlier_chapter) == ("recent-phrase", 2, phrase, 3)
     assert found.earlier_quote in phrase
+    book.identities.assign([], {1: "楔子"})
+    assert style(book, phrase, 4)[0].message == "第2章也这样写过"
     assert style(book, phrase, 2) == style(book, phrase, 9) == []
 
 

@@ -6,7 +6,7 @@ from tests.support.model_server import KEY, MODEL, Reply
 from tests.support.novelist import filler
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.cli.main import main
-from webnovel_tui.errors import NeedsAuthor, UsageError
+from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.llm import configure, costs
 from webnovel_tui.llm.money import Cap
 from webnovel_tui.llm.settings import OwnPrice, Settings
@@ -80,6 +80,16 @@ def test_the_books_cap_counts_earlier_runs(desk, model):
     with pytest.raises(NeedsAuthor, match="这本书的上限"):
         desk.prose(3000, attempt=1)
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("[roles.writer]\nrun_cap = '¥2'", "run_cap 写在了"), ("currency = 'RMB'", "只能是 'CNY', 'USD' 之一")],
+)
+def test_a_money_setting_that_cannot_apply_stops_the_run(desk, text, said):
+    files.write_text(userconfig.path("models"), text)
+    with pytest.raises(UserError, match=said):
+        desk.gateway()
 
 
 def test_a_server_that_ignores_the_limit_is_hung_up_on(desk, model):

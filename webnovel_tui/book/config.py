@@ -11,6 +11,7 @@ from webnovel_tui.errors import UserError
 
 FORMAT = 1
 VOLUME_LENGTH = 50
+BOOK_CAP = "cost_cap"
 
 
 class Open(BaseModel):
@@ -79,6 +80,7 @@ def load(paths: Layout) -> BookConfig:
     data = files.read_toml(paths.config)
     if isinstance(found := data.get("format"), int) and found > FORMAT:
         raise UserError("book.newer_format", path=paths.config, found=found, known=FORMAT)
+    files.require_on_top(data, ("published_through", BOOK_CAP), paths.config)
     return files.validate(BookConfig, data, paths.config)
 
 

@@ -7,7 +7,7 @@ import os
 import threading
 import time
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
-from pydantic_core import to_json
+from pydantic_core import ErrorDetails, to_json
 
 from webnovel_tui.book.text import normalise
 from webnovel_tui.errors import UserError
@@ -28,7 +28,7 @@ _ENCODINGS = ["utf_8", "gbk", "cp950", "gb18030", "utf_16"]
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
 # Around a change that starts from what the file holds, which two threads may want at once.
 _AMENDING = threading.Lock()
-# Pydantic speaks English, so its commonest complaints are said again in the author's language.
+_BOUNDS = ("greater_than", "greater_than_equal", "less_than_equal")
 _MISTYPED = ("_type", "_parsing", "_from_float", "missing")
 _WANTED = {"model": "dict"} | {
     kind: kind for kind in ("missing", "string", "int", "float", "bool", "list", "dict")
@@ -131,9 +131,27 @@ def validate(model: type[Model], data: object, path: Path) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "/"
-        wanted = _WANTED.get(first["type"].split("_")[0]) if first["type"].endswith(_MISTYPED) else None
-        why = t(f"book.wanted_{wanted}") if wanted else first["msg"]
-        raise UserError("book.wrong_shape", path=path, where=where, cause=why) from error
+        raise UserError("book.wrong_shape", path=path, where=where, cause=_complaint(first)) from error
+
+
+def _complaint(error: ErrorDetails) -> str:
+    """Pydantic speaks English, so its commonest complaints are said again in the author's language."""
+    kind, limits = error["type"], error.get("ctx", {})
+    if kind in _BOUNDS:
+        return t(f"book.wanted_{kind}", **limits)
+    if kind == "literal_error":
+        return t("book.wanted_choice", choices=limits["expected"].replace(" or ", ", "))
+    wanted = _WANTED.get(kind.split("_")[0]) if kind.endswith(_MISTYPED) else None
+    return t(f"book.wanted_{wanted}") if wanted else error["msg"]
+
+
+def require_on_top(data: Mapping[str, Any], keys: Sequence[str], path: Path) -> None:
+    """A line added at the end of a TOML file falls into its last table, where nothing would read it."""
+    tables = [one for value in data.values() for one in (value if isinstance(value, list) else [value])]
+    for table in (one for one in tables if isinstance(one, dict)):
+        if key := next((key for key in keys if key in table), None):
+            raise UserError("book.misplaced_key", path=path, key=key)
+        require_on_top(table, keys, path)
 
 
 def read_model(model: type[Model], path: Path, *, typed: bool = False) -> Model:

@@ -48,7 +48,8 @@ class Settings:
         self._parsed: dict[Path, tuple[str, list[Entry]]] = {}
 
     def paths(self) -> list[Path]:
-        return sorted(path for path in self._folder.rglob("*.md") if not path.name.startswith("."))
+        texts = (path for path in self._folder.rglob("*") if path.suffix.lower() in (".md", ".txt"))
+        return sorted(path for path in texts if not path.name.startswith("."))
 
     def entries(self) -> list[Entry]:
         found: list[Entry] = []

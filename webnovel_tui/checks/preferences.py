@@ -71,14 +71,10 @@ def label(rule: str) -> str:
     return t_or(f"checks.rule-{rule}", rule)
 
 
-def describe(silence: Silence) -> str:
+def describe(book: Book, silence: Silence) -> str:
     rule = label(silence.rule)
     if silence.within or silence.chapter:
-        return t(
-            "checks.silenced_here",
-            rule=rule,
-            within=silence.within or t("book.chapter", number=silence.chapter),
-        )
+        return t("checks.silenced_here", rule=rule, within=silence.within or book.label(silence.chapter))
     return t(
         "checks.silenced_words" if silence.quote else "checks.silenced_rule", rule=rule, quote=silence.quote
     )

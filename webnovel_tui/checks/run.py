@@ -45,7 +45,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
         *wording.long_paragraphs(text, chosen.paragraph_characters),
         *wording.stock_phrases(text),
         *wording.listed_words(text, preferences.word_list(book)),
-        *repetition(text, compared, names),
+        *repetition(text, compared, names, book.label),
         *degenerate(text),
         *_against_plan(book, number, text),
     ]

@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.config import BOOK_CAP
 from webnovel_tui.book.layout import Layout
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.llm.money import Cap, Currency, Total
 from webnovel_tui.llm.settings import Settings
 
-BOOK_CAP = "cost_cap"
 GROUPINGS = ("chapter", "step", "model", "day")
 
 

@@ -103,7 +103,9 @@ class Settings(Section):
 
     @classmethod
     def load(cls) -> "Settings":
-        return files.validate(cls, userconfig.load(TOPIC), userconfig.path(TOPIC))
+        data, path = userconfig.load(TOPIC), userconfig.path(TOPIC)
+        files.require_on_top(data, ("run_cap",), path)
+        return files.validate(cls, data, path)
 
     @property
     def role_names(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -31,7 +31,9 @@ class _Hit(NamedTuple):
     chapter: int
 
 
-def repetition(text: str, earlier: Mapping[int, str], names: Iterable[str] = ()) -> list[Finding]:
+def repetition(
+    text: str, earlier: Mapping[int, str], names: Iterable[str], label: Callable[[int], str]
+) -> list[Finding]:
     """`earlier` holds recent chapters by number. A run that is mostly `names` is no repetition."""
     prose = _prose(text)
     names = sorted((name for name in names if len(name) > 1 and name in text), key=len, reverse=True)
@@ -51,7 +53,7 @@ def repetition(text: str, earlier: Mapping[int, str], names: Iterable[str] = ())
                 hits += [_Hit(*place, words, len(places), places[0][0], 0) for place in places[1:]]
             if len(chapters[words]) >= least_chapters:
                 hits.append(_Hit(*places[0], words, 1, 0, max(chapters[words])))
-    return list(_merged(sorted(hits), text.split("\n")))
+    return list(_merged(sorted(hits), text.split("\n"), label))
 
 
 def _prose(text: str) -> str:
@@ -79,7 +81,7 @@ def _places(prose: str, pattern: re.Pattern[str], wanted: set[str]) -> dict[str,
     return found
 
 
-def _merged(hits: list[_Hit], lines: list[str]) -> Iterator[Finding]:
+def _merged(hits: list[_Hit], lines: list[str], label: Callable[[int], str]) -> Iterator[Finding]:
     """Overlapping runs are one phrase."""
     at = 0
     while at < len(hits):
@@ -90,5 +92,5 @@ def _merged(hits: list[_Hit], lines: list[str]) -> Iterator[Finding]:
             at += 1
         rule = "recent-phrase" if hit.chapter else "repeated-phrase"
         mark = Mark(rule, hit.start, lines[hit.line - 1][hit.start : end])
-        found = mark.finding(hit.line, times=hit.times, first=hit.first_line, chapter=hit.chapter)
+        found = mark.finding(hit.line, times=hit.times, first=hit.first_line, chapter=label(hit.chapter))
         yield replace(found, earlier_chapter=hit.chapter, earlier_quote=hit.words) if hit.chapter else found

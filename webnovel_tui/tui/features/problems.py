@@ -167,7 +167,7 @@ async def unsilence(ide: Ide) -> None:
     from webnovel_tui.tui.widgets.rows import Row
 
     book = ide.project.book
-    rows = [Row(preferences.describe(each), each) for each in preferences.load(book).silenced]
+    rows = [Row(preferences.describe(book, each), each) for each in preferences.load(book).silenced]
     if not rows:
         ide.notify(t("editor.none_silenced"))
     elif chosen := await ide.choose(t("editor.unsilence"), rows, t("editor.unsilence_about")):

@@ -7,6 +7,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webnovel_tui.book import userconfig
+from webnovel_tui.book.config import BOOK_CAP
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.llm import catalogue, configure, costs, transport
@@ -254,5 +255,5 @@ async def set_caps(ide: Ide) -> None:
             run_cap=run_cap, currency=values["currency"], yuan_per_dollar=written_number(values["rate"])
         )
         if root and values["book"] != costs.book_cap_text(root):
-            ide.project.book.update_config({costs.BOOK_CAP: str(caps["book"]) if caps["book"] else None})
+            ide.project.book.update_config({BOOK_CAP: str(caps["book"]) if caps["book"] else None})
         ide.changed()

@@ -47,6 +47,10 @@ async def test_palette_menu_and_help_share_one_table_with_the_authors_keys(root)
         await ui.burst("ctrl+p", *"previous", "space", *"chapter", "enter")
         assert ui.ide.chapter == 1
         await ui.click("菜单")
+        await ui.click("视图")
+        await ui.see("换配色")
+        await ui.press("escape")
+        await ui.see("2 章节")
         await ui.click("章节")
         await ui.click("下一章")
         await ui.until(lambda: ui.ide.chapter == 2)
@@ -175,10 +179,13 @@ async def test_a_one_line_question_takes_either_key(root, key):
         await ui.see("# 第4章 过河")
 
 
-async def test_a_message_is_shown_whole_until_escape(root):
+async def test_a_message_is_shown_whole_and_in_one_place_until_escape(root):
     async with running(root, size=SMALL, toasts=True) as ui:
-        ui.ide.notify("This book has no genre yet, so the advice is general.")
-        await ui.see("general.")
-        await ui.press("escape")
-        await ui.gone("general.")
+        await ui.run("show_entities")
+        # Each border beneath falls inside a character of one of the first two.
+        for words in ("字" * 20, "a" + "字" * 20, "The advice is general."):
+            ui.ide.notify(words)
+            await ui.until(lambda words=words: words in ui.screen().split("\n")[1], words)
+            await ui.press("escape")
+            await ui.gone(words)
         assert ui.ide.messages

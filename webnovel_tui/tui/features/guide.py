@@ -37,11 +37,12 @@ def _grouped(actions: Sequence[Action], groups: Iterable[Group]) -> list[Row]:
     return rows
 
 
-async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> None:
+async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> bool:
     _learned(ide)
     rows = _grouped([action for action in ide.registry.available(ide) if action.id != "palette"], groups)
     if action_id := await ide.choose(title, rows, filterable=True):
         ide.run(action_id)
+    return bool(action_id)
 
 
 async def change_key(ide: Ide) -> None:
@@ -65,8 +66,10 @@ async def change_key(ide: Ide) -> None:
 async def menu(ide: Ide) -> None:
     used = {action.group for action in ide.registry.available(ide)}
     groups = {group: t(f"shell.group_{group}") for group in GROUPS if group in used}
-    if group := await ide.choose(t("shell.menu"), groups):
-        await _pick(ide, groups[group], [group])
+    group = None
+    while group := await ide.choose(t("shell.menu"), groups, at=group):
+        if await _pick(ide, groups[group], [group]):
+            return
 
 
 def _entry(key: str, text: str) -> Content:

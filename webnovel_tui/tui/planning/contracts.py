@@ -10,7 +10,7 @@ from webnovel_tui.contracts.refresh import Contracts, refresh
 from webnovel_tui.i18n import t
 from webnovel_tui.knowledge.library import OWN
 from webnovel_tui.knowledge.registry import ID, ROUTES, SUMMARY, TABLES
-from webnovel_tui.tui.planning.knowledge import describe, edit_row
+from webnovel_tui.tui.planning.knowledge import describe, edit_row, label
 from webnovel_tui.tui.screens.form import Field
 from webnovel_tui.tui.widgets.listpane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row
@@ -31,7 +31,11 @@ def reasons(row: Mapping[str, Any]) -> list[str]:
     lists = {name: "、".join(row.get(f"_{name}", ())) for name in ("matched", "written_for", "genre_words")}
     found = [t(f"knowledge.why_{name}", words=words) for name, words in lists.items() if words]
     found += [t("knowledge.why_own")] * (OWN in row)
-    place = {"genre": row.get("_reasoning_rule"), "table": row["_table"], "place": row.get("_priority_rank")}
+    place = {
+        "genre": row.get("_reasoning_rule"),
+        "table": label(row["_table"]),
+        "place": row.get("_priority_rank"),
+    }
     return [*found, t("knowledge.why_rank", **place)]
 
 
@@ -82,7 +86,7 @@ def _avoided(item: dict[str, Any]) -> Row:
     if chapter := anti_patterns.learned_in(item):
         why = t("knowledge.why_learned", chapter=chapter)
     elif item["source_table"] != anti_patterns.AUTHOR:
-        why = t("knowledge.why_pitfall", table=item["source_table"], id=item["source_id"])
+        why = t("knowledge.why_pitfall", table=label(item["source_table"]), id=item["source_id"])
     return Row(item["text"], Avoided(item), lines([item["text"], plain(why, ACCENT)]))
 
 

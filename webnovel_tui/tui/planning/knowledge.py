@@ -5,10 +5,20 @@ from functools import partial
 from typing import Any, ClassVar
 
 from webnovel_tui.contracts.master import route_of
-from webnovel_tui.i18n import t
+from webnovel_tui.i18n import t, t_or
 from webnovel_tui.knowledge import library as libraries
 from webnovel_tui.knowledge.library import OWN, library
-from webnovel_tui.knowledge.registry import CRAFT, GENRES, ID, SUMMARY, SWITCHED_OFF, TABLES, Table
+from webnovel_tui.knowledge.registry import (
+    ANY_GENRE,
+    CRAFT,
+    GENRES,
+    ID,
+    SUMMARY,
+    SWITCHED_OFF,
+    TABLES,
+    Table,
+    values,
+)
 from webnovel_tui.knowledge.search import Hit
 from webnovel_tui.reasoning.collect import look_up
 from webnovel_tui.tui.ide import Ide
@@ -18,16 +28,21 @@ from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import GOOD, HEADING, MUTED, WARN, Words, line, lines, plain
 
 _PROFILE = "profile"
-_RENAMED = {"大模型指令": "advice", "canonical_genre": "family", "意图与同义词": "synonyms"}
 _NOT_ASKED = (ID, "适用技能", "层级", "contract注入层")
 
 
-def label(column: str) -> str:
-    return t(f"knowledge.column_{_RENAMED[column]}") if column in _RENAMED else column
+def label(name: str) -> str:
+    """Of a table or a column."""
+    return t_or(f"craft.{name}", name)
+
+
+def _tables() -> dict[str, str]:
+    return {name: label(name) for name in TABLES}
 
 
 def describe(table: Table, row: Mapping[str, Any]) -> Words:
-    head = line((table.title(row), HEADING), (f"{table.name} {row[ID]} {row.get(GENRES, '')}", MUTED))
+    genres = " ".join(values(row.get(GENRES, ""))).replace(ANY_GENRE, t("knowledge.all_genres"))
+    head = line((table.title(row), HEADING), (f"{label(table.name)} {row[ID]} {genres}", MUTED))
     return lines([head, *(line((label(column), MUTED), cell) for column, cell in table.shown(row))])
 
 
@@ -40,12 +55,12 @@ async def edit_row(ide: Ide, table: Table, row: Mapping[str, str]) -> None:
         if column not in _NOT_ASKED
     ]
 
-    def save(values: Values) -> None:
-        if changed := {column: cell for column, cell in values.items() if cell != row.get(column, "")}:
+    def save(typed: Values) -> None:
+        if changed := {column: cell for column, cell in typed.items() if cell != row.get(column, "")}:
             cells = {column: cell or libraries.CLEARED for column, cell in changed.items()}
             libraries.save_row(ide.project.book, table, cells | {ID: row.get(ID, "")})
 
-    if await ide.form(f"{table.name} {row.get(ID, '')}", fields, t("knowledge.edit_about"), save):
+    if await ide.form(f"{label(table.name)} {row.get(ID, '')}", fields, t("knowledge.edit_about"), save):
         ide.changed()
 
 
@@ -89,7 +104,7 @@ class KnowledgePane(ListPane):
     def heading(self) -> Words:
         book = self.ide.project.book
         found = route_of(book)
-        table = t("knowledge.profile") if self.table_name == _PROFILE else self.table_name
+        table = t("knowledge.profile") if self.table_name == _PROFILE else label(self.table_name)
         genre = t("knowledge.all_genres") if self.any_genre else found.primary
         scope = line(
             table or t("knowledge.all_tables"), genre, self.wanted_text and f"“{self.wanted_text}”", gap=" · "
@@ -117,7 +132,7 @@ class KnowledgePane(ListPane):
             self._from_top()
 
     async def choose_table(self) -> None:
-        names = {"": t("knowledge.all_tables"), _PROFILE: t("knowledge.profile")} | {n: n for n in TABLES}
+        names = {"": t("knowledge.all_tables"), _PROFILE: t("knowledge.profile")} | _tables()
         if (
             name := await self.ide.choose(t("knowledge.choose_table"), names, at=self.table_name)
         ) is not None:
@@ -133,7 +148,7 @@ class KnowledgePane(ListPane):
         self.reload()
 
     async def add(self) -> None:
-        if name := await self.ide.choose(t("knowledge.add"), {n: n for n in TABLES}, at=self.table_name):
+        if name := await self.ide.choose(t("knowledge.add"), _tables(), at=self.table_name):
             await edit_row(self.ide, TABLES[name], {})
 
     async def edit(self, row: Row) -> None:

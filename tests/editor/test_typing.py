@@ -51,6 +51,9 @@ async def test_enter_indents_and_leaves_no_indent_on_an_empty_line():
         await ui.keys("ctrl+end", "一", "enter", "enter", "二", "enter", "backspace", "三", "enter")
         await ui.keys(events.Paste("　　四\n"), "tab", "五")
         assert ui.area.text == "# 第1章\n\n　　一\n\n　　二\n三\n　　四\n　　五"
+        ui.area.load_text("# 第1章\n\n　　昨天写的。\n")
+        await ui.keys("ctrl+end", "今", "天")
+        assert ui.area.text.endswith("昨天写的。\n　　今天")
         ui.area.load_text("Plain English.")
         ui.area.indents = False
         await ui.keys("ctrl+end", "enter", *"Next")

@@ -29,7 +29,7 @@ async def test_keys_typed_ahead_reach_the_dialog_and_not_the_chapter(root):
         await ui.burst("ctrl+g", "1", "enter", "ctrl+end", "好", "ctrl+n", "渡", "enter", "水", "ctrl+s")
     book = Book(root)
     assert book.text(3).endswith("盐仓。\n")
-    assert book.text(1).endswith("借火。\n好")
+    assert book.text(1).endswith("借火。\n　　好")
     assert book.text(4).split() == ["#", "第4章", "渡", "水"]
 
 

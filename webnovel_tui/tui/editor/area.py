@@ -41,12 +41,12 @@ class ProseArea(EditedProse, inherit_bindings=False):
         self.indents = False  # Whether a new paragraph is indented, as in a Chinese chapter.
         self.yields: Container[str] = ()  # Keys that belong to the IDE's actions.
         self.complete: Callable[[], object] | None = None  # Tab after part of a word.
-        self._blank = False
+        self._just_opened = False
         super().__init__(text, id=id)
 
     def load_text(self, text: str) -> None:
         super().load_text(text)
-        self._blank = not self.characters
+        self._just_opened = True
 
     def in_background(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> None:
         """Beside the keys, which a timer's own callback would hold up."""
@@ -89,14 +89,15 @@ class ProseArea(EditedProse, inherit_bindings=False):
         self._put(event.text)
 
     def _put(self, text: str) -> None:
-        """A chapter's first words get their indent, and a pasted indent does not double ours."""
+        """First words on a chapter's empty last line get an indent, and a pasted one is not doubled."""
         (row, column), bottom = sorted(self.selection)
         line = self.document[row]
-        if self._blank and self.indents and not line and not text[:1].isascii() and not text[0].isspace():
-            text = INDENT + text
+        begins = self._just_opened and not line and (not self.characters or bottom == self.document.end)
+        if begins and self.indents and not text[:1].isascii() and not text[0].isspace():
+            text = self._usual_indent(row) + text
         elif text.startswith(INDENT) and line[:column] == INDENT:
             column = 0
-        self._blank = False
+        self._just_opened = False
         self._replace_via_keyboard(text, (row, column), bottom)
 
     def _new_paragraph(self) -> None:
@@ -107,6 +108,7 @@ class ProseArea(EditedProse, inherit_bindings=False):
         if self.indents and (line.startswith("#") or not line) and bottom == (row, len(line)):
             indent = self._usual_indent(row)
         start = 0 if line[:column].isspace() else column
+        self._just_opened = False
         self._replace_via_keyboard("\n" + indent, (row, start), bottom)
 
     def _usual_indent(self, row: int) -> str:

@@ -42,7 +42,7 @@ def card_lines(project: Project, card: cards.Card, at: int) -> list[Content]:
     def row(label: str, value: str, fact: Fact, style: str = "") -> Content:
         when = project.book.label(fact.chapter) if fact.chapter else ""
         quote = f"▏{shorten(fact.quote, _WIDEST)}" if fact.quote else ""
-        return line((label, MUTED), (shorten(value, 24), style), (when, MUTED), (quote, MUTED))
+        return line((label.capitalize(), MUTED), (shorten(value, 24), style), (when, MUTED), (quote, MUTED))
 
     aliases = t("story.comma").join(entity.aliases)
     rows = [line((entity.name, HEADING), (term(entity.type), MUTED), (aliases, MUTED))]

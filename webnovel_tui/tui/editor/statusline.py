@@ -58,6 +58,8 @@ class StatusLine(Widget):
             t("editor.unsaved" if self._unsaved else "editor.all_saved"),
         ]
         figures = plain(" · ".join(filter(None, parts)), MUTED)
+        if figures.cell_length > self.size.width:  # Whether it is saved matters more than the length.
+            figures = plain(f"{parts[0] or parts[1]} · {parts[-1]}", MUTED)
         room = self.size.width - figures.cell_length - 1
         if remark.cell_length > max(room, _REMARK_ROOM) and not selected:
             return remark

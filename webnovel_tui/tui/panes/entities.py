@@ -42,7 +42,8 @@ def _place(word: str, order: Sequence[str]) -> int:
 
 
 def state_line(ledger: Ledger, fact: Fact, at: int) -> Words:
-    return line((field_label(fact.field), MUTED), value_label(fact, lambda one: ledger.roster.name(one, at)))
+    label = field_label(fact.field).capitalize()
+    return line((label, MUTED), value_label(fact, lambda one: ledger.roster.name(one, at)))
 
 
 def _at_a_glance(entity: Entity, state: dict[str, Fact], names: dict[str, str], missed: int) -> Words:

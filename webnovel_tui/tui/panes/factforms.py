@@ -159,7 +159,9 @@ def _field_called(label: str, known: Sequence[str]) -> str:
     """The field behind a label, under the spelling that this entity already uses."""
     labels = catalogue("facts")
     named = (
-        key.removeprefix("field_") for key in labels if key.startswith("field_") and label in labels[key]
+        key.removeprefix("field_")
+        for key in labels
+        if key.startswith("field_") and label.lower() in labels[key]
     )
     wanted = aspect(next(named, label))
     return next((field for field in known if aspect(field) == wanted), wanted)

@@ -95,7 +95,9 @@ class PacingPane(StoryPane):
         pacing = self.ledger.pacing(self.ide.as_of)
         if not pacing.recent:
             return ""
-        names = [plain(name) for name in (*map(term, STRANDS), t("story.hook"), t("story.score"))]
+        names = [
+            plain(name.capitalize()) for name in (*map(term, STRANDS), t("story.hook"), t("story.score"))
+        ]
         left = max(name.cell_length for name in names) + 1
         rows = pacing.recent[-max(8, self.columns - left - _FIGURE_CELLS) :]
         lanes = []

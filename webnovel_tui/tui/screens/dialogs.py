@@ -133,6 +133,7 @@ class Choose(Dialog[Any]):
 
     def on_input_changed(self) -> None:
         self.nothing.display = not self.rows.matches
+        self.note.visible = bool(self.rows.matches)
 
     def on_option_list_option_selected(self) -> None:
         self.pick()

@@ -49,8 +49,10 @@ class Approval(Dialog[str]):
 class Ways(Choose):
     """Ways to take a step. Its key takes the one under the cursor."""
 
-    def __init__(self, ide: Ide, title: str, ways: Mapping[str, Words], why: Words, at: str = "") -> None:
-        super().__init__(title, [Row(text, way) for way, text in ways.items()], why, at)
+    def __init__(
+        self, ide: Ide, title: str, ways: Mapping[str, Words], why: Words = "", at: str = ""
+    ) -> None:
+        super().__init__(title, [Row(text, way) for way, text in ways.items()], why, at, filterable=False)
         self.ide = ide
 
     def on_key(self, event: events.Key) -> None:

@@ -10,7 +10,9 @@ from webnovel_tui.book import backup
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.steps import brief, draft, facts, review
+from webnovel_tui.tui.steps.approval import Ways
 from webnovel_tui.tui.steps.work import do, look, standing
+from webnovel_tui.tui.widgets.text import MUTED, line, pad
 from webnovel_tui.workflows.write import reviewing, run
 from webnovel_tui.workflows.write.task import MODES, Task
 
@@ -137,14 +139,16 @@ async def choices(ide: Ide) -> None:
     first, names = await look(ide, ide.chapter, _offered)
     options = {"next_step": f"{first}  {ide.key('next_step')}"} | {name: t(f"steps.{name}") for name in names}
     title = t("steps.choices_title", chapter=ide.project.book.label(ide.chapter))
-    if (chosen := await ide.choose(title, options, filterable=False)) in _STEPS:
+    if (chosen := await ide.dialog(Ways(ide, title, options))) in _STEPS:
         await take_step(ide, chosen)
     elif chosen:
         ide.run(chosen)
 
 
 async def choose_mode(ide: Ide) -> None:
-    options = {mode: f"{t(f'steps.mode_{mode}')}  {t(f'write.about_{mode}')}" for mode in MODES}
+    options = {
+        mode: line(pad(t(f"steps.mode_{mode}"), 8), (t(f"write.about_{mode}"), MUTED)) for mode in MODES
+    }
     now = await look(ide, ide.chapter or 1, lambda task: task.mode)
     if mode := await ide.choose(t("steps.step_mode"), options, at=now):
         await ide.compute(lambda: ide.project.book.update_config({"step_mode": mode}))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from webnovel_tui.tui.jobs import Running
 
 _TITLE_ROOM = 34
-_SLOT_ROOM = 82
+_SLOT_ROOM = 86
 
 
 def _fitting(links: list[Link], room: int) -> list[Link]:

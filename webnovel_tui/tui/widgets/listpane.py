@@ -135,9 +135,11 @@ class ListPane(Vertical):
 
     def _follow_cursor(self) -> None:
         self.ide.spawn(self._show_detail, self, "detail")
-        links = [Link(hint(key.key, key.words), partial(self._press, key)) for key in self._keys()]
+        keys = self._keys()
+        links = [Link(hint(key.key, key.words), partial(self._press, key)) for key in keys]
         menu = Link(hint("space", t("shell.pane_menu")), partial(self.ide.spawn, self._menu))
-        self._hints.show([*links[:1], menu, *links[1:]] if links else [])
+        lead = int(keys[:1] != [_TIME_KEYS[0]])  # Earlier and Later stay side by side.
+        self._hints.show([*links[:lead], menu, *links[lead:]] if links else [])
 
     async def _show_detail(self) -> None:
         row = self.rows.current

@@ -170,7 +170,8 @@ class Index:
                 start, before = kept.folds.get(key, (0, empty))
                 end = bound((db.execute("select max(at) from facts").get or 0) >> SHIFT)
                 kept.folded_to = max(kept.folded_to, end)
-                return kept.folds, end, before, self._facts(db, where, {"start": start})
+                facts = self._facts(db, where, {"start": start})
+            return kept.folds, end, before, facts
 
         def fold() -> T:
             folds, end, before, facts = self._read(read)

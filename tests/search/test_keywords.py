@@ -101,10 +101,17 @@ def test_any_query_is_safe(query):
 
 
 prose = st.text("林远山门。\n", max_size=12)
+# Passages that an edit may keep, move or repeat.
+sections = st.lists(st.sampled_from(["## 林远\n", "## 山门\n", "## 远山\n"]), max_size=4).map("".join)
 
 
 @quick
-@given(st.lists(st.tuples(st.integers(1, 5), prose), max_size=12), st.text("林远山门 ", max_size=6))
+@given(
+    st.lists(st.tuples(st.integers(1, 5), prose | sections), max_size=12), st.text("林远山门 ", max_size=6)
+)
+@example(
+    [(1, "## 林远\n## 山门\n## 林远\n"), (1, "## 远山\n## 林远\n"), (1, "## 林远\n## 山门\n")], "林远 山门"
+)
 def test_answers_depend_on_neither_history_nor_later_chapters(edits, query):
     store = filled({})
     for number, text in edits:

@@ -122,21 +122,37 @@ class SearchStore:
                 db.execute(_SCHEMA)
 
     def put(self, key: str, stamp: str, chunks: Iterable[Chunk]) -> None:
-        """Replace one document: a chapter's commit, a draft or a settings file."""
-        self.remove(key)
-        self.db.execute("insert into documents values (?, ?)", (key, stamp))
+        """Replace one document: a chapter's commit, a draft or a settings file.
+
+        A passage that it held before keeps its row and its index entries. New rows come after the old,
+        because FTS5 writes out what it is batching whenever a row's number goes down.
+        """
+        held: dict[tuple[int, str, str], list[int]] = defaultdict(list)
+        for row, chapter, kind, text in self._rows(
+            "select row, chapter, kind, text from chunks where key = ?", (key,)
+        ):
+            held[chapter, kind, text].append(row)
         slots: dict[int, int] = {}
-        rows = []
+        kept: dict[int, Chunk] = {}
+        new: dict[int, Chunk] = {}
         for chunk in chunks:
-            slot = slots[chunk.chapter] = (slots.get(chunk.chapter) or self._last_slot(chunk.chapter)) + 1
-            rows.append((slot << 3 | KINDS.index(chunk.kind), chunk))
+            if same := held.get((chunk.chapter, chunk.kind, chunk.text)):
+                kept[same.pop()] = chunk
+            else:
+                slot = slots[chunk.chapter] = (slots.get(chunk.chapter) or self._last_slot(chunk.chapter)) + 1
+                new[slot << 3 | KINDS.index(chunk.kind)] = chunk
+        gone = sorted((row, tokens(text)) for (_, _, text), rows in held.items() for row in rows)
+        self.db.executemany("insert into pairs(pairs, rowid, tokens) values ('delete', ?, ?)", gone)
+        self.db.executemany("delete from chunks where row = ?", [(row,) for row in (*kept, *dict(gone))])
         self.db.executemany(
             "insert into chunks values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(row, key, text_digest(chunk.text), *vars(chunk).values()) for row, chunk in rows],
+            [(row, key, text_digest(c.text), *vars(c).values()) for row, c in (kept | new).items()],
         )
         self.db.executemany(
-            "insert into pairs(rowid, tokens) values (?, ?)", [(row, tokens(c.text)) for row, c in rows]
+            "insert into pairs(rowid, tokens) values (?, ?)",
+            [(row, tokens(c.text)) for row, c in new.items()],
         )
+        self.db.execute("replace into documents values (?, ?)", (key, stamp))
 
     def _last_slot(self, chapter: int) -> int:
         start = chapter << _CHAPTER_SHIFT
@@ -144,15 +160,7 @@ class SearchStore:
         return int(self.db.execute(sql, (start, (chapter + 1) << _CHAPTER_SHIFT)).get or start) >> 3
 
     def remove(self, key: str) -> None:
-        # Asked first, because even an empty delete makes FTS5 write out what it is batching.
-        if not self.db.execute("select 1 from documents where key = ?", (key,)).get:
-            return
-        old = self._rows("select row, text from chunks where key = ? order by row", (key,))
-        self.db.executemany(
-            "insert into pairs(pairs, rowid, tokens) values ('delete', ?, ?)",
-            [(row, tokens(text)) for row, text in old],
-        )
-        self.db.executemany("delete from chunks where row = ?", [(row,) for row, _ in old])
+        self.put(key, "", ())
         self.db.execute("delete from documents where key = ?", (key,))
 
     def stamps(self) -> dict[str, str]:
@@ -161,9 +169,6 @@ class SearchStore:
     def text(self, digest: int) -> str:
         """Empty if no passage has it any more."""
         return self.db.execute("select text from chunks where digest = ? limit 1", (digest,)).get or ""
-
-    def chunks(self, key: str) -> list[Chunk]:
-        return self._chunks("key = ? order by row", (key,))
 
     def places(self) -> set[Place]:
         rows = self._rows("select digest, row from chunks indexed by chunks_by_digest")

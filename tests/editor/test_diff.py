@@ -11,6 +11,8 @@ def test_hunks_and_pieces_rebuild_either_text(old, new):
     hunks, pieces = diff.hunks(old, new), diff.pieces(old, new)
     assert diff.apply(old, hunks, range(len(hunks))) == new
     assert diff.apply(old, hunks, ()) == old
+    parts = [part for hunk in hunks for part in diff.divided(hunk)]
+    assert diff.apply(old, parts, range(len(parts))) == new
     assert "".join(words for change, words in pieces if change != "added") == old
     assert "".join(words for change, words in pieces if change != "removed") == new
 

@@ -64,6 +64,22 @@ async def test_a_model_drafts_and_the_author_approves_each_step(write, model):
     assert record(write.book)["fulfillment_result"]["covered_nodes"] == ["林风上船"]
 
 
+async def test_another_take_shows_its_price_and_is_picked_by_paragraph(write, model):
+    mine = [f"　　{words}。" for words in ("甲乙丙丁", "戊己庚辛", "子丑寅卯")]
+    write.book.write_chapter(1, "\n\n".join(["# 第1章", *mine]), "test")
+    transport._litellm()
+    async with running(write.book.root, 1, SMALL) as ui:
+        await ui.press("f4")
+        await ui.click("另写一稿  约")
+        await ui.see("逐段挑选")
+        for key, shown in (("enter", "已勾 0/"), ("escape", "逐段挑选"), ("enter", "已勾 0/")):
+            await ui.press(key)
+            await ui.see(shown)
+        await ui.burst("end", "y", "enter")
+        await ui.until(lambda: mine[2] not in write.book.text(1), "the last paragraph to be replaced")
+    assert mine[1] in write.book.text(1) and model.templates == ["draft"]
+
+
 async def test_stopping_a_draft_hangs_up_and_keeps_the_chapter(write, model):
     transport._litellm()
     model.script(Reply("已经写出来的半句" * 40, stall_at=200))

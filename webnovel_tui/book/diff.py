@@ -55,6 +55,16 @@ def hunks(old: str, new: str) -> list[Hunk]:
     return found
 
 
+def divided(hunk: Hunk) -> Iterator[Hunk]:
+    """A rewritten run as pairs of paragraphs at the same relative place, to take one at a time."""
+    before, after = _PARAGRAPH.findall(hunk.old), _PARAGRAPH.findall(hunk.new)
+    parts, start, line = max(1, min(len(before), len(after))), hunk.start, hunk.line
+    for at in range(parts):
+        old, new = ("".join(p[at * len(p) // parts : (at + 1) * len(p) // parts]) for p in (before, after))
+        yield Hunk(start, line, old, new)
+        start, line = start + len(old), line + old.count("\n")
+
+
 def apply(old: str, changes: Sequence[Hunk], accepted: Container[int]) -> str:
     """`old` with the hunks whose indexes are in `accepted`."""
     return replace(old, (hunk.replacement for index, hunk in enumerate(changes) if index in accepted))

@@ -60,17 +60,20 @@ class DiffView(OptionList):
         labels: tuple[str, str] | None = None,
         accept: Callable[[Hunk], bool] = lambda hunk: True,
         note: Callable[[Hunk], str] = lambda hunk: "",
+        by_paragraph: bool = False,
         id: str | None = None,
     ) -> None:
         """`labels` name a change that is left and one that is taken; `note` gives a change its reason."""
         super().__init__(id=id, markup=False)
         self._labels = labels or (t("editor.diff_left"), t("editor.diff_taken"))
-        self._accept, self._note = accept, note
+        self._accept, self._note, self._by_paragraph = accept, note, by_paragraph
         self.compare(old, new)
 
     def compare(self, old: str, new: str) -> None:
         self.old = old
         self.hunks = diff.hunks(old, new)
+        if self._by_paragraph:
+            self.hunks = [part for hunk in self.hunks for part in diff.divided(hunk)]
         self.accepted = {index for index, hunk in enumerate(self.hunks) if self._accept(hunk)}
         self._pieces = [diff.pieces(hunk.old, hunk.new) for hunk in self.hunks]
         self._current = 0

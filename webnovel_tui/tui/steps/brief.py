@@ -87,7 +87,7 @@ class _Editing(Dialog[str]):
     DEFAULT_CSS = "_Editing ProseArea { height: 1fr; }"
 
     def __init__(self, text: str) -> None:
-        super().__init__(t("brief.edit"), "large")
+        super().__init__(f"{t('steps.brief')} · {t('brief.edit')}", "large")
         self.original, self.area = text, ProseArea(text)
 
     def body(self) -> Iterable[Widget]:

@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 class TakeScreen(Approval):
     DEFAULT_CSS = """
     TakeScreen .columns { height: 1fr; }
-    TakeScreen VerticalScroll { width: 1fr; padding: 0 1; border: round $border-blurred; }
-    TakeScreen VerticalScroll:focus { border: round $primary; }
+    TakeScreen VerticalScroll { width: 1fr; padding: 0 1; }
     """
     AUTO_FOCUS = "#take"
 
@@ -39,11 +38,11 @@ class TakeScreen(Approval):
     ) -> None:
         super().__init__(ide, title, choices, warning)
         self._old, self._words = old, Static()
-        self._take = VerticalScroll(self._words, id="take")
+        self._take = VerticalScroll(self._words, id="take", classes="box")
         self.show(new)
 
     def body(self) -> Iterable[Widget]:
-        now = VerticalScroll(Static(plain(self._old)))
+        now = VerticalScroll(Static(plain(self._old)), classes="box")
         now.border_title = plain(t("steps.current_text", count=count(self._old)))
         now.display = count(self._old) > 0
         if str(self.text):
@@ -113,12 +112,13 @@ async def _decide(ide: Ide, number: int, take: Take) -> None:
         choices["a"] = t("steps.replace_all")
     choices |= {"r": t("steps.new_take"), "x": t("steps.reject"), "p": t("llm.prompts")}
     title = t("steps.take_title", chapter=ide.project.book.label(number), number=take.number)
-    answer = await ide.dialog(
-        TakeScreen(ide, title, choices, old, new, "" if take.finished else t("steps.unfinished"))
-    )
+    warning = "" if take.finished else t("steps.unfinished")
+    answer = await ide.dialog(TakeScreen(ide, title, choices, old, new, warning))
     text: str | None = new if answer in ("enter", "a") else None
     if answer == "enter" and count(old):
-        text = await ide.dialog(Hunks(ide, title, DiffView(old, new, accept=lambda hunk: False)))
+        view = DiffView(old, new, accept=lambda hunk: False, by_paragraph=True)
+        if (text := await ide.dialog(Hunks(ide, title, view))) is None:
+            return await _decide(ide, number, take)
     if text is not None and text != old:
         await do(ide, number, partial(drafting.accept, take=take, old=old, text=text))
     elif answer in ("r", "c"):
@@ -138,6 +138,7 @@ async def browse(ide: Ide, number: int) -> None:
                     t("steps.take_row", number=take.number, count=count(text)),
                     t(f"steps.take_{take.status}"),
                     (take.model, MUTED),
+                    gap=" · ",
                 ),
                 take,
                 shorten(body(text), 120),

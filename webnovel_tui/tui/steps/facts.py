@@ -48,7 +48,7 @@ def _shown(task: Task, proposal: Proposal) -> _Shown:
 
     def row(fact: Fact, value: Fact | None) -> Row:
         words = describe(fact, lambda one: names.get(one) or roster.name(one, task.number))
-        return Row(line(words, (term(fact.source), MUTED)), value, quoted(fact.quote), id=fact.key)
+        return Row(line(words, (f"· {term(fact.source)}", MUTED)), value, quoted(fact.quote), id=fact.key)
 
     clashes = check_commit(task.book, task.project.ledger, preview, proposal.text, facts)
     doubts = [*preview.reasons(), *preview.warnings(), *(finding.message for finding in clashes)]
@@ -76,7 +76,7 @@ def _shown(task: Task, proposal: Proposal) -> _Shown:
 
 class FactsScreen(Approval):
     DEFAULT_CSS = """
-    FactsScreen Rows { height: 1fr; max-height: 100%; margin-top: 1; }
+    FactsScreen Rows { height: 1fr; margin-top: 1; }
     FactsScreen #about { max-height: 40%; }
     FactsScreen #quote { height: 2; }
     """

@@ -11,8 +11,8 @@ from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.steps import brief, draft, facts, review
 from webnovel_tui.tui.steps.approval import Ways
-from webnovel_tui.tui.steps.work import do, look, standing
-from webnovel_tui.tui.widgets.text import MUTED, line, pad
+from webnovel_tui.tui.steps.work import do, look, repeat_prices, standing
+from webnovel_tui.tui.widgets.text import MUTED, Words, line, pad
 from webnovel_tui.workflows.write import reviewing, run
 from webnovel_tui.workflows.write.task import MODES, Task
 
@@ -119,7 +119,7 @@ async def run_through(ide: Ide) -> None:
     await _alone(ide, step)
 
 
-def _offered(task: Task) -> tuple[str, list[str]]:
+def _offered(task: Task, key: str) -> dict[str, Words]:
     now, work = standing(task), task.work
     names = ["run_steps"] * (now.step < run.DONE) + _FREE.get(now.next, []) * bool(now.price)
     names += ["keep_review"] * (now.next == "review" and work.review is not None)
@@ -130,14 +130,15 @@ def _offered(task: Task) -> tuple[str, list[str]]:
         names += ["review_again", "polish_again", "read_again"]
     names += ["edit_summary"] * (now.step > run.COMMIT) + ["back_up", "step_mode"]
     names += ["models"] * (not task.can_ask("writer"))
-    return " ".join(filter(None, (t(f"steps.next_{now.next}"), now.price))), names
+    prices = repeat_prices(task)
+    rest = {name: line(t(f"steps.{name}"), (prices.get(name, ""), MUTED), gap="  ") for name in names}
+    return {"next_step": line(t(f"steps.next_{now.next}"), (now.price, MUTED), key, gap="  "), **rest}
 
 
 async def choices(ide: Ide) -> None:
     if ide.chapter is None or not ide.editor.save():
         return
-    first, names = await look(ide, ide.chapter, _offered)
-    options = {"next_step": f"{first}  {ide.key('next_step')}"} | {name: t(f"steps.{name}") for name in names}
+    options = await look(ide, ide.chapter, partial(_offered, key=ide.key("next_step")))
     title = t("steps.choices_title", chapter=ide.project.book.label(ide.chapter))
     if (chosen := await ide.dialog(Ways(ide, title, options))) in _STEPS:
         await take_step(ide, chosen)

@@ -33,12 +33,25 @@ def task_for(ide: Ide, number: int, job: Job | None = None, *, by_hand: bool = F
 def standing(task: Task) -> Standing:
     step = run.position(task)
     name = _next(task, step)
+    return Standing(step, name, *_step_prices(task, name))
+
+
+def _step_prices(task: Task, name: str) -> tuple[str, str]:
     targets = task.book.config.targets
     if name == "draft":
-        prices = _prices(task, "writer", targets.brief_characters, targets.chapter_characters)
-    else:
-        prices = price_of(task, name, count(task.text)) if name in CALL_SIZES else ("", "")
-    return Standing(step, name, *prices)
+        return _prices(task, "writer", targets.brief_characters, targets.chapter_characters)
+    return price_of(task, name, count(task.text)) if name in CALL_SIZES else ("", "")
+
+
+def repeat_prices(task: Task) -> dict[str, str]:
+    """What it would cost to take a step again, for those that call a model."""
+    paid = {
+        "new_take": "draft" * task.can_ask("writer"),
+        "review_again": "review" * (reviewing.wanted_mode(task) in reviewing.JUDGED),
+        "polish_again": "polish" * polishing.uses_model(task),
+        "read_again": "read",
+    }
+    return {action: _step_prices(task, name)[0] for action, name in paid.items()}
 
 
 def price_of(task: Task, name: str, characters: int) -> tuple[str, str]:

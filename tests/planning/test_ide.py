@@ -152,7 +152,10 @@ async def test_setting_up_a_model_leads_back_to_the_plan(book):
         await choose_way(ui, "3", "先去设置模型", "2")
         await ui.see("用哪家的模型")
         await ui.click("复制粘贴（")
-        await ui.see("让模型起草")
+        await ui.click("请网页版 AI 起草")
+        await ui.see("完整回复")
+        await ui.burst(*"答非所问", "ctrl+s")
+        await ui.told("再问一次")
 
 
 async def test_stopping_a_plan_keeps_what_was_approved_and_the_rest_runs_unattended(book, model):

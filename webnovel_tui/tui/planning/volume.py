@@ -13,6 +13,7 @@ from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
+from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
@@ -125,7 +126,8 @@ async def _how(ide: Ide, planner: Planner) -> tuple[str | None, Gateway]:
     choices = {"hand": t("plan.by_hand"), "set_up": t("plan.set_up_model"), "check": t("plan.only_check")}
     if gateway.available(ROLE):
         total = await wait_for(ide, t("plan.reading"), lambda job: planner.estimate(gateway))
-        choices = {"model": t("plan.by_model", total=total)} | {k: choices[k] for k in ("hand", "check")}
+        drafted = t("plan.by_chat") if gateway.model(ROLE) == PASTE else t("plan.by_model", total=total)
+        choices = {"model": drafted} | {k: choices[k] for k in ("hand", "check")}
     return await ide.choose(t("plan.action"), choices, await ide.compute(planner.volume.summary)), gateway
 
 
@@ -143,7 +145,7 @@ async def _plan(ide: Ide) -> None:
         await _approvals(ide, planner, None)
         ide.open(planner.volume.path(forms.BEATS))
         ide.notify(t("plan.laid_out"))
-    elif way and await _approvals(ide, planner, gateway):
+    elif way and await _approvals(ide, planner, gateway) and gateway.spent.calls:
         ide.notify(t("plan.spent", total=gateway.spent))
 
 

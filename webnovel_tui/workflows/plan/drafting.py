@@ -52,7 +52,8 @@ class Drafting:
         wanted, fruitless = len(missing()), 0
         while (lacking := missing()) and fruitless < _FRUITLESS:
             ask(lacking)
-            fruitless += len(missing()) == len(lacking)
+            if len(missing()) == len(lacking) and (fruitless := fruitless + 1) < _FRUITLESS:
+                self.gateway.job.warn(t("plan.asking_again"))
         if wanted - len(missing()) < least:
             raise Unusable("plan.unusable", path=self.journal)
 

@@ -43,7 +43,7 @@ async def _names(ide: Ide, number: int) -> None:
 
 async def _keep_review(ide: Ide, number: int) -> None:
     await do(ide, number, lambda task: reviewing.carry(task, task.text))
-    await ide.show_pane("review", focus=False)
+    ide.show_pane("review", focus=False)
 
 
 _STEPS: dict[str, Callable[[Ide, int], Awaitable[object]]] = {
@@ -126,8 +126,9 @@ def _offered(task: Task, key: str) -> dict[str, Words]:
     names += ["brief", "set_note"]
     names += ["new_take"] * (task.can_ask("writer") and not task.book.published(task.number))
     names += ["old_takes"] * bool(work.takes)
-    if now.step > run.DRAFT:
-        names += ["review_again", "polish_again", "read_again"]
+    # Only what has been done: a step further on would also pay for those before it.
+    names += ["review_again"] * (now.step > run.REVIEW or now.next in ("approve", "blockers"))
+    names += ["polish_again"] * (now.step > run.POLISH) + ["read_again"] * (now.step >= run.COMMIT)
     names += ["edit_summary"] * (now.step > run.COMMIT) + ["back_up", "step_mode"]
     names += ["models"] * (not task.can_ask("writer"))
     prices = repeat_prices(task)

@@ -23,7 +23,8 @@ async def review(ide: Ide, number: int, again: bool = False, by_hand: bool = Fal
     await do(ide, number, partial(reviewing.review, again=again), by_hand=by_hand)
     if ide.chapter == number:
         # Someone who went on typing while the model read must not lose their cursor.
-        await ide.show_pane("review", focus=ide.editor.text == before)
+        # Not awaited: the bar already offers the next step, which this one must not hold up.
+        ide.show_pane("review", focus=ide.editor.text == before)
     else:
         ide.notify(t("steps.review_ready", chapter=ide.project.book.label(number)))
 

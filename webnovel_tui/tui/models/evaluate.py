@@ -3,6 +3,7 @@
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.tui.ide import Ide
+from webnovel_tui.tui.planning.waiting import wait_for
 from webnovel_tui.workflows.evaluation import summary
 from webnovel_tui.workflows.evaluation.run import prepared
 
@@ -18,6 +19,6 @@ def _run(job: Job) -> str:
 
 
 async def evaluate(ide: Ide) -> None:
-    estimate = await ide.job(t("llm.evaluating"), _estimate)
-    if await ide.confirm(f"{estimate}\n{t('llm.eval_go')}"):
+    estimate = await wait_for(ide, t("llm.evaluating"), _estimate)
+    if await ide.confirm(f"{estimate}\n{t('llm.eval_go')}", danger=True):
         await ide.view(t("llm.evaluate"), await ide.job(t("llm.evaluating"), _run))

@@ -75,6 +75,7 @@ async def test_another_take_shows_its_price_and_is_picked_by_paragraph(write, mo
         for key, shown in (("enter", "已勾 0/"), ("escape", "逐段挑选"), ("enter", "已勾 0/")):
             await ui.press(key)
             await ui.see(shown)
+        await ui.see(f"[-{mine[0]}]")
         await ui.burst("end", "y", "enter")
         await ui.until(lambda: mine[2] not in write.book.text(1), "the last paragraph to be replaced")
     assert mine[1] in write.book.text(1) and model.templates == ["draft"]

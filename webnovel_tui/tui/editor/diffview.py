@@ -16,6 +16,7 @@ from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
 
 _CONTEXT = 40
+_LEAST_SHARED = 0.25
 # Brackets as well as lines and colour, since not every terminal can strike through.
 _LOOKS = {"removed": ("[-", "strike", "$text-error"), "added": ("[+", "underline", "$text-success")}
 
@@ -75,7 +76,7 @@ class DiffView(OptionList):
         if self._by_paragraph:
             self.hunks = [part for hunk in self.hunks for part in diff.divided(hunk)]
         self.accepted = {index for index, hunk in enumerate(self.hunks) if self._accept(hunk)}
-        self._pieces = [diff.pieces(hunk.old, hunk.new) for hunk in self.hunks]
+        self._pieces = list(map(_pieces, self.hunks))
         self._current = 0
         options = [Option(self._prompt(index)) for index in range(len(self.hunks))]
         self.set_options(options or [Option(Content(t("editor.diff_same")), disabled=True)])
@@ -137,6 +138,15 @@ class DiffView(OptionList):
 
     def action_scroll_page(self, direction: int) -> None:
         self.scroll_relative(y=direction * max(1, self.size.height - 2), animate=False)
+
+
+def _pieces(hunk: Hunk) -> list[tuple[diff.Change, str]]:
+    """Two passages that share only a stray character are read one after the other."""
+    pieces, old, new = diff.pieces(hunk.old, hunk.new), hunk.old.rstrip("\n"), hunk.new.rstrip("\n")
+    shared = sum(len(words.strip()) for change, words in pieces if change == "same")
+    if shared < _LEAST_SHARED * min(len(old.strip()), len(new.strip())):
+        return [("removed", old), ("same", "\n"), ("added", new)]
+    return pieces
 
 
 def _elided(words: str) -> str:

@@ -75,7 +75,8 @@ class Approval(Dialog[str]):
             faults = [
                 plain(f"! {f.message}", WARN) for f in self.planner.faults(self.proposal, self.area.text)
             ]
-            self.note.update(lines(faults) if faults else plain(t("plan.editable"), MUTED))
+            advice = [t("plan.editable"), *[t("plan.codes")] * (self.proposal.stage == "outlines")]
+            self.note.update(lines(faults) if faults else plain("\n".join(advice), MUTED))
 
     def _approve(self, answer: str) -> None:
         if not self.is_active:

@@ -33,7 +33,7 @@ class Waiting(Dialog[bool], Generic[T]):
     def compose(self) -> Iterable[Widget]:
         yield from super().compose()
         bar = JobBar(self.ide)
-        bar.styles.dock = "bottom"
+        bar.set_styles(dock="bottom", offset=(0, -1))  # Over the dimmed one behind.
         yield bar
 
     def on_mount(self) -> None:

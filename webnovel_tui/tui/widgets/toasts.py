@@ -21,7 +21,7 @@ def _chop_round_toasts(self: Compositor, crop: Region, is_painted: Callable[[int
             rows = widget.render_lines(shown.translate(-region.offset))
             for y, row in zip(shown.line_range, rows, strict=True):
                 for x in chops[y].keys() & shown.column_range if is_painted(y) else ():
-                    chops[y][x] = row if x == shown.x else Strip([], 0)
+                    chops[y][x] = row.adjust_cell_length(shown.width) if x == shown.x else Strip([], 0)
     return chops
 
 

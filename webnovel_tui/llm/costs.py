@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from webnovel_tui.book import files, userconfig
+from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import BOOK_CAP
 from webnovel_tui.book.layout import Layout
 from webnovel_tui.i18n import t, t_or
@@ -70,6 +71,16 @@ def charges(root: Path | None) -> list[Charge]:
     return found
 
 
+def placed(book: Book) -> list[Charge]:
+    """With each chapter where it is now, which its id in the journal's path tells. 0 is one that has gone."""
+    found, numbers, work = charges(book.root), book.identities.numbers, book.paths.relative(book.paths.work)
+    for charge in found:
+        folder, inside, _ = charge.journal.removeprefix(f"{work}/").partition("/")
+        if charge.chapter and inside and charge.journal.startswith(work):
+            charge.chapter = numbers.get(folder, 0)
+    return found
+
+
 def total(settings: Settings, items: Iterable[Charge]) -> Total:
     paid = [item.priced(settings) for item in items if item.prompt_tokens or item.reply_tokens]
     return Total(
@@ -89,9 +100,9 @@ def grouped(items: Iterable[Charge], by: str) -> dict[Any, list[Charge]]:
     return groups
 
 
-def label(by: str, value: Any) -> str:
+def label(book: Book, by: str, value: Any) -> str:
     if by == "chapter":
-        return t("llm.no_chapter") if value is None else t("book.chapter", number=value)
+        return book.label(value) if value else t("llm.no_chapter" if value is None else "llm.gone_chapter")
     return t_or(f"llm.step_{value}", value) if by == "step" else str(value)
 
 

@@ -11,6 +11,7 @@ import apsw
 
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import named
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -207,7 +208,7 @@ def wake() -> Embedder | None:
 
 def place_of(book: Book, hit: Hit) -> str:
     if hit.chapter:
-        return f"{book.label(hit.chapter)} {book.chapter_title(hit.chapter)}".strip()
+        return named(book, hit.chapter)
     return Path(hit.path).stem or t("search.whole_book")
 
 

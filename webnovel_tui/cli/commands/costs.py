@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import asdict
 
+from webnovel_tui.book.book import Book
 from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, table
@@ -18,12 +19,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, job: Job) -> Result:
-    root, settings = find_book(args.book), Settings.load()
+    book, settings = Book(find_book(args.book)), Settings.load()
     by = args.by or ("step" if args.chapter else "chapter")
-    charges = [charge for charge in costs.charges(root) if args.chapter in (None, charge.chapter)]
+    charges = [charge for charge in costs.placed(book) if args.chapter in (None, charge.chapter)]
     groups = {key: costs.total(settings, group) for key, group in costs.grouped(charges, by).items()}
-    total, cap = costs.total(settings, charges), costs.book_cap(root)
-    labelled = [*((costs.label(by, key), part) for key, part in groups.items()), (t("llm.in_all"), total)]
+    total, cap = costs.total(settings, charges), costs.book_cap(book.root)
+    labelled = [
+        *((costs.label(book, by, key), part) for key, part in groups.items()),
+        (t("llm.in_all"), total),
+    ]
     text = table(
         (name, t("llm.calls", count=part.calls), f"{part.tokens:,} tokens", part.price)
         for name, part in labelled

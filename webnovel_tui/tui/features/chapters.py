@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.feature import Action, Feature, has_chapter, writable, writable_chapter
-from webnovel_tui.tui.widgets.outline import MARKS, short_label
+from webnovel_tui.tui.widgets.outline import MARKS
 from webnovel_tui.tui.widgets.rows import Row
 
 if TYPE_CHECKING:
@@ -25,7 +26,12 @@ async def choose_chapter(
     ide: Ide, title: str, at: int | None, offered: Callable[[ChapterStatus], bool] = bool
 ) -> int | None:
     rows = [
-        Row(f"{MARKS[s.state]} {s.label} {s.title}", s.number, words=short_label(s.label), id=str(s.number))
+        Row(
+            f"{MARKS[s.state]} {titled(s.label, s.title)}",
+            s.number,
+            words=short_label(s.label),
+            id=str(s.number),
+        )
         for s in filter(offered, await _listed(ide))
     ]
     chosen: int | None = await ide.choose(title, rows, at=at, filterable=True)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book import desk
+from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -93,16 +94,25 @@ async def set_goals(ide: Ide) -> None:
         ide.changed()
 
 
-async def set_published(ide: Ide) -> None:
-    book = ide.project.book
+async def choose_published(ide: Ide) -> int | None:
     written = [status for status in ide.chapters.values() if status.path]
     rows = [
         Row(t("editor.none_published"), 0),
-        *(Row(f"{each.label} {each.title}", each.number, words=str(each.number)) for each in written),
+        *(
+            Row(titled(each.label, each.title), each.number, words=short_label(each.label))
+            for each in written
+        ),
     ]
-    through = book.config.published_through
-    number = await ide.choose(t("editor.set_published"), rows, t("editor.published_about"), through, True)
-    if number is not None and number != through and ide.editor.save():
+    through = ide.project.book.config.published_through
+    number: int | None = await ide.choose(
+        t("editor.set_published"), rows, t("editor.published_about"), through, True
+    )
+    return number
+
+
+async def set_published(ide: Ide) -> None:
+    book, number = ide.project.book, await choose_published(ide)
+    if number not in (None, book.config.published_through) and ide.editor.save():
         book.update_config({"published_through": number})
         ide.editor.show_state()
         ide.changed()

@@ -28,10 +28,11 @@ class CostsPane(ListPane):
         self.charges: list[Charge] = []
 
     def load(self) -> Sequence[Row]:
-        self.charges, settings = costs.charges(self.ide.project.book.root), Settings.load()
+        self.charges, settings = costs.placed(self.ide.project.book), Settings.load()
         groups = costs.grouped(reversed(self.charges), self.by)
         return [
-            Row(_summary(settings, self.by, key, group), group, id=str(key)) for key, group in groups.items()
+            Row(self._summary(settings, self.by, key, group), group, id=str(key))
+            for key, group in groups.items()
         ]
 
     def heading(self) -> Words:
@@ -46,7 +47,9 @@ class CostsPane(ListPane):
 
     def detail(self, row: Row) -> Words:
         settings, by = Settings.load(), "model" if self.by == "step" else "step"
-        return lines(_summary(settings, by, *group) for group in costs.grouped(row.value[::-1], by).items())
+        return lines(
+            self._summary(settings, by, *group) for group in costs.grouped(row.value[::-1], by).items()
+        )
 
     async def choose(self, row: Row) -> None:
         await prompts.browse(self.ide, row.value)
@@ -65,7 +68,6 @@ class CostsPane(ListPane):
         if model:
             await setup.set_price(self.ide, model)
 
-
-def _summary(settings: Settings, by: str, key: object, charges: list[Charge]) -> Words:
-    total = costs.total(settings, charges)
-    return line(pad(costs.label(by, key), 9), pad(total.price, 8), (f"{total.tokens:,} tokens", MUTED))
+    def _summary(self, settings: Settings, by: str, key: object, charges: list[Charge]) -> Words:
+        total, name = costs.total(settings, charges), costs.label(self.ide.project.book, by, key)
+        return line(pad(name, 11), pad(total.price, 8), (f"{total.tokens:,} tokens", MUTED))

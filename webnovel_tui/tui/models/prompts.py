@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from webnovel_tui.book import files
+from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.llm import costs, templates
@@ -17,8 +18,8 @@ from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, line, lines, p
 
 async def browse(ide: Ide, charges: Sequence[Charge] | None = None) -> None:
     """`charges` come newest first. By default they are all the book's."""
-    root = ide.project.book.root
-    rows = await ide.compute(lambda: _calls(costs.charges(root)[::-1] if charges is None else charges))
+    book, root = ide.project.book, ide.project.book.root
+    rows = await ide.compute(lambda: _calls(book, costs.placed(book)[::-1] if charges is None else charges))
     if not rows:
         raise UserError("llm.no_prompts")
     at = None
@@ -31,11 +32,11 @@ async def browse(ide: Ide, charges: Sequence[Charge] | None = None) -> None:
             return
 
 
-def _calls(charges: Sequence[Charge]) -> list[Row]:
+def _calls(book: Book, charges: Sequence[Charge]) -> list[Row]:
     settings, rows = Settings.load(), []
     for journal, group in costs.grouped(charges, "journal").items():
         last, total = group[0], costs.total(settings, group)
-        what = f"{costs.label('chapter', last.chapter)} {costs.label('step', last.step)}"
+        what = f"{costs.label(book, 'chapter', last.chapter)} {costs.label(book, 'step', last.step)}"
         cached = sum(charge.cached_tokens for charge in group)
         detail = t(
             "llm.call_detail",

@@ -13,6 +13,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
+from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Status
@@ -80,7 +81,7 @@ class SearchBox(Dialog[Hit]):
             ("enter", t("search.jump"), self.pick),
             ("tab", t("search.scope"), self.next_scope),
             ("ctrl+g", t("search.until"), partial(self.ide.spawn, self.choose_chapter, self)),
-            ("ctrl+t", t("search.meaning"), partial(self.ide.run, "search_meaning")),
+            ("ctrl+t", t("search.key_meaning"), partial(self.ide.run, "search_meaning")),
         ]
 
     def on_mount(self) -> None:
@@ -197,7 +198,7 @@ class SearchBox(Dialog[Hit]):
 
     async def choose_chapter(self) -> None:
         written = (chapter for chapter in self.ide.chapters.values() if chapter.path)
-        rows = [Row(f"{c.label} {c.title}", c.number, words=str(c.number)) for c in written]
+        rows = [Row(titled(c.label, c.title), c.number, words=short_label(c.label)) for c in written]
         rows.insert(0, Row(t("search.whole_book"), 0))
         at = 0 if self.state.until else self.ide.chapter
         if (number := await self.ide.choose(t("search.until"), rows, at=at, filterable=True)) is not None:

@@ -17,6 +17,7 @@ from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.widgets.steady import Steady
@@ -41,12 +42,6 @@ class Item:
     children: Sequence[Item] | None = None
 
 
-def short_label(label: str) -> str:
-    """12 for 第12章 or Chapter 12; 楔子 stays."""
-    numbered = re.fullmatch(r"(?:第|Chapter )(\d+)章?", label)
-    return numbered[1] if numbered else label
-
-
 def _length(characters: int) -> str:
     if characters < 10_000:
         return str(characters or "")
@@ -54,9 +49,8 @@ def _length(characters: int) -> str:
 
 
 def _chapter(status: ChapterStatus) -> Item:
-    title = "" if status.title == status.label else status.title
     figure = ("↑" if status.published else f"{UNREAD} " * status.unread) + _length(status.characters)
-    return Item(status.number, f"{short_label(status.label)} {title}", figure, status.state)
+    return Item(status.number, titled(short_label(status.label), status.title), figure, status.state)
 
 
 def _worst(items: Iterable[Item]) -> str:

@@ -1,0 +1,42 @@
+"""Chapters as readers know them. After a 楔子, a chapter's number is not its place."""
+
+import re
+from collections.abc import Iterable
+
+from webnovel_tui.book.book import Book
+
+
+def short_label(label: str) -> str:
+    """12 for 第12章 or Chapter 12; 楔子 stays."""
+    numbered = re.fullmatch(r"(?:第|Chapter )(\d+)章?", label)
+    return numbered[1] if numbered else label
+
+
+def titled(label: str, title: str) -> str:
+    """第8章 盐仓. A 楔子 is its own title."""
+    return label if title in ("", label) else f"{label} {title}"
+
+
+def named(book: Book, number: int) -> str:
+    return titled(book.label(number), book.chapter_title(number))
+
+
+def listed(book: Book, numbers: Iterable[int]) -> str:
+    """楔子、1-9、12"""
+    series: list[list[str]] = []
+    for name in (short_label(book.label(number)) for number in sorted(set(numbers))):
+        if series and name.isdecimal() and series[-1][-1] == str(int(name) - 1):
+            series[-1][1:] = [name]
+        else:
+            series.append([name])
+    return "、".join(map("-".join, series))
+
+
+def place(book: Book, shown: int) -> int:
+    """Where the chapter that readers call 第`shown`章 is, or will be. If numbers restart, the latest such."""
+    identities = book.identities
+    if shown and identities.labels:
+        for number in range(max(identities.labels) + shown, 0, -1):
+            if short_label(book.label(number)) == str(shown):
+                return number
+    return shown

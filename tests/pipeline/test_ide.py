@@ -90,8 +90,19 @@ async def test_the_morning_queue_shows_accepts_and_sends_back(root, run):
         await ui.press("f", "enter")
         await ui.until(lambda: ui.ide.editor.has_focus_within)
         assert ui.ide.editor.text.index("这一段很拖沓") <= ui.ide.editor.cursor
+        await ui.run("resume_run")  # The last run only reviewed.
+        await ui.see("重写：第 2 章", "粗估")
+        await ui.press("enter")
+        await ui.told("重写了第 2 章")
     assert states(root)[3] == "planned"
-    assert run("--stages", "rewrite")["chapters"] == {"rewrite": [2]}
+
+
+async def test_the_open_chapter_shows_what_a_run_writes_under_a_new_title(project):
+    project.close()
+    async with running(project.book.root, 1) as ui:
+        await ui.until(lambda: ui.ide.session.watching)
+        ui.ide.project.book.write_chapter(1, "# 第1章 渡口\n\n船来了。\n", "draft", "渡口")
+        await ui.see("船来了。")
 
 
 async def test_one_sentence_and_a_dialogue_make_a_book(model, tmp_path, monkeypatch):
@@ -103,6 +114,13 @@ async def test_one_sentence_and_a_dialogue_make_a_book(model, tmp_path, monkeypa
         shot(ui, "new-small")
         await ui.press("ctrl+s")
         await ui.see("主角是谁")
+        await ui.press("escape")
+        await ui.told("已停止")
+        await ui.run("write_book")
+        await ui.see("先问我几个问题", "渡口悬疑")
+        await ui.press("ctrl+s")
+        await ui.see("主角是谁")
+        assert model.templates == ["cocreate"]
         shot(ui, "cocreate-small")
         await ui.press("3")
         await ui.type("一个哑巴船夫")

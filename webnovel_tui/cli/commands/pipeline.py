@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from webnovel_tui.book import files, morning
+from webnovel_tui.book.labels import listed
 from webnovel_tui.book.layout import find_book, nearest_book
-from webnovel_tui.book.numerals import parse_number, runs
+from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.cli.main import chapter_number, number
 from webnovel_tui.cli.output import Result, ask, interactive, say, stopped
 from webnovel_tui.errors import UsageError, UserError
@@ -117,8 +118,12 @@ def _ask(asked: Question) -> str:
 
 def _result(pipeline: Pipeline, data: dict[str, Any], code: int) -> Result:
     progress, state = pipeline.progress, pipeline.state
-    unread = sorted(morning.unread(pipeline.project.book)) if pipeline.project else []
-    lines = ["" if code else outcome.ended(progress), *outcome.lines(progress, pipeline.skipped, unread)]
+    book = pipeline.project.book if pipeline.project else None
+    unread = sorted(morning.unread(book)) if book else []
+    lines = [
+        "" if code else outcome.ended(progress),
+        *outcome.lines(book, progress, pipeline.skipped, unread),
+    ]
     if state.stages == ["cocreate"] and not code:
         lines += [state.prompt, t("pipeline.instruction_kept")]
     known = {"book": pipeline.root, "stages": state.stages, "completed": state.completed}
@@ -144,14 +149,16 @@ def _diagnose(root: Path, job: Job) -> Result:
 
 def _answer(root: Path, args: Namespace, job: Job) -> Result:
     with Project.writing(find_book(root), job) as project:
+        book = project.book
         if args.accept:
             for one in args.accept:
                 approving.accept(project, one)
-            return Result({"accepted": args.accept}, t("pipeline.accepted", chapters=runs(args.accept)))
+            return Result(
+                {"accepted": args.accept}, t("pipeline.accepted", chapters=listed(book, args.accept))
+            )
         withdrawn = approving.send_back(project, args.send_back, args.note or "", job, withdraw=args.withdraw)
-        lines = [t("pipeline.sent_back", chapter=project.book.label(args.send_back))]
-        lines += [t("pipeline.withdrawn", chapters=runs(withdrawn))] * bool(withdrawn)
+        lines = [approving.sent_back(book, args.send_back, withdrawn)]
         later = approving.built_on(project, args.send_back)
-        lines += [t("pipeline.could_withdraw", chapters=runs(later))] * bool(later)
+        lines += [t("pipeline.could_withdraw", chapters=listed(book, later))] * bool(later)
         data = {"sent_back": args.send_back, "withdrawn": withdrawn, "built_on": later}
         return Result(data, "\n".join(lines))

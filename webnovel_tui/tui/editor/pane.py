@@ -219,9 +219,9 @@ class EditorPane(Vertical):
             conflicts.insist(self, self.buffer)
 
     def disk_changed(self, paths: Iterable[Path] | None = None) -> None:
-        """Safe to call for our own writes. With no `paths`, it looks anyway."""
+        """Safe to call for our own writes. With no `paths`, or no file yet, it looks anyway."""
         buffer = self.buffer
-        if buffer and (paths is None or buffer.path in set(paths)):
+        if buffer and (paths is None or buffer.path in set(paths) or not buffer.path.exists()):
             path = buffer.path
             try:
                 newer = buffer.look(self.text, self.area.revision)

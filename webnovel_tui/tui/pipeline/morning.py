@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from webnovel_tui.book import morning
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.labels import listed, titled
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -51,7 +51,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
     withdraw = False
     if later := await ide.compute(lambda: approving.built_on(project, number)):
         choices = {False: t("pipeline.keep_later"), True: t("pipeline.withdraw_later")}
-        withdraw = await ide.choose(title, choices, t("pipeline.built_on", chapters=runs(later)))
+        withdraw = await ide.choose(title, choices, t("pipeline.built_on", chapters=listed(book, later)))
         if withdraw is None:
             return
 
@@ -62,10 +62,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
         gone = await ide.job(title, work)
     finally:
         ide.changed()
-    told = [t("pipeline.sent_back", chapter=label)] + [t("pipeline.withdrawn", chapters=runs(gone))] * bool(
-        gone
-    )
-    ide.notify(" ".join(told))
+    ide.notify(approving.sent_back(book, number, gone))
 
 
 def _finding(issue: Issue) -> Words:
@@ -80,7 +77,7 @@ class MorningPane(ListPane):
         Key("y", "pipeline.key_accept", "accept", writes=True),
         Key("b", "pipeline.key_send_back", "send_back", writes=True),
         Key("f", "pipeline.key_findings", "findings"),
-        Key("r", "pipeline.resume", "resume", row=False, writes=True),
+        Key("r", "pipeline.key_rewrite", "resume", row=False, writes=True),
     )
 
     def __init__(self, ide: Ide) -> None:
@@ -103,10 +100,9 @@ class MorningPane(ListPane):
         serious = any(map(looks.is_serious, issues))
         text = line(
             (MARKS[status.state], MUTED if status.state == "committed" else WARN),
-            status.label,
-            status.title,
+            titled(status.label, status.title),
             (t("pipeline.is_sent_back") * sent_back, WARN),
-            (t("pipeline.was_rewritten") * (look.rewritten == sha), MUTED),
+            (t("pipeline.was_rewritten") * (look.rewritten == sha and not sent_back), MUTED),
             (t("pipeline.findings_count", count=len(issues)) * bool(issues), BAD if serious else MUTED),
         )
         return Row(text, issues, chapter=status.number, id=str(status.number))

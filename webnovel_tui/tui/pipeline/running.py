@@ -12,6 +12,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.tui.features.pipeline import Night
 from webnovel_tui.tui.steps.flow import Busy
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, lines, plain
 from webnovel_tui.workflows.pipeline import approving, outcome
 from webnovel_tui.workflows.pipeline.cocreating import Ask, Question
 from webnovel_tui.workflows.pipeline.options import Options
@@ -34,7 +35,9 @@ async def _answer(ide: Ide, asked: Question) -> str | None:
         _OWN_WORDS: t("pipeline.own_words"),
         _ENOUGH: t("pipeline.enough"),
     }
-    message = f"{asked.question}\n\n{t('pipeline.instruction')}：{asked.instruction}"
+    message = lines(
+        [asked.question, "", plain(t("pipeline.instruction"), HEADING), plain(asked.instruction, MUTED)]
+    )
     while (chosen := await ide.choose(title, choices, message, filterable=False)) is _OWN_WORDS:
         if words := await ide.ask(title, message=message, lines=4):
             return words
@@ -88,10 +91,10 @@ async def go(ide: Ide, options: Options) -> None:
     ide.show_pane("pipeline", focus=False)
     try:
         await ide.job(t("pipeline.pane"), work, partial(setattr, night, "text"))
-        night.ending = "\n".join([outcome.ended(progress), *outcome.lines(progress)])
+        night.ending = "\n".join([outcome.ended(progress), *outcome.lines(project.book, progress)])
         ide.notify(night.ending)
     except UserError as error:
-        night.ending = "\n".join([str(error), *outcome.lines(progress)])
+        night.ending = "\n".join([str(error), *outcome.lines(project.book, progress)])
         if session and not session.closing:
             ide.report(error)
     finally:

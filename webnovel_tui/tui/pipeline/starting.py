@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from webnovel_tui.book import morning
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import listed, place
 from webnovel_tui.book.layout import is_book
-from webnovel_tui.book.numerals import parse_number, runs
+from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -17,7 +22,7 @@ from webnovel_tui.tui.planning.waiting import wait_for
 from webnovel_tui.tui.screens.form import Field, Values
 from webnovel_tui.tui.screens.paths import typed_path
 from webnovel_tui.workflows.init.create import require_free
-from webnovel_tui.workflows.pipeline import approving, second_look, writing
+from webnovel_tui.workflows.pipeline import approving, writing
 from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.options import DEFAULT_STAGES, STAGES, Options, Scope
 from webnovel_tui.workflows.pipeline.run import Pipeline
@@ -44,16 +49,18 @@ async def _has_model(ide: Ide) -> bool:
     return await ide.compute(lambda: Gateway(None, Job()).available("writer")) or await setup.add(ide)
 
 
-def _options(values: Values, upcoming: int, end: int, restart: bool) -> Options:
+def _options(book: Book, values: Values, upcoming: int, restart: bool) -> Options:
+    end = last_chapter(book)
     stages, goal, count = _PLANS[values["plan"]], values["goal"], parse_number(values["count"] or "0") or 0
     if "write" not in stages:
         goal = "end"
     if goal != "end" and not 0 < count < _MOST:
-        raise UsageError("cli.not_a_number", text=values["count"])
+        raise UsageError("pipeline.bad_count", text=values["count"])
+    count = place(book, count) if goal == "chapter" else count
     if 0 < end < {"more": upcoming, "chapter": count}.get(goal, 0):
         raise UsageError("pipeline.ends_sooner", end=end)
     write_to = {"more": min(upcoming + count - 1, end or _MOST), "chapter": count}.get(goal, 0)
-    scope = Scope(write_to, count * (goal == "days"), *parse_span(values["range"]))
+    scope = Scope(write_to, count * (goal == "days"), *(place(book, n) for n in parse_span(values["range"])))
     return Options(stages, scope, cap=values["cap"], restart=restart)
 
 
@@ -73,13 +80,15 @@ async def start(ide: Ide) -> None:
 
 async def resume(ide: Ide) -> None:
     last, restart = await _last_request(ide)
+    if last and (await ide.compute(lambda: morning.load(ide.project.book))).sent_back:
+        # Whatever that run was for, the author was told that the next one rewrites these.
+        last = replace(last, stages=last.stages + ("rewrite",) * ("rewrite" not in last.stages))
     await (_confirm(ide, last) if last else _ask(ide, None, restart))
 
 
 async def _ask(ide: Ide, last: Options | None, restart: bool) -> None:
     project = ide.project
     upcoming = await ide.compute(lambda: approving.next_unwritten(project))
-    end = last_chapter(project.book)
     goals = {name: t(f"pipeline.goal_{name}") for name in _GOALS}
     fields = [
         Field(
@@ -92,21 +101,16 @@ async def _ask(ide: Ide, last: Options | None, restart: bool) -> None:
     ]
     about = t("pipeline.start_about", chapter=project.book.label(upcoming))
     if values := await ide.form(
-        t("pipeline.start"), fields, about, lambda given: _options(given, upcoming, end, restart)
+        t("pipeline.start"), fields, about, lambda given: _options(project.book, given, upcoming, restart)
     ):
-        await _confirm(ide, _options(values, upcoming, end, restart))
+        await _confirm(ide, _options(project.book, values, upcoming, restart))
 
 
 def _foreseen(project: Project, options: Options) -> str:
-    stages, scope = options.stages, options.scope
-    due = writing.Goal(project, scope).due() if "write" in stages else []
-    unseen = second_look.unseen(project.book, second_look.in_scope(project, scope))
-    reviewed = {*unseen, *filter(scope.holds, due)} if "review" in stages else set()
-    total = writing.forecast(project, Gateway(project.book.root, Job()), len(due), len(reviewed))
-    told = [t("pipeline.will_write", chapters=runs(due))] * bool(due)
-    told += [t("pipeline.will_review", chapters=runs(reviewed))] * bool(reviewed)
+    book, work = project.book, writing.ahead(project, options)
+    told = [t(f"pipeline.will_{kind}", chapters=listed(book, some)) for kind, some in work.items() if some]
     if told:
-        told.append(t("pipeline.will_cost", total=total))
+        told.append(t("pipeline.will_cost", total=writing.forecast(project, Gateway(book.root, Job()), work)))
         told.append(t("pipeline.will_cap", cap=options.cap) if options.cap else t("pipeline.no_own_cap"))
     return "\n".join(told)
 
@@ -121,20 +125,26 @@ async def _confirm(ide: Ide, options: Options) -> None:
         ide.spawn(lambda: running.go(ide, options))
 
 
+def _begun(root: Path) -> str:
+    """The sentence of a book that was never made. Only the same words go on with its dialogue."""
+    with suppress(UserError):  # The run says what is wrong with its progress.
+        return states.load(root).idea
+    return ""
+
+
 async def new_book(ide: Ide) -> None:
     """From one sentence. A dialogue that was left half way is taken up again in the same folder."""
     parent = ide.project.book.root.parent if ide.has_book else Path.cwd()
     names = (f"{t('pipeline.new_folder')}{n if n > 1 else ''}" for n in range(1, _MOST))
+    folder = next(name for name in names if not is_book(parent / name))
+    begun = await ide.compute(lambda: _begun(parent / folder))
     talk = {"cocreate": t("pipeline.talk_first"), "write": t("pipeline.no_talk")}
     fields = [
-        Field("prompt", t("pipeline.field_prompt"), "", t("pipeline.prompt_example"), lines=4, required=True),
-        Field("first", t("pipeline.field_talk"), choices=talk),
         Field(
-            "folder",
-            t("pipeline.field_folder"),
-            next(n for n in names if not is_book(parent / n)),
-            required=True,
+            "prompt", t("pipeline.field_prompt"), begun, t("pipeline.prompt_example"), lines=4, required=True
         ),
+        Field("first", t("pipeline.field_talk"), choices=talk),
+        Field("folder", t("pipeline.field_folder"), folder, required=True),
     ]
 
     def request(values: Values) -> tuple[Path, Options]:
@@ -150,7 +160,7 @@ async def new_book(ide: Ide) -> None:
         root, options = request(values)
         await wait_for(
             ide,
-            t("init.imagining"),
+            t("pipeline.making_book"),
             lambda job: Pipeline(root, options, job, ask=running.asker(ide)).make_book(),
         )
         await ide.open_book(root)

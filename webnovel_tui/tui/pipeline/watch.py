@@ -23,9 +23,15 @@ def _action(key: str, label: str, action: str) -> Key:
     return Key(key, label, "act", row=False, arguments=(action,))
 
 
+def _tail(text: str) -> str:
+    """With no blank lines, since the pane may be four rows high."""
+    return "\n".join(filter(str.strip, text[-_TAIL:].split("\n")))
+
+
 class WatchPane(ListPane):
     EMPTY = "pipeline.pane_empty"
     ENTER = "pipeline.read_all"
+    DEFAULT_CSS = "WatchPane .pane-body.wide > Rows { max-width: 30%; }"
     KEYS = (
         _action("p", "pipeline.key_pause", "pause_run"),
         _action("s", "pipeline.key_start", "start_run"),
@@ -57,7 +63,7 @@ class WatchPane(ListPane):
             self.show_heading(headline)
         if night.running and night.text != self._text:
             self._text = night.text
-            self.show_detail(night.text[-_TAIL:])
+            self.show_detail(_tail(night.text))
 
     def follows_end(self) -> bool:
         return self.night.running
@@ -97,7 +103,7 @@ class WatchPane(ListPane):
     def detail(self, row: Row) -> Words:
         night = self.night
         if night.running:
-            return night.text[-_TAIL:]
+            return _tail(night.text)
         return row.detail if row.id not in STAGES else night.ending or row.detail or self._stopped()
 
     def _stopped(self) -> Words:

@@ -1,6 +1,8 @@
 """The morning after: accept a chapter, send it back, or leave a note for the next."""
 
 from webnovel_tui.book import morning
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import listed
 from webnovel_tui.book.text import count
 from webnovel_tui.commits.artifacts import PENALTIES, Issue
 from webnovel_tui.errors import UsageError
@@ -84,6 +86,11 @@ def send_back(project: Project, number: int, note: str, job: Job, *, withdraw: b
     for one in reversed(later):
         _withdraw(Task(project, one, job))
     return later
+
+
+def sent_back(book: Book, number: int, withdrawn: list[int]) -> str:
+    told = [t("pipeline.sent_back", chapter=book.label(number))]
+    return "\n".join(told + [t("pipeline.withdrawn", chapters=listed(book, withdrawn))] * bool(withdrawn))
 
 
 def _withdraw(task: Task) -> None:

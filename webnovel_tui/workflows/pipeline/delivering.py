@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Review
 from webnovel_tui.commits.vocabulary import PLACE, aspect
 from webnovel_tui.errors import UserError
@@ -79,7 +79,7 @@ def _sorted_out(project: Project) -> tuple[list[_Ready], dict[str, list[int]]]:
         if not committed:
             reason = "uncommitted"
         elif review is None or review.review_skipped:
-            reason = "unreviewed"
+            reason = "imported" if row.imported else "unreviewed"
         elif chapter_id in said.sent_back or (any(issue.blocks for issue in review.issues) and not accepted):
             reason = "blocked"
         else:
@@ -108,7 +108,7 @@ def prove(project: Project, scope: Scope) -> Proof:
         if book.identities.ids.get(number) in logged:
             proof.note(file.path, looks.sha_of(book, number))
     owed = {one.row.number for one in _owed(book, ready, logged)}
-    proof.missing += [t("pipeline.not_delivered", chapters=runs(owed))] * bool(owed)
+    proof.missing += [t("pipeline.not_delivered", chapters=listed(book, owed))] * bool(owed)
     for one in ready:
         if one.row.number not in owed:
             proof.note(one.snapshot(book), logged[book.chapter_id(one.row.number)].snapshot_sha256)
@@ -153,10 +153,13 @@ def run(shift: Shift) -> None:
         )
         for one in ready
     ]
-    notes = [t(f"pipeline.held_{reason}", chapters=runs(numbers)) for reason, numbers in held.items()]
+    notes = {why: t(f"pipeline.held_{why}", chapters=listed(book, numbers)) for why, numbers in held.items()}
     title = t("pipeline.delivery_title", count=len(rows))
-    files.write_if_changed(_log(book, "md"), pages.page(title, notes, t("pipeline.delivery_columns"), rows))
-    for note in notes:
+    files.write_if_changed(
+        _log(book, "md"), pages.page(title, notes.values(), t("pipeline.delivery_columns"), rows)
+    )
+    notes.pop("imported", None)  # Nothing to act on, night after night.
+    for note in notes.values():
         job.warn(note)
 
 

@@ -30,7 +30,7 @@ class Look(Open):
         return self.review if self.review and self.review.reviewed_sha256 == sha else None
 
 
-def _path(book: Book, number: int) -> Path:
+def path(book: Book, number: int) -> Path:
     return book.paths.record / "second_looks" / f"{book.chapter_id(number)}.json"
 
 
@@ -40,7 +40,7 @@ def report_path(book: Book, number: int) -> Path:
 
 def load(book: Book, number: int) -> Look:
     try:
-        return assets.load(Look, _path(book, number))
+        return assets.load(Look, path(book, number))
     except UserError as error:
         if error.key == "book.unreadable":
             raise
@@ -48,7 +48,7 @@ def load(book: Book, number: int) -> Look:
 
 
 def save(book: Book, number: int, look: Look) -> None:
-    files.write_json(_path(book, number), look.model_dump(exclude_defaults=True))
+    files.write_json(path(book, number), look.model_dump(exclude_defaults=True))
 
 
 def sha_of(book: Book, number: int) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import listed
 from webnovel_tui.i18n import t
 from webnovel_tui.workflows.pipeline.diagnosing import Standing
 from webnovel_tui.workflows.pipeline.shift import Progress
@@ -15,17 +16,24 @@ def ended(progress: Progress) -> str:
     return t("pipeline.done_but", stages=names) if names else t("pipeline.all_done")
 
 
-def lines(progress: Progress, skipped: Sequence[str] = (), unread: Collection[int] = ()) -> list[str]:
+def lines(
+    book: Book | None, progress: Progress, skipped: Sequence[str] = (), unread: Collection[int] = ()
+) -> list[str]:
     told = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
-    told += [t(f"pipeline.did_{what}", chapters=runs(set(done))) for what, done in progress.finished.items()]
+    if book:
+        told += [
+            t(f"pipeline.did_{what}", chapters=listed(book, done)) for what, done in progress.finished.items()
+        ]
     told += [t("write.spent", total=progress.spent)] * bool(progress.spent and progress.spent.calls)
-    return told + [t("pipeline.to_read", chapters=runs(unread))] * bool(unread)
+    return [*told, t("pipeline.to_read", chapters=listed(book, unread))] if book and unread else told
 
 
 def diagnosis(found: Sequence[Standing]) -> list[str]:
     told = []
     for one in found:
-        told.append(f"{t(f'pipeline.stage_{one.stage}')}  {t(f'pipeline.status_{one.status}')}")
+        told.append(
+            t("pipeline.pair", name=t(f"pipeline.stage_{one.stage}"), text=t(f"pipeline.status_{one.status}"))
+        )
         told += [f"  - {detail}" for detail in one.details[:_MOST_DETAILS]]
         if (more := len(one.details) - _MOST_DETAILS) > 0:
             told.append(f"  {t('pipeline.and_more', count=more)}")

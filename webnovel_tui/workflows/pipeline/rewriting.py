@@ -7,7 +7,7 @@ from webnovel_tui.book import backup, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import PRE_REWRITE
 from webnovel_tui.book.config import Open
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -83,7 +83,7 @@ def cases(project: Project, scope: Scope, sent_back_only: bool = False) -> list[
 def prove(project: Project, scope: Scope) -> Proof:
     book, proof = project.book, Proof(project.book)
     due = [c.number for c in cases(project, scope) if not c.spared and (c.urgent or not c.failed)]
-    proof.missing += [t("pipeline.not_rewritten", chapters=runs(due))] * bool(due)
+    proof.missing += [t("pipeline.not_rewritten", chapters=listed(book, due))] * bool(due)
     for number in _numbers(project, scope):
         sha, original = looks.sha_of(book, number), looks.load(book, number).original
         proof.note(book.path_for(number), sha)
@@ -98,10 +98,10 @@ def run(shift: Shift, sent_back_only: bool = False) -> None:
     scope = Scope() if sent_back_only else shift.options.scope
     found = cases(project, scope, sent_back_only)
     if not sent_back_only and (unseen := second_look.unseen(book, second_look.in_scope(project, scope))):
-        shift.job.warn(t("pipeline.review_first", chapters=runs(unseen)))
+        shift.job.warn(t("pipeline.review_first", chapters=listed(book, unseen)))
     for reason in ("published", "author"):
         if spared := [case.number for case in found if case.spared == reason]:
-            shift.job.warn(t(f"pipeline.spared_{reason}", chapters=runs(spared)))
+            shift.job.warn(t(f"pipeline.spared_{reason}", chapters=listed(book, spared)))
     for number in () if sent_back_only else _numbers(project, scope):
         if (original := looks.load(book, number).original) and not backup_path(book, number).exists():
             files.write_text(backup_path(book, number), project.commits.snapshot(original))
@@ -114,7 +114,9 @@ def run(shift: Shift, sent_back_only: bool = False) -> None:
             second_look.summarise(project)
     stuck = [c for c in cases(project, scope, sent_back_only) if c.failed and c.urgent and not c.spared]
     if stuck:
-        reasons = "\n".join(f"{book.label(case.number)}：{case.look.failure}" for case in stuck)
+        reasons = "\n".join(
+            t("pipeline.pair", name=book.label(case.number), text=case.look.failure) for case in stuck
+        )
         raise NeedsAuthor("pipeline.rewrite_stuck", reasons=reasons, number=stuck[0].number)
 
 
@@ -210,4 +212,7 @@ def _put_in_place(task: Task, passed: _Passed) -> None:
 
 def _impact(task: Task) -> list[str]:
     affected = impact(task.project, task.number, task.job).affected
-    return [f"{task.book.label(one.chapter)}：{one.reason}（“{one.quote}”）" for one in affected]
+    return [
+        t("pipeline.affected", chapter=task.book.label(one.chapter), reason=one.reason, quote=one.quote)
+        for one in affected
+    ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.book import assets, files, morning
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.labels import listed
 from webnovel_tui.book.text import body, shorten
 from webnovel_tui.commits.artifacts import Fulfillment, Review
 from webnovel_tui.i18n import t
@@ -59,7 +59,7 @@ def prove(project: Project, scope: Scope) -> Proof:
             proof.checkpoints.append(f"chapter:{status.number}:review#{sha[:12]}")
         else:
             due.append(status.number)
-    proof.missing += [t("pipeline.not_looked_at", chapters=runs(due))] * bool(due)
+    proof.missing += [t("pipeline.not_looked_at", chapters=listed(book, due))] * bool(due)
     proof.need(summary_path(book))
     return proof
 
@@ -100,13 +100,16 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
     ]
     dormant.sort(key=lambda thread: -thread.urgency(number))
     following = body(book.text(number + 1)).strip() if ledger.chapter(number + 1) else ""
+    written = book.identities.written
     values = {
         **first.values,
         "nodes": nodes or [],
-        "recent": list(map(_in_brief, ledger.recent(number - 1, _RECENT))),
+        "recent": [f"{written(row.number)}：{_in_brief(row)}" for row in ledger.recent(number - 1, _RECENT)],
         "before": body(book.text(number - 1)).strip()[-_SEAM:] if number > 1 else "",
         "after": following[:_SEAM],
-        "threads": [f"{shorten(one.content, 60)}（第{one.planted}章埋下）" for one in dormant[:_THREADS]],
+        "threads": [
+            f"{shorten(one.content, 60)}（{written(one.planted)}埋下）" for one in dormant[:_THREADS]
+        ],
         "echoes": [f"“{one.quote}”" for one in found if one.rule == "recent-phrase"][:_ECHOES],
     }
     call = replace(first, template="second_look", values=values, attempt=0)
@@ -116,7 +119,7 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
 
 def _in_brief(row: ChapterRow) -> str:
     hook = f"（章末{row.hook_type}）" if row.hook_type else ""
-    return f"第{row.number}章：{shorten(row.summary, 100)}{hook}"
+    return shorten(row.summary, 100) + hook
 
 
 def as_review(record: Reviewed) -> Review:
@@ -155,7 +158,11 @@ def summarise(project: Project) -> None:
             rows.append(
                 (book.label(number), f"{review.score or 0:g}", blockers, len(issues), became, review.summary)
             )
-    told = t("pipeline.summary_serious", chapters=runs(serious)) if serious else t("pipeline.summary_sound")
+    told = (
+        t("pipeline.summary_serious", chapters=listed(book, serious))
+        if serious
+        else t("pipeline.summary_sound")
+    )
     page = pages.page(
         t("pipeline.summary_title", count=len(rows)), [told], t("pipeline.summary_columns"), rows
     )

@@ -113,7 +113,7 @@ def parsed(values: Values) -> dict[str, Any]:
         days = values["travel_days"].removesuffix("天")
         data["travel_days"] = written_number(days)
         if days and data["travel_days"] is None:
-            raise UsageError("cli.not_a_number", text=days)
+            raise UsageError("pipeline.bad_days", text=days)
     return data
 
 

@@ -1,16 +1,17 @@
 """The `write` stage: plan what lies just ahead, and take each chapter through Steps 1-6."""
 
+from collections.abc import Mapping, Sized
 from pathlib import Path
 
 from webnovel_tui.book import backup, files, morning
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book.labels import listed
 from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Gateway, Total
-from webnovel_tui.workflows.pipeline import rewriting, unattended
-from webnovel_tui.workflows.pipeline.options import Scope
+from webnovel_tui.workflows.pipeline import rewriting, second_look, unattended
+from webnovel_tui.workflows.pipeline.options import Options, Scope
 from webnovel_tui.workflows.pipeline.shift import Shift
 from webnovel_tui.workflows.pipeline.state import Proof
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
@@ -68,21 +69,46 @@ def prove(project: Project, scope: Scope) -> Proof:
             "planned" if not known else "lost" if known.state == "stale" and not known.path else known.state
         )
         by_state.setdefault(state, []).append(number)
-    proof.missing = [t(f"pipeline.not_{state}", chapters=runs(some)) for state, some in by_state.items()]
+    proof.missing = [
+        t(f"pipeline.not_{state}", chapters=listed(book, some)) for state, some in by_state.items()
+    ]
     if goal.beyond or not goal.last:
         proof.missing.append(t("pipeline.no_more_planned"))
     return proof
 
 
-def forecast(project: Project, gateway: Gateway, chapters: int, reviews: int) -> Total:
-    """Roughly, for chapters that need no mending, with their share of planning."""
+def ahead(project: Project, options: Options) -> dict[str, list[int]]:
+    """The chapters that a run is known to have work on, by the kind of work."""
+    stages, scope, goal = options.stages, options.scope, Goal(project, options.scope)
+    due = goal.due() if "write" in stages else []
+    edited = [n for n in due if n in goal.chapters and goal.chapters[n].state == "stale"]
+    unseen = (
+        second_look.unseen(project.book, second_look.in_scope(project, scope)) if "review" in stages else []
+    )
+    cases = rewriting.cases(project, Scope(), sent_back_only=True) if due else []
+    cases += rewriting.cases(project, scope) if "rewrite" in stages else []
+    return {
+        "write": [number for number in due if number not in edited],
+        "update": edited,
+        "review": sorted({*unseen, *filter(scope.holds, due)}) if "review" in stages else [],
+        "rewrite": sorted({case.number for case in cases if not (case.spared or case.failed)}),
+    }
+
+
+def forecast(project: Project, gateway: Gateway, work: Mapping[str, Sized]) -> Total:
+    """Roughly, for the chapters that `ahead` lists, if none needs mending."""
+    chapters, updates, reviews, rewrites = (
+        len(work[kind]) for kind in ("write", "update", "review", "rewrite")
+    )
     targets = project.book.config.targets
-    text = targets.chapter_characters
+    text, (reader, asked, answered) = targets.chapter_characters, CALL_SIZES["read"]
     calls = [
         ("planner", 1000, 600, chapters),
         ("writer", targets.brief_characters, text, chapters),
         *((role, text + prompt, reply, chapters) for role, prompt, reply in CALL_SIZES.values()),
-        ("reviewer", text + 5500, 900, reviews),
+        ("reviewer", text + 5500, 900, reviews + rewrites),
+        ("writer", text + targets.brief_characters, text, rewrites),
+        (reader, text + asked, answered, updates + rewrites),
     ]
     each = (gateway.forecast(role, prompt * times, reply * times) for role, prompt, reply, times in calls)
     return sum(each, Total(gateway.settings.currency))

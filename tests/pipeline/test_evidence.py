@@ -7,7 +7,9 @@ import pytest
 from tests.pipeline.chapters import append, plant, text
 from tests.support.books import command, commit, contents, new_book, person
 from tests.support.model_server import Reply
+from webnovel_tui.book import labels
 from webnovel_tui.book.book import Book
+from webnovel_tui.cli.main import main
 from webnovel_tui.workflows import committing
 from webnovel_tui.workflows.project import Project
 
@@ -131,3 +133,36 @@ def test_delivery_adds_places_to_the_world_and_keeps_the_authors_changes(project
     command(capsys, root, "pipeline", "--stages", "deliver")
     world = json.loads(path.read_bytes())
     assert ([each["name"] for each in world["places"]], world["map_notes"]) == (["渡口"], ["北高南低"])
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_new_numbers_and_names_keep_what_was_paid_for_and_accepted(run, root, capsys, monkeypatch, language):
+    monkeypatch.setenv("WEBNOVEL_LANG", language)
+    plant(root, 2, "这一段很拖沓。")
+    (root / "审查报告/第2章复审报告.md").unlink()
+    assert run("--stages", "review")["calls"] == ["second_look"]
+    run("--accept", 2)
+
+    def spent():
+        return {one["chapter"]: one["calls"] for one in command(capsys, root, "costs")["groups"]}
+
+    before = spent()
+    command(capsys, root, "chapter", "move", 2, "--to", 3)
+    command(capsys, root, "rename", "陈望", "陈旺", "--yes")
+    assert spent() == before | {2: before[3], 3: before[2]} != before
+    report = (root / "审查报告/第3章复审报告.md").read_text(encoding="utf-8")
+    assert "3" in report.partition("\n")[0] and "这里拖沓" in report
+    assert run("--stages", "review,rewrite")["calls"] == []
+    command(capsys, root, "chapter", "delete", 3, "--yes")
+    assert spent()[0] == before[2]
+
+
+def test_messages_count_chapters_as_readers_do(run, root, capsys):
+    book = Book(root)
+    book.identities.assign([], {1: "楔子", 5: "第9章"})
+    assert labels.listed(book, [1, 2, 3, 4, 5, 6]) == "楔子、1-3、9-10"
+    assert [labels.place(book, shown) for shown in (1, 3, 10)] == [2, 4, 6]
+    main(["pipeline", "--book", str(root), "--accept", "2", "3"])
+    main(["costs", "--book", str(root)])
+    said = capsys.readouterr().out
+    assert "已收下第 1-2 章" in said and "楔子" in said and "第3章" not in said

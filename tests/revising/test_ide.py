@@ -51,7 +51,7 @@ async def test_rename_with_a_preview_and_one_undo(story):
         await ui.see("林峰吃了一碗面", "林风眠的画", "✓ 已提交")
         assert "林风还停在炼气" in story.book.text(1)
         await ui.run("revise_undo")
-        await ui.see("撤销“把“林风”改名为“林峰””")
+        await ui.see("撤销这一步吗", "▏把“林风”改名为“林峰”")
         await ui.press("enter")
         await ui.see("林风吃了一碗面")
         assert sources(story) == before
@@ -81,12 +81,12 @@ async def test_each_change_from_the_tree(story):
         await ui.type("新写的。")
         await from_the_tree("移动本章", "移到哪一章", "5\n", "移到第5章")
         assert ui.ide.chapter == 5 and "新写的。" in book.text(5)
-        await from_the_tree("并入本章", "接到第5章 新的末尾", "1", "并入第5章")
+        await from_the_tree("并入本章", "接到“第5章 新”的末尾", "1", "并入“第5章")
         assert "金丹" in ui.ide.editor.text
-        await from_the_tree("删除本章", "删除第5章", "1", "已删除")
+        await from_the_tree("删除本章", "删除“第5章", "1", "已删除")
         assert "老人" in ui.ide.editor.text and len(book.chapters()) == 6
         ui.ide.open(1)
         offered = {
             action.id for action in ui.ide.registry.available(ui.ide) if action.id.startswith("revise_")
         }
-        assert offered == {"revise_insert_after", "revise_undo", "revise_rename"}
+        assert offered == {"revise_insert_after", "revise_locked", "revise_undo", "revise_rename"}

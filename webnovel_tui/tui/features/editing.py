@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
@@ -47,8 +48,15 @@ async def files_changed(ide: Ide) -> None:
 
 
 async def find_copies(ide: Ide) -> None:
-    editor = ide.editor
-    copies = await ide.compute(editor.book.duplicates)
+    editor, lock = ide.editor, ide.project.router.lock
+
+    def settled() -> dict[int, list[Path]]:
+        if not editor.book.duplicates():
+            return {}
+        with lock:  # While a rename or restructuring is written, chapters have two files for a moment.
+            return editor.book.duplicates()
+
+    copies = await ide.compute(settled)
     fresh = sorted(copies.keys() - editor.copies.keys() - {editor.number})
     editor.copies = copies
     editor.show_state()

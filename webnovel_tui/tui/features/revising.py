@@ -103,6 +103,7 @@ FEATURE = Feature(
         _action("merge", "restructure", lambda ide: _movable(ide) and (ide.chapter or 0) + 1 in ide.chapters),
         _action("move", "restructure", _movable),
         _action("delete", "restructure", _movable),
+        _action("locked", "restructure", chapter_that(lambda status: status.published)),
         _action("undo", "restructure", writable),
         _action("rename", "rename", writable, "story"),
     ],

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book import transaction
+from webnovel_tui.book.labels import named
 from webnovel_tui.book.text import shorten
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
@@ -98,20 +99,16 @@ async def split(ide: Ide) -> None:
         )
 
 
-def _named(ide: Ide, number: int) -> str:
-    return f"{ide.chapters[number].label} {ide.chapters[number].title}".strip()
-
-
 async def merge(ide: Ide) -> None:
-    number = ide.chapter or 0
-    question = t("revise.merge_ask", chapter=_named(ide, number), other=_named(ide, number + 1))
-    if ready(ide) and await ide.confirm(question):
+    number, book = ide.chapter or 0, ide.project.book
+    question = t("revise.merge_ask", chapter=named(book, number), other=named(book, number + 1))
+    if ready(ide) and await ide.confirm(question, t("revise.merge_yes")):
         await carry_out(ide, t("revise.merge"), partial(restructure.merge, ide.project, number))
 
 
 async def move(ide: Ide) -> None:
     number = ide.chapter or 0
-    title = t("revise.move_title", chapter=_named(ide, number))
+    title = t("revise.move_title", chapter=named(ide.project.book, number))
     if ready(ide) and (to := await choose_chapter(ide, title, number, lambda status: not status.published)):
         await carry_out(ide, t("revise.move"), partial(restructure.move, ide.project, number, to))
 
@@ -124,8 +121,16 @@ async def delete(ide: Ide) -> None:
             await carry_out(ide, t("revise.delete"), partial(restructure.delete, project, number))
 
 
+async def locked(ide: Ide) -> None:
+    """In place of the others, so that looking for one of them finds the reason."""
+    if await ide.confirm(
+        t("revise.locked_why", chapter=ide.project.book.label(ide.chapter or 0)), t("editor.set_published")
+    ):
+        ide.run("published_through")
+
+
 async def undo(ide: Ide) -> None:
     if not (last := await ide.compute(partial(transaction.last, ide.project.book))):
         ide.notify(t("revise.nothing_to_undo"))
-    elif ready(ide) and await ide.confirm(t("revise.undo_ask", what=last)):
+    elif ready(ide) and await ide.confirm(t("revise.undo_ask", what=last), t("revise.undo_yes")):
         await carry_out(ide, t("revise.undo"), partial(changing.undo, ide.project), undoable=False)

@@ -78,3 +78,10 @@ def rewrite_snapshot(project: Project, commit: dict[str, Any], change: Callable[
             old = project.commits.snapshot(sha)
         if old is not None:
             meta["text_sha256"] = project.commits.keep_text(change(old))
+
+
+def reviewed_as(old: Any, new: Any, change: Callable[[str], str]) -> None:
+    """In a chapter's steps.json, `new` gets the texts that `old` has under review, as they become."""
+    for key in ("text", "carried_to"):
+        if old and (text := (old.get("review") or {}).get(key)):
+            new["review"][key] = change(text)

@@ -1,11 +1,13 @@
 """Rename an entity in the prose, outlines, settings and ledger at once, so that no chapter goes stale."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from webnovel_tui.book import chapters, diff, files
+from webnovel_tui.book import chapters, diff, files, morning
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import printable
 from webnovel_tui.book.transaction import Manifest, Transaction
@@ -18,6 +20,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.workflows import names
 from webnovel_tui.workflows.impact import dismissals_path
+from webnovel_tui.workflows.pipeline import looks
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revising import changing
 from webnovel_tui.workflows.revising.changing import Outcome
@@ -266,6 +269,10 @@ class _Renaming:
         for number in self.opened - {0}:
             edits.derive(steps := book.work_dir(number) / "steps.json")
             edits.write_json(steps, self._steps(edits.json(steps), number))
+            edits.derive(look := looks.path(book, number))
+            with suppress(UserError):  # A damaged look is simply bought again.
+                edits.write_json(look, self.data(edits.json(look), number, self.prose[number][0]))
+        edits.write_json(morning.path(book), self.data(edits.json(morning.path(book))))
         if (path := preferences.path(book)).exists():
             edits.write_text(path, self.words(edits.text(path)))
         self._protagonist(book)
@@ -273,9 +280,7 @@ class _Renaming:
     def _steps(self, data: Any, number: int) -> Any:
         """A review that was paid for stands for the renamed text too."""
         renamed = self.data(data, number, self.prose[number][0])
-        for key in ("text", "carried_to"):
-            if data and (text := (data.get("review") or {}).get(key)):
-                renamed["review"][key] = self.version(number, text)
+        changing.reviewed_as(data, renamed, partial(self.version, number))
         return renamed
 
     def _protagonist(self, book: Book) -> None:
@@ -305,4 +310,4 @@ def rename(project: Project, found: Plan, chosen: Collection[Occurrence], job: J
     notes = [t("revise.note_left", name=found.old, count=len(left))] * bool(left)
     notes += [t("revise.note_other_names", names="、".join(found.other_names))] * bool(found.other_names)
     count = t("revise.renamed", count=len(chosen), files=len({one.path for one in chosen}))
-    return Outcome(f"{t('revise.done', what=manifest)} {count}", 0, tuple(notes))
+    return Outcome(t("revise.done", what=manifest), 0, (count, *notes))

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from webnovel_tui.book import chapters, files, identity
+from webnovel_tui.book import chapters, files, identity, morning
 from webnovel_tui.book.identity import Identities
 from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.checks import preferences
 from webnovel_tui.contracts import anti_patterns
 from webnovel_tui.job import Job
+from webnovel_tui.workflows.pipeline import looks
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revising import changing
 from webnovel_tui.workflows.revising.numbering import Shift, like
@@ -21,6 +22,8 @@ HEADING = re.compile(
     rf"|\A\s*#{{1,6}}[ \t\u3000]*第\s*({NUMBER})\s*[章回节]",
     re.I,
 )
+_REPORT_TITLE = re.compile(rf"\A#.*?(?:第\s*({NUMBER})\s*章|chapter\s*(\d{{1,9}}))", re.I)
+_HASH = re.compile(r"\b[0-9a-f]{64}\b")
 _IN_NAME = re.compile(rf"第\s*({NUMBER})\s*[章回]|chapter[\s_-]*(\d{{1,9}})", re.I)
 
 
@@ -43,6 +46,8 @@ class Renumbering:
     def __init__(self, project: Project, edits: Transaction, shift: Shift, new_id: str = "") -> None:
         self.project, self.book, self.edits, self.shift = project, project.book, edits, shift
         self.old = self.book.identities
+        # Of each text that changes only in its number, before and after.
+        self.hashes: dict[str, str] = {}
         ids = {place: one for n, one in self.old.ids.items() if (place := shift.place(n))}
         self.new: Identities = self.old.supposing(
             ids | ({shift.added: new_id} if new_id else {}), self._labels()
@@ -58,12 +63,17 @@ class Renumbering:
                 labels[place] = label
         return labels
 
-    def heading(self, number: int, text: str) -> str:
+    def heading(self, number: int, text: str, pattern: re.Pattern[str] = HEADING) -> str:
         """Only a first line that gave the chapter's own number."""
-        found, place = HEADING.match(text), self.shift.place(number)
+        found, place = pattern.match(text), self.shift.place(number)
         if found and place and _read(found) == self.old.ordinal(number):
             return _with(found, self.new.ordinal(place))
         return _with(found, place) if found and place and _read(found) == number else text
+
+    def _retitle(self, path: Path, number: int, pattern: re.Pattern[str] = HEADING) -> None:
+        self.edits.write_text(path, new := self.heading(number, old := self.edits.text(path), pattern))
+        if not path.name.endswith(chapters.PRE_REWRITE):  # Its hash names a snapshot.
+            self.hashes[files.digest(old)] = files.digest(new)
 
     def folder(self) -> Path:
         """Of the chapter that is added."""
@@ -73,6 +83,7 @@ class Renumbering:
         self._prose(job)
         self._own_texts()
         self._record(job)
+        self._verdicts()
         self._settings()
         self.edits.write_json(self.book.paths.chapter_ids, identity.document(self.new.ids, self.new.labels))
 
@@ -85,7 +96,7 @@ class Renumbering:
         for path in changing.texts_in(self.book.paths.prose):
             if (number := number_in(path)) >= self.shift.first and (place := self.shift.place(number)):
                 job.check()
-                self.edits.write_text(path, self.heading(number, self.edits.text(path)))
+                self._retitle(path, number)
                 self._rename(path, place, self.folder() if number == self.shift.removed else None)
 
     def _own_texts(self) -> None:
@@ -121,13 +132,24 @@ class Renumbering:
             if path.suffix == ".json":
                 edits.write_json(path, shift.in_record(edits.json(path)))
             elif number >= shift.first and path.parent == paths.reports:
-                edits.write_text(path, self.heading(number, edits.text(path)))
+                self._retitle(path, number, _REPORT_TITLE)
             if number >= shift.first:
                 self._rename(path, shift.place(number))
-        steps = [paths.work / one / "steps.json" for n, one in self.old.ids.items() if n >= shift.first]
-        edits.derive(anti_patterns.path(book), *steps)
-        for path in (paths.rulings, paths.assets, anti_patterns.path(book), *steps):
+        edits.derive(anti_patterns.path(book))
+        for path in (paths.rulings, paths.assets, anti_patterns.path(book)):
             edits.write_json(path, shift.in_record(edits.json(path)))
+
+    def _verdicts(self) -> None:
+        """A review that was paid for, and the author's acceptance, stand for the renumbered text too."""
+        book, edits, paths = self.book, self.edits, [morning.path(self.book)]
+        for number in (n for n in self.old.ids if n >= self.shift.first):
+            edits.derive(look := looks.path(book, number), steps := book.work_dir(number) / "steps.json")
+            data = self.shift.in_record(edits.json(steps))
+            changing.reviewed_as(data, data, partial(self.heading, number))
+            edits.write_json(steps, data)
+            paths += [look, steps]
+        for path in paths:
+            edits.write_text(path, _HASH.sub(lambda sha: self.hashes.get(sha[0], sha[0]), edits.text(path)))
 
     def _settings(self) -> None:
         for path, key in ((self.book.paths.config, "volumes"), (preferences.path(self.book), "silenced")):

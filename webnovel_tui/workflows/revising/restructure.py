@@ -9,6 +9,7 @@ from typing import Any
 
 from webnovel_tui.book import chapters, diff, files
 from webnovel_tui.book import text as prose
+from webnovel_tui.book.labels import named
 from webnovel_tui.book.transaction import Manifest
 from webnovel_tui.commits import rulings
 from webnovel_tui.commits.commit import Commit, contract_refs, event_id
@@ -133,8 +134,7 @@ def _working(project: Project, job: Job, shift: Shift, manifest: Manifest) -> It
 
 
 def _about(project: Project, key: str, number: int, **more: str) -> Manifest:
-    name = f"{project.book.label(number)} {project.book.chapter_title(number)}".strip()
-    return Manifest(key=key, values={"chapter": name, **more}, chapter=number)
+    return Manifest(key=key, values={"chapter": named(project.book, number), **more}, chapter=number)
 
 
 def _done(manifest: Manifest, chapter: int, *notes: str) -> Outcome:
@@ -278,7 +278,7 @@ def move(project: Project, number: int, to: int, job: Job) -> Outcome:
 def before_deleting(project: Project, number: int, job: Job) -> str:
     """The question to put to the author, with the later passages that would lose their ground."""
     book = project.book
-    said = [t("revise.delete_ask", chapter=f"{book.label(number)} {book.chapter_title(number)}".strip())]
+    said = [t("revise.delete_ask", chapter=named(book, number))]
     if book.chapter(number) and (affected := impact(project, number, job, removed=True).affected):
         said += ["", t("revise.delete_breaks")]
         said += [f"{book.label(one.chapter)}  {one.reason}" for one in affected[:_LISTED]]

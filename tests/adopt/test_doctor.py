@@ -92,6 +92,11 @@ async def test_the_ide_reports_and_rebuilds(book):
         await ui.see("摘要文件不见了")
         await ui.press("enter")
         await ui.told("已按提交记录重建")
+        await ui.idle()
+        await ui.run("doctor")
+        await ui.see("只按关键词搜索")
+        await ui.press("end", "enter")
+        await ui.see("推荐的中文模型")
     assert (book / ".webnovel" / "summaries" / "ch0001.md").exists()
 
 
@@ -106,6 +111,9 @@ async def test_the_ide_offers_to_adopt_and_reopens_for_writing(root):
         await ui.click("接管这本书")
         await ui.see("先只看看")
         await ui.press("1")
+        await ui.see("选已发布的最后一章", "第2章")
+        await ui.type("2\n")
         await ui.told("已接管")
         await ui.until(lambda: ui.ide.session and not ui.ide.project.read_only and ui.ide.chapters)
         assert {chapter.state for chapter in ui.ide.chapters.values()} == {"committed"}
+        assert ui.ide.project.book.config.published_through == 2

@@ -27,6 +27,8 @@ Severity = Literal["fault", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("fault", "warning", "note")
 _KEY = re.compile(r"^\s*(?:export\s+)?\w*(?:KEY|TOKEN)\w*[ \t]*=[ \t]*[\"']?\w", re.MULTILINE)
 _LISTED = 8
+_COMMANDS = dict.fromkeys(("foreign", "adoption_cut_short", "config_lost"), "adopt")
+_COMMANDS |= {"pending": "resolve", "keywords_only": "search --semantic on", "no_model": "models"}
 
 
 class Finding(NamedTuple):
@@ -37,8 +39,9 @@ class Finding(NamedTuple):
     path: str = ""
 
     @property
-    def replay_mends(self) -> bool:
-        return self.code.startswith("store_")
+    def command(self) -> str:
+        """What puts it right on the command line, if anything."""
+        return "replay" if self.code.startswith("store_") else _COMMANDS.get(self.code, "")
 
 
 def examine(root: Path, job: Job) -> list[Finding]:

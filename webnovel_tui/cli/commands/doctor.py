@@ -17,6 +17,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     findings = examine(find_book(args.folder or args.book), job)
     faulty = any(finding.severity == "fault" for finding in findings)
-    lines = [f"[{t(f'doctor.{finding.severity}')}] {finding.message}" for finding in findings]
-    data = {"healthy": not faulty, "findings": [finding._asdict() for finding in findings]}
+    lines = [
+        f"[{t(f'doctor.{one.severity}')}] {one.message}"
+        + t("doctor.command", command=one.command) * bool(one.command)
+        for one in findings
+    ]
+    data = {"healthy": not faulty, "findings": [one._asdict() | {"command": one.command} for one in findings]}
     return Result(data, "\n".join((*lines, verdict(findings))), int(faulty))

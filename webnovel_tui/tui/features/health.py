@@ -8,13 +8,22 @@ from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.feature import Action, Feature
+from webnovel_tui.tui.features.desk import choose_published
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, line
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.ide import Ide
+    from webnovel_tui.workflows.doctor import Finding
 
 _STYLES = {"fault": BAD, "warning": WARN, "note": MUTED}
+_REMEDIES = {
+    **dict.fromkeys(("foreign", "adoption_cut_short", "config_lost"), "adopt"),
+    **dict.fromkeys(("keywords_only", "model_gone"), "search_meaning"),
+    **dict.fromkeys(("pending", "orphans"), "show_queue"),
+    "dangling": "show_threads",
+    "no_model": "models",
+}
 
 
 async def adopt(ide: Ide) -> None:
@@ -24,12 +33,16 @@ async def adopt(ide: Ide) -> None:
     book = ide.project.book
     plan = await ide.job(t("adopt.reading"), partial(prepare, book.root))
     # Enter alone declines: the question may appear while the author is typing.
-    if await ide.confirm(await ide.compute(plan.question), t("adopt.yes"), t("adopt.no"), danger=True):
-        try:
-            ide.notify(await ide.job(t("adopt.action"), partial(carry_out, plan)))
-        finally:
-            if not book.foreign and ide.session and not ide.session.closing and ide.project.book is book:
-                await ide.open_book(book.root, ide.chapter)
+    if not await ide.confirm(await ide.compute(plan.question), t("adopt.yes"), t("adopt.no"), danger=True):
+        return
+    # The other tool has no such notion, and without it nothing guards what readers have seen.
+    if (published := await choose_published(ide) if book.chapters() else 0) is None:
+        return
+    try:
+        ide.notify(await ide.job(t("adopt.action"), partial(carry_out, plan, published=published)))
+    finally:
+        if not book.foreign and ide.session and not ide.session.closing and ide.project.book is book:
+            await ide.open_book(book.root, ide.chapter)
 
 
 async def doctor(ide: Ide) -> None:
@@ -38,21 +51,32 @@ async def doctor(ide: Ide) -> None:
     project = ide.project
     ide.editor.save()
     findings = await ide.job(t("doctor.action"), partial(examine, project.book.root))
-    rows = [Row(line((t(f"doctor.{f.severity}"), _STYLES[f.severity]), f.message), f) for f in findings]
-    if any(finding.replay_mends for finding in findings) and not project.read_only:
-        rows.insert(0, Row(line((t("doctor.rebuild"), "bold")), "rebuild"))
+    rows = [
+        Row(line((f"[{t(f'doctor.{f.severity}')}]", _STYLES[f.severity]), f.message), f) for f in findings
+    ]
+    if mended := next((finding for finding in findings if finding.command == "replay"), None):
+        rows[:0] = (
+            [] if project.read_only else [Row(line((t("doctor.rebuild"), "bold")), mended, id="rebuild")]
+        )
     if not rows:
         ide.notify(verdict(findings))
-    elif (
-        chosen := await ide.choose(t("doctor.action"), rows, verdict(findings), filterable=False)
-    ) == "rebuild":
-        await ide.job(t("doctor.rebuild"), project.replay)
+    elif chosen := await ide.choose(t("doctor.action"), rows, verdict(findings), filterable=False):
+        await _attend(ide, chosen)
+
+
+async def _attend(ide: Ide, finding: Finding) -> None:
+    """Go to where it can be put right."""
+    if finding.command == "replay":
+        ide.project.book.require_writable()
+        await ide.job(t("doctor.rebuild"), ide.project.replay)
         ide.changed()
-        ide.notify(t("doctor.rebuilt"))
-    elif chosen and project.book.chapter(chosen.chapter):
-        ide.open(chosen.chapter)
-    elif chosen and chosen.path.endswith((".md", ".txt")):
-        ide.open(Path(chosen.path))
+        return ide.notify(t("doctor.rebuilt"))
+    if ide.project.book.chapter(finding.chapter):
+        ide.open(finding.chapter)
+    elif finding.path.endswith((".md", ".txt")):
+        ide.open(Path(finding.path))
+    if action := _REMEDIES.get(finding.code):
+        ide.run(action)
 
 
 FEATURE = Feature(

@@ -9,6 +9,7 @@ from tests.support.books import contents
 from tests.support.manuscripts import manuscript, squeezed
 from webnovel_tui.book.book import Book
 from webnovel_tui.job import Job
+from webnovel_tui.manuscript.edition import Edition, Section
 from webnovel_tui.manuscript.shelf import arrange
 from webnovel_tui.workflows.importing import prepare
 
@@ -76,9 +77,17 @@ def test_epub(awkward, run, tmp_path):
     assert [a.text for a in pages["EPUB/nav.xhtml"].iter(f"{XHTML}a")] == ["<书> & 名", "第1章 <甲> & *乙*"]
 
 
+@pytest.mark.parametrize(("words", "language"), [("他们来了。", "zh-CN"), ("他們來了。", "zh-TW")])
+def test_the_language_names_the_script(words, language):
+    assert Edition("书", "", [Section("", words)]).language == language
+
+
 def test_word(awkward, run, tmp_path):
     run("export", out := tmp_path / "出.docx")
-    paragraphs = docx.Document(str(out)).paragraphs
+    document = docx.Document(str(out))
+    paragraphs, page = document.paragraphs, document.sections[0]
+    assert round(page.page_width.mm) == 210 and "PAGE" in page.footer.paragraphs[0]._p.xml
+    assert 'w:eastAsia="zh-CN"' in document.settings.element.xml
     assert [p.text for p in paragraphs] == ["<书> & 名", "第1章 <甲> & *乙*", *AWKWARD, "响铃"]
     assert [p.style.name for p in paragraphs[:3]] == ["Title", "Heading 1", "Normal"]
 

@@ -57,6 +57,8 @@ async def test_a_damaged_file_with_no_headings_is_two_choices(tmp_path, monkeypa
         await ui.press("3")
         await ui.see("共 1 章", "损坏的字节")
         await ui.press("escape")
+        await ui.see("不导入了吗")
+        await ui.press("1")
         await ui.see("导入已有的书稿")
     assert list(tmp_path.iterdir()) == [path]
 
@@ -98,8 +100,10 @@ async def test_copy_takes_the_screen_and_export_asks_before_replacing(imported, 
     imported("第1章 甲|~|第2章 乙|  一。||二。", "--title", "灯税", "--published", "1")
     (out := tmp_path / "灯税-2.txt").write_text("旧的", encoding="utf-8")
     async with running(root, chapter=2) as ui:
+        await ui.until(lambda: ui.ide.editor.has_focus_within and ui.ide.session.watching)
         ui.ide.editor.go_to(5)
         await ui.type("新")
+        await ui.see("新二。")
         await ui.press("ctrl+k")
         await ui.told("已复制“第2章 乙”")
         assert ui.app.clipboard == "　　一。\n　　新二。"
@@ -109,11 +113,13 @@ async def test_copy_takes_the_screen_and_export_asks_before_replacing(imported, 
         await ui.see("纯文本")
         await ui.press("1")
         await ui.see("作者署名")
-        assert ui.app.focused.value != str(out), "A file that exists is not the name on offer."
+        offered = await ui.until(lambda: getattr(ui.app.focused, "selected_text", ""))
+        assert offered != str(out), "A file that exists is not the name on offer."
         await ui.type("灯税-2\n闻一\n")
         await ui.see("已经存在")
         await ui.press("1")
         await ui.told("已导出 1 章")
+        await ui.idle()
     assert out.read_text(encoding="utf-8") == "《灯税》闻一\n\n第2章 乙\n\n  一。\n\n新二。\n"
     assert Book(root).config.project.author == "闻一"
 

@@ -206,3 +206,9 @@ def test_a_locale_that_cannot_spell_chinese(root, tmp_path):
     words = ["import", saved(tmp_path, TWO), root, "--yes"]
     subprocess.run([sys.executable, "-m", "webnovel_tui", *words], env=ascii_only, check=True)
     assert Book(root).chapter_title(2) == "乙"
+
+
+@pytest.mark.parametrize(("sentences", "target"), [(840, 4200), (10, 2500)])
+def test_the_next_chapter_aims_at_the_length_of_the_last_ones(imported, root, sentences, target):
+    imported("|".join(f"第{number}章 甲|{'雨下大了。' * sentences}" for number in (1, 2, 3)))
+    assert Book(root).config.targets.chapter_characters == target

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from webnovel_tui.book.text import INDENT
 from webnovel_tui.manuscript import markdown
@@ -27,6 +28,13 @@ class Edition:
     def title_page(self) -> bool:
         """Whether the title needs a line of its own: imported front matter usually starts with it."""
         return bool(self.sections[0].heading) or self.title not in self.sections[0].body[:600]
+
+    @cached_property
+    def language(self) -> str:
+        """With a bare zh, a reader may pick the other script's glyphs and punctuation."""
+        sample = "".join(section.body[:2000] for section in self.sections[:20])
+        simplified, traditional = (sum(map(sample.count, common)) for common in ("这们说来个", "這們說來個"))
+        return "zh-TW" if traditional > simplified else "zh-CN"
 
 
 def paragraphs(body: str) -> list[str]:

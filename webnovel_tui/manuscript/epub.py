@@ -19,9 +19,10 @@ def _text(text: str) -> str:
     return escape(xml_safe(text))
 
 
-def _page(title: str, content: str) -> str:
+def _page(edition: Edition, title: str, content: str) -> str:
     return f"""{_XML}<!DOCTYPE html>
-<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops" lang="zh" xml:lang="zh">
+<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"
+ lang="{edition.language}" xml:lang="{edition.language}">
 <head><title>{_text(title)}</title><link rel="stylesheet" href="style.css"/></head>
 <body>
 {content}
@@ -39,7 +40,9 @@ def _contents(edition: Edition, sections: list[Section]) -> str:
     items = (
         f"<li>{link}{'<ol>' + ''.join(inner) + '</ol>' if inner else ''}</li>" for link, inner in entries
     )
-    return _page("目录", '<nav epub:type="toc"><h1>目录</h1><ol>\n' + "\n".join(items) + "\n</ol></nav>")
+    return _page(
+        edition, "目录", '<nav epub:type="toc"><h1>目录</h1><ol>\n' + "\n".join(items) + "\n</ol></nav>"
+    )
 
 
 def _package(edition: Edition, count: int) -> str:
@@ -51,7 +54,7 @@ def _package(edition: Edition, count: int) -> str:
     return f"""{_XML}<package xmlns="http://www.idpf.org/2007/opf" version="3.0" unique-identifier="id">
 <metadata xmlns:dc="http://purl.org/dc/elements/1.1/">
 <dc:identifier id="id">urn:uuid:{identity}</dc:identifier>
-<dc:title>{_text(edition.title)}</dc:title>{creator}<dc:language>zh</dc:language>
+<dc:title>{_text(edition.title)}</dc:title>{creator}<dc:language>{edition.language}</dc:language>
 <meta property="dcterms:modified">{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}</meta>
 </metadata>
 <manifest>
@@ -77,6 +80,6 @@ def render(edition: Edition) -> bytes:
             blocks = [f"<{tag}>{_text(section.heading)}</{tag}>"] if section.heading else []
             blocks += (f"<p>{_text(paragraph)}</p>" for paragraph in paragraphs(section.body))
             archive.writestr(
-                f"EPUB/s{index}.xhtml", _page(section.heading or edition.title, "\n".join(blocks))
+                f"EPUB/s{index}.xhtml", _page(edition, section.heading or edition.title, "\n".join(blocks))
             )
     return buffer.getvalue()

@@ -127,6 +127,10 @@ class Split:
     def _remember(self) -> None:
         self._history.append((dict(self.cuts), set(self._headed), self.in_order))
 
+    @property
+    def corrected(self) -> bool:
+        return bool(self._history)
+
     def undo(self) -> bool:
         if not self._history:
             return False

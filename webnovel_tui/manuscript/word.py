@@ -7,9 +7,13 @@ import zlib
 from pathlib import Path
 
 import docx
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.exceptions import OpcError
+from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Pt
+from docx.shared import Mm, Pt, RGBColor
+from docx.styles.style import ParagraphStyle
 
 from webnovel_tui.manuscript.edition import Edition, paragraphs, xml_safe
 
@@ -59,22 +63,52 @@ def _level(outline: str) -> int:
     return (int(outline) + 1) % 10  # Word counts from 0, and 9 is body text.
 
 
+def _set_type(document: Document, headings: list[ParagraphStyle], language: str) -> None:
+    """The template is an English report, whose blue headings Word would set in a Japanese font."""
+    normal = document.styles["Normal"]
+    normal.font.size, normal.paragraph_format.first_line_indent = Pt(12), Pt(24)
+    for style, size in zip(headings, (26, 20, 16), strict=True):
+        style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
+        layout = style.paragraph_format
+        layout.first_line_indent, layout.space_after, layout.alignment = (
+            Pt(0),
+            Pt(18),
+            WD_ALIGN_PARAGRAPH.CENTER,
+        )
+    for style in (normal, *headings):
+        fonts = style.element.rPr.get_or_add_rFonts()
+        fonts.attrib.clear()
+        fonts.set(qn("w:eastAsia"), "宋体" if style is normal else "黑体")
+        fonts.set(qn("w:hint"), "eastAsia")  # Or “ ” and …… come out narrow.
+    for tag in (
+        *document.styles.element.iter(qn("w:lang")),
+        *document.settings.element.iter(qn("w:themeFontLang")),
+    ):
+        tag.set(qn("w:eastAsia"), language)
+
+
+def _set_page(document: Document) -> None:
+    """A4, with page numbers for an editor to cite."""
+    section = document.sections[0]
+    section.page_width, section.page_height = Mm(210), Mm(297)
+    footer = section.footer.paragraphs[0]
+    footer.alignment, footer.paragraph_format.first_line_indent = WD_ALIGN_PARAGRAPH.CENTER, Pt(0)
+    footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+
+
 def render(edition: Edition) -> bytes:
     document = docx.Document()
     document.core_properties.title = xml_safe(edition.title)[:255]
     document.core_properties.author = xml_safe(edition.author)[:255]
     document.core_properties.comments = ""
-    normal = document.styles["Normal"]
-    normal.font.size = Pt(12)
-    normal.paragraph_format.first_line_indent = Pt(24)
-    normal.element.rPr.get_or_add_rFonts().set(qn("w:eastAsia"), "宋体")
     styles = [document.styles[name] for name in ("Title", "Heading 1", "Heading 2")]
-    for style in styles:
-        style.paragraph_format.first_line_indent = Pt(0)
+    _set_type(document, styles, edition.language)
+    _set_page(document)
     # add_paragraph searches the whole body each time; inserting before a last paragraph does not.
     end = document.add_paragraph()
     if edition.title_page:
-        end.insert_paragraph_before(xml_safe(edition.title), styles[0])
+        byline = f"《{edition.title}》{edition.author}" if edition.author else edition.title
+        end.insert_paragraph_before(xml_safe(byline), styles[0])
     for section in edition.sections:
         if section.heading:
             heading = end.insert_paragraph_before(xml_safe(section.heading), styles[section.level])

@@ -103,7 +103,7 @@ def catch_up(project: Project, numbers: Sequence[int], job: Job, cap: Cap | str 
     outcome, failures = Outcome(gateway.spent), 0
     for done, number in enumerate(numbers):
         task = Task(project, number, inner, shared_gateway=gateway)
-        job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent), done, len(numbers))
+        job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent.short), done, len(numbers))
         try:
             pending = _read(task)
             failures = 0

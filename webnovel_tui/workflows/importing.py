@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.layout import is_book
 from webnovel_tui.book.staging import occupied, staged
+from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -17,6 +19,10 @@ from webnovel_tui.manuscript.split import Split
 from webnovel_tui.reasoning.route import route
 from webnovel_tui.workflows.committing import commit_imported
 from webnovel_tui.workflows.project import Project
+
+_LATEST = 20
+# Outside these, the manuscript is notes or was not divided, and the default is the better guess.
+_LIKELY_LENGTHS = range(1000, 8001)
 
 
 @dataclass(frozen=True)
@@ -82,4 +88,8 @@ def _settings(details: Details, shelf: Shelf, job: Job) -> dict[str, object]:
             job.warn(notice)
         info |= {"genre": found.canonical, "genre_label": details.genre}
     settings: dict[str, object] = {"published_through": details.published_through, "project": info}
+    # The next chapter should be as long as the latest ones, to the nearest hundred.
+    usual = round(median(map(count, list(shelf.chapters.values())[-_LATEST:])), -2)
+    if usual in _LIKELY_LENGTHS:
+        settings["targets"] = {"chapter_characters": int(usual)}
     return settings | ({"volumes": shelf.volumes} if shelf.volumes else {})

@@ -113,7 +113,9 @@ class NamesPane(ListPane):
         shown = [match.value for match in self.rows.matches]
         chosen = shown[: shown.index(row.value) + 1]
         listed = shorten("、".join(name.name for name in chosen), 200)
-        if await self.ide.confirm(t("names.accept_above", count=len(chosen), names=listed)):
+        if await self.ide.confirm(
+            t("names.accept_above", count=len(chosen), names=listed), t("names.key_accept")
+        ):
             self.rows.action_first()
             await self._accept(chosen)
 

@@ -116,6 +116,20 @@ class Preview(Dialog[Literal["import", "encoding"]]):
         else:
             self.ide.spawn(partial(self.divide, t("import.divide_why")), self)
 
+    def back_out(self) -> None:
+        """Esc has just closed the menu of corrections, so one too many is easily pressed."""
+
+        async def ask() -> None:
+            if await self.ide.confirm(
+                t("import.drop"), t("import.drop_yes"), t("import.drop_no"), danger=True
+            ):
+                self.answer(None)
+
+        if self.split.corrected:
+            self.ide.spawn(ask, self)
+        else:
+            self.answer(None)
+
     def next_problem(self) -> None:
         rows = list(self.rows.rows)
         after = rows.index(self.rows.current) + 1 if self.rows.current else 0

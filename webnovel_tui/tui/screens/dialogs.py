@@ -66,6 +66,16 @@ class Dialog(ModalScreen[Answer | None]):
     def on_screen_resume(self) -> None:
         toasts.hide_on(self.app.screen_stack[:-1])
 
+    def _long_message(self) -> Widget | None:
+        return next((one for one in self.query(".dialog-message") if one.max_scroll_y), None)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._offer_paging)
+
+    def _offer_paging(self) -> None:
+        for box in self.query(".dialog"):
+            box.border_subtitle = plain(t("shell.more_text")) if self._long_message() else None
+
     def answer(self, value: Answer | None) -> None:
         if self.is_active:  # A second Enter may already be on its way.
             self.dismiss(value)
@@ -76,6 +86,9 @@ class Dialog(ModalScreen[Answer | None]):
                 event.stop()
                 run()
                 return
+        if event.key in ("pageup", "pagedown") and (message := self._long_message()):
+            event.stop()
+            (message.scroll_page_up if event.key == "pageup" else message.scroll_page_down)(animate=False)
 
 
 class Choose(Dialog[Any]):

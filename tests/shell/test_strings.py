@@ -10,6 +10,7 @@ import pytest
 from webnovel_tui import PACKAGE_DIR
 from webnovel_tui.i18n import catalogue, t
 from webnovel_tui.knowledge.registry import ID, SKILLS, TABLES
+from webnovel_tui.llm import templates
 
 AREAS = sorted(path.stem for path in (PACKAGE_DIR / "locales").glob("*.toml"))
 KEY = re.compile(rf"({'|'.join(AREAS)})\.([a-z][\w-]*)")
@@ -63,6 +64,11 @@ def test_every_call_fills_its_placeholders():
             wanted = set().union(*map(placeholders, catalogue(key[0]).get(key[1], ())))
             unfilled += [(where, name) for name in wanted - given]
     assert unfilled == []
+
+
+def test_every_prompt_template_has_a_label():
+    labels = catalogue("llm").keys()
+    assert [name for name in templates.names() if not {f"template_{name}", f"step_{name}"} & labels] == []
 
 
 def test_every_craft_table_and_column_that_is_shown_has_a_label():

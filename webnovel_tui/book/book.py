@@ -128,8 +128,7 @@ class Book:
 
     def heading(self, number: int, title: str | None = None) -> str:
         """The first line of a new chapter, in the manuscript's language."""
-        identities = self.identities
-        label = identities.labels.get(number) or f"第{identities.ordinal(number)}章"
+        label = self.identities.written(number)
         title = self.chapter_title(number) if title is None else title
         return " ".join(f"# {label} {'' if title == label else title}".split())
 
@@ -160,11 +159,11 @@ class Book:
         return self._identities
 
     def chapter_id(self, number: int) -> str:
-        """The stable id, given on first use. A read-only book makes do with a stand-in."""
+        """The stable id, given on first use, unless the book is read-only."""
         if not self.read_only:
             with self._naming:  # Two threads would each write the file without the other's id.
                 self.identities.assign([number])
-        return self.identities.ids.get(number, f"place-{number}")
+        return self.identities.id_of(number)
 
     def work_dir(self, number: int) -> Path:
         return self.paths.work / self.chapter_id(number)

@@ -61,6 +61,14 @@ class Identities:
         """What the chapter is called in the interface: 第12章, Chapter 12 or 楔子."""
         return self.labels.get(number) or t("book.chapter", number=self.ordinal(number))
 
+    def written(self, number: int) -> str:
+        """The same in the manuscript's language, for headings and prompts."""
+        return self.labels.get(number) or f"第{self.ordinal(number)}章"
+
+    def id_of(self, number: int) -> str:
+        """A chapter that has no id yet makes do with a stand-in."""
+        return self.ids.get(number, f"place-{number}")
+
     def assign(self, numbers: Iterable[int], labels: Mapping[int, str] | None = None) -> None:
         """Give an id to each chapter that has none. An empty label removes one."""
         fresh = {n: f"c{secrets.token_hex(6)}" for n in (*numbers, *(labels or ())) if n not in self.ids}

@@ -7,7 +7,7 @@ MAX_CHARACTERS = 200_000  # In one chapter. Anything longer is a manuscript, and
 INDENT = "\u3000\u3000"
 _LINE_BREAKS = ("\r\n", *"\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029")
 _NOT_PROSE = re.compile(r"^(?:#{1,6}[ \t\u3000].*|[ \t]*-{3,}[ \t]*)$", re.MULTILINE)
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
+INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _SENTENCE = re.compile(r"[^\s。！？!?][^\n。！？!?]*[。！？!?]*[”’」』）\"]*")
 _CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"}
 _CONTROLS |= {0x7F: 0x2421} | dict.fromkeys(range(0x80, 0xA0), 0xFFFD)
@@ -27,7 +27,7 @@ def body(text: str) -> str:
 
 def count(text: str) -> int:
     """The one length rule: every visible character outside headings, punctuation included."""
-    return len(_INVISIBLE.sub("", "".join(body(text).split())))
+    return len(INVISIBLE.sub("", "".join(body(text).split())))
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ from webnovel_tui.checks import passages
 from webnovel_tui.checks.changes import Change, slot_of
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.narration import Narration
-from webnovel_tui.commits.facts import THREADS, Fact
+from webnovel_tui.commits.facts import OPENS, THREADS, Fact
 from webnovel_tui.commits.vocabulary import ITEM, PERSON, aspect, condition
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.index import AMONG, LAST_CHAPTER, SHIFT, bound, listed
@@ -20,7 +20,6 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention
 
-_OPENS = ("open", "reveal")
 _OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
 _OF_THE_GONE = {
     "dead": _OF_THE_DEAD,
@@ -258,20 +257,20 @@ class Later:
 
     def _thread(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
         old, new = change.old, change.new
-        if old and old.field in _OPENS:
+        if old and old.field in OPENS:
             steps = self._thread_of(old, before)
             if not steps or steps[0].chapter < self._number:
                 return
             later = [step for step in steps if step.chapter > self._number]
-            anew = next((step.chapter for step in later if step.field in _OPENS and not new), LAST_CHAPTER)
+            anew = next((step.chapter for step in later if step.field in OPENS and not new), LAST_CHAPTER)
             for step in later:
                 if step.chapter < anew:
-                    why = "repeats" if step.field in _OPENS else step.field
+                    why = "repeats" if step.field in OPENS else step.field
                     yield from self._booked([step], why, old.value + step.value)
             yield from self._echoes(old.value, change.new_quote or (new.value if new else ""), anew - 1)
         elif new and not old and new.field == "close":
             later = [step for step in self._thread_of(new, after) if step.chapter > self._number]
-            yield from self._booked((step for step in later if step.field not in _OPENS), "closed", new.value)
+            yield from self._booked((step for step in later if step.field not in OPENS), "closed", new.value)
 
     def _echoes(self, content: str, now: str, last: int) -> Iterator[Passage]:
         """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""

@@ -27,6 +27,8 @@ from webnovel_tui.commits.vocabulary import ITEM, PERSON, aspect
 
 NO_EXTRA: Mapping[str, Any] = MappingProxyType({})
 THREADS = ("loop", "promise", "rule")
+# The steps that start one.
+OPENS = ("open", "reveal")
 ABOUT_ENTITIES = ("entity", "alias", "appearance", "state", "relation", "merge")
 _OLD = ("old", "from", "old_value", "previous_state")
 _NEW = ("new", "to", "new_value", "new_state")

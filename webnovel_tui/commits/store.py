@@ -127,7 +127,7 @@ class CommitStore:
         return self._revision_path(commit.number, revision), max(newest, revision) + 1
 
     def attempt_path(self, number: int) -> Path:
-        return self._paths.commits / "attempts" / f"{self._key(number)}.json"
+        return self._paths.commits / "attempts" / f"{self._book.identities.id_of(number)}.json"
 
     def attempts(self) -> dict[int, str]:
         numbers = self._book.identities.numbers
@@ -154,11 +154,8 @@ class CommitStore:
         )
         self.rewrite(commit, self._revision_path(commit.number, commit.meta.revision))
 
-    def _key(self, number: int) -> str:
-        return self._book.identities.ids.get(number, f"place-{number}")
-
     def _history(self, number: int) -> Path:
-        return self._paths.commits / "history" / self._key(number)
+        return self._paths.commits / "history" / self._book.identities.id_of(number)
 
     def _revision_path(self, number: int, revision: int) -> Path:
         return self._history(number) / f"{revision:04d}.json"

@@ -61,7 +61,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         for name in (outline.items("key_entities") if outline else ())
         for e in ledger.roster.find(name, number - 1)
     ]
-    relevant = Relevant(ledger, number, focus, also, request.pins)
+    relevant = Relevant(book, ledger, number, focus, also, request.pins)
     places = [
         fact.value
         for one in relevant.cast
@@ -80,7 +80,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
             ),
             budget * 0.07,
         ),
-        *_recalled(request, focus),
+        *_recalled(book, request, focus),
         *relevant.people(),
         *capped(guidance.setting_lines(book, relevant.cast.values(), focus), budget * 0.15),
         *capped(guidance.style_lines(book, number), budget * 0.12),
@@ -125,13 +125,13 @@ def _commission(book: Book, contracts: Contracts, request: Request) -> Iterator[
         yield Line(1, f"本章重点：{focus}", Authority.AUTHOR, "master", 1)
     for state, words in _UNSETTLED.items():
         if numbers := [number for number, found in request.unsettled.items() if found == state]:
-            text = f"注意：{_ranges(numbers)}{words}，下面的事实未必包含其中的内容。"
+            text = f"注意：{_ranges(book, numbers)}{words}，下面的事实未必包含其中的内容。"
             yield Line(1, text, Authority.OUTLINE, "unsettled", -1, chapter=numbers[-1])
 
 
-def _ranges(numbers: list[int]) -> str:
-    runs = stretches(numbers)
-    named = [f"第{run[0]}章" if len(run) == 1 else f"第{run[0]}章至第{run[-1]}章" for run in runs[-_RANGES:]]
+def _ranges(book: Book, numbers: list[int]) -> str:
+    runs, written = stretches(numbers), book.identities.written
+    named = ["至".join(map(written, sorted({run[0], run[-1]}))) for run in runs[-_RANGES:]]
     return "、".join(named) + (f"等共{len(numbers)}章" if len(runs) > _RANGES else "")
 
 
@@ -167,7 +167,7 @@ def _planned_time(book: Book, number: int, outline: Outline | None) -> Iterator[
 
 class StorySoFar:
     def __init__(self, book: Book, ledger: Ledger, number: int) -> None:
-        self._number = number - 1
+        self._number, self._written = number - 1, book.identities.written
         self._rows = [row for row in ledger.recent(self._number, _RECAPS) if row.summary or row.hook]
         self._last = self._rows[-1] if self._rows and self._rows[-1].number == self._number else None
         written = prose.body(book.text(self._number)) if self._number else ""
@@ -178,7 +178,7 @@ class StorySoFar:
         for row in self._rows:
             if row.summary:
                 rank = -1 if row is self._last else 6 + self._number - row.number
-                text = f"- 第{row.number}章：{prose.shorten(row.summary, 220)}"
+                text = f"- {self._written(row.number)}：{prose.shorten(row.summary, 220)}"
                 yield Line(
                     STORY,
                     text,
@@ -222,7 +222,7 @@ def _tail(text: str, length: int) -> str:
     return flat[-length:].strip().removeprefix(first).strip() or flat[-length:]
 
 
-def _recalled(request: Request, focus: str) -> Iterator[Line]:
+def _recalled(book: Book, request: Request, focus: str) -> Iterator[Line]:
     seen = {request.number - 1}
     for hit in request.recall(focus) if focus.strip() else ():
         if hit.kind != "fact" and hit.chapter not in seen and len(seen) <= _RECALLED:
@@ -232,7 +232,7 @@ def _recalled(request: Request, focus: str) -> Iterator[Line]:
             quote = next(prose.sentences(hit.text[start:]), "")
             yield Line(
                 STORY,
-                f"- 第{hit.chapter}章写过：{text}",
+                f"- {book.identities.written(hit.chapter)}写过：{text}",
                 Authority.COMMITS,
                 "recall",
                 24 + len(seen),

@@ -15,11 +15,13 @@ from webnovel_tui.projections.threads import Thread
 _REVIEW_BUDGET, _PEOPLE_BUDGET, _THREAD_BUDGET = 3200, 1500, 900
 
 
-def _bearing(ledger: Ledger, number: int, text: str) -> tuple[list[Entity], list[Line], dict[Line, Thread]]:
+def _bearing(
+    book: Book, ledger: Ledger, number: int, text: str
+) -> tuple[list[Entity], list[Line], dict[Line, Thread]]:
     """Kept for the latest text, since every step asks again whether the review's facts still hold."""
 
     def find(text: str) -> tuple[list[Entity], list[Line], dict[Line, Thread]]:
-        relevant = Relevant(ledger, number, text)
+        relevant = Relevant(book, ledger, number, text)
         threads = {line: thread for thread, line in relevant.threads()}
         return list(relevant.cast.values()), list(relevant.people()), threads
 
@@ -27,7 +29,7 @@ def _bearing(ledger: Ledger, number: int, text: str) -> tuple[list[Entity], list
 
 
 def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
-    cast, people, threads = _bearing(ledger, number, text)
+    cast, people, threads = _bearing(book, ledger, number, text)
     lines = [
         *StorySoFar(book, ledger, number).lines(),
         *people,
@@ -38,8 +40,8 @@ def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
     return fit(lines, _REVIEW_BUDGET)[0]
 
 
-def known(ledger: Ledger, number: int, text: str) -> tuple[list[Line], list[Thread]]:
+def known(book: Book, ledger: Ledger, number: int, text: str) -> tuple[list[Line], list[Thread]]:
     """Who the chapter may be speaking of, and the threads that it may move."""
-    _, people, threads = _bearing(ledger, number, text)
+    _, people, threads = _bearing(book, ledger, number, text)
     people = [line for line in people if not line.key.startswith("holds:") or line.rank < 4]
     return fit(people, _PEOPLE_BUDGET)[0], [threads[line] for line in fit(list(threads), _THREAD_BUDGET)[0]]

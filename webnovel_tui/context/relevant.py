@@ -11,8 +11,9 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
+from webnovel_tui.book.book import Book
 from webnovel_tui.book.text import shorten
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.facts import THREADS, Fact
 from webnovel_tui.commits.vocabulary import PERSON, aspect, condition
 from webnovel_tui.commits.wording import field_label, value_label
 from webnovel_tui.context.lines import Authority, Line
@@ -47,10 +48,16 @@ class Relevant:
     """Nothing from chapter `number` or after it is seen. `also` are ids that belong in any case."""
 
     def __init__(
-        self, ledger: Ledger, number: int, text: str, also: Iterable[str] = (), pins: Collection[str] = ()
+        self,
+        book: Book,
+        ledger: Ledger,
+        number: int,
+        text: str,
+        also: Iterable[str] = (),
+        pins: Collection[str] = (),
     ) -> None:
         self._ledger, self._number, self._at, self._pins = ledger, number, number - 1, pins
-        roster = ledger.roster
+        roster, self._chapter = ledger.roster, book.identities.written
         mentions = roster.mentions(text, self._at)
         named = [one for one, _ in Counter(one for mention in mentions for one in mention.ids).most_common()]
         hero = roster.protagonist(self._at)
@@ -128,7 +135,7 @@ class Relevant:
         for place, spare, fact in self._ranked(entity, state, closeness):
             text = f"{field_label(fact.field, chinese=True)}：{value_label(fact, self._name, chinese=True)}"
             if aspect(fact.field) == "status" and condition(fact.value):
-                text += f"（第{fact.chapter}章起）"
+                text += f"（{self._chapter(fact.chapter)}起）"
             yield self._line(entity, text, place / 2, fact, f"state:{entity.id}:{fact.field}", spare)
 
     def _holdings(self, entity: Entity) -> Iterator[Line]:
@@ -181,7 +188,7 @@ class Relevant:
                     spare or (not both and place >= 3),
                 )
 
-    def threads(self, kinds: Sequence[str] = ("loop", "promise", "rule")) -> Iterator[tuple[Thread, Line]]:
+    def threads(self, kinds: Sequence[str] = THREADS) -> Iterator[tuple[Thread, Line]]:
         for kind in kinds:
             live = self._ledger.open_threads(kind, self._at)
             for place, (rank, spare) in sorted(self._choose(kind, live).items(), key=lambda entry: entry[1]):
@@ -258,14 +265,14 @@ class Relevant:
         return {entity_id: sorted(found[entity_id]) for entity_id in self.cast if entity_id in found}
 
     def _thread_text(self, thread: Thread) -> str:
-        notes = [] if thread.kind == "rule" else [f"第{thread.planted}章"] * bool(thread.planted)
+        notes = [] if thread.kind == "rule" else [self._chapter(thread.planted)] * bool(thread.planted)
         if notes and thread.due:
             notes.append(
                 "已逾期"
                 if thread.overdue(self._number)
                 else "本章该回收"
                 if thread.due == self._number
-                else f"第{thread.due}章前回收"
+                else f"{self._chapter(thread.due)}前回收"
             )
         if len(thread.steps) > 1 and thread.steps[-1].note:
             notes.append(f"最近：{shorten(thread.steps[-1].note, 40)}")

@@ -70,7 +70,7 @@ def seed(book: Book) -> list[Fact]:
 def fold(book: Book, commits: CommitStore, number: int, path: str, rulings: list[Ruling]) -> Folded:
     if number == ALWAYS:
         return Folded(number, "always", facts=ruled.apply(seed(book), rulings, number, committed=True))
-    chapter = Folded(number, book.identities.ids.get(number, f"place-{number}"), path)
+    chapter = Folded(number, book.identities.id_of(number), path)
     try:
         chapter.commit = commits.get(number)
         chapter.attempt = commits.attempt(number)

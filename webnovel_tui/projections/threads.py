@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from webnovel_tui.book.timeline import chapter_in
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.facts import OPENS, Fact
 from webnovel_tui.commits.vocabulary import LOOP_WEIGHTS
 
 USUAL_SPAN = 100
@@ -18,7 +18,6 @@ _CHAPTER = re.compile(
 # 三章之内 counts from the chapter that says so.
 _SPAN = re.compile(r"\s*(\d+|[一二两三四五六七八九十百]+)\s*章[之以]?[内后].*")
 _SHORTEST_PART = 4
-_OPENS = ("open", "reveal")
 # The kinds of thread that a step may belong to. Models confuse loops with promises.
 _ANSWERS = {"rule": ("rule",), "loop": ("loop", "promise"), "promise": ("promise", "loop")}
 
@@ -96,12 +95,12 @@ class Threads:
         """With later facts taken in. This one stays as it is, for whoever is reading it."""
         new = Threads(self.is_entity, [*self.all], [*self.dangling], {**self._by_content}, {**self._by_label})
         # Within a chapter, the author's correction of an opening is listed after the steps that follow it.
-        for fact in sorted(facts, key=lambda f: (f.chapter, f.field not in _OPENS)):
+        for fact in sorted(facts, key=lambda f: (f.chapter, f.field not in OPENS)):
             new._take(fact, _plain(fact.value or fact.subject))
         return new
 
     def _take(self, fact: Fact, content: str) -> None:
-        if fact.field in _OPENS:
+        if fact.field in OPENS:
             self._open(fact, content)
         elif (place := self._match(fact, content)) is not None:
             self._step(place, fact)

@@ -55,7 +55,7 @@ class Affected:
         """One of the `issues` of `polishing.fix`."""
         change = self.cause.change
         parts = (
-            (f"第{self.source}章改过，本章还依着改之前的写法。", self.cause.chinese),
+            ("前面有一章改过，本章还依着改之前的写法。", self.cause.chinese),
             ("那一章原先写：", change.old_quote),
             ("那一章现在写：", change.new_quote),
             ("本章原文：", self.quote),

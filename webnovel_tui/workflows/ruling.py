@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from webnovel_tui.commits.facts import Fact, as_text
+from webnovel_tui.commits.facts import THREADS, Fact, as_text
 from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.commits.vocabulary import PERSON
 from webnovel_tui.errors import UserError
@@ -80,7 +80,7 @@ def correct(project: Project, old: Fact, new: Fact | None, job: Job | None = Non
         target = earlier.target if earlier else stored(old)
         fact = None
         if new:
-            renamed = old.kind in ("loop", "promise", "rule") and new.value != old.value
+            renamed = old.kind in THREADS and new.value != old.value
             extra = {"was": old.value, **new.extra} if renamed else new.extra
             fact = _own(project, new._replace(chapter=old.chapter, extra=extra))
         made = Ruling(

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add
 
+from webnovel_tui.book.text import INVISIBLE
+
 Aliases = Mapping[str, Sequence[str]]
 Span = tuple[int, int]
 
@@ -20,7 +22,6 @@ WHOLE_WORD = 3  # Up to this length a word is probably a name, and half of it is
 _UTF32 = "utf-32-le"
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _GAP = re.compile(r"[\W_]+")
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _QUOTED = re.compile(r'["“”＂「『]([^"“”＂「」『』]+)["“”＂」』]')
 _LATIN = re.compile("([a-z0-9]+)")
 
@@ -33,7 +34,7 @@ def fold(text: str) -> str:
 
 def letters(text: str) -> str:
     """Folded, with one space for each run of punctuation."""
-    return _GAP.sub(" ", _INVISIBLE.sub("", fold(text))).strip()
+    return _GAP.sub(" ", INVISIBLE.sub("", fold(text))).strip()
 
 
 def tokens(text: str) -> str:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
+from webnovel_tui.projections.index import LAST_CHAPTER
 from webnovel_tui.projections.search.query import (
     MAX_QUERY,
     Aliases,
@@ -47,7 +48,6 @@ _IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"
 # An edited chapter is found as it reads now, and not also as it was committed.
 _CURRENT = f"not (kind = 'scene' and exists (select 1 from documents where key = '{DRAFT}' || chapter))"
 _CHAPTER_SHIFT = 32
-_LAST_CHAPTER = 2**30
 _POOL = 60  # Passages read in full before the final ranking.
 _TERMS = 32  # A long query is ranked by its rarest pieces.
 _ROW_BUDGET = 15_000  # Index entries that choose the pool; the commonest terms only rank it.
@@ -274,7 +274,7 @@ class SearchStore:
 
 def chapter_bound(before: int | None) -> int:
     """Settings are in chapter 0, and are visible from everywhere."""
-    return _LAST_CHAPTER if before is None else min(max(before, 1), _LAST_CHAPTER)
+    return LAST_CHAPTER if before is None else min(max(before, 1), LAST_CHAPTER)
 
 
 def _rarity(holding: int, total: int) -> float:

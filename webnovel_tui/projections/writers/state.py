@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.vocabulary import aspect
+from webnovel_tui.contracts.store import put
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.threads import USUAL_SPAN, Thread
@@ -59,7 +60,7 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
     )
     entities: dict[str, dict[str, Any]] = {}
     for fact in ledger.states():
-        _put(entities.setdefault(fact.subject, {}), fact.field, fact.json_value)
+        put(entities.setdefault(fact.subject, {}), fact.field, fact.json_value)
     questions = [
         (
             q.pending,
@@ -96,22 +97,13 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
     }
 
 
-def _put(tree: dict[str, Any], field: str, value: Any) -> None:
-    *parents, leaf = field.split(".")
-    for parent in parents:
-        below = tree.get(parent)
-        tree[parent] = dict(below) if isinstance(below, dict) else {}
-        tree = tree[parent]
-    tree[leaf] = value
-
-
 def _protagonist(ledger: Ledger) -> dict[str, Any]:
     state: dict[str, Any] = {"name": "", "power": {}, "location": {}, "golden_finger": {}, "attributes": {}}
     if hero := ledger.roster.protagonist():
         for field, fact in ledger.state(hero.id).items():
             usual = {"realm": "power.realm", "location": "location.current"}.get(aspect(field), field)
             known = "." in usual and isinstance(state.get(usual.split(".")[0]), dict)
-            _put(state, usual if known else f"attributes.{usual}", fact.json_value)
+            put(state, usual if known else f"attributes.{usual}", fact.json_value)
             if usual == "location.current":
                 state["location"]["last_chapter"] = fact.chapter
         state |= {"name": hero.name, "entity_id": hero.id}

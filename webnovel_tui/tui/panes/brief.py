@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from webnovel_tui.commits.facts import THREADS
 from webnovel_tui.context.brief import PARTS
 from webnovel_tui.context.lines import Line
 from webnovel_tui.context.relevant import thread_key
@@ -133,9 +134,7 @@ class BriefPane(ListPane):
                 Row(e.name, f"entity:{e.id}", e.desc, words=" ".join(e.aliases))
                 for e in ledger.roster.entities(at)
             ]
-            threads = (
-                thread for kind in ("loop", "promise", "rule") for thread in ledger.open_threads(kind, at)
-            )
+            threads = (thread for kind in THREADS for thread in ledger.open_threads(kind, at))
             return [
                 *people,
                 *(Row(ledger.describe(thread.steps[0], at), thread_key(thread)) for thread in threads),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from webnovel_tui.commits.facts import Fact
+from webnovel_tui.commits.facts import THREADS, Fact
 from webnovel_tui.commits.vocabulary import LOOP_WEIGHTS
 from webnovel_tui.commits.wording import term
 from webnovel_tui.i18n import t
@@ -119,7 +119,7 @@ class ThreadsPane(StoryPane):
         return super().offers(key, row)
 
     def add(self) -> Any:
-        return amending.add(self.ide, kinds=("loop", "promise", "rule"))
+        return amending.add(self.ide, kinds=THREADS)
 
     async def pay_off(self, row: Row) -> None:
         await amending.step(self.ide, row.value, "close")

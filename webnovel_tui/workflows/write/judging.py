@@ -63,7 +63,7 @@ def call(task: Task, text: str) -> tuple[Call, list[Line]]:
     leads = [f"“{f.quote}”：{f.message}" for f in findings(task, text) if f.kind == "continuity"]
     role, _, size = CALL_SIZES["review"]
     values = {
-        "facts": list(map(_dated, facts)),
+        "facts": [_dated(task, line) for line in facts],
         "outline": outline,
         "nodes": planned(task),
         "leads": leads[:_MOST_LEADS],
@@ -73,9 +73,9 @@ def call(task: Task, text: str) -> tuple[Call, list[Line]]:
     return task.call(role, "review", "review", size, **values), facts
 
 
-def _dated(line: Line) -> str:
-    words = line.whole.removeprefix("- ")
-    return f"{words}（第{line.chapter}章）" if line.chapter and "章" not in words else words
+def _dated(task: Task, line: Line) -> str:
+    words, chapter = line.whole.removeprefix("- "), task.book.identities.written(line.chapter)
+    return f"{words}（{chapter}）" if line.chapter and "章" not in words and chapter not in words else words
 
 
 def judge(task: Task, text: str) -> Reviewed:

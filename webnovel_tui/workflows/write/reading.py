@@ -83,7 +83,7 @@ class _Reply(BaseModel):
 
 def call(task: Task, text: str, before: dict[str, Any] | None = None) -> tuple[Call, dict[str, Thread]]:
     """And the threads that it labels."""
-    people, threads = dossier.known(task.project.ledger, task.number, text)
+    people, threads = dossier.known(task.book, task.project.ledger, task.number, text)
     labelled = {f"{_LABELS[thread.kind]}{place}": thread for place, thread in enumerate(threads, 1)}
     known = [*paragraphs(people), *(f"- {label}：{thread.content}" for label, thread in labelled.items())]
     size = 600 if before else 2200

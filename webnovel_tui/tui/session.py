@@ -51,6 +51,8 @@ class Session:
         self.ide.session = self
         self.bench = Workbench(self.ide)
         await _show(self.ide, self.bench)
+        if self.closing:
+            return
         book = self.project.book
         remembered = self.ide.memory.chapter_in(book.root)
         if chapter is None and remembered and book.chapter(remembered):
@@ -66,7 +68,8 @@ class Session:
             self.ide.emit("opened")
             self.refresh(sync=True)
             self.ide.spawn(self.bench.unfold, self.bench)
-            self.ide.spawn(partial(watcher.follow, self.project.book.paths, self._seen), self.bench, "watch")
+            follow = partial(watcher.follow, self.project.book.paths, self._seen, self._look_again)
+            self.ide.spawn(follow, self.bench, "watch")
 
     def _remember(self) -> None:
         book = self.project.book
@@ -116,6 +119,11 @@ class Session:
             self.ide.emit("outside")
             if any(self._saved.get(path) != files.stamp(path) for path in paths):
                 self.refresh(sync=True)
+
+    def _look_again(self) -> None:
+        if not self.closing:
+            self.ide.call(self.bench.editor.disk_changed)
+            self.refresh(sync=True)
 
     def refresh(self, sync: bool = False) -> None:
         """Requests that arrive meanwhile are merged into one more round."""

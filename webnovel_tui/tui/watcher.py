@@ -15,10 +15,11 @@ def _matters(change: object, path: str) -> bool:
     return not path.endswith(_SCRATCH) and not Path(path).name.startswith((".#", "~$", ".git", ".webnovel"))
 
 
-async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None:
+async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None], resumed: Callable[[], None]) -> None:
     """History, work and git folders are left out: they hold thousands of folders, and only we write them.
 
     `seen` also gets an empty set twice a second, the first of which shows that the watch has begun.
+    The watch starts again when a folder comes or goes. `resumed` then says that changes may be unseen.
     """
     await asyncio.to_thread(import_module, "watchfiles")
     from watchfiles import awatch
@@ -29,9 +30,8 @@ async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None
     def existing(folders: tuple[Path, ...]) -> list[Path]:
         return [folder for folder in folders if folder.is_dir()]
 
-    async def watch(folders: list[Path], recursive: bool) -> None:
+    async def watch(folders: list[Path], recursive: bool, before: list[Path]) -> None:
         """Returns when a watched folder comes or goes."""
-        before = existing(deep + shallow)
         async for changes in awatch(
             *folders,
             watch_filter=_matters,
@@ -47,10 +47,16 @@ async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None]) -> None
             if existing(deep + shallow) != before:
                 return
 
+    again = False
     while paths.root.is_dir():
-        groups = ((existing(deep), True), (existing(shallow), False))
-        tasks = [asyncio.ensure_future(watch(*group)) for group in groups if group[0]]
+        below, above = existing(deep), existing(shallow)
+        groups = ((below, True), (above, False))
+        tasks = [asyncio.ensure_future(watch(*group, below + above)) for group in groups if group[0]]
         try:
+            await asyncio.sleep(0)  # Each task's first step sets its watch.
+            if again:
+                resumed()
+            again = True
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with files.reporting("shell.cannot_watch", paths.root):
                 done.pop().result()

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 
+import watchfiles
+
 from tests.support.ide import SMALL, running
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.lock import BookLock
@@ -81,8 +83,8 @@ async def test_a_second_window_is_read_only_and_says_why_until_the_first_closes(
         assert Book(root).text(3) == before
         lock.release()
         await ui.click("重新打开这本书")
-        await ui.until(lambda: ui.ide.has_book and not ui.ide.project.read_only)
-        await ui.gone("只读")
+        await ui.until(lambda: ui.ide.has_book and not ui.ide.project.read_only and ui.ide.session.listed)
+        assert "只读" not in ui.screen()
 
 
 async def test_a_long_book_makes_nodes_only_for_what_is_open(root):
@@ -154,3 +156,28 @@ async def test_words_typed_while_a_dialog_reads_its_data_reach_the_dialog(root):
         ready.set()
         await ui.until(lambda: answers)
         assert (answers, ui.ide.editor.text) == (["答"], before)
+
+
+async def test_a_pane_hears_of_its_size_though_its_place_was_asked_before_the_layout(root):
+    async with running(root, 3) as ui:
+        await ui.idle()
+        pane = await ui.ide.show_pane("queue", focus=False)
+        compositor = ui.app.screen._compositor
+        compositor._full_map_invalidated = True
+        assert pane in compositor.full_map
+        await ui.until(lambda: pane.columns > 100, "its Resize")
+
+
+async def test_an_outside_edit_is_seen_while_the_watch_starts_again_for_a_new_folder(root, monkeypatch):
+    awatch = watchfiles.awatch
+
+    def late(*folders, **options):
+        if root / "knowledge" in folders:
+            (root / "正文" / "第0002章-下游.md").write_text("别处改的。", encoding="utf-8")
+        return awatch(*folders, **options)
+
+    monkeypatch.setattr(watchfiles, "awatch", late)
+    async with running(root, chapter=2) as ui:
+        await ui.until(lambda: ui.ide.session.watching)
+        (root / "knowledge").mkdir()
+        await ui.until(lambda: (ui.ide.editor.text, ui.ide.chapters[2].characters) == ("别处改的。", 5))

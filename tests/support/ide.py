@@ -100,7 +100,10 @@ class Driver:
         """Click the last place on the screen that shows `text`."""
         from rich.cells import cell_len
 
-        await self.see(text)
+        before = None
+        while before != (before := self.screen()) or text not in before:  # A dialog settles over two frames.
+            await self.see(text)
+            await self.pilot.pause(0.03)
         y, row = [(y, row) for y, row in enumerate(self.screen().split("\n")) if text in row][-1]
         await self.pilot.click(offset=(cell_len(row[: row.rindex(text)]), y), **options)
 

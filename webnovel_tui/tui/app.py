@@ -16,7 +16,7 @@ from webnovel_tui.tui.ide import Ide
 from webnovel_tui.tui.registry import Registry
 from webnovel_tui.tui.session import Session, show_welcome
 from webnovel_tui.tui.typeahead import Typeahead
-from webnovel_tui.tui.widgets import toasts
+from webnovel_tui.tui.widgets import steady, toasts
 from webnovel_tui.workflows.project import Project
 
 
@@ -31,6 +31,7 @@ class NovelApp(App[None], inherit_bindings=False):
         super().__init__()
         wrapping.install()
         toasts.install()
+        steady.install()
         self.animation_level = "none"
         self.ide = Ide(self, Registry(extra))
         self.typeahead = Typeahead(self.ide, super().on_event)

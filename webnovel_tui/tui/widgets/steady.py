@@ -1,7 +1,11 @@
-"""A scrolling widget that a layout elsewhere on the screen leaves alone."""
+"""Repairs to Textual's layout: a widget hears of each new size, and is left alone otherwise."""
 
+from textual._compositor import Compositor, ReflowResult
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
+from textual.widget import Widget
+
+_reflow = Compositor.reflow
 
 
 class Steady(ScrollView):
@@ -14,3 +18,15 @@ class Steady(ScrollView):
     ) -> bool:
         before, self._laid_out = self._laid_out, (size, container_size, self.virtual_size)
         return before != self._laid_out and super()._size_updated(size, virtual_size, container_size, layout)
+
+
+def _reflow_since_the_last(self: Compositor, parent: Widget, size: Size) -> ReflowResult:
+    """Asking where a widget is may update Textual's map early. It then sees no change to announce."""
+    self._full_map = vars(self).get("reflowed", self._full_map)
+    result = _reflow(self, parent, size)
+    vars(self)["reflowed"] = self._full_map
+    return result
+
+
+def install() -> None:
+    Compositor.reflow = _reflow_since_the_last  # type: ignore[method-assign]

@@ -28,7 +28,9 @@ async def test_working_through_what_an_edit_broke(story, model):
         await ui.see("▏戒指里走出一个老人。")
         assert "让模型改" not in ui.screen()
         await ui.press("x")
-        await ui.see("牵连 1")
+        await ui.see("牵连 1", "u 恢复")
+        await ui.press("u")
+        await ui.see("牵连 2")
 
 
 async def test_rename_with_a_preview_and_one_undo(story):

@@ -58,3 +58,16 @@ async def test_setting_up_meaning_embeds_in_the_background_and_keeps_up(book, ma
         await ui.click("关闭，只按关键词")
         await ui.told("已关闭")
     assert not embedder.chosen().semantic
+
+
+async def test_a_failed_download_offers_the_other_ways_and_keeps_what_was_typed(book, model):
+    async with running(book, chapter=4) as ui:
+        await ui.run("search_meaning")
+        await ui.click("从镜像下载")
+        await ui.see("镜像地址")
+        await ui.type(f"someone/else\n{model.url}\n")
+        await ui.see("1 下载", "请确认")
+        await ui.press("1")
+        await ui.see("没能下载 someone/else", "已有的模型文件夹")
+        await ui.press("enter")
+        await ui.see("镜像地址", model.url)

@@ -93,7 +93,8 @@ def _set_page(document: Document) -> None:
     section.page_width, section.page_height = Mm(210), Mm(297)
     footer = section.footer.paragraphs[0]
     footer.alignment, footer.paragraph_format.first_line_indent = WD_ALIGN_PARAGRAPH.CENTER, Pt(0)
-    footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    footer._p.append(field := OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    field.append(footer.add_run("1")._r)
 
 
 def render(edition: Edition) -> bytes:

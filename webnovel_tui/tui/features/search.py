@@ -84,7 +84,7 @@ async def embed(ide: Ide) -> None:
         state.embedding = None
 
 
-async def set_up(ide: Ide) -> None:
+async def set_up(ide: Ide, failure: str = "", tried: Choice | None = None) -> None:
     from webnovel_tui.projections.search import embedder
     from webnovel_tui.workflows import searching
 
@@ -94,10 +94,15 @@ async def set_up(ide: Ide) -> None:
         ways["default"] = t("search.use_default")
     ways |= {way: t(f"search.use_{way}") for way in ("other", "folder", *["none"] * now.semantic)}
     about = t("search.meaning_about") + ("\n" + t("search.meaning_now", model=now.name)) * now.semantic
-    way = await ide.choose(t("search.meaning"), ways, about)
-    choice = await _choice(ide, way, now)
+    way = await ide.choose(t("search.meaning"), ways, failure or about, "other" if failure else None)
+    choice = await _choice(ide, way, tried if tried and way == "other" else now)
     if choice:
-        await ide.job(t("search.meaning"), partial(searching.agree, choice))
+        try:
+            await ide.job(t("search.meaning"), partial(searching.agree, choice))
+        except UserError as error:
+            if error.key != "search.download_failed":
+                raise
+            return await set_up(ide, str(error), choice)  # In mainland China this is the usual outcome.
     elif way == "none":
         searching.decline()
     else:

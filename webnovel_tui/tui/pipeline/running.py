@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from webnovel_tui.book import crashlog
 from webnovel_tui.book.text import shorten
-from webnovel_tui.errors import Cancelled, UserError
+from webnovel_tui.errors import Cancelled
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.tui.features.pipeline import Night
@@ -93,7 +94,8 @@ async def go(ide: Ide, options: Options) -> None:
         await ide.job(t("pipeline.pane"), work, partial(setattr, night, "text"))
         night.ending = "\n".join([outcome.ended(progress), *outcome.lines(project.book, progress)])
         ide.notify(night.ending)
-    except UserError as error:
+    except Exception as fault:  # noqa: BLE001  (the pane must still say why in the morning)
+        error = crashlog.explain(fault)
         night.ending = "\n".join([str(error), *outcome.lines(project.book, progress)])
         if session and not session.closing:
             ide.report(error)

@@ -37,11 +37,12 @@ class ImpactPane(ListPane):
     EMPTY = "impact.empty"
     KEYS = (
         Key("x", "impact.key_dismiss", "dismiss", writes=True),
-        Key("u", "impact.key_restore", "dismiss", writes=True),
+        Key("u", "impact.key_restore", "restore", writes=True),
         Key("f", "impact.key_fix", "fix", writes=True),
         Key("b", "impact.key_source", "see_edit"),
     )
     found = Impact(0)
+    _last_dismissed: Affected | None = None
 
     def reload(self) -> None:
         self.ide.state(Worklist).follow(self.ide.chapter)
@@ -63,7 +64,7 @@ class ImpactPane(ListPane):
     def heading(self) -> Words:
         found = self.found
         label = self.ide.project.book.label(found.number)
-        return line((label, ACCENT), (summary(found), MUTED)) if found.changes else ""
+        return line((label, ACCENT), (summary(found), MUTED), gap=" · ") if found.changes else ""
 
     def _row(self, one: Affected) -> Row:
         label = self.ide.project.book.label(one.chapter)
@@ -82,13 +83,31 @@ class ImpactPane(ListPane):
 
     def offers(self, key: Key, row: Row) -> bool:
         one = row.value
+        if key.key == "u":
+            return self._to_restore(row) is not None
         if not isinstance(one, Affected):
             return key.key == "enter"
-        offered = {"x": not one.dismissed, "u": one.dismissed, "f": not (one.published or one.dismissed)}
+        offered = {"x": not one.dismissed, "f": not (one.published or one.dismissed)}
         return offered.get(key.key, True)
 
     async def dismiss(self, row: Row) -> None:
-        await self.ide.compute(partial(dismiss, self.ide.project, [row.value], not row.value.dismissed))
+        self._last_dismissed = row.value
+        await self._mark(row.value, dismissed=True)
+
+    def _to_restore(self, row: Row) -> Affected | None:
+        """The cursor moves on from a dismissed entry, and the key must still take that back."""
+        if isinstance(row.value, Affected) and row.value.dismissed:
+            return row.value
+        last = self._last_dismissed
+        return last if last and last.source == self.found.number and self.found.dismissed else None
+
+    async def restore(self, row: Row) -> None:
+        if one := self._to_restore(row):
+            self._last_dismissed = None
+            await self._mark(one, dismissed=False)
+
+    async def _mark(self, one: Affected, *, dismissed: bool) -> None:
+        await self.ide.compute(partial(dismiss, self.ide.project, [one], dismissed))
         self.ide.changed()
 
     async def fix(self, row: Row) -> None:

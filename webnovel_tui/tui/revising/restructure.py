@@ -124,7 +124,7 @@ async def delete(ide: Ide) -> None:
 async def locked(ide: Ide) -> None:
     """In place of the others, so that looking for one of them finds the reason."""
     if await ide.confirm(
-        t("revise.locked_why", chapter=ide.project.book.label(ide.chapter or 0)), t("editor.set_published")
+        t("revise.locked_why", chapter=ide.project.book.label(ide.chapter or 0)), t("revise.locked_change")
     ):
         ide.run("published_through")
 

@@ -42,14 +42,14 @@ class PathPicker(Dialog[Path]):
         self.enter(self.folder)
 
     def enter(self, folder: Path) -> None:
-        self.rows.narrow("")
-        self.typed.value = ""
+        """A path that cannot be entered stays in the box, to be corrected."""
         try:
             paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         except OSError as error:
             self.note.update(plain(t("book.unreadable", path=folder, cause=files.cause(error)), BAD))
             return
-        self.folder = folder
+        self.rows.narrow("")
+        self.folder, self.typed.value = folder, ""
         self.note.update(plain(str(folder), MUTED))
         found = [path for path in paths if self._wanted(path)]
         folders = [path for path in paths if os.path.isdir(path) and path not in found]  # noqa: PTH112

@@ -112,7 +112,8 @@ class Gateway:
         return result
 
     def _finish(self, exchange: Exchange, target: int, continuations: int) -> Prose:
-        turns = exchange.journal.turns
+        # A caller that allows no continuation asks for the rest itself.
+        turns, notice = exchange.journal.turns, "llm.unfinished" if continuations else "llm.partly"
         while True:
             raw, last = _latest(turns)
             text = replies.prose(raw)
@@ -122,7 +123,7 @@ class Gateway:
             hopeless = last.ending in ("stall", "filter", "runaway") and exchange.is_new(last)
             if hopeless or not continuations:
                 why = t(f"llm.unfinished_{last.ending}", seconds=self.settings.idle_seconds)
-                self.job.warn(t("llm.unfinished", why=why, count=count(text)))
+                self.job.warn(t(notice, why=why, count=count(text)))
                 return Prose(text, False)
             continuations -= 1
             request = self._say("_continue", tail=text[-30:], complete=replies.COMPLETE)

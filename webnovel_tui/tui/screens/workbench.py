@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -15,6 +16,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
+from webnovel_tui.book.labels import titled
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.pane import EditorPane
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 # Narrower than this there is room for one side pane, and shorter than this for one dock.
 _WIDE, _TALL = 120, 36
+_TITLE_MARGIN = 4
 
 
 class Workbench(Screen[None]):
@@ -217,9 +220,12 @@ class Workbench(Screen[None]):
         with suppress(UserError):  # Broken settings are reported when the chapters are listed.
             self.book_title = book.title
         if ide.in_chapter and (status := ide.chapters.get(ide.chapter or 0)):
-            where = status.label if status.title == status.label else f"{status.label} {status.title}".strip()
-            state = f"{MARKS[status.state]} {t(f'shell.state_{status.state}')}"
-            title = " · ".join([where, state, *([t("shell.published")] if status.published else [])])
+            where = titled(status.label, status.title)
+            state = f" · {MARKS[status.state]} {t(f'shell.state_{status.state}')}"
+            state += f" · {t('shell.published')}" * status.published
+            # The top bar has the whole name, and nothing else has the state.
+            room = self.editor.size.width - _TITLE_MARGIN - cell_len(state)
+            title = plain(where).truncate(max(room, 1), ellipsis=True).plain + state
         elif ide.in_chapter:  # Neither written nor outlined yet.
             where = title = book.label(ide.chapter or 0)
         if title != self.editor.border_title:

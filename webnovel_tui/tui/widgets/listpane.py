@@ -14,6 +14,7 @@ from textual.widgets import OptionList, Static
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.screens.dialogs import Choose
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, Words, hint, key_name, line, plain
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 _SIDE_BY_SIDE = 72
 # What a Chinese input method sends for these keys.
-_FULL_WIDTH = {"【": "[", "】": "]", "、": "/", "／": "/", "＝": "=", "\u3000": " "}
+_FULL_WIDTH = {"【": "[", "】": "]", "、": "/", "／": "/", "＝": "="}
 
 
 class Key(NamedTuple):
@@ -50,6 +51,23 @@ _TIME_KEYS = (
     Key("]", "shell.later", "later", row=False),
     Key("t", "shell.as_of_choose", "choose_time", row=False),
 )
+
+
+def _pressed(event: events.Key, keys: Sequence[Key]) -> Key | None:
+    typed = _FULL_WIDTH.get(event.character or "", event.character)
+    return next((key for key in keys if key.key in (event.key, typed)), None)
+
+
+class _KeyMenu(Choose):
+    def __init__(self, keys: Sequence[Key]) -> None:
+        rows = [Row(line(key.words, (key_name(key.key), MUTED), gap="  "), key) for key in keys]
+        super().__init__(t("shell.pane_menu"), rows, filterable=False)
+        self._letters = [key for key in keys if key.key != "enter"]
+
+    def on_key(self, event: events.Key) -> None:
+        if key := _pressed(event, self._letters):
+            event.prevent_default()
+            self.answer(key)
 
 
 def _update(static: Static, words: Content) -> None:
@@ -177,8 +195,7 @@ class ListPane(Vertical):
 
     async def _menu(self) -> None:
         """Every key as a list, since an input method swallows letters and hints can overflow."""
-        rows = [Row(line(key.words, (key_name(key.key), MUTED), gap="  "), key) for key in self._keys()]
-        if rows and (key := await self.ide.choose(t("shell.pane_menu"), rows, filterable=False)):
+        if (keys := self._keys()) and (key := await self.ide.dialog(_KeyMenu(keys))):
             self._press(key)
 
     def on_key(self, event: events.Key) -> None:
@@ -187,14 +204,12 @@ class ListPane(Vertical):
                 event.stop()
                 self.clear_filter()
             return
-        typed = _FULL_WIDTH.get(event.character or "", event.character)
-        key = next((key for key in self._keys() if key.key in (event.key, typed)), None)
-        if key:
-            self._press(key)
-        elif typed == " ":
-            self.ide.spawn(self._menu)
-        if key or typed == " ":
+        if key := _pressed(event, self._keys()):
             event.stop()
+            self._press(key)
+        elif event.character in (" ", "\u3000"):
+            event.stop()
+            self.ide.spawn(self._menu)
 
     def on_input_submitted(self) -> None:
         self.rows.focus()

@@ -119,6 +119,7 @@ async def test_two_takes_one_hunk_of_the_second_and_one_undo(root, model):
         await ui.press("enter")
         await ui.see("撞", "这次用了")
         await ui.until(lambda: all(take.view for take in ui.app.screen.takes))
+        assert ui.app.screen.row.size.width == ui.app.size.width - 4  # As the columns are counted.
         await ui.press("ctrl+r")
         await ui.see("乔麦撞开门。", "乔麦[/b]推开了门。")
         await ui.press("ctrl+r", "tab", "space", "enter")

@@ -53,20 +53,18 @@ class TakesScreen(Dialog[str]):
     """Answers with the whole text as chosen."""
 
     DEFAULT_CSS = """
-    TakesScreen.large.takes .dialog { width: 100%; height: 100%; padding: 0 1; }
     TakesScreen #takes { height: 1fr; }
     TakesScreen Take { border: round $border-blurred; background: $background; }
     TakesScreen Take { border-title-color: $text; border-subtitle-color: $text-muted; }
     TakesScreen Take.written > VerticalScroll, TakesScreen.plain Take > DiffView { display: none; }
     TakesScreen.plain Take.written > VerticalScroll { display: block; }
     TakesScreen Take.current { border: heavy $primary; }
-    TakesScreen.takes .dialog-keys { margin-top: 0; }
     """
     AUTO_FOCUS = ""
     CLOSE = "editor.diff_leave"
 
     def __init__(self, ide: Ide, edit: Edit, gateway: Gateway, estimate: str) -> None:
-        super().__init__(t(f"llm.action_{edit.kind}"), "large takes")
+        super().__init__(t(f"llm.action_{edit.kind}"), "full")
         self.ide, self.edit, self.gateway = ide, edit, gateway
         # Every pasted take is another trip to the browser.
         wanted = 1 if gateway.model("writer") == "paste" else gateway.settings.takes

@@ -70,4 +70,5 @@ class CostsPane(ListPane):
 
     def _summary(self, settings: Settings, by: str, key: object, charges: list[Charge]) -> Words:
         total, name = costs.total(settings, charges), costs.label(self.ide.project.book, by, key)
-        return line(pad(name, 11), pad(total.price, 8), (f"{total.tokens:,} tokens", MUTED))
+        price = "?" if total.unpriced and not total.money else total.price  # The heading says why.
+        return line(pad(name, 12), pad(price, 8), (f"{total.tokens:,} tokens", MUTED))

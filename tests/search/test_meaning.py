@@ -86,6 +86,11 @@ def test_a_model_that_cannot_be_had_changes_nothing(search, mirror, make_model, 
         assert not embedder.chosen().semantic
 
 
+def test_a_refused_download_names_the_host_and_its_answer(search, mirror):
+    flags = ("--semantic", "on", "--yes", "--model", "someone/else", "--mirror", mirror[0])
+    assert "（127.0.0.1 没有给出这个模型，状态码 404）" in search(*flags, code=1)["error"]
+
+
 def test_the_vector_projection_says_when_it_has_keywords_only(book, search, make_model, tmp_path, capsys):
     def committed():
         artifacts = write_artifacts(tmp_path / "artifacts", {"accepted_events": []})

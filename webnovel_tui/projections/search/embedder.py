@@ -114,9 +114,15 @@ def download(choice: Choice, job: Job) -> None:
             )
         except (OSError, ValueError, httpx2.HTTPError, httpx2.InvalidURL) as error:
             if name not in _OPTIONAL or not isinstance(error, errors.EntryNotFoundError):
-                cause = str(error.__cause__ or error).strip().partition("\n")[0]
+                cause = _cause(error.__cause__ or error)
                 raise UserError("search.download_failed", model=choice.model, cause=cause) from error
     files.write_json(choice.place / _DOWNLOADED, {"repo": repo, "weights": weights[0]})
+
+
+def _cause(error: BaseException) -> str:
+    if (reply := getattr(error, "response", None)) is not None:
+        return t("search.download_refused", host=reply.url.host, status=reply.status_code)
+    return str(error).strip().partition("\n")[0]
 
 
 class Embedder:

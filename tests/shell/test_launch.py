@@ -55,6 +55,7 @@ async def test_another_tools_book_is_shown_and_left_unchanged(shared, tmp_path):
     before = contents(root)
     async with running(root, chapter=1, size=(160, 45)) as ui:
         await ui.see("只读", "webnovel-writer", "✓ 1")
+        assert "adopt" not in ui.screen()
         await ui.type("字")
         for pane in ui.ide.registry.panes:
             await ui.ide.show_pane(pane)

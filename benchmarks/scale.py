@@ -1,4 +1,4 @@
-"""The whole table, on generated books of 500, 2,000 and 5,000 chapters. It takes about ten minutes.
+"""The whole table, on generated books of 500, 2,000 and 5,000 chapters. It takes about a quarter of an hour.
 
     python benchmarks/scale.py [--chapters 500 2000 5000] [--model FOLDER]
 
@@ -6,6 +6,7 @@ Fused search needs the folder of an ONNX embedding model. Launch, memory and idl
 """
 
 import argparse
+import gc
 import random
 import shutil
 import subprocess
@@ -105,9 +106,10 @@ def interface(root: Path) -> Figures:
 
 def measure(root: Path, chapters: int, model: str | None) -> Figures:
     build(root, story := Story(chapters))
+    gc.freeze()  # The generator's own objects would lengthen every collection.
     yield from interface(root)
     with Project.writing(root) as project:
-        yield "replay", median(timed(project.replay) for _ in range(3 if chapters <= 500 else 1))
+        yield "replay", median(timed(project.replay) for _ in range(3))
     with Project.writing(root) as project:
         yield from entities(project, story)
     with Project.writing(root) as project:

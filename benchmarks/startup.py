@@ -27,7 +27,7 @@ from timing import load, scratch
 from webnovel_tui.book.book import Book
 from webnovel_tui.contracts.refresh import refresh
 
-RUNS = 9
+RUNS = 21
 IDLE_SECONDS = 10
 MARK = "青瓷灯"
 TEXT = f"　　闻小满推开盐仓的门，{MARK}在她手里晃了一下。\n\n" * 100

@@ -27,7 +27,7 @@ from webnovel_tui.tui.app import NovelApp
 from webnovel_tui.tui.launch import tune
 from webnovel_tui.workflows.project import Project
 
-ROUNDS = 3
+ROUNDS = 7
 PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 USUAL = ("brief", "problems")

@@ -35,13 +35,16 @@ class ProblemsPane(ListPane):
         super().__init__(ide)
         self.state = ide.state(Problems)
         self.state.listener = self._news
+        self._behind = False
 
     def _news(self) -> None:
+        self._behind = not self.display
         if self.display:
             self.reload()
 
     def on_show(self) -> None:
-        self.reload()
+        if self._behind:
+            self._news()
 
     def load(self) -> Sequence[Row]:
         if self.state.error:

@@ -134,8 +134,14 @@ async def test_alt_with_a_letter_is_a_key_and_never_text(root):
     assert set(Book(root).text(3)) & set("qk雪") == {"雪"}
 
 
-@pytest.mark.parametrize(("typed", "shown"), [("模型", "用哪家的模型"), ("下一章", "闻小满走过了下游")])
-async def test_the_palette_prefers_a_command_that_begins_with_the_words(root, typed, shown):
+@pytest.mark.parametrize(
+    ("language", "typed", "shown"),
+    [("zh", "模型", "用哪家的模型"), ("zh", "下一章", "闻小满走过了下游"), ("en", "model", "Whose model?")],
+)
+async def test_the_palette_prefers_a_command_that_begins_with_the_words(
+    root, monkeypatch, language, typed, shown
+):
+    monkeypatch.setenv("WEBNOVEL_LANG", language)
     async with running(root, chapter=1, size=SMALL) as ui:
         await ui.burst("ctrl+p", *typed, "enter")
         await ui.see(shown)

@@ -58,6 +58,12 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def _distance(word: str, text: str) -> tuple[bool, bool]:
+    """So that "12" finds chapter 12 before 120, and "model" finds Models before "Ask the model"."""
+    inexact, later = word not in text.split(), not text.startswith(word)
+    return (inexact, later) if word.isdigit() else (later, inexact)
+
+
 class Rows(OptionList, Steady):
     """Holds one page of options, since Textual measures every option that it is given."""
 
@@ -104,8 +110,7 @@ class Rows(OptionList, Steady):
         if words:
             texts = ((row, _folded(f"{row.text} {row.words}")) for row in self.rows if not row.heading)
             found = [(row, text) for row, text in texts if all(word in text for word in words)]
-            # Whole words first, so that "12" finds chapter 12 before 112; then rows that begin so.
-            found.sort(key=lambda f: (words[0] not in f[1].split(), not f[1].startswith(words[0])))
+            found.sort(key=lambda each: _distance(words[0], each[1]))
             self.matches = [row for row, _ in found]
 
     def _turn_to(self, index: int) -> None:

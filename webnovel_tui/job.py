@@ -32,15 +32,16 @@ class Streamed:
 
 
 Event = Status | Notice | Streamed
+# Shows a prompt, and why if it follows an earlier reply. Returns the reply that the author pasted.
+Paste = Callable[[str, str], str]
 
 
 class Job:
     def __init__(
-        self, report: Callable[[Event], None] = lambda event: None, paste: Callable[[str], str] | None = None
+        self, report: Callable[[Event], None] = lambda event: None, paste: Paste | None = None
     ) -> None:
         self.report = report
-        # Shows a prompt and returns the reply that the author pasted. None when nobody is there.
-        self.paste = paste
+        self.paste = paste  # None when nobody is there.
         self.cancelled = threading.Event()
 
     def through(self, report: Callable[[Event], None]) -> "Job":

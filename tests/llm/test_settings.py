@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.model_server import KEY, MODEL, ModelServer, Reply
 from webnovel_tui.book import files, userconfig
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm import catalogue, configure, costs, templates
 from webnovel_tui.llm.gateway import ModelError, Prose
@@ -144,11 +144,29 @@ def test_pasted_replies_get_the_same_validation(desk, monkeypatch):
     with pytest.raises(NeedsAuthor, match="要你在场"):
         desk.facts()
     shown, answers = [], iter(['{"events":[{"kind"', '好的：\r\n```json\r\n{"summary": "好"}\r\n```'])
-    desk.job = Job(paste=lambda prompt: shown.append(prompt) or next(answers))
+    desk.job = Job(paste=lambda *asked: shown.append(asked) or next(answers))
     assert desk.facts().summary == desk.facts().summary == "好"
-    assert shown[0].startswith("你是小说家。\n\n写盐仓一章。")
-    assert "没有写完" in shown[1]
+    (first, no_reason), (second, reason) = shown
+    assert first.startswith("你是小说家。\n\n写盐仓一章。") and not no_reason
+    assert "没有写完" in second and "不合格式" in reason
     assert costs.total(Settings.load(), costs.charges(desk.root)).calls == 0
+
+
+@pytest.mark.parametrize(
+    ("pasted", "reason", "finished"), [("她推开门。", "短很多", True), ("她推开门，看见", "半句话", False)]
+)
+def test_declining_to_paste_again_keeps_what_was_pasted(desk, monkeypatch, pasted, reason, finished):
+    monkeypatch.setenv("WEBNOVEL_MODEL", "paste")
+
+    def paste(prompt, why):
+        if why:
+            assert reason in why
+            raise Cancelled
+        return pasted
+
+    desk.job.paste = paste
+    assert desk.prose(2000) == Prose(pasted, finished)
+    assert "没有再问" in desk.told and "扩写过" not in desk.told
 
 
 def test_the_books_template_wins_over_the_authors_which_wins_over_ours(desk):

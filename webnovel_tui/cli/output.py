@@ -120,8 +120,8 @@ def _read_line() -> str:
     return line
 
 
-def _paste(prompt: str) -> str:
-    say(f"{prompt}\n\n{t('cli.paste')}")
+def _paste(prompt: str, why: str) -> str:
+    say("\n\n".join(filter(None, (prompt, why, t("cli.paste")))))
     lines = []
     while (line := _read_line()).strip() != "END":
         lines.append(line)

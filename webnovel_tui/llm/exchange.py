@@ -7,7 +7,7 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm import costs, replies, transport
@@ -91,9 +91,9 @@ class Exchange:
         """A turn with text in it, though perhaps cut short, or else a ModelError."""
         while True:
             connection, *others = self.connections
+            if connection.pasted:
+                return self._paste(asked)
             try:
-                if connection.pasted:
-                    return self._paste(asked)
                 return self._insist(connection, asked, size)
             except ModelError as error:
                 if not others or error.key == "llm.fault_filter":
@@ -110,7 +110,14 @@ class Exchange:
             else message["content"]
             for message in self.journal.record.messages(asked)
         )
-        reply = replies.storable(self.job.paste(prompt))
+        why = "" if asked.purpose == "first" else t(f"llm.paste_to_{asked.purpose}")
+        try:
+            reply = replies.storable(self.job.paste(prompt, why))
+        except Cancelled:
+            self.job.check()
+            if asked.purpose in ("continue", "expand"):  # The text so far is still a take.
+                raise ModelError("llm.paste_declined") from None
+            raise
         if not replies.spoken(reply).strip() or reply.split() == prompt.split():
             raise NeedsAuthor("llm.nothing_pasted")
         turn = asked.model_copy(update={"model": PASTE, "reply": reply, "ending": "stop"})

@@ -107,7 +107,8 @@ class Gateway:
             result = self._lengthen(exchange, result, target, continuations)
         show(result.text)
         if target and result.finished and not TOO_SHORT <= count(result.text) / target <= TOO_LONG:
-            key = "llm.too_short" if count(result.text) < target else "llm.too_long"
+            short = "llm.still_short" if _expansion(turns) else "llm.too_short"
+            key = short if count(result.text) < target else "llm.too_long"
             self.job.warn(t(key, count=count(result.text), target=target))
         return result
 
@@ -177,7 +178,7 @@ class Gateway:
                     raise ModelError(
                         "llm.unusable", model=last.model, count=tries, cause=last.error, path=kept
                     )
-                if tries:
+                if tries and last.model != PASTE:  # The request to paste again says why.
                     self.job.warn(t("llm.asking_again", model=last.model, count=tries, of=TRIES - 1))
             last = exchange.ask(asked, call.size)
             tries += 1

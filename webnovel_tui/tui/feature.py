@@ -139,4 +139,4 @@ class Feature:
     # Fills the left of the bottom bar. Its `reload()` is called on "changed" and "opened".
     bar: Callable[[Ide], Widget] | None = None
     # Answers `job.paste`: shows a prompt and returns the pasted reply, or None to cancel.
-    paste: Callable[[Ide, str], Awaitable[str | None]] | None = None
+    paste: Callable[[Ide, str, str], Awaitable[str | None]] | None = None

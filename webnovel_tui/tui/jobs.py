@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from webnovel_tui.errors import Cancelled
-from webnovel_tui.job import Event, Job, Notice, Status
+from webnovel_tui.job import Event, Job, Notice, Paste, Status
 from webnovel_tui.tui.widgets.bars import JobBar
 
 if TYPE_CHECKING:
@@ -102,14 +102,14 @@ class Jobs:
             self.running.remove(running)
             self._draw()
 
-    def _paste_bridge(self) -> Callable[[str], str] | None:
+    def _paste_bridge(self) -> Paste | None:
         dialog = next((feature.paste for feature in self.ide.registry.features if feature.paste), None)
         if dialog is None:
             return None
 
-        def paste(prompt: str) -> str:
+        def paste(prompt: str, why: str) -> str:
             ask: Callable[..., Any] = dialog
-            reply: str | None = self.ide.app.call_from_thread(ask, self.ide, prompt)
+            reply: str | None = self.ide.app.call_from_thread(ask, self.ide, prompt, why)
             if reply is None:
                 raise Cancelled
             return reply

@@ -21,13 +21,15 @@ class PasteDialog(Dialog[str]):
     """
     AUTO_FOCUS = "ProseArea"
 
-    def __init__(self, prompt: str) -> None:
+    def __init__(self, prompt: str, why: str) -> None:
         super().__init__(t("llm.paste_title"), "large")
-        self.prompt = prompt
+        self.prompt, self.why = prompt, why
         self.reply = ProseArea()
         self.advice = Static(plain(t("llm.paste_second")))
 
     def body(self) -> Iterable[Widget]:
+        if self.why:
+            yield Static(plain(self.why, WARN))
         yield Static(plain(t("llm.paste_first", count=len(self.prompt))))
         yield VerticalScroll(Static(plain(self.prompt, MUTED)), id="prompt")
         yield from (self.advice, self.reply)
@@ -53,5 +55,5 @@ class PasteDialog(Dialog[str]):
             self.answer(self.reply.text)
 
 
-async def ask(ide: Ide, prompt: str) -> str | None:
-    return await ide.dialog(PasteDialog(prompt))
+async def ask(ide: Ide, prompt: str, why: str) -> str | None:
+    return await ide.dialog(PasteDialog(prompt, why))

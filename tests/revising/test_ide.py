@@ -19,7 +19,7 @@ async def test_working_through_what_an_edit_broke(story, model):
         await ui.until(lambda: ui.ide.chapter == 6)
         await ui.run("show_impact")
         await ui.press("f")
-        await ui.see("小事")
+        await ui.see("小事", "没说原因")
         await ui.press("enter")
         await ui.until(lambda: "露出小事" in ui.ide.editor.text)
         await ui.idle()

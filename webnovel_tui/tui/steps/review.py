@@ -59,8 +59,11 @@ async def have_fixed(ide: Ide, number: int, issues: list[str], step: str = "revi
 
 async def _offer(ide: Ide, number: int, title: str, proposal: Polish, polished: bool) -> None:
     def why(hunk: Hunk) -> str:
-        reasons = (change.reason + t("steps.risky") * change.risky for change in proposal.within(hunk))
-        return "；".join(filter(None, reasons)) or t("steps.typesetting")
+        reasons = (
+            (change.reason.strip() or t("steps.no_reason")) + t("steps.risky") * change.risky
+            for change in proposal.within(hunk)
+        )
+        return "；".join(reasons) or t("steps.typesetting")
 
     def safe(hunk: Hunk) -> bool:
         return not any(change.risky for change in proposal.within(hunk))

@@ -252,15 +252,17 @@ async def test_the_problems_pane_fixes_silences_and_jumps_to_the_earlier_chapter
 
 
 async def test_the_problems_pane_catches_up_with_what_was_found_while_it_was_folded(book):
-    book.write_chapter(1, "他来了,她走了。", "test")
+    book.write_chapter(1, "起头。\n他来了,她走了。", "test")
     async with running(book.root) as ui:
         dock = ui.ide.bench.docks["bottom"]
         await ui.see("半角标点")
         ui.ide.bench.fold(dock)
+        await ui.press("ctrl+home")
         await ui.type("他嘴角微微上扬。")
         await ui.ide.editor.analyses.settle()
         await ui.run("show_problems")
         await ui.until(lambda: "套话" in ui.within(dock), "the new finding")
+        assert dock.bodies["problems"].rows.current.value.line == 1
 
 
 async def test_broken_settings_never_stop_the_text_being_saved(book):

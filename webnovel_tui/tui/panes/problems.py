@@ -44,6 +44,7 @@ class ProblemsPane(ListPane):
 
     def on_show(self) -> None:
         if self._behind:
+            self.rows.show(())  # So that the cursor starts on the gravest finding.
             self._news()
 
     def load(self) -> Sequence[Row]:

@@ -1,4 +1,4 @@
-"""The whole table, on generated books of 500, 2,000 and 5,000 chapters. It takes about a quarter of an hour.
+"""The whole table, on generated books of 500, 2,000 and 5,000 chapters. It takes about ten minutes.
 
     python benchmarks/scale.py [--chapters 500 2000 5000] [--model FOLDER]
 

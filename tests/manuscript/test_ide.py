@@ -46,6 +46,28 @@ async def test_import_with_a_corrected_preview(tmp_path, monkeypatch):
     assert "第7章 误" in book.text(1)
 
 
+async def test_a_heading_is_changed_and_a_section_made_a_setting(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = saved(tmp_path / "稿", "《灯税》|第1章 甲|~|第2章 乙|~|第3章 人物表|闻小满，十七岁。")
+    async with running(size=(80, 24)) as ui:
+        await start_import(ui, path)
+        await ui.see("共 3 章")
+        await ui.press("end", "space")
+        await ui.click("改作卷名")
+        await ui.click("放进设定集")
+        await ui.see("共 2 章")
+        await ui.press("end", "up", "space")
+        await ui.click("改标题")
+        await ui.see("Enter 确定")
+        await ui.press("ctrl+a")
+        await ui.type("第2章 盐仓\n")
+        await ui.see("共 2 章", "第2章 盐仓")
+        await finish_import(ui)
+        book = ui.ide.project.book
+    assert [path.stem for path in sorted(book.root.glob("正文/*"))] == ["第0001章-甲", "第0002章-盐仓"]
+    assert any("十七岁" in path.read_text(encoding="utf-8") for path in book.root.glob("设定集/*.md"))
+
+
 async def test_a_damaged_file_with_no_headings_is_two_choices(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "坏.txt").write_bytes(manuscript("~|~|~").encode("gb18030") + b"\xff")

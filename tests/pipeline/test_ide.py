@@ -1,7 +1,6 @@
 """A night and a morning in the IDE."""
 
 import json
-import os
 import threading
 
 from tests.pipeline.chapters import STEPS, plant, states, text
@@ -14,24 +13,16 @@ from webnovel_tui.workflows.write import briefing
 from webnovel_tui.workflows.write.task import Task
 
 
-def shot(ui, name):
-    if folder := os.environ.get("WEBNOVEL_TEST_SHOTS"):
-        ui.shot(f"{folder}/{name}.svg")
-
-
 async def test_a_run_is_watched_paused_and_resumed_while_the_author_types(root, model):
     typed = threading.Event()
     model.script(lambda request: typed.wait(60) and None, template="review")
     async with running(root, 1) as ui:
         await ui.press("alt+p", "s")
         await ui.see("从第4章写起")
-        shot(ui, "form")
         await ui.press("ctrl+s")
         await ui.see("写作并提交：第 4-5 章", "粗估")
-        shot(ui, "confirm")
         await ui.press("enter")
         await ui.see("写作 1/2", "tokens", "想不通4号渡口")
-        shot(ui, "watch")
         await ui.press("n")
         await ui.type("让船家先开口")
         await ui.press("ctrl+s")
@@ -41,14 +32,12 @@ async def test_a_run_is_watched_paused_and_resumed_while_the_author_types(root, 
         typed.set()
         await ui.told("已暂停")
         await ui.see("待读 4")
-        shot(ui, "paused")
         assert model.templates == STEPS
         await ui.run("resume_run")
         await ui.see("写作并提交")
         await ui.press("enter")
         await ui.told("各阶段都已完成")
         await ui.see("待读 5", "• ")
-        shot(ui, "done")
     assert "夜里添的一句" in text(root, 1) and set(states(root).values()) == {"committed"}
     assert "让船家先开口" in [request.user for request in model.requests if request.template == "draft"][-1]
 
@@ -61,12 +50,10 @@ async def test_the_stop_key_cuts_a_run_short_and_it_can_be_resumed(root, model):
         await ui.see("粗估")
         await ui.press("enter")
         await ui.see("陈望来到了4号渡口")
-        shot(ui, "watch-small")
         await ui.press("f5")
         await ui.told("F9")
         await ui.press("f9")
         await ui.see("停下了", "已停止")
-        shot(ui, "stopped-small")
     assert model.templates == ["draft"]
 
 
@@ -78,16 +65,16 @@ async def test_the_morning_queue_shows_accepts_and_sends_back(root, run):
         await ui.see("新记下的事实", "1号渡口")
         await ui.press("y")
         await ui.see("待读 2", "这里拖沓")
-        shot(ui, "morning-small")
         assert ui.ide.chapter == 2
         await ui.press("b")
         await ui.type("结尾再紧一些")
         await ui.press("ctrl+s")
         await ui.see("第 3 章是接着它写的")
-        shot(ui, "send-back")
         await ui.press("2")
         await ui.see("已退回", "结尾再紧一些", "待读 1")
-        await ui.press("f", "enter")
+        await ui.press("f")
+        await ui.see("Esc 取消")
+        await ui.press("enter")
         await ui.until(lambda: ui.ide.editor.has_focus_within)
         assert ui.ide.editor.text.index("这一段很拖沓") <= ui.ide.editor.cursor
         await ui.run("resume_run")  # The last run only reviewed.
@@ -111,7 +98,6 @@ async def test_one_sentence_and_a_dialogue_make_a_book(model, tmp_path, monkeypa
         await ui.click("一句话让模型写一本书")
         await ui.see("先问我几个问题")
         await ui.type("渡口悬疑")
-        shot(ui, "new-small")
         await ui.press("ctrl+s")
         await ui.see("主角是谁")
         await ui.press("escape")
@@ -121,7 +107,6 @@ async def test_one_sentence_and_a_dialogue_make_a_book(model, tmp_path, monkeypa
         await ui.press("ctrl+s")
         await ui.see("主角是谁")
         assert model.templates == ["cocreate"]
-        shot(ui, "cocreate-small")
         await ui.press("3")
         await ui.type("一个哑巴船夫")
         await ui.press("ctrl+s")
@@ -129,7 +114,6 @@ async def test_one_sentence_and_a_dialogue_make_a_book(model, tmp_path, monkeypa
             await ui.see(question)
             await ui.press("1" if question == "写多长" else "2")
         await ui.see("从第1章写起")
-        shot(ui, "form-small")
     assert Book(tmp_path / "新书").config.targets.chapters == 2
     assert "渡口悬疑，一个哑巴船夫" in model.requests[-1].user
 
@@ -138,7 +122,6 @@ async def test_a_style_rule_with_a_scope_is_added_in_a_form_and_reaches_those_br
     async with running(root, 1, size=SMALL) as ui:
         await ui.run("assets")
         await ui.see("写法规则", "资源归属")
-        shot(ui, "assets")
         await ui.press("1")
         await ui.see("添加")
         await ui.press("enter")
@@ -147,13 +130,41 @@ async def test_a_style_rule_with_a_scope_is_added_in_a_form_and_reaches_those_br
         await ui.type("五到")
         await ui.press("ctrl+s")
         await ui.see("看不懂范围")
-        shot(ui, "asset-form")
         await ui.type("九")
         await ui.press("ctrl+s")
         await ui.see("对话不超过三行 5-9")
-        shot(ui, "asset-list")
         briefs = [briefing.build(Task(ui.ide.project, number), persist=False).text for number in (4, 5)]
     assert ["对话不超过三行" in brief for brief in briefs] == [False, True]
+
+
+async def test_an_asset_is_edited_and_then_removed(root):
+    async with running(root, 1, size=SMALL) as ui:
+
+        def rules():
+            return [entry.values["rules"] for entry in shelves.entries(ui.ide.project)["features"]]
+
+        await ui.run("assets")
+        await ui.see("资源归属")
+        await ui.press("1")
+        await ui.see("添加")
+        await ui.press("enter")
+        await ui.see("一行一条")
+        await ui.type("少用成语")
+        await ui.press("ctrl+s")
+        await ui.see("添加", "少用成语")
+        await ui.press("down", "enter")
+        await ui.see("2 删除")
+        await ui.press("1")
+        await ui.see("一行一条")
+        await ui.press("end")
+        await ui.type("和排比")
+        await ui.press("ctrl+s")
+        await ui.see("添加", "少用成语和排比")
+        assert rules() == ["少用成语和排比"]
+        await ui.press("down", "enter")
+        await ui.see("2 删除")
+        await ui.press("2")
+        await ui.until(lambda: not rules())
 
 
 def test_editing_the_world_keeps_what_no_form_shows(project):

@@ -107,9 +107,6 @@ class Driver:
         y, row = [(y, row) for y, row in enumerate(self.screen().split("\n")) if text in row][-1]
         await self.pilot.click(offset=(cell_len(row[: row.rindex(text)]), y), **options)
 
-    def shot(self, path):
-        Path(path).write_text(self.app.export_screenshot(), encoding="utf-8")
-
 
 def assert_no_fault(app):
     log = userconfig.config_dir() / "errors.log"

@@ -24,6 +24,7 @@ Event = Literal[
     "outside",  # The watcher saw `ide.outside_paths` change, by our hand or another's.
     "opened",  # Another file is in the editor.
     "as_of",  # The panes moved through time.
+    "checked",  # The rules found something different in the open text.
     "edited",
     "saved",
     "cursor",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -40,7 +40,6 @@ class Problems:
         self.revision = -1
         self.error: UserError | None = None
         self.ledger: Ledger | None = None  # Not until it has caught up, which style need not wait for.
-        self.listener: Callable[[], object] = lambda: None
 
     def at(self, offset: int) -> Finding | None:
         """The gravest finding that touches the cursor, and of those the narrowest."""
@@ -72,8 +71,7 @@ def watch(ide: Ide) -> None:
         )
         editor.status.redraw_soon()
         if news:
-            state.listener()
-            ide.redraw()
+            ide.emit("checked")
 
     def remark() -> Content:
         if state.error:
@@ -199,7 +197,7 @@ FEATURE = Feature(
             lazy("panes.problems:ProblemsPane"),
             "bottom",
             10,
-            reload_on=("opened",),
+            reload_on=("opened", "checked"),
             # A chapter that is only short, as every chapter is at first, has no problem to show off.
             badge=lambda ide: sum(bool(f.line) or f.severity != "low" for f in ide.state(Problems).findings),
         )

@@ -34,18 +34,18 @@ class ProblemsPane(ListPane):
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
         self.state = ide.state(Problems)
-        self.state.listener = self._news
-        self._behind = False
+        self._hidden = False
 
-    def _news(self) -> None:
-        self._behind = not self.display
-        if self.display:
-            self.reload()
+    def on_hide(self) -> None:
+        self._hidden = True
 
     def on_show(self) -> None:
-        if self._behind:
-            self.rows.show(())  # So that the cursor starts on the gravest finding.
-            self._news()
+        self._hidden = False
+
+    def reload(self) -> None:
+        if self._hidden:  # The dock is catching up, and the cursor should start on the gravest finding.
+            self.rows.show(())
+        super().reload()
 
     def load(self) -> Sequence[Row]:
         if self.state.error:

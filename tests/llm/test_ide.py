@@ -1,6 +1,5 @@
 import re
 import shutil
-from functools import partial
 
 import pytest
 from textual import events
@@ -13,7 +12,6 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.i18n import t
 from webnovel_tui.llm import configure, costs
 from webnovel_tui.llm.settings import Connection, OwnPrice, Settings
-from webnovel_tui.tui.steps import flow
 from webnovel_tui.workflows import demo
 
 TEXT = "# 第11章 孩子他爹\n\n　　乔麦推开门。\n\n　　屋里没有人。\n\n　　她坐下了。\n"
@@ -184,7 +182,7 @@ async def test_a_short_pasted_draft_says_why_it_asks_again_and_can_be_kept(root,
     monkeypatch.setattr("pyperclip.copy", lambda text: None)
     monkeypatch.setenv("WEBNOVEL_MODEL", "paste")
     async with running(root, 12, size=(80, 24)) as ui:
-        ui.ide.call(partial(flow.take_step, ui.ide, "draft"))
+        await ui.run("new_take")
         await ui.see("已复制")
         await ui.type("霜降这天，山走了。")
         await ui.press("ctrl+s")

@@ -1,5 +1,6 @@
 """Moving around a book, and keeping up with its files."""
 
+import ast
 import asyncio
 import threading
 
@@ -136,6 +137,15 @@ async def test_a_key_pressed_while_a_pane_is_opening_stays_out_of_the_chapter(de
         opening.set()
         await ui.until(lambda: not ui.app.typeahead.busy, "the keys to be taken")
         assert ui.ide.editor.text == before
+
+
+async def test_waiting_for_a_key_parses_no_source(root, monkeypatch):
+    """It is slow, and before Python 3.11.8 it breaks a parse in another thread."""
+    parse, parsed = ast.parse, []
+    async with running(root, 3) as ui:
+        monkeypatch.setattr(ast, "parse", lambda text, *a, **k: parsed.append(text) or parse(text, *a, **k))
+        await ui.press("escape")
+    assert not [text for text in parsed if "(self, result" in str(text)]
 
 
 async def test_words_typed_while_a_dialog_reads_its_data_reach_the_dialog(root):

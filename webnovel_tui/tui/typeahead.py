@@ -78,7 +78,8 @@ async def _caught_up(node: DOMNode, deadline: float) -> None:
     """A widget that is itself waiting on a dialog will not answer, so a new screen ends the wait."""
     screens = node.app.screen_stack
     reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-    if node.call_later(reached.set_result, None):
+    # Not the bare method: Textual would parse a built-in's signature anew at every call.
+    if node.call_later(lambda: reached.set_result(None)):
         while not reached.done() and node.is_attached and time.monotonic() < deadline:
             await asyncio.wait([reached], timeout=_POLL)
             if node.app.screen_stack != screens:

@@ -54,9 +54,11 @@ async def test_another_tools_book_is_shown_and_left_unchanged(shared, tmp_path):
     root = shutil.copytree(shared / "books" / "book-v6", tmp_path / "v6")
     before = contents(root)
     async with running(root, chapter=1, size=(160, 45)) as ui:
+        await ui.click("先只看看")
         await ui.see("只读", "webnovel-writer", "✓ 1")
-        assert "adopt" not in ui.screen()
         await ui.type("字")
+        await ui.see("现在只能看")
+        assert "adopt" not in ui.screen()
         for pane in ui.ide.registry.panes:
             await ui.ide.show_pane(pane)
             await ui.idle()

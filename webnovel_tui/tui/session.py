@@ -49,11 +49,13 @@ class Session:
     async def start(self, chapter: int | None) -> None:
         """The chapter is editable before anything else about the book is read."""
         self.ide.session = self
+        book = self.project.book
+        if book.foreign:  # The usual reason names a command, and here the banner has a link instead.
+            book.read_only = t("shell.foreign")
         self.bench = Workbench(self.ide)
         await _show(self.ide, self.bench)
         if self.closing:
             return
-        book = self.project.book
         remembered = self.ide.memory.chapter_in(book.root)
         if chapter is None and remembered and book.chapter(remembered):
             chapter = remembered

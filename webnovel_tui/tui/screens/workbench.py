@@ -54,9 +54,7 @@ class Workbench(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self.top
         if reason := self.ide.project.read_only:
-            way = "reopen_book"
-            if self.ide.project.book.foreign:  # The link stands in for the command that the reason names.
-                way, reason = "adopt", t("shell.foreign")
+            way = "adopt" if self.ide.project.book.foreign else "reopen_book"
             action = self.ide.registry.actions.get(way)
             links = (
                 [Link(plain(t(action.label), "bold underline"), partial(self.ide.run, way))] if action else []

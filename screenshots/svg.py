@@ -3,6 +3,7 @@
 from html import escape
 
 from rich.cells import cell_len
+from textual._context import visible_screen_stack
 from textual.app import App
 
 WIDTH, HEIGHT = 9, 19
@@ -11,6 +12,7 @@ FONTS = "'DejaVu Sans Mono',Menlo,Consolas,'Noto Sans Mono CJK SC','PingFang SC'
 
 def render(app: App[None]) -> str:
     grounds, glyphs = [], []
+    visible_screen_stack.set(app._background_screens)  # Or a dialog may be drawn on a blank.
     for row, strip in enumerate(app.screen._compositor.render_strips()):
         x, y = 0, row * HEIGHT
         for text, style, _ in strip.simplify():

@@ -139,6 +139,14 @@ async def test_a_key_pressed_while_a_pane_is_opening_stays_out_of_the_chapter(de
         assert ui.ide.editor.text == before
 
 
+async def test_the_book_shows_behind_a_dialog_even_before_the_next_paint(root):
+    async with running(root, 3, size=(160, 45)) as ui:
+        await ui.press("ctrl+g")
+        await ui.until(lambda: ui.app.screen.is_modal and ui.app.focused)
+        ui.app.screen.refresh()
+        assert "≡ 菜单" in ui.screen()
+
+
 async def test_waiting_for_a_key_parses_no_source(root, monkeypatch):
     """It is slow, and before Python 3.11.8 it breaks a parse in another thread."""
     parse, parsed = ast.parse, []

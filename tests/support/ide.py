@@ -14,6 +14,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from webnovel_tui.book import userconfig
@@ -33,13 +34,17 @@ class Driver:
 
     def screen(self):
         """What the author sees, as lines of text."""
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self._strips())
 
     def within(self, widget):
         """The part of the screen that `widget` covers."""
         left, top, right, bottom = widget.region.corners
-        strips = self.app.screen._compositor.render_strips()[top:bottom]
-        return "\n".join(strip.crop(left, right).text for strip in strips)
+        return "\n".join(strip.crop(left, right).text for strip in self._strips()[top:bottom])
+
+    def _strips(self):
+        """Drawn without the screens behind it, a dialog would keep a blank background from then on."""
+        visible_screen_stack.set(self.app._background_screens)
+        return self.app.screen._compositor.render_strips()
 
     async def until(self, condition, what="the condition"):
         deadline = time.monotonic() + PATIENCE

@@ -3,10 +3,17 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 import webnovel_tui  # noqa: F401  (sets the environment that Textual reads on import)
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Seeded, and never judged by the clock.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

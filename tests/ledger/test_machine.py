@@ -140,14 +140,7 @@ class History(RuleBasedStateMachine):
 
 
 def test_incremental_equals_replay_and_no_answer_knows_the_future():
-    quick = settings(
-        max_examples=12,
-        stateful_step_count=12,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
+    quick = settings(max_examples=12, stateful_step_count=12, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(History, settings=quick)
     assert History.deaths > 5
 

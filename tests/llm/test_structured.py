@@ -69,7 +69,7 @@ _VALUES = st.recursive(
 )
 
 
-@settings(deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(st.dictionaries(_TEXT, _VALUES, min_size=1, max_size=3))
 def test_valid_json_is_never_altered(value):
     assert replies.data(json.dumps(value, ensure_ascii=False)) == (value, False)

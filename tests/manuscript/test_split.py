@@ -170,7 +170,7 @@ EDITS = st.tuples(st.sampled_from(["join", "cut", "rename", "mark", "sort", "und
 
 
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=25), st.lists(EDITS, max_size=5))
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=300)
 def test_no_text_is_lost_whatever_the_lines_and_corrections(lines, edits):
     split = Split(Source("书", [*lines, "完。"]), Job())
     for edit, choice in edits:

@@ -12,7 +12,7 @@ TEXTS = {
     3: "阿远吃了一碗面，ＯＫ。𠮷祥如意。Hello World",
     4: "血煞之气很重，煞教二字刻在门上。去血煞教的路，走吧。",
 }
-quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=60)
 
 
 def filled(texts=TEXTS):

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.books import command, new_book
-from webnovel_tui.book import chapters, files, history, outlines
+from tests.support.crashes import edited_during_write
+from webnovel_tui.book import assets, chapters, files, history, outlines
 from webnovel_tui.book.book import Book
 from webnovel_tui.cli.main import main
 from webnovel_tui.errors import UserError
@@ -117,6 +118,20 @@ def test_a_file_that_windows_holds_loses_neither_text(tmp_path, monkeypatch, ref
             files.write_text(path, "新")
     kept = {one.read_text(encoding="utf-8") for one in tmp_path.iterdir()}
     assert kept == ({"新"} if refusals == 2 else {"旧", "新"})
+
+
+@pytest.mark.parametrize("name", ["chapter", "settings", "assets"])
+def test_an_outside_edit_during_a_write_is_not_overwritten(tmp_path, name):
+    book = new_book(tmp_path)
+    path, write = {
+        "chapter": (book.write_chapter(1, "旧", "new"), lambda: book.write_chapter(1, "新", "draft")),
+        "settings": (book.paths.config, lambda: book.update_config({"published_through": 1})),
+        "assets": (book.paths.assets, lambda: assets.keep_passage(path, "samples", "一句", 1, "author")),
+    }[name]
+    with edited_during_write(path, "别处写的"), pytest.raises(UserError, match="没有覆盖"):
+        write()
+    assert path.read_text(encoding="utf-8") == "别处写的"
+    assert not list(book.root.rglob(f"*{files.TEMP_SUFFIX}"))
 
 
 def test_removing_waits_for_a_file_that_windows_holds(tmp_path, monkeypatch):

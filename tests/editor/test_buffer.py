@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.crashes import edited_during_write
 from webnovel_tui.book import desk, files, userconfig
 from webnovel_tui.book.text import MAX_CHARACTERS
 from webnovel_tui.errors import UserError
@@ -87,6 +88,24 @@ def test_a_brief_lock_is_waited_out(buffer, monkeypatch):
     refuse_renames(monkeypatch, lambda target: target == buffer.path and refusals and refusals.pop())
     assert buffer.save("新的", 1)
     assert (buffer.read(), refusals) == ("新的", [])
+
+
+def test_an_outside_edit_during_the_save_is_a_conflict(buffer):
+    with edited_during_write(buffer.path, "别处写的"):
+        assert not buffer.save("我写的", 1)
+    assert (buffer.trouble, buffer.read()) == ("conflict", "别处写的")
+    assert {"我写的", "别处写的"} <= set(kept(buffer))
+    assert list(buffer.path.parent.iterdir()) == [buffer.path]
+
+
+def test_what_the_holder_of_a_brief_lock_wrote_is_a_conflict(buffer, monkeypatch):
+    theirs = ["同步来的"]
+    refuse_renames(
+        monkeypatch,
+        lambda target: target == buffer.path and theirs and target.write_bytes(theirs.pop().encode()),
+    )
+    assert not buffer.save("我写的", 1)
+    assert (buffer.trouble, buffer.read()) == ("conflict", "同步来的")
 
 
 def test_under_a_lasting_lock_both_texts_survive_and_the_new_one_comes_back(book, buffer, monkeypatch):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.books import commit
-from tests.support.crashes import Killed, dying_at
+from tests.support.crashes import Killed, dying_at, edited_during_write
 from tests.support.revising import OPERATIONS, assert_sound, edit, renamed, sources, split_at, stores
 from webnovel_tui.book import files
 from webnovel_tui.errors import NeedsAuthor, UserError
@@ -83,10 +83,10 @@ import os, sys
 from webnovel_tui.book import files
 from webnovel_tui.cli.main import main
 real = files.replace
-def replace(temp, target):
+def replace(temp, target, over=None):
     if target.name.startswith("第0004章"):
         os._exit(9)
-    real(temp, target)
+    real(temp, target, over)
 files.replace = replace
 main(["chapter", "insert", "2", "--book", sys.argv[1]])
 """
@@ -138,6 +138,33 @@ def test_stopping_midway_puts_everything_back(story):
     with pytest.raises(NeedsAuthor, match="书还是原样"):
         restructure.insert(story, 2, job)
     assert sources(story) == before
+
+
+def test_an_edit_to_a_file_that_was_already_changed_outlives_the_rollback(story):
+    before, told, path = sources(story), [], story.book.path_for(3)
+    old = path.read_bytes()
+
+    def watch(event):
+        told.append(event)
+        if not job.cancelled.is_set() and path.read_bytes() != old:
+            path.write_text("别处写的", encoding="utf-8")
+            job.cancel()
+
+    job = Job(watch)
+    with pytest.raises(NeedsAuthor, match="书还是原样"):
+        renamed(story, job=job)
+    (rescued,) = story.book.paths.rescued.iterdir()
+    assert rescued.read_text("utf-8") == "别处写的"
+    assert [rescued.name in event.text for event in told if isinstance(event, Notice)] == [True]
+    rescued.unlink()
+    assert sources(story) == before
+
+
+def test_an_edit_during_a_files_own_write_calls_it_off(story):
+    path = story.book.path_for(3)
+    with edited_during_write(path, "别处写的"), pytest.raises(NeedsAuthor, match="第0003章"):
+        renamed(story)
+    assert story.book.text(3) == "别处写的"
 
 
 def test_stopping_once_it_is_written_leaves_it_done(story, monkeypatch):

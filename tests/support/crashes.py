@@ -38,3 +38,17 @@ def dying_at(write):
         mock.patch.object(Database, "writing", transaction),
     ):
         yield
+
+
+@contextmanager
+def edited_during_write(path, text):
+    """Another program saves `text` in `path` while our replacement for it is being synced."""
+    real, waiting = files.replace, [text]
+
+    def replace(temp, target, *rest):
+        if target == path and waiting:
+            path.write_text(waiting.pop(), encoding="utf-8")
+        real(temp, target, *rest)
+
+    with mock.patch.object(files, "replace", replace):
+        yield

@@ -24,9 +24,9 @@ def edit(project, number, old, new=""):
     project.book.write_chapter(number, text.replace(old, new), "edit")
 
 
-def renamed(project, old="林风", new="林峰", published=False):
+def renamed(project, old="林风", new="林峰", published=False, job=None):
     plan = rename.plan(project, old, new, Job())
-    return rename.rename(project, plan, plan.usual(published), Job())
+    return rename.rename(project, plan, plan.usual(published), job or Job())
 
 
 def split_at(project, number, words, title=""):

@@ -121,11 +121,12 @@ def load(model: type[files.Model], path: Path) -> files.Model:
 def editing(model: type[files.Model], path: Path) -> Iterator[files.Model]:
     """One thread at a time, since the author may edit while a run learns. Unchanged, it is not written."""
     with _EDITING:
+        held = files.bytes_if_any(path)
         kept = load(model, path)
         before = files.json_bytes(kept) if path.exists() else b""
         yield kept
         if (after := files.json_bytes(kept)) != before:
-            files.write_bytes(path, after)
+            files.write_bytes(path, after, over=held)
 
 
 def keep_passage(path: Path, shelf: str, text: str, chapter: int, source: str) -> None:

@@ -18,7 +18,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, to_json
 
 from webnovel_tui.book.text import normalise
-from webnovel_tui.errors import UserError
+from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t, t_or
 
 TEMP_SUFFIX = ".webnovel-tmp"
@@ -35,6 +35,10 @@ _WANTED = {"model": "dict"} | {
 }
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+class ChangedMeanwhile(NeedsAuthor):
+    """Another program wrote the file after we read it, and its version was left in place."""
 
 
 def digest(data: str | bytes) -> str:
@@ -81,6 +85,17 @@ def read_text(path: Path) -> str:
 
 def text_if_any(path: Path) -> str:
     return read_text(path) if stamp(path) else ""
+
+
+def bytes_if_any(path: Path) -> bytes:
+    with reporting("book.unreadable", path):
+        return _held(path)
+
+
+def _held(path: Path) -> bytes:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return path.read_bytes()
+    return b""
 
 
 def decode(data: bytes, path: Path) -> str:
@@ -162,8 +177,13 @@ def model_if_any(model: type[Model], path: Path, *, typed: bool = False) -> Mode
     return read_model(model, path, typed=typed) if stamp(path) else model()
 
 
-def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool = True) -> None:
-    """Replace `path` whole or not at all. Only what can be rebuilt may pass `durable=False`."""
+def write_bytes(
+    path: Path, data: bytes, *, private: bool = False, durable: bool = True, over: bytes | None = None
+) -> None:
+    """Replace `path` whole or not at all. Only what can be rebuilt may pass `durable=False`.
+
+    With `over`, only a file that still holds those bytes is replaced. A missing file holds none.
+    """
     with reporting("book.unwritable", path):
         target = path.resolve() if path.is_symlink() else path
         temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
@@ -179,7 +199,7 @@ def write_bytes(path: Path, data: bytes, *, private: bool = False, durable: bool
             with suppress(OSError):  # The first error is the one to report.
                 temp.unlink()
             raise
-    replace(temp, target)
+    replace(temp, target, over)
 
 
 def _patiently(change: Callable[[], object]) -> None:
@@ -192,9 +212,16 @@ def _patiently(change: Callable[[], object]) -> None:
     change()
 
 
-def replace(temp: Path, target: Path) -> None:
+def replace(temp: Path, target: Path, over: bytes | None = None) -> None:
+    def swap() -> None:
+        # At every try, since whoever held the file may have been writing it.
+        if over is not None and _held(target) != over:
+            temp.unlink()
+            raise ChangedMeanwhile("book.changed_meanwhile", path=target)
+        temp.replace(target)
+
     try:
-        _patiently(lambda: temp.replace(target))
+        _patiently(swap)
     except OSError as error:
         raise UserError("book.locked_file", path=target, kept=temp, cause=cause(error)) from error
 
@@ -238,10 +265,11 @@ def update_toml(path: Path, changes: Mapping[str, Any], *, private: bool = False
     import tomlkit
 
     with _AMENDING:
+        held = bytes_if_any(path)
         toml_if_any(path)  # Reports a broken file instead of overwriting it.
         document = tomlkit.parse(text_if_any(path))
         _merge(document, changes)
-        write_text(path, tomlkit.dumps(document), private=private)
+        write_bytes(path, tomlkit.dumps(document).encode(), private=private, over=held)
 
 
 def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:

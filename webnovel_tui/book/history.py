@@ -43,7 +43,8 @@ class History:
             files.write_text(self._folder / self._key(path) / name, text)
 
     def replace(self, path: Path, text: str, reason: str) -> None:
+        held = files.bytes_if_any(path)
         old = files.read_text(path) if files.stamp(path) else None
         if old != text:
             self.keep(path, old or "", reason)
-            files.write_text(path, text)
+            files.write_bytes(path, text.encode(), over=held)

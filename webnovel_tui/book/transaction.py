@@ -229,15 +229,21 @@ def _order(start: _Files, end: _Files) -> list[str]:
     return [*first, *changed, *(name for name in gone if name.casefold() not in written)]
 
 
-def _set(path: Path, data: bytes | None) -> None:
+def _set(path: Path, data: bytes | None, over: bytes | None = None) -> None:
     try:
         if data is None:
             files.remove(path)
         else:
-            files.write_bytes(path, data)
+            files.write_bytes(path, data, over=over)
     except UserError as error:
         files.discard_temp(error)  # The journal holds the same bytes.
         raise
+
+
+def _rescue(book: Book, name: str) -> str:
+    """Keep an edit that a rollback would overwrite. Returns what the author should be told."""
+    kept = files.set_aside(book.root / name, book.paths.rescued)
+    return t("revise.rescued", name=name, path=book.paths.relative(kept))
 
 
 @contextmanager
@@ -251,12 +257,14 @@ def _switching(
             job.status(t("revise.writing"), len(done), len(names))
             if _read(book.root / name) != start.get(name):
                 raise NeedsAuthor("revise.changed_meanwhile", path=name)
-            _set(book.root / name, end.get(name))
+            _set(book.root / name, end.get(name), over=start.get(name, b""))
             done.append(name)
         yield
     except UserError as error:
         try:
             for name in reversed(done):
+                if _read(book.root / name) not in (None, end.get(name)):
+                    job.warn(_rescue(book, name))
                 _set(book.root / name, start.get(name))
             called_off()
         except UserError as second:
@@ -284,8 +292,7 @@ def recover(book: Book) -> list[str]:
         if found not in (None, before.get(name), after.get(name)) and name not in derived:
             if name not in after:
                 continue  # The author has gone on with a file that was never replaced.
-            kept = files.set_aside(path, book.paths.rescued)
-            told.append(t("revise.rescued", name=name, path=book.paths.relative(kept)))
+            told.append(_rescue(book, name))
         if found != before.get(name):
             _set(path, before.get(name))
     for folder in {(book.root / name).parent for name in (*before, *after)}:

@@ -109,6 +109,7 @@ class Buffer:
     def _write(self, text: str) -> bool:
         self.book.require_writable()
         self._follow_rename()
+        held = files.bytes_if_any(self.path)
         disk = self.read()
         if disk not in {None, text} and (self.undecided or disk != self.saved):
             if not self.undecided:
@@ -118,7 +119,10 @@ class Buffer:
             return False
         if disk != text:
             self._snapshot_before(text)
-            files.write_text(self.path, text)
+            try:
+                files.write_bytes(self.path, text.encode(), over=held)
+            except files.ChangedMeanwhile:
+                return self._write(text)
         self.saved, self.trouble, self._existed = text, "", True
         return True
 

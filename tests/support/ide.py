@@ -90,6 +90,8 @@ class Driver:
     async def _settle(self):
         await self.pilot.pause(0.01)
         await self.until(lambda: not self.app.typeahead.busy, "the keys to be taken")
+        if self.app.is_running:  # A typed character may still be in the focused widget's queue.
+            await self.app.typeahead._settle(thorough=False)
 
     def _send(self, key):
         character = key if len(key) == 1 else {"space": " ", "enter": "\r"}.get(key)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.books import answers, change, command, commit, contents, person
+from tests.support.crashes import edited_during_write
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
 from webnovel_tui.workflows import committing
@@ -111,6 +112,16 @@ def test_an_edit_to_the_resource_ledger_becomes_a_ruling(filled):
     filled.replay()
     assert [claim["owner"] for claim in json.loads(path.read_bytes())["claims"]] == ["苏晴"]
     assert filled.ledger.get("lamp", "holder", 1).value == "linfeng"
+
+
+def test_an_edit_to_the_resource_ledger_during_its_rewrite_is_taken_in(filled):
+    path = filled.book.paths.resources
+    data = json.loads(path.read_bytes())
+    data["claims"][0]["owner"] = "苏晴"
+    with edited_during_write(path, json.dumps(data)):
+        commit(filled, 3)
+    assert filled.ledger.get("lamp", "holder", 3).value == "su"
+    assert json.loads(path.read_bytes())["as_of"] == 3
 
 
 def test_a_resource_ledger_that_does_not_parse_is_left_alone(filled, capsys):

@@ -106,7 +106,7 @@ class _Round:
         self.unfinished: list[Commit] = []
 
     def run(self, quiet: bool) -> bool:
-        """False when it made new rulings, which need another round."""
+        """False when the author's edits to the resource ledger need another round."""
         sightings, numbers = self._sightings(), list(self.due)
         for start in range(0, len(numbers), _BATCH):
             if len(numbers) > _BATCH:
@@ -215,17 +215,22 @@ class _Round:
 
     def _resources(self) -> bool:
         path, rulings = self.book.paths.resources, self.router.rulings
-        edited = self.backlog.marks.get("resources") != files.stamp(path) or not path.exists()
+        stamp = files.stamp(path)
+        edited = self.backlog.marks.get("resources") != stamp or not stamp
         if edited or self._owed("state"):
             try:
+                held = files.bytes_if_any(path)
+                edited = edited or files.stamp(path) != stamp
                 known = {ruling.id for ruling in rulings.all()}
                 found = resources.edits(self.book, self.ledger) if edited else []
                 if new := [ruling for ruling in found if ruling.id not in known]:
                     rulings.change(new)
                     self.job.warn(t("ledger.claims_taken", count=len(new)))
                     return False
-                resources.write(self.book, self.ledger)
+                resources.write(self.book, self.ledger, over=held)
                 self.marks["resources"] = files.stamp(path)
+            except files.ChangedMeanwhile:
+                return False
             except Damaged:
                 raise
             except UserError as error:

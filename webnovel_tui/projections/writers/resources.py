@@ -90,7 +90,7 @@ def status_of(state: dict[str, Fact]) -> str:
     return "spent" if status and condition(status.value) == "spent" else "booked"
 
 
-def write(book: Book, ledger: Ledger) -> None:
+def write(book: Book, ledger: Ledger, over: bytes | None = None) -> None:
     path, found = book.paths.resources, claims(ledger)
     old = files.model_if_any(_File, path, typed=True)
     extras = {claim.id: claim.model_extra for claim in old.claims if claim.model_extra}
@@ -99,7 +99,7 @@ def write(book: Book, ledger: Ledger) -> None:
         "claims": [extras.get(claim["id"], {}) | claim for claim in found],
         "written": [claim["id"] for claim in found],
     }
-    files.write_json(path, document, durable=False)
+    files.write_bytes(path, files.json_bytes(document), durable=False, over=over)
 
 
 def edits(book: Book, ledger: Ledger) -> list[Ruling]:

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from webnovel_tui.book.text import printable, shorten
+from webnovel_tui.cli.long_lines import after_erasing, whole_lines
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice, Status
@@ -121,10 +122,13 @@ def _read_line() -> str:
 
 
 def _paste(prompt: str, why: str) -> str:
-    say("\n\n".join(filter(None, (prompt, why, t("cli.paste")))))
-    lines = []
-    while (line := _read_line()).strip() != "END":
-        lines.append(line)
+    with whole_lines():
+        say("\n\n".join(filter(None, (prompt, why, t("cli.paste"), why and t("cli.paste_cancel")))))
+        lines = []
+        while (line := after_erasing(_read_line())).strip() != "END":
+            lines.append(line)
+    if why and not "".join(lines).strip():
+        raise Cancelled
     return "".join(lines)
 
 

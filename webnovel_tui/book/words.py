@@ -25,9 +25,10 @@ class _Counts:
 @cache
 def load() -> Any:
     """A jieba tokenizer."""
-    with warnings.catch_warnings():  # Its import warns on newer Pythons, which would deface the screen.
-        warnings.simplefilter("ignore")
-        from jieba import Tokenizer
+    # Its import warns on newer Pythons. `catch_warnings` would drop the filters that other threads add.
+    warnings.filterwarnings("ignore", module=r"(.*[/\\])?jieba\b")
+    from jieba import Tokenizer
+
     tokenizer = Tokenizer()
     tokenizer.FREQ, tokenizer.total, tokenizer.initialized = _Counts(), _CORPUS, True
     dictionary.entry("书")  # Reads the list now, so that `ready` can be trusted.

@@ -201,6 +201,17 @@ async def test_an_outside_edit_is_seen_while_the_watch_starts_again_for_a_new_fo
         await ui.until(lambda: (ui.ide.editor.text, ui.ide.chapters[2].characters) == ("别处改的。", 5))
 
 
+async def test_the_title_follows_the_editors_width(demo):
+    path = Book(demo).path_for(3)
+    path.rename(path.with_name("第0003章-一个长得放不下的章名.md"))
+    async with running(demo, 3) as ui:
+        await ui.until(lambda: "章名 · ✓ 已提交 · 已发布 " in ui.within(ui.ide.editor))
+        await ui.idle()
+        await ui.until(lambda: not ui.ide.bench._redraw_due)
+        ui.ide.editor.styles.max_width = 42
+        await ui.until(lambda: "… · ✓ 已提交 · 已发布 " in ui.within(ui.ide.editor))
+
+
 async def test_a_long_title_gives_way_to_the_state_and_a_panes_menu_takes_the_keys_that_it_lists(demo):
     path = Book(demo).path_for(3)
     path.rename(path.with_name("第0003章-一个长得放不下的章名.md"))

@@ -69,6 +69,9 @@ class EditorPane(Vertical):
     class CursorMoved(Message):
         pass
 
+    class Resized(Message):
+        pass
+
     def __init__(self, book: Book) -> None:
         super().__init__()
         self.book = book
@@ -346,6 +349,9 @@ class EditorPane(Vertical):
         event.stop()
         self.status.redraw_soon()
         self.post_message(self.CursorMoved())
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def on_descendant_blur(self) -> None:
         if self._autosave and self.dirty:

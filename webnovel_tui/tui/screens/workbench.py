@@ -183,6 +183,9 @@ class Workbench(Screen[None]):
     def on_editor_pane_edited(self) -> None:
         self._tell(lambda session: session.edited())
 
+    def on_editor_pane_resized(self) -> None:
+        self.redraw_soon()  # Its title is cut to its width.
+
     def on_editor_pane_cursor_moved(self) -> None:
         self._tell(lambda session: self.ide.emit("cursor"))
 

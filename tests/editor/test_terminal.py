@@ -59,14 +59,15 @@ def test_an_outside_edit_under_unsaved_typing_keeps_both(book):
     with terminal(book.root) as term:
         term.see("风停了。", "今日")
         # Tried again until the other program gets in before the autosave.
-        while "别的程序" not in term.screen():
+        for _ in range(20):
             term.send("我")
             term.see("风停了。我")
             path.write_text(theirs, encoding="utf-8")
             term.until(lambda: "别的程序" in term.screen() or "踹开门" in term.screen())
-            if "别的程序" not in term.screen():
-                path.write_text(before, encoding="utf-8")
-                term.see("推开门", "已保存")
+            if "别的程序" in term.screen():
+                break
+            path.write_text(before, encoding="utf-8")
+            term.see("推开门", "已保存")
         assert book.text(1) == theirs
         term.send("还在写", KEYS["ctrl+s"])
         term.see("两个版本", "[-踹][+推]", "[+我还在写]")

@@ -1,6 +1,8 @@
 """The three providers that do not speak OpenAI's protocol, each through litellm's own client for it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -50,6 +52,13 @@ def says(request, model, monkeypatch, only_the_endpoint):
     monkeypatch.setenv("WEBNOVEL_MODEL", f"{provider.prefix}/{provider.suggested}")
     monkeypatch.setenv("WEBNOVEL_API_BASE", model.url.removesuffix("/v1"))
     return lambda *replies: model.script(*(Reply(raw=request.param(*reply)) for reply in replies))
+
+
+def test_a_new_process_prints_no_librarys_warning(says):
+    says(("好", "whole"))
+    words = [sys.executable, "-m", "webnovel_tui", "models", "--check"]
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", check=False)
+    assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr + done.stdout
 
 
 def test_whole_replies_are_read_with_their_usage(desk, says, model):

@@ -1,6 +1,4 @@
-import os
 import shutil
-from unittest import mock
 
 import pytest
 
@@ -15,7 +13,10 @@ PROMPT = "写一本悬疑，共5章，每章400字"
 def _night_original(tmp_path_factory):
     root = tmp_path_factory.mktemp("night") / "novel"
     settings = {"WEBNOVEL_CONFIG_DIR": str(tmp_path_factory.mktemp("config")), "WEBNOVEL_LANG": "zh"}
-    with ModelServer() as server, mock.patch.dict(os.environ, server.env | settings):
+    # Only these names are put back, since the run sets others that keep litellm offline from then on.
+    with ModelServer() as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in (server.env | settings).items():
+            patch.setenv(name, value)
         assert main(["pipeline", "--book", str(root), "--prompt", PROMPT, "--write-to", "3"]) == 0
     return root
 

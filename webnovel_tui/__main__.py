@@ -1,3 +1,3 @@
-from webnovel_tui.cli.main import main
+from webnovel_tui.cli.main import run
 
-raise SystemExit(main())
+run()

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from tests.support.books import contents
-from tests.support.ide import running
+from tests.support.ide import PATIENCE, running
 from tests.support.pty import KEYS, terminal
 from webnovel_tui.book.book import Book
 from webnovel_tui.cli.main import COMMANDS, main
@@ -39,6 +41,36 @@ def test_help_names_every_command(capsys):
     with pytest.raises(SystemExit):
         main(["--help"])
     assert set(COMMANDS) <= set(capsys.readouterr().out.split())
+
+
+_STOPPED_MID_IMPORT = """
+import _imp, atexit, runpy, threading
+from webnovel_tui.cli import main
+
+class Client:
+    def __del__(self, load=__import__):
+        load("colorsys")
+
+def importing():
+    _imp.acquire_lock()
+    held.set()
+    never.wait()
+
+def dispatch(words):
+    atexit.register(print, "tidied")
+    threading.Thread(target=importing, daemon=True).start()
+    held.wait()
+    return main.Result({}, "done", code=3)
+
+held, never, main.client, main._dispatch = threading.Event(), threading.Event(), Client(), dispatch
+runpy.run_module("webnovel_tui", run_name="__main__")
+"""
+
+
+def test_the_program_ends_though_a_thread_was_importing():
+    words = [sys.executable, "-c", _STOPPED_MID_IMPORT]
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=PATIENCE, check=False)
+    assert (done.returncode, done.stdout.split(), done.stderr) == (3, ["done", "tidied"], "")
 
 
 def test_in_a_real_terminal_one_burst_changes_chapter_types_and_leaves(root):

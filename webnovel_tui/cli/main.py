@@ -1,12 +1,13 @@
 """Parse the command line, run one command, and print its result or its error."""
 
 import argparse
+import atexit
 import errno
-import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -88,6 +89,25 @@ def chapter_number(text: str) -> int:
     return value
 
 
+def run() -> NoReturn:
+    """The whole process. It skips Python's teardown, which is slow and can hang.
+
+    Teardown stops a thread even while it holds the import lock, and litellm's destructors then wait for it.
+    """
+    code: int | None = None
+
+    @atexit.register  # First, so that it runs after every library's own.
+    def leave() -> None:
+        if code is not None:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                with suppress(OSError):  # Whoever was reading has gone.
+                    stream.flush()
+            os._exit(code)
+
+    code = main()
+    raise SystemExit(code)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() != "utf-8" and os.name == "posix":
         # A book's files have Chinese names, which such a locale cannot spell.
@@ -113,8 +133,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         # `| head` has read enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if argv is None:
-        gc.freeze()  # The process is ending, and a last collection would only hold up the prompt.
     return result.code
 
 

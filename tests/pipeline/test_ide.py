@@ -3,11 +3,15 @@
 import json
 import threading
 
+import pytest
+
 from tests.pipeline.chapters import STEPS, plant, states, text
 from tests.support.books import change, commit, person
+from tests.support.crashes import edited_during_write
 from tests.support.ide import SMALL, running
 from tests.support.model_server import Reply
 from webnovel_tui.book.book import Book
+from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.workflows.pipeline import shelves
 from webnovel_tui.workflows.write import briefing
 from webnovel_tui.workflows.write.task import Task
@@ -204,3 +208,16 @@ def test_edits_to_who_holds_what_become_rulings_that_outlive_a_replay(project):
     }
     shelves.save(project, claims["盐引"], None)
     assert len(shelves.entries(project)["claims"]) == 1
+
+
+def test_the_form_for_who_holds_what_keeps_an_edit_saved_meanwhile(project):
+    commit(
+        project, 1, people=[person("deng", "青瓷灯", "物品")], changes=[change("deng", "holder", "linfeng")]
+    )
+    (lamp,) = shelves.entries(project)["claims"]
+    path = project.book.paths.resources
+    edited = path.read_text(encoding="utf-8").replace("booked", "pending")
+    with edited_during_write(path, edited), pytest.raises(NeedsAuthor, match=path.name):
+        shelves.save(project, lamp, lamp.values | {"status": "spent"})
+    project.sync()
+    assert [one.values["status"] for one in shelves.entries(project)["claims"]] == ["pending"]

@@ -1,6 +1,10 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
+import pytest
+
+from tests.support.crashes import edited_during_write
 from webnovel_tui.book import files
 from webnovel_tui.contracts import anti_patterns, master, store
 from webnovel_tui.contracts.refresh import refresh
@@ -127,3 +131,41 @@ def test_the_books_own_row_reaches_the_chapter(book):
     refresh(book, 1)
     key = save_row(book, TABLES["场景写法"], {SUMMARY: "账册要翻出声音", "关键词": "账册"})
     assert any(step["id"] == key and step["own"] for step in refresh(book, 1).chapter["source_trace"])
+
+
+@pytest.mark.parametrize("genre", ["仙侠", "武侠"])
+def test_what_the_author_sets_while_a_run_refreshes_is_kept(book, monkeypatch, genre):
+    book.update_config({"project": {"genre": genre, "genre_label": genre}})
+
+    def author():
+        anti_patterns.add(book, "不写梦")
+        master.set_field(book, master.TONE, "冷")
+
+    def pausing(*given):  # After the refresh has read the contracts, and before it writes them.
+        while waiting:
+            with ThreadPoolExecutor() as pool:
+                pool.submit(waiting.pop()).result()
+        return in_force(*given)
+
+    waiting, in_force = [author], anti_patterns.in_force
+    monkeypatch.setattr(anti_patterns, "in_force", pausing)
+    refresh(book, 1)
+    assert "不写梦" in [item["text"] for item in anti_patterns.load(book)]
+    assert store.get(store.load(store.master_path(book)), master.TONE) == "冷"
+
+
+@pytest.mark.parametrize("path_of", [store.volume_path, store.review_path, store.chapter_path])
+def test_a_hand_edit_saved_during_a_refresh_is_kept(book, path_of):
+    refresh(book, 1)
+    path = path_of(book, 1)
+    outline(book, OUTLINE + "- CPNs: 对账\n")
+    with edited_during_write(path, json.dumps(store.load(path) | {"备注": "留着"})):
+        refresh(book, 1)
+    assert store.load(path)["备注"] == "留着" and "对账" in files.read_text(store.volume_path(book, 1))
+
+
+def test_notes_saved_beside_the_anti_patterns_while_one_is_learned_are_kept(book):
+    page = anti_patterns.path(book).with_suffix(".md")
+    with edited_during_write(page, "我的笔记\n"):
+        assert anti_patterns.learn(book, 3, [MACHINE_TONE])
+    assert "我的笔记" in files.read_text(page) and "段末总结道理" in files.read_text(page)

@@ -36,9 +36,8 @@ def path(book: Book) -> Path:
 
 
 def load(book: Book) -> list[Item]:
-    if not path(book).exists():
-        return []
-    return [entry.model_dump() for entry in files.read_model(_Entries, path(book)).root]
+    entries = files.validate(_Entries, store.read(path(book), []), path(book))
+    return [entry.model_dump() for entry in entries.root]
 
 
 def save(book: Book, items: list[Item]) -> None:
@@ -77,6 +76,7 @@ def in_force(items: list[Item], pitfalls: list[Item], number: int) -> list[Item]
     return [item for text, item in found.items() if text not in retired]
 
 
+@store.amending
 def learn(book: Book, number: int, issues: Iterable[Mapping[str, Any]]) -> list[Item]:
     """Remember a review's machine-tone findings of medium severity or worse. Returns the new entries."""
     book.require_writable()
@@ -101,6 +101,7 @@ def _entry(text: str, source: str, source_id: str = "") -> Item:
     return {"text": text, "source_table": source, "source_id": source_id, "added_at": files.now()}
 
 
+@store.amending
 def add(book: Book, text: str) -> None:
     """The author's own rule, which also brings back an entry with the same words."""
     book.require_writable()
@@ -108,6 +109,7 @@ def add(book: Book, text: str) -> None:
     save(book, [*(item for item in load(book) if item["text"] != entry["text"]), entry])
 
 
+@store.amending
 def retire(book: Book, item: Item) -> None:
     """The author does not want this one, wherever it came from."""
     book.require_writable()

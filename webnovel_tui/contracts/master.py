@@ -150,6 +150,7 @@ def save(book: Book, master: Contract) -> None:
     store.save(store.master_path(book), master, twin)
 
 
+@store.amending
 def refresh_master(book: Book, *, persist: bool = True) -> Contract:
     """The book-wide contracts alone, for init and planning."""
     tables, found = library(book), route_of(book)
@@ -162,10 +163,12 @@ def refresh_master(book: Book, *, persist: bool = True) -> Contract:
     return master
 
 
+@store.amending
 def set_field(book: Book, dotted: str, value: str) -> None:
     """Lock the author's wording in. An empty value hands the field back to the tables."""
     book.require_writable()
-    master = refresh_master(book, persist=False)
+    tables, found = library(book), route_of(book)
+    master = current(book, tables, found, verdict(tables, found))
     store.put(master, dotted, value.strip())
     store.append(master, "override_policy.locked", [dotted])
     edited = [name for name in master["meta"].get("edited", []) if name != dotted]

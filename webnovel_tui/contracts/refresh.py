@@ -89,6 +89,7 @@ def _volume_goal(book: Book, volume: int) -> str:
     return stated or volume_row(book, volume).get("核心冲突", "")
 
 
+@store.amending
 def refresh(book: Book, number: int, *, persist: bool = True) -> Contracts:
     """Searches the tables only when a contract's inputs have changed. A read-only book is never written."""
     tables, route = library(book), masters.route_of(book)

@@ -1,9 +1,13 @@
 """Contracts on disk, and what a refresh must leave as it found it."""
 
 import re
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from pydantic import Field
 
@@ -12,10 +16,16 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 
 Contract = dict[str, Any]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _BEGIN, _END = "<!-- STORY-SYSTEM:BEGIN -->", "<!-- STORY-SYSTEM:END -->"
 # Copied from the outline, so a key that the outline has lost must go too.
 _REPLACED_WHOLE = {"chapter_directive", "held"}
+_RETRIES = 2
+# What each file held when the change under way first read it.
+_READ: ContextVar[dict[Path, bytes]] = ContextVar("read")
+_SAVING = threading.Lock()
 
 
 class _Policy(Open):
@@ -58,23 +68,52 @@ def review_path(book: Book, number: int) -> Path:
     return book.paths.record / "reviews" / f"chapter_{number:03d}.review.json"
 
 
+def amending(change: Callable[P, T]) -> Callable[P, T]:
+    """`change` reads contracts and saves them. It starts again if the author or a run saved one between."""
+
+    def attempt(*given: P.args, **named: P.kwargs) -> T:
+        _READ.set({})
+        return change(*given, **named)
+
+    @wraps(change)
+    def patiently(*given: P.args, **named: P.kwargs) -> T:
+        for _ in range(_RETRIES):
+            with suppress(files.ChangedMeanwhile):
+                return copy_context().run(attempt, *given, **named)
+        return copy_context().run(attempt, *given, **named)
+
+    return patiently
+
+
+def read(path: Path, missing: object) -> Any:
+    held = files.bytes_if_any(path)
+    _READ.get({}).setdefault(path, held)
+    return files.parse_json(held, path) if held or path.exists() else missing
+
+
 def load(path: Path) -> Contract:
-    contract: Contract = files.read_json(path) if path.exists() else {}
+    contract: Contract = read(path, {})
     files.validate(_Stored, contract, path)
     return contract
 
 
 def save(path: Path, data: object, twin: Iterable[str] | None = None) -> None:
     """`twin` is the same for people, in a `.md` file whose other text is the author's."""
-    files.write_if_changed(path, files.json_bytes(data))
-    if twin is None:
-        return
-    path = path.with_suffix(".md")
+    with _SAVING:
+        if twin is not None:  # First, so that a change which starts again has not yet taken effect.
+            _save_twin(path.with_suffix(".md"), twin)
+        held = _READ.get({}).get(path)
+        if (new := files.json_bytes(data)) != held:
+            files.write_bytes(path, new, over=held)
+
+
+def _save_twin(path: Path, twin: Iterable[str]) -> None:
+    held = files.bytes_if_any(path)
     old = files.text_if_any(path)
     block = "\n".join([_BEGIN, *(" ".join(line.replace("<!--", "<! --").split()) for line in twin), _END])
     text, found = re.subn(f"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", lambda _: block, old, count=1, flags=re.S)
     if (text := text if found else f"{old}\n{block}\n".lstrip("\n")) != old:
-        files.write_text(path, text)
+        files.write_bytes(path, text.encode(), over=held)
 
 
 def meta(kind: str, phase: int, **more: object) -> Contract:

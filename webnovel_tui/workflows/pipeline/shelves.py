@@ -153,10 +153,11 @@ def _save_claim(project: Project, entry: Entry, changed: Values | None) -> None:
     with project.changing():
         project.sync()
         resources.edits(project.book, project.ledger)  # Says so if the file is broken.
-        document = files.read_json(path)
+        held = files.bytes_if_any(path)
+        document = files.read_json(path, typed=True)
         claims = document["claims"]
         old: dict[str, Any] = next((claim for claim in claims if claim["id"] == entry.item), {})
         claims[:] = [claim for claim in claims if claim is not old] + (
             [] if changed is None else [{**old, **changed}]
         )
-        files.write_json(path, document)
+        files.write_bytes(path, files.json_bytes(document), over=held)

@@ -9,7 +9,7 @@ from textual.app import App
 
 from webnovel_tui.book import userconfig
 from webnovel_tui.errors import UserError
-from webnovel_tui.tui import themes
+from webnovel_tui.tui import themes, windows
 from webnovel_tui.tui.editor import wrapping
 from webnovel_tui.tui.feature import Feature
 from webnovel_tui.tui.ide import Ide
@@ -32,6 +32,7 @@ class NovelApp(App[None], inherit_bindings=False):
         wrapping.install()
         toasts.install()
         steady.install()
+        windows.install()
         self.animation_level = "none"
         self.ide = Ide(self, Registry(extra))
         self.typeahead = Typeahead(self.ide, super().on_event)

@@ -1,4 +1,4 @@
-"""What a Windows console delivers when Chinese is typed or pasted."""
+"""Typing on Windows: what its console delivers for Chinese, and its timers."""
 
 import json
 import subprocess
@@ -10,8 +10,9 @@ import pytest
 
 from tests.support.books import new_book
 from tests.support.console import Key
+from tests.support.ide import PATIENCE, running
 from webnovel_tui.tui.memory import Memory
-from webnovel_tui.tui.windows import Keyboard
+from webnovel_tui.tui.windows.keyboard import Keyboard
 
 SHIFT, ALT, SPACE, NUMPAD_6 = 0x10, 0x12, 0x20, 0x66
 ALT_HELD, CTRL_HELD, SHIFT_HELD, NUM_LOCK = 0x02, 0x08, 0x10, 0x20
@@ -66,3 +67,15 @@ def test_typing_in_a_windows_console_reaches_the_chapter(tmp_path, case):
         check=False,
     )
     assert (done.returncode, book.text(1).strip()) == (0, f"开头{text}")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="timers take threads only there")
+async def test_typing_is_saved_while_more_timers_wait_than_there_are_threads(tmp_path):
+    book = new_book(tmp_path / "书")
+    book.write_chapter(1, "开头", "test")
+    async with running(book.root, 1) as ui:
+        timers = [ui.app.set_timer(2 * PATIENCE) for _ in range(40)]
+        await ui.type("好")
+        await ui.until(lambda: "好" in book.text(1), "the save")
+        for timer in timers:
+            timer.stop()

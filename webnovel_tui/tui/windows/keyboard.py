@@ -5,7 +5,6 @@ console sends on releasing Alt. It stops reading for good at a character whose t
 """
 
 import codecs
-import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,14 +31,8 @@ def _types(key: Any) -> bool:
     return bool(key.bKeyDown or key.wVirtualKeyCode == _ALT)
 
 
-def install() -> None:
-    if sys.platform == "win32":
-        from textual.drivers import win32
-
-        setattr(win32.EventMonitor, "run", _read_console)  # noqa: B010  (mypy refuses the assignment)
-
-
-def _read_console(monitor: Any) -> None:
+def read_console(monitor: Any) -> None:
+    """The body of Textual's input thread."""
     from ctypes import byref, wintypes
 
     from textual._xterm_parser import XTermParser

@@ -15,6 +15,12 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
+def link_relatively() -> None:
+    """pip notes this folder in UTF-8. Python 3.11 on Chinese Windows reads it as GBK, and cannot start."""
+    for link in VENV.glob("**/site-packages/*webnovel_tui.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent), encoding="ascii")
+
+
 def install(extras: str) -> None:
     """Install once for each version of pyproject.toml."""
     marker = VENV / f"installed{extras}.toml"
@@ -24,7 +30,11 @@ def install(extras: str) -> None:
     print("正在安装，只有第一次需要等待… / Installing; only the first run waits…", file=sys.stderr)
     if not Path(PYTHON).exists():
         venv.create(VENV, with_pip=True)
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}"]):
+    try:
+        failed = subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}"])
+    finally:
+        link_relatively()
+    if failed:
         sys.exit("安装失败，请检查网络后重试。 / The install failed. Check the network and run this again.")
     marker.write_bytes(wanted)
 

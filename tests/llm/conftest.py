@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from webnovel_tui.book import files
 from webnovel_tui.job import Job, Notice, Streamed
-from webnovel_tui.llm import templates
+from webnovel_tui.llm import templates, transport
 from webnovel_tui.llm.gateway import Call, Gateway
 
 
@@ -63,6 +63,7 @@ class Desk:
 def only_the_endpoint(model, monkeypatch):
     """Stops any connection but to the test's own server before it is made, and fails the test for it."""
     strays, connect, look_up = [], socket.socket.connect, socket.getaddrinfo
+    transport._loop()  # On Windows a new event loop connects to itself.
 
     def allow(address):
         if address not in (model.server_address, (b"127.0.0.1", model.server_port)):

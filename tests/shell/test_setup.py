@@ -1,0 +1,27 @@
+"""The README's set-up script."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import venv
+from pathlib import Path
+
+
+def test_the_checkout_is_found_from_a_chinese_folder_whatever_the_locale(tmp_path):
+    root = tmp_path / "写小说 (1)"
+    root.mkdir()
+    script = runpy.run_path(shutil.copy(Path(__file__).parents[2] / "run.py", root))
+    (root / "in_the_checkout.py").write_text("print('found')", encoding="utf-8")
+    venv.create(script["VENV"])
+    packages = next(script["VENV"].glob("**/site-packages"))
+    # As pip leaves it.
+    (packages / "_editable_impl_webnovel_tui.pth").write_text(str(root), encoding="utf-8")
+    script["link_relatively"]()
+    done = subprocess.run(
+        [script["PYTHON"], "-I", "-m", "in_the_checkout"],
+        env=os.environ | {"LC_ALL": "C"},
+        capture_output=True,
+        check=False,
+    )
+    assert (done.stdout.strip(), done.stderr) == (b"found", b"")

@@ -5,9 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from tiktoken_ext.openai_public import cl100k_base
 
 from tests.support.model_server import Reply
-from webnovel_tui.llm import costs
+from webnovel_tui.llm import costs, tokenizers, transport
 from webnovel_tui.llm.gateway import Prose
 from webnovel_tui.llm.providers import PROVIDERS
 
@@ -80,3 +81,15 @@ def test_a_filter_is_recognised(desk, says):
     says(("她推开门。", "filter"))
     assert desk.prose() == Prose("她推开门。", False)
     assert "内容审核" in desk.told
+
+
+def test_token_tables_with_windows_line_ends_are_not_downloaded_again(
+    only_the_endpoint, tmp_path, monkeypatch
+):
+    """litellm's wheel for Windows has them so, and tiktoken takes them for damaged."""
+    for table in tokenizers.folder().glob("?" * 40):
+        (tmp_path / table.name).write_bytes(b"\r\n".join(table.read_bytes().splitlines()))
+    monkeypatch.setattr(tokenizers, "folder", lambda: tmp_path)
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    transport._litellm()
+    assert len(cl100k_base()["mergeable_ranks"]) == 100_256

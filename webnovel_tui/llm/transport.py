@@ -12,6 +12,7 @@ from functools import cache
 from queue import SimpleQueue
 from typing import Any
 
+from webnovel_tui.llm import tokenizers
 from webnovel_tui.llm.faults import Fault, classify
 from webnovel_tui.llm.settings import Connection
 
@@ -44,6 +45,7 @@ def _litellm() -> Any:
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
     )
+    tokenizers.install()
     import litellm
 
     litellm.suppress_debug_info = True

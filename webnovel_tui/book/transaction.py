@@ -5,63 +5,20 @@ Both versions of every file go into one journal before any file is touched. Whil
 moment at which the change is made, and renaming it back is the moment at which it is undone.
 """
 
-import io
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
-
-from webnovel_tui.book import chapters, diff, files
+from webnovel_tui.book import chapters, diff, files, journal
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.journal import Entry, Files, Manifest
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 
 KEPT = 10
 _TEXT = (".md", ".txt", ".toml")
-_Files = dict[str, bytes]
-
-
-class _Entry(BaseModel):
-    """One file's name before and after, in the book. It is empty where there is no such file."""
-
-    old: str = ""
-    new: str = ""
-    # The engine rewrites it as it goes, so a later change to it does not stand in the way of undo.
-    derived: bool = False
-
-    @field_validator("old", "new")
-    @classmethod
-    def _inside(cls, name: str) -> str:
-        parts = PureWindowsPath(name)
-        if parts.anchor or ".." in parts.parts or ".git" in (part.lower() for part in parts.parts):
-            raise ValueError(name)
-        return name
-
-
-class Manifest(BaseModel):
-    # What was done, as a string's key and its values, so that it reads in either language.
-    key: str
-    values: dict[str, str] = Field(default_factory=dict)
-    # The chapter to return to after undo.
-    chapter: int = 0
-    entries: list[_Entry] = Field(default_factory=list)
-    published_through: int = 0
-    listing: str = ""
-
-    def __str__(self) -> str:
-        return t(self.key, **self.values)
-
-    def derived(self) -> set[str]:
-        return {name for entry in self.entries if entry.derived for name in (entry.old, entry.new)}
-
-
-def _journals(book: Book) -> list[Path]:
-    return sorted(book.paths.unfinished.parent.glob("[0-9]*.zip"))
 
 
 def _read(path: Path) -> bytes | None:
@@ -121,17 +78,17 @@ class Transaction:
     def derive(self, *paths: Path) -> None:
         self._derived.update(paths)
 
-    def _sides(self) -> tuple[list[_Entry], _Files, _Files]:
+    def _sides(self) -> tuple[list[Entry], Files, Files]:
         edits = [
             (path, self._found[path], self.place(path), self._contents.get(path, self._found[path]))
             for path in self._contents | self._places
         ]
         edits += [(path, None, path, data) for path, data in self._created.items()]
         entries, name = [], self.book.paths.relative
-        before: _Files = {}
-        after: _Files = {}
+        before: Files = {}
+        after: Files = {}
         for old, was, new, now in edits:
-            entry = _Entry(derived=old in self._derived)
+            entry = Entry(derived=old in self._derived)
             if (old, was) == (new, now):
                 continue
             if was is not None:
@@ -151,9 +108,9 @@ class Transaction:
         _make_room(book, manifest, before, after)
         manifest.published_through = book.config.published_through
         manifest.listing = _listing(set(_numbered(book)) - before.keys() | after.keys())
-        journals, pending = _journals(book), book.paths.unfinished
+        journals, pending = journal.completed(book), book.paths.unfinished
         made = pending.parent / f"{int(journals[-1].stem) + 1 if journals else 1:06d}.zip"
-        _save(pending, manifest, before, after)
+        journal.save(pending, manifest, before, after)
         with _switching(book, before, after, job, lambda: files.remove(pending)):
             files.replace(pending, made)
         for old in [*journals, made][:-KEPT]:
@@ -161,7 +118,7 @@ class Transaction:
                 files.remove(old)
 
 
-def _make_room(book: Book, manifest: Manifest, start: _Files, end: _Files) -> None:
+def _make_room(book: Book, manifest: Manifest, start: Files, end: Files) -> None:
     """A file in the way stops the change, unless the engine made it."""
     vacated = {name.casefold() for name in start}
     derived = manifest.derived()
@@ -191,36 +148,7 @@ def _listing(names: Iterable[str]) -> str:
     return files.digest("\n".join(sorted(places - {"0"})))
 
 
-def _save(path: Path, manifest: Manifest, before: _Files, after: _Files) -> None:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as journal:
-        journal.writestr("manifest.json", manifest.model_dump_json())
-        for side, contents in (("before", before), ("after", after)):
-            for name, data in contents.items():
-                journal.writestr(f"{side}/{name}", data)
-    files.write_bytes(path, buffer.getvalue())
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
-    try:
-        with files.reporting("book.unreadable", path), zipfile.ZipFile(path) as journal:
-            yield journal, Manifest.model_validate_json(journal.read("manifest.json"))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError) as error:
-        raise UserError("revise.bad_journal", path=path) from error
-
-
-def _load(path: Path) -> tuple[Manifest, _Files, _Files]:
-    sides: dict[str, _Files] = {"before": {}, "after": {}}
-    with _opened(path) as (journal, manifest):
-        for member in journal.namelist():
-            side, _, name = member.partition("/")
-            if name:
-                sides[side][_Entry(old=name).old] = journal.read(member)
-    return manifest, sides["before"], sides["after"]
-
-
-def _order(start: _Files, end: _Files) -> list[str]:
+def _order(start: Files, end: Files) -> list[str]:
     """Writes come first, so that every text is in the folder at every moment."""
     written = {name.casefold() for name in end}
     gone = sorted(start.keys() - end.keys())
@@ -248,7 +176,7 @@ def _rescue(book: Book, name: str) -> str:
 
 @contextmanager
 def _switching(
-    book: Book, start: _Files, end: _Files, job: Job, called_off: Callable[[], None]
+    book: Book, start: Files, end: Files, job: Job, called_off: Callable[[], None]
 ) -> Iterator[None]:
     """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
     names, done = _order(start, end), list[str]()
@@ -283,7 +211,7 @@ def recover(book: Book) -> list[str]:
     """Roll back a change that was cut short, or finish its undo. Returns what the author should be told."""
     if not (pending := book.paths.unfinished).exists():
         return []
-    manifest, before, after = _load(pending)
+    manifest, before, after = journal.load(pending)
     derived = manifest.derived()
     told = [t("revise.rolled_back", what=manifest)]
     for name in _order(after, before):
@@ -305,19 +233,19 @@ def recover(book: Book) -> list[str]:
 
 def last(book: Book) -> Manifest | None:
     """What `undo` would take back."""
-    if not (journals := _journals(book)):
+    if not (journals := journal.completed(book)):
         return None
-    with _opened(journals[-1]) as (_, manifest):
+    with journal.opened(journals[-1]) as (_, manifest):
         return manifest
 
 
 def undo(book: Book, job: Job) -> Manifest:
     """What was typed since is kept. Where it cannot be, nothing is undone."""
     book.require_writable()
-    if not (journals := _journals(book)):
+    if not (journals := journal.completed(book)):
         raise UserError("revise.nothing_to_undo")
     path, pending = journals[-1], book.paths.unfinished
-    manifest, before, after = _load(path)
+    manifest, before, after = journal.load(path)
     if manifest.listing != _listing(_numbered(book)):
         raise NeedsAuthor("revise.undo_outgrown", what=manifest)
     for entry in manifest.entries:
@@ -332,7 +260,7 @@ def undo(book: Book, job: Job) -> Manifest:
             else:
                 after[entry.new] = found
     _make_room(book, manifest, after, before)
-    _save(path, manifest, before, after)
+    journal.save(path, manifest, before, after)
     files.replace(path, pending)
     with _switching(book, after, before, job, lambda: files.replace(pending, path)):
         files.remove(pending)
@@ -340,7 +268,7 @@ def undo(book: Book, job: Job) -> Manifest:
 
 
 def _carried(
-    book: Book, manifest: Manifest, entry: _Entry, before: _Files, after: _Files, found: bytes | None
+    book: Book, manifest: Manifest, entry: Entry, before: Files, after: Files, found: bytes | None
 ) -> bytes:
     """The file as it was before, with what has been typed since."""
     if found is not None and entry.old and entry.new.endswith(_TEXT):

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from webnovel_tui.book import transaction
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.transaction import Manifest, Transaction
+from webnovel_tui.book.journal import Manifest
+from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

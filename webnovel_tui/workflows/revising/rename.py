@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from webnovel_tui.book import chapters, diff, files, morning
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.journal import Manifest
 from webnovel_tui.book.text import printable
-from webnovel_tui.book.transaction import Manifest, Transaction
+from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.checks import preferences
 from webnovel_tui.commits.facts import Fact
 from webnovel_tui.commits.rulings import Ruling, stored

@@ -9,8 +9,8 @@ from typing import Any
 
 from webnovel_tui.book import chapters, diff, files
 from webnovel_tui.book import text as prose
+from webnovel_tui.book.journal import Manifest
 from webnovel_tui.book.labels import named
-from webnovel_tui.book.transaction import Manifest
 from webnovel_tui.commits import rulings
 from webnovel_tui.commits.commit import Commit, contract_refs, event_id
 from webnovel_tui.commits.facts import Fact, facts_of

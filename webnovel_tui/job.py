@@ -14,6 +14,12 @@ class Status:
     text: str
     done: int = 0
     total: int = 0
+    # How long it has been waited for.
+    seconds: int = 0
+
+    @property
+    def waited(self) -> str:
+        return f"{self.seconds // 60}:{self.seconds % 60:02d}" if self.seconds else ""
 
 
 @dataclass(frozen=True)
@@ -61,9 +67,9 @@ class Job:
         self.cancelled.wait(seconds)
         self.check()
 
-    def status(self, text: str, done: int = 0, total: int = 0) -> None:
+    def status(self, text: str, done: int = 0, total: int = 0, seconds: int = 0) -> None:
         self.check()
-        self.report(Status(text, done, total))
+        self.report(Status(text, done, total, seconds))
 
     def warn(self, text: str) -> None:
         self.report(Notice(text))

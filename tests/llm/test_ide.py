@@ -237,8 +237,7 @@ async def test_roles_are_given_out_and_a_model_is_removed(root):
         configure.save(Connection(model=f"deepseek/{name}", api_key=KEY))
     async with running(root, 11, size=(80, 24)) as ui:
         await ui.run("models")
-        await ui.see("8 分工：提取事实")
-        await ui.press("8")
+        await ui.click("分工：提取事实")
         await ui.see("备用")
         await ui.press("enter", "end", "enter", "ctrl+s")
         await ui.until(lambda: Settings.load().connections("extractor")[0].model == "deepseek/cheap")
@@ -249,3 +248,23 @@ async def test_roles_are_given_out_and_a_model_is_removed(root):
         await ui.see("和它的密钥")
         await ui.press("1")
         await ui.until(lambda: list(Settings.load().models) == ["deepseek/cheap"])
+
+
+async def test_set_up_offers_the_providers_own_models_and_a_thinking_setting(model, monkeypatch):
+    for name in model.env:
+        monkeypatch.delenv(name)
+    model.listing = Reply(body={"data": [{"id": "brand-new"}]})
+    async with running(size=(80, 24)) as ui:
+        await ui.run("models")
+        await ui.see("其他兼容 OpenAI 的地址")
+        await ui.press("end", "enter")
+        await ui.see("接口地址")
+        await ui.type(f"{KEY}\n\n{model.url}\n")
+        await ui.see("brand-new")
+        await ui.press("enter")
+        await ui.told("可以用")
+        await ui.click(t("llm.thinking_title"))
+        await ui.see("润色", "提取事实")
+        await ui.press("enter", "end", "enter", "ctrl+s")
+        await ui.until(lambda: Settings.load().thinking("planner") == "off")
+    assert Settings.load().connections("writer")[0].model == "openai/brand-new"

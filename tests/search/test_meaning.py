@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,7 +14,7 @@ from webnovel_tui.book import files
 from webnovel_tui.cli.main import main
 from webnovel_tui.errors import Cancelled, UserError
 from webnovel_tui.job import Job
-from webnovel_tui.projections.search import embedder
+from webnovel_tui.projections.search import downloading, embedder
 from webnovel_tui.projections.search.runner import catalogue
 from webnovel_tui.workflows import searching
 from webnovel_tui.workflows.project import Project
@@ -190,3 +191,22 @@ def test_a_published_model_finds_a_paraphrase(tmp_path, capsys, request, monkeyp
     for number, query in enumerate(("shipwreck", "morning cooking", "settling debts"), 1):
         assert command(capsys, root, "search", query, "--keywords")["hits"] == []
         assert command(capsys, root, "search", query)["hits"][0]["chapter"] == number
+
+
+@pytest.fixture
+def silent_hub():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        yield f"http://127.0.0.1:{listening.getsockname()[1]}"
+
+
+def test_a_silent_hub_fails_and_a_mirror_is_suggested(search, silent_hub, monkeypatch):
+    monkeypatch.setattr(downloading, "SILENCE_SECONDS", 0.2)
+    failure = search("--semantic", "on", "--yes", "--mirror", silent_hub, code=1)
+    assert failure["error_code"] == "search.download_failed" and "镜像" in failure["error"]
+
+
+def test_a_download_that_hangs_can_be_stopped(silent_hub, monkeypatch, tmp_path):
+    monkeypatch.setattr(downloading, "SILENCE_SECONDS", 3600)
+    job = Job(lambda event: job.cancel())
+    with pytest.raises(Cancelled):
+        downloading.fetch(f"{silent_hub}/model.onnx", tmp_path / "model.onnx", job)

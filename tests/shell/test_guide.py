@@ -158,7 +158,8 @@ async def test_an_occasional_pane_takes_a_tab_once_it_is_opened(root):
 
 
 def test_the_manual_lists_every_key_beside_its_action():
-    rows = (Path(__file__).parents[2] / "docs" / "keys.md").read_text(encoding="utf-8").splitlines()
+    manual = (Path(__file__).parents[2] / "docs" / "keys.md").read_text(encoding="utf-8")
+    rows = manual.partition("## When a key never arrives")[0].splitlines()
     cells = [row.split(" | ") for row in rows if re.match(r"\| (F\d|Ctrl|Alt)", row)]
     listed = {
         name.strip("`"): key

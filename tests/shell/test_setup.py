@@ -7,6 +7,8 @@ import subprocess
 import venv
 from pathlib import Path
 
+import pytest
+
 
 def test_the_checkout_is_found_from_a_chinese_folder_whatever_the_locale(tmp_path):
     root = tmp_path / "写小说 (1)"
@@ -25,3 +27,18 @@ def test_the_checkout_is_found_from_a_chinese_folder_whatever_the_locale(tmp_pat
         check=False,
     )
     assert (done.stdout.strip(), done.stderr) == (b"found", b"")
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ("ERROR: No matching distribution found for onnxruntime", "no build for this Python"),
+        ("Retrying after connection broken by 'ReadTimeoutError'\nNo matching distribution found", "network"),
+        ("Retrying after connection broken by 'ProxyError'\nNo matching distribution found", "proxy"),
+        ("OSError: [Errno 28] No space left on device", "disk is full"),
+        ("error: something new", "lines above"),
+    ],
+)
+def test_a_failed_install_is_blamed_on_its_real_cause(output, cause):
+    script = runpy.run_path(Path(__file__).parents[2] / "run.py")
+    assert cause in script["cause_of"](output)[1]

@@ -222,3 +222,13 @@ def test_fixed_instructions_are_short_and_the_same_for_every_chapter(write, mode
     first, second = ([request.system for request in model.requests[at : at + 4]] for at in (0, 4))
     assert first == second
     assert 100 < tokens_in(first[0]) < 1800 and 100 < tokens_in(first[3]) < 1200
+
+
+def test_what_holds_for_the_whole_book_comes_before_anything_of_the_chapter(write, model):
+    write(1), write(2)
+    first, second = (request.user for request in model.requests if request.template == "draft")
+    shared = first[
+        : next(at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    ]
+    assert all(label in shared for label in ("调性：", "这个题材：", "文风先后："))
+    assert first.count("调性：") == 1

@@ -41,6 +41,12 @@ class Reply:
     unstreamed: bool = False
     # The whole body, for a provider with a protocol of its own.
     raw: str = ""
+    # An error as a provider words it, in place of `error`.
+    body: object = None
+    # Keep-alives are sent until this event is set, before any text.
+    queued_until: threading.Event | None = None
+    # Added to the usage that is reported.
+    usage: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -81,6 +87,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests = []
         self.faults = []
+        # The answer to a GET, as for the list of models, and the paths and headers of those that came.
+        self.listing, self.listings = Reply(status=404), []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.env = {"WEBNOVEL_MODEL": MODEL, "WEBNOVEL_API_BASE": self.url, "WEBNOVEL_API_KEY": KEY}
         self._scripts = defaultdict(deque)
@@ -111,6 +119,12 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
+    def do_GET(self):
+        self.server.listings.append(
+            (self.path, {name.lower(): value for name, value in self.headers.items()})
+        )
+        self.send_json(self.server.listing, self.server.listing.body)
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
@@ -126,8 +140,8 @@ class Handler(BaseHTTPRequestHandler):
         if reply.raw:
             self.start(reply, "text/event-stream")
             return self.wfile.write(reply.raw.encode())
-        error = {"error": {"message": reply.error or "scripted fault", "type": "error"}}
-        if reply.status != 200 or (reply.error and reply.cut_at is None):
+        error = reply.body or {"error": {"message": reply.error or "scripted fault", "type": "error"}}
+        if reply.status != 200 or ((reply.error or reply.body) and reply.cut_at is None):
             return self.send_json(reply, error)
         text = reply.text(request) if callable(reply.text) else reply.text
         text = novelist.answer(request) if text is None else text
@@ -138,6 +152,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         usage["prompt_tokens_details"] = {"cached_tokens": reply.cached_tokens}
+        usage |= reply.usage
         head = {"id": "reply", "created": 1, "model": request.body["model"]}
         if reply.cut_at is not None and not request.body.get("stream"):
             return self.send_json(Reply(status=502), error)
@@ -153,6 +168,8 @@ class Handler(BaseHTTPRequestHandler):
         def send(delta, finish=None):
             self.event(head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 
+        while reply.queued_until and not reply.queued_until.wait(0.02):
+            self.wfile.write(b": keep-alive\n\n")
         if reply.reasoning:
             send({"role": "assistant", "reasoning_content": reply.reasoning})
         text = text[: reply.cut_at][: reply.stall_at]
@@ -161,7 +178,7 @@ class Handler(BaseHTTPRequestHandler):
         if reply.stall_at is not None:
             select.select([self.connection], [], [], 120)
             request.hung_up.set()
-        elif reply.error:
+        elif reply.error or reply.body:
             self.event(error)
         elif reply.cut_at is None:
             send({}, reply.finish)

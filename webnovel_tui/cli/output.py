@@ -19,6 +19,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice, Status
 
 YES = {"y", "yes", "ｙ", "是", "好"}
+_LOGGED_SECONDS = 60
 # JSON escapes the C0 controls itself; some terminals obey these too.
 _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 
@@ -67,10 +68,11 @@ class _Progress:
             self.streamed = len(event.text) + (0 if event.restart else self.streamed)
             self.draw(t("cli.streamed", count=self.streamed))
         else:
-            if event.text != self.status and not sys.stderr.isatty():
-                say(event.text)
+            long_wait = event.seconds and event.seconds % _LOGGED_SECONDS == 0
+            if (event.text != self.status or long_wait) and not sys.stderr.isatty():
+                say(f"{event.text} {event.waited}".strip())
             self.status, self.streamed = event.text, 0
-            self.draw(f"{event.done}/{event.total}" if event.total else "")
+            self.draw(f"{event.done}/{event.total}" if event.total else event.waited)
 
     def draw(self, figure: str) -> None:
         if sys.stderr.isatty():

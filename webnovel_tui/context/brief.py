@@ -19,6 +19,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import Hit
 
 PARTS = {1: "一、任务", 2: "二、故事", 3: "三、人物", 4: "四、写法", 5: "五、收尾"}
+_STANDING_TITLE = "## 全书不变的设定和写法"
 _ENDING, _LONG_ENDING = 260, 700
 _RECAPS, _RECALLED, _RANGES = 3, 3, 8
 _UNSETTLED = {"stale": "提交后改过", "rejected": "提交被退回", "draft": "还没提交", "planned": "还没写"}
@@ -48,6 +49,14 @@ class Brief:
     lines: list[Line]
     left_out: list[Line]
     budget: int
+
+    @property
+    def for_model(self) -> str:
+        """With the rows that hold for the whole book in front, since a provider's cache matches a prefix."""
+        rows = self.text.split("\n")
+        standing = [row for row in paragraphs(line for line in self.lines if line.standing) if row in rows]
+        rest = (row for row in rows if row not in standing)
+        return "\n".join([_STANDING_TITLE, *standing, "", *rest]) if standing else self.text
 
 
 def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, room: int = 0) -> Brief:

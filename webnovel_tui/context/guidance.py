@@ -83,7 +83,9 @@ def world_lines(book: Book, focus: str) -> Iterator[Line]:
             key=f"world:{text[:20]}",
         )
     if ladder := book.settings.ladder():
-        yield Line(STORY, f"- 境界由低到高：{' → '.join(ladder)}", Authority.MASTER, "settings", 5)
+        yield Line(
+            STORY, f"- 境界由低到高：{' → '.join(ladder)}", Authority.MASTER, "settings", 5, standing=True
+        )
 
 
 def style_lines(book: Book, number: int) -> Iterator[Line]:
@@ -91,7 +93,14 @@ def style_lines(book: Book, number: int) -> Iterator[Line]:
     for rank, feature in enumerate(assets.in_force(number, book.volume_of(number))):
         for rule in feature.rules or filter(None, [feature.description]):
             yield Line(
-                CRAFT, rule, Authority.AUTHOR, "assets", 10 + rank, "作者的写法", key=f"style:{rule[:20]}"
+                CRAFT,
+                rule,
+                Authority.AUTHOR,
+                "assets",
+                10 + rank,
+                "作者的写法",
+                key=f"style:{rule[:20]}",
+                standing=True,
             )
     for lesson in [lesson for lesson in assets.feedback if lesson.chapter <= number][-_LESSONS:][::-1]:
         yield Line(
@@ -121,9 +130,9 @@ def contract_lines(contracts: Contracts) -> Iterator[Line]:
         yield Line(1, f"本卷的核心冲突：{shorten(str(goal), 120)}", Authority.MASTER, "master")
     for label, value in (("调性", limits.get("core_tone")), ("节奏", limits.get("pacing_strategy"))):
         if value:
-            yield Line(CRAFT, f"- {label}：{value}", Authority.MASTER, "master")
+            yield Line(CRAFT, f"- {label}：{value}", Authority.MASTER, "master", standing=True)
     for rule in limits.get("hard_constraints", []):
-        yield Line(CRAFT, str(rule), Authority.MASTER, "master", 1, "全书的硬约束")
+        yield Line(CRAFT, str(rule), Authority.MASTER, "master", 1, "全书的硬约束", standing=True)
     for rank, advice in enumerate(master.get("genre_profile", [])):
         yield Line(
             CRAFT,
@@ -134,6 +143,7 @@ def contract_lines(contracts: Contracts) -> Iterator[Line]:
             "这个题材",
             key=f"profile:{rank}",
             spare=rank >= _PROFILE,
+            standing=True,
         )
     for label, key in (
         ("文风先后", "style_priority"),
@@ -142,7 +152,7 @@ def contract_lines(contracts: Contracts) -> Iterator[Line]:
         ("两难时", "conflict_rule"),
     ):
         if value := reasoning.get(key):
-            yield Line(CRAFT, f"- {label}：{value}", Authority.REASONING, "reasoning")
+            yield Line(CRAFT, f"- {label}：{value}", Authority.REASONING, "reasoning", standing=True)
     for rank, item in enumerate(contracts.anti_patterns[: 2 * _PITFALLS]):
         yield Line(
             CRAFT,

@@ -37,6 +37,8 @@ class Line:
     key: str = ""
     # Known, but too far from this chapter to be offered a place.
     spare: bool = False
+    # The same in chapter after chapter.
+    standing: bool = False
 
     @property
     def whole(self) -> str:

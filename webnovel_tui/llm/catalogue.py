@@ -1,6 +1,5 @@
 """litellm's bundled list of models and prices, read as a file because importing litellm takes seconds."""
 
-from datetime import date
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,16 +33,3 @@ def price(model: str, prompt_tokens: int = 0) -> Price | None:
     fresh = found["input_cost_per_token"]
     cached = found.get("cache_read_input_token_cost") or fresh
     return Price(fresh * 1e6, found["output_cost_per_token"] * 1e6, cached * 1e6)
-
-
-def models_of(prefix: str) -> list[str]:
-    """The provider's chat models that have not been retired, without the prefix."""
-    today = date.today().isoformat()
-    return sorted(
-        {
-            name.removeprefix(f"{prefix}/")
-            for name, found in _entries().items()
-            if found.get("litellm_provider") == prefix and found.get("deprecation_date", "9") > today
-            if not name.startswith("ft:")
-        }
-    )

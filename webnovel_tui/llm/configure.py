@@ -9,9 +9,10 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm import templates
 from webnovel_tui.llm.budget import Budget
-from webnovel_tui.llm.exchange import Call, Clock, Exchange
+from webnovel_tui.llm.exchange import Call, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
+from webnovel_tui.llm.listening import Clock
 from webnovel_tui.llm.money import SIGNS, written_number
 from webnovel_tui.llm.parameters import Parameters
 from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, OwnPrice, Settings
@@ -62,7 +63,7 @@ def save(connection: Connection, name: str = "") -> str:
 
 def remove(name: str) -> None:
     roles = {
-        role: {field: None for field, used in chosen if used == name}
+        role: {field: None for field, used in chosen if used == name and field != "thinking"}
         for role, chosen in Settings.load().roles.items()
     }
     change(models={name: None}, roles=roles)
@@ -70,6 +71,12 @@ def remove(name: str) -> None:
 
 def assign(role: str, model: str, fallback: str) -> None:
     change(roles={role: {"model": model or None, "fallback": fallback or None}})
+
+
+def set_thinking(chosen: dict[str, str]) -> None:
+    """By role. Only what the author changed is written, so the rest goes on following the defaults."""
+    settings = Settings.load()
+    change(roles={role: {"thinking": one} for role, one in chosen.items() if one != settings.thinking(role)})
 
 
 def parse_price(values: dict[str, str]) -> OwnPrice | None:
@@ -87,14 +94,15 @@ def set_price(model: str, price: OwnPrice | None) -> None:
     change(prices={model: price.model_dump() if price else None})
 
 
-def price_label(settings: Settings, model: str) -> str:
-    price = settings.price(model)
+def price_label(settings: Settings, model: str, host: str = "") -> str:
+    price = settings.price(model, host=host)
     if price is None:
         return t("llm.unpriced")
     if not (price.input or price.output):
         return t("llm.free")
     both = (settings.convert(each, price.currency, settings.currency) for each in (price.input, price.output))
-    return t("llm.per_million", price=" / ".join(f"{SIGNS[settings.currency]}{round(n, 2):g}" for n in both))
+    amounts = " / ".join(f"{SIGNS[settings.currency]}{round(n, 2):g}" for n in both)
+    return t("llm.about_per_million" if price.estimated else "llm.per_million", price=amounts)
 
 
 def key_label(connection: Connection) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from webnovel_tui.book import files, userdirs
+from webnovel_tui.book import fence, files, userdirs
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import BOOK_CAP
 from webnovel_tui.book.layout import Layout
@@ -15,6 +16,7 @@ from webnovel_tui.i18n import t, t_or
 from webnovel_tui.llm.money import Cap, Currency, Total
 from webnovel_tui.llm.settings import Settings
 
+_RECENT_BYTES = 50_000
 GROUPINGS = ("chapter", "step", "model", "day")
 
 
@@ -27,10 +29,24 @@ class Charge(BaseModel):
     prompt_tokens: int = 0
     cached_tokens: int = 0
     reply_tokens: int = 0
+    # Among `reply_tokens`.
+    thinking_tokens: int = 0
+    # Among `prompt_tokens`, those written to a cache that charges a quarter more for it.
+    stored_tokens: int = 0
     # The provider never said, because the reply was cut short.
     guessed: bool = False
+    # How many more it may have billed for all that is known. Caps count them.
+    unseen_prompt: int = 0
+    unseen_reply: int = 0
     money: float | None = None
     currency: Currency = "USD"
+    # `money` is the provider's own figure.
+    billed: bool = False
+    host: str = ""
+    # What later estimates learn from: the role's setting, and the sizes that we expected.
+    thinking: str = ""
+    our_prompt: int = 0
+    our_reply: int = 0
     # The prompt and reply, relative to the book.
     journal: str = ""
 
@@ -39,20 +55,28 @@ class Charge(BaseModel):
         return self.time.date()
 
     def priced(self, settings: Settings) -> "Charge":
-        """At today's price, if it had none: a price entered later covers earlier calls."""
-        price = settings.price(self.model, self.prompt_tokens) if self.money is None else None
-        if price is None:
+        """At the price now known, if it had none: a price entered later covers earlier calls."""
+        if self.money is not None:
             return self
-        money = price.of(self.prompt_tokens, self.reply_tokens, self.cached_tokens)
+        if not (price := settings.price(self.model, self.prompt_tokens, self.host, self.time)):
+            return self
+        prompt = self.prompt_tokens + self.stored_tokens // 4
+        money = price.of(prompt, self.reply_tokens, self.cached_tokens, thought=self.thinking_tokens > 0)
         return self.model_copy(update={"money": money, "currency": price.currency})
+
+    def at_worst(self) -> "Charge":
+        if not (self.unseen_prompt or self.unseen_reply):
+            return self
+        tokens = {
+            "prompt_tokens": self.prompt_tokens + self.unseen_prompt,
+            "reply_tokens": self.reply_tokens + self.unseen_reply,
+            "thinking_tokens": self.thinking_tokens + self.unseen_reply,
+        }
+        return self.model_copy(update=tokens | {"money": None})
 
 
 def path(root: Path | None) -> Path:
     return Layout(root).costs if root else userdirs.config_dir() / "costs.jsonl"
-
-
-def _read(root: Path | None) -> bytes:
-    return files.bytes_if_any(path(root))
 
 
 def record(root: Path | None, charge: Charge) -> None:
@@ -60,8 +84,26 @@ def record(root: Path | None, charge: Charge) -> None:
 
 
 def charges(root: Path | None) -> list[Charge]:
+    return _parsed(files.bytes_if_any(path(root)))
+
+
+def recent(root: Path | None) -> list[Charge]:
+    """The last hundred or so, at a cost that does not grow with the book."""
+    return _recent(path(root), files.stamp(path(root)))
+
+
+@lru_cache(maxsize=2)
+def _recent(log: Path, stamp: str) -> list[Charge]:
+    if not stamp or not fence.admits(log):
+        return []
+    with files.reporting("book.unreadable", log), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _RECENT_BYTES))
+        return _parsed(file.read())
+
+
+def _parsed(lines: bytes) -> list[Charge]:
     found = []
-    for line in _read(root).splitlines():
+    for line in lines.splitlines():
         try:
             # A power cut can leave half a line, with the next charge appended to it.
             found.append(Charge.model_validate_json(line[max(0, line.rfind(b'{"time"')) :]))

@@ -1,29 +1,29 @@
 """Get one reply: within the caps, with retries and a fallback, written down as it arrives."""
 
-import time
+import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from queue import Empty
 from typing import Any
 
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.llm import costs, replies, transport
+from webnovel_tui.llm import costs, experience, replies, thinking
 from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.costs import Charge
+from webnovel_tui.llm.experience import Forecast
 from webnovel_tui.llm.faults import TRANSIENT, Fault, ModelError, redact
 from webnovel_tui.llm.journal import Ending, Journal, Turn
+from webnovel_tui.llm.listening import Clock, Listener
 from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.llm.parameters import Parameters
 from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Connection, role_label
 from webnovel_tui.llm.transport import End
 
-RUNAWAY_CHARACTERS = 200_000
 _LONGEST_WAIT = 120
-_TICK = 0.05
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "normal"), "stop"),
     **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
@@ -47,16 +47,15 @@ class Call:
 
 
 @dataclass
-class Clock:
-    """Seconds of waiting for models, against an optional limit."""
+class _Attempt:
+    """One request, for its bill."""
 
-    limit: float | None
-    used: float = 0
-
-    def spend(self, seconds: float) -> None:
-        self.used += seconds
-        if self.limit is not None and self.used >= self.limit:
-            raise NeedsAuthor("llm.out_of_time", seconds=self.limit)
+    connection: Connection
+    forecast: Forecast
+    parameters: Parameters
+    prompt: int
+    size: int
+    streamed: bool
 
 
 class Exchange:
@@ -130,32 +129,39 @@ class Exchange:
             connection.check()
         except UserError as error:
             raise ModelError(error.key, **error.values) from None
-        parameters, failures, unstreamed = Parameters(connection), 0, False
+        role = self.call.role
+        parameters, failures, unstreamed = Parameters(connection, self.settings.thinking(role)), 0, False
         messages, prompt = self.journal.record.messages(asked), self._prompt_tokens(asked)
+        schema = tokens_in(json.dumps(self.schema, ensure_ascii=False)) if self.schema else 0
         while True:
-            allowance = self.budget.allowance(connection.model, prompt, size)
-            guess = Charge(model=connection.model, prompt_tokens=prompt, reply_tokens=size)
-            estimate = costs.total(self.settings, [guess])
-            self.job.status(
-                t("llm.asking", role=role_label(self.call.role), model=connection.label, cost=estimate)
+            forecast = experience.forecast(
+                self.settings, self.budget.root, connection, role, prompt, size, parameters.thinks
             )
-            sending = parameters.build(messages, self.schema, prompt, allowance)
+            # Some providers bill the schema as part of the prompt.
+            forecast = replace(forecast, most_prompt=forecast.most_prompt + schema)
+            allowance = self.budget.allowance(forecast)
+            estimate = costs.total(self.settings, [forecast.likely])
+            self.job.status(t("llm.asking", role=role_label(role), model=connection.label, cost=estimate))
+            sending = parameters.build(messages, self.schema, prompt, forecast.most_answer, allowance)
             if unstreamed:
                 sending |= {"stream": False, "stream_options": None}
             turn = asked.model_copy(update={"model": connection.model})
-            fault = self._receive(connection, sending, turn, allowance)
+            attempt = _Attempt(connection, forecast, parameters, prompt, size, sending["stream"])
+            fault = self._receive(attempt, sending, turn, allowance)
             if fault is None:
                 parameters.remember(unstreamed)
                 return turn
-            if not turn.reasoning and parameters.drop(fault):
+            if not turn.reasoning and parameters.mend(fault, forecast.most_prompt, size):
                 continue
             # A relay's error in a 200 looks like a stream of nothing. Asked plainly, it says what is wrong.
             unstreamed = unstreamed or (fault.kind == "server" and not fault.detail)
+            parameters.plain = parameters.plain or fault.kind == "blank"
             failures += 1
             self._wait(connection, fault, failures, turn)
 
     def _wait(self, connection: Connection, fault: Fault, failures: int, turn: Turn) -> None:
-        retries = min(1, self.settings.retries) if fault.kind == "silent" else self.settings.retries
+        # Each of these may have been paid for.
+        retries = min({"silent": 1, "blank": 2}.get(fault.kind, self.settings.retries), self.settings.retries)
         backoff = min(self.settings.retry_seconds * 2 ** (failures - 1), _LONGEST_WAIT)
         seconds = backoff if fault.retry_after is None else fault.retry_after
         if fault.kind not in TRANSIENT or failures > retries or seconds > _LONGEST_WAIT:
@@ -179,72 +185,39 @@ class Exchange:
         self.job.sleep(seconds)
 
     def _receive(
-        self, connection: Connection, sending: dict[str, Any], turn: Turn, allowance: int | None
+        self, attempt: _Attempt, sending: dict[str, Any], turn: Turn, allowance: int | None
     ) -> Fault | None:
         """Fill in `turn`. A fault means that it holds nothing to use."""
         self.clock.spend(0)
         self.journal.turns.append(turn)
-        end = End()
+        end, connection = End(), attempt.connection
+        keep = partial(self._save_partial, turn, connection)
+        idle, thinks = self.settings.idle_seconds, attempt.parameters.thinks
+        listener = Listener(connection, self.job, self.clock, idle, self.show, keep, thinks)
         try:
-            end = self._listen(connection, sending, turn, allowance)
+            end = listener.listen(sending, turn, allowance)
         finally:
             turn.reply, turn.reasoning = (_clean(text, connection) for text in (turn.reply, turn.reasoning))
             turn.error = end.fault.detail if end.fault else ""
             if turn.ending == "open":
                 filtered = end.fault and end.fault.kind == "filter"
                 turn.ending = "filter" if filtered else _ENDINGS.get(end.reason.lower(), "cut")
-            if turn.reply or turn.reasoning or end.reason:
-                self._settle(turn, end)
+            if turn.reply or turn.reasoning or end.reason or (listener.sent and end.accepted):
+                self._settle(turn, end, attempt=attempt)
             else:
                 self.journal.turns.pop()
+                if listener.sent and self.journal.path and self.journal.path.exists():
+                    self.journal.save()  # It may hold the turn as open, which the next run would book.
         if replies.spoken(turn.reply).strip():
             return None
         ending, turn.ending = turn.ending, "failed"
         if ending in ("stall", "filter"):
             return Fault("silent" if ending == "stall" else "filter", turn.error)
-        if end.fault and "finish" not in end.fault.detail:
+        if end.fault and (not end.accepted or "finish" not in end.fault.detail):
             return end.fault
+        if ending == "stop" and "response_format" in sending:
+            return Fault("blank")
         return Fault("server" if ending == "cut" else "empty")
-
-    def _listen(
-        self, connection: Connection, sending: dict[str, Any], turn: Turn, allowance: int | None
-    ) -> End:
-        idle = self.settings.idle_seconds
-        # Before the first word a model may be queueing, reading or thinking in private.
-        patience = idle * (4 if sending["stream"] else 10)
-        heard = ticked = saved = 0.0
-        with transport.request(connection, sending) as events:
-            while True:
-                try:
-                    event = events.get(timeout=_TICK)
-                except Empty:
-                    event = None
-                now = time.monotonic()
-                if isinstance(event, End):
-                    return event
-                if event and (event.text or event.reasoning or not heard):
-                    if event.reasoning and not turn.reasoning:
-                        self.job.status(t("llm.thinking", model=connection.label))
-                    turn.reply += event.text
-                    turn.reasoning += event.reasoning
-                    heard, ticked = now, ticked or now
-                self.job.check()
-                if not heard or now - ticked < _TICK:
-                    continue
-                self.clock.spend(now - ticked)
-                ticked = now
-                self.show()
-                if now - heard > (idle if turn.reply else patience):
-                    turn.ending = "stall"
-                    return End()
-                # For a server that ignores `max_tokens`. Our count can be nearly twice the provider's.
-                said = turn.reply + turn.reasoning
-                if len(said) > RUNAWAY_CHARACTERS or (allowance and tokens_in(said) > 2 * allowance):
-                    turn.ending = "runaway"
-                    return End()
-                if turn.reply and saved < heard and now - saved > 1:
-                    saved = now
-                    self._save_partial(turn, connection)
 
     def _save_partial(self, turn: Turn, connection: Connection) -> None:
         cleaned = {"reply": _clean(turn.reply, connection), "reasoning": _clean(turn.reasoning, connection)}
@@ -257,7 +230,7 @@ class Exchange:
     def _prompt_tokens(self, turn: Turn) -> int:
         return sum(tokens_in(message["content"]) for message in self.journal.record.messages(turn))
 
-    def _settle(self, turn: Turn, end: End, billed: bool = True) -> None:
+    def _settle(self, turn: Turn, end: End, billed: bool = True, attempt: _Attempt | None = None) -> None:
         self.journal.save()
         call, root, kept = self.call, self.budget.root, self.journal.readable
         charge = Charge(
@@ -272,9 +245,36 @@ class Exchange:
             charge.guessed = not end.prompt_tokens
             charge.prompt_tokens, charge.cached_tokens = end.prompt_tokens or sent, end.cached_tokens
             charge.reply_tokens = end.reply_tokens or tokens_in(turn.reply + turn.reasoning)
+            charge.stored_tokens = end.stored_tokens
+            # Where it is not counted apart, thinking is its share of what was written.
+            share = len(turn.reasoning) / (len(turn.reply + turn.reasoning) or 1)
+            charge.thinking_tokens = end.thinking_tokens or round(charge.reply_tokens * share)
+        if attempt:
+            self._complete(charge, turn, end, attempt)
         self.budget.pay(charge)
         if _looks_cut(sent, end.prompt_tokens):
             self.job.warn(t("llm.input_cut", model=turn.model, read=end.prompt_tokens, sent=sent))
+
+    def _complete(self, charge: Charge, turn: Turn, end: End, attempt: _Attempt) -> None:
+        connection, parameters = attempt.connection, attempt.parameters
+        charge.host, charge.thinking = connection.host, self.settings.thinking(self.call.role)
+        charge.our_prompt = attempt.prompt
+        # A reply that was cut off or carried on says nothing about how long one is.
+        charge.our_reply = attempt.size * (turn.ending == "stop" and turn.purpose != "continue")
+        # A relay's figure may be in any unit, so there the author's own price comes first.
+        if end.cost is not None and (
+            connection.service == "openrouter" or turn.model not in self.settings.prices
+        ):
+            charge.money, charge.billed = end.cost, True
+        elif charge.guessed:
+            charge.reply_tokens = min(charge.reply_tokens, parameters.limit)
+            charge.unseen_prompt = max(0, attempt.forecast.most_prompt - charge.prompt_tokens)
+            abandoned = turn.ending not in ("stop", "length")
+            unwatched = abandoned and not (attempt.streamed and (turn.reply or turn.reasoning))
+            # A model that no list knows may think too, unless it has been told not to.
+            may_think = parameters.thinks or charge.thinking == "auto"
+            if unwatched or (may_think and thinking.is_hidden(connection)):
+                charge.unseen_reply = parameters.limit - charge.reply_tokens
 
 
 def _clean(text: str, connection: Connection) -> str:

@@ -1,10 +1,14 @@
-"""What a provider's error means, whichever of its many spellings it came in."""
+"""What a provider's error means, by its status and its own code. The table is `fault_codes.toml`."""
 
 import re
+import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Literal
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
 
 from webnovel_tui.book.text import shorten
 from webnovel_tui.errors import UserError
@@ -12,6 +16,9 @@ from webnovel_tui.errors import UserError
 Kind = Literal[
     "filter",
     "balance",
+    "free_tier",
+    "quota",
+    "region",
     "key",
     "missing",
     "context",
@@ -19,30 +26,25 @@ Kind = Literal[
     "busy",
     "server",
     "unreachable",
+    "proxy",
     "silent",
+    "blank",
     "empty",
 ]
-TRANSIENT = ("busy", "server", "unreachable", "silent")
-# Wording outranks the status: providers send filters and empty accounts as 400, 403, 429 and 500 alike.
-_WORDING: dict[Kind, str] = {
-    "filter": r"content.?(?:filter|policy|exists risk|management)|data.?inspection.?failed"
-    r"|inappropriate content|(?<!case.)\bsensitive|high risk|\bflagged|敏感|不安全|违规|内容审核",
-    "balance": r"insufficient.?(?:user.?)?(?:quota|balance|credit)|credit balance|arrearage"
-    r"|余额|欠费|额度不足",
-    "context": r"context.?(?:window|length|size)|prompt is too long|input length|model token limit",
-    "key": r"(?:invalid|incorrect).{0,3}api.?key|api.?key.{0,12}(?:invalid|not valid)|无效的令牌",
-    "busy": r"rate.?limit|too many requests|负载已饱和|限流",
-    "unreachable": r"connection error|connecterror|cannot connect|connection attempts failed|getaddrinfo",
-}
+TRANSIENT = ("busy", "server", "unreachable", "proxy", "silent", "blank")
 _STATUSES: dict[int, Kind] = {
     401: "key",
     402: "balance",
     403: "key",
     404: "missing",
+    407: "proxy",
     408: "silent",
+    413: "context",
     429: "busy",
 }
+_CODE_KEYS = ("code", "type", "status", "reason", "error_code", "quotaId")
 _WRAPPING = re.compile(r"litellm\.\w+: |\w+(?:Error|Exception)(?::| -) |Original exception:.*", re.DOTALL)
+_LONGEST_DETAIL = 400
 
 
 class ModelError(UserError):
@@ -56,20 +58,74 @@ class Fault:
     retry_after: float | None = None
 
 
+@dataclass(frozen=True)
+class _Rule:
+    kind: Kind
+    status: int = 0
+    code: str = ""
+    message: str = ""
+
+    def holds(self, status: int, codes: list[str], message: str) -> bool:
+        if self.status not in (0, status) or not re.search(self.message, message, re.IGNORECASE):
+            return False
+        return not self.code or any(re.fullmatch(self.code, code) for code in codes)
+
+
+@cache
+def _rules() -> dict[str, list[_Rule]]:
+    table = tomllib.loads(Path(__file__).with_name("fault_codes.toml").read_text(encoding="utf-8"))
+    return {service: [_Rule(**rule) for rule in entry["rules"]] for service, entry in table.items()}
+
+
 def redact(text: str, key: str) -> str:
     # Placeholders such as "none" are ordinary words.
     return text.replace(key, "***") if len(key) >= 8 else text
 
 
-def classify(error: BaseException, key: str) -> Fault:
+def _codes(error: Any) -> Iterator[str]:
+    """At any depth, since some providers put the telling one among the details."""
+    if isinstance(error, list):
+        yield from (code for item in error for code in _codes(item))
+    elif isinstance(error, dict):
+        for key, value in error.items():
+            yield from [str(value)] if key in _CODE_KEYS and isinstance(value, str | int) else _codes(value)
+
+
+def of_reply(service: str, status: int, body: Any, key: str, retry_after: str | None = None) -> Fault:
+    """`body` is the provider's error as parsed JSON, or as text if it is not JSON."""
+    body = body[0] if isinstance(body, list) and body else body
+    error = body.get("error", body) if isinstance(body, dict) else body
+    said = (
+        (error.get("message") or error.get("msg") or error.get("detail"))
+        if isinstance(error, dict)
+        else error
+    )
+    message, codes = redact(str(said or ""), key), list(_codes(error))
+    if status < 400:  # An error inside a stream may give its status as its code.
+        status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 500)
+    rules = _rules()
+    coded = (rule for listed in rules.values() for rule in listed if rule.code)
+    tried = (*rules.get(service, ()), *(rule for rule in rules["any"] if rule.code), *coded, *rules["any"])
+    kind = next((rule.kind for rule in tried if rule.holds(status, codes, message)), None)
+    return Fault(kind or _by_status(status), shorten(message, _LONGEST_DETAIL), _seconds(retry_after))
+
+
+def of_exception(error: BaseException, key: str) -> Fault:
+    """Where the reply was not seen. The library's own words are shown, and never searched."""
     cause = getattr(error, "original_exception", None) or error
-    message = redact(str(cause), key)
     status = getattr(cause, "status_code", None)
-    status = status if isinstance(status, int) else 500
-    kind = next((kind for kind, words in _WORDING.items() if re.search(words, message, re.IGNORECASE)), None)
-    kind = kind or _STATUSES.get(status) or ("refused" if 400 <= status < 500 else "server")
+    by_class: dict[str, Kind] = {
+        "ContextWindowExceededError": "context",
+        "ContentPolicyViolationError": "filter",
+    }
+    kind = by_class.get(type(cause).__name__) or _by_status(status if isinstance(status, int) else 500)
     headers = getattr(cause, "litellm_response_headers", None) or {}
-    return Fault(kind, shorten(_WRAPPING.sub("", message), 300), _seconds(headers.get("retry-after")))
+    detail = shorten(_WRAPPING.sub("", redact(str(cause), key)), _LONGEST_DETAIL)
+    return Fault(kind, detail, _seconds(headers.get("retry-after")))
+
+
+def _by_status(status: int) -> Kind:
+    return _STATUSES.get(status) or ("refused" if 400 <= status < 500 else "server")
 
 
 def _seconds(value: str | None) -> float | None:

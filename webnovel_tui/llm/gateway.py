@@ -11,12 +11,12 @@ from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job, Streamed
-from webnovel_tui.llm import costs, replies, templates
+from webnovel_tui.llm import costs, experience, replies, templates
 from webnovel_tui.llm.budget import Budget
-from webnovel_tui.llm.costs import Charge
-from webnovel_tui.llm.exchange import Call, Clock, Exchange
+from webnovel_tui.llm.exchange import Call, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
+from webnovel_tui.llm.listening import Clock
 from webnovel_tui.llm.money import Cap, Total, tokens_in
 from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Settings, role_label
@@ -75,8 +75,9 @@ class Gateway:
 
     def forecast(self, role: str, prompt: int, reply: int) -> Total:
         """An estimate from sizes in characters, for a call whose prompt does not exist yet."""
-        paid = [Charge(model=self.model(role), prompt_tokens=prompt, reply_tokens=reply)]
-        return costs.total(self.settings, [] if self.model(role) in ("", PASTE) else paid)
+        paid = [one for one in self.settings.connections(role)[:1] if not one.pasted]
+        calls = (experience.forecast(self.settings, self.root, one, role, prompt, reply) for one in paid)
+        return costs.total(self.settings, [call.likely for call in calls])
 
     def prose(self, call: Call, target: int = 0, *, continuations: int = CONTINUATIONS) -> Prose:
         """With a `target` in characters, the text must also end a sentence, and is expanded if far short.

@@ -38,9 +38,14 @@ class Price:
     output: float
     cached: float
     currency: Currency = "USD"
+    # For all of a reply that began with thinking, where that costs more.
+    thinking: float = 0
+    # From a general list, which may not hold for this address.
+    estimated: bool = False
 
-    def of(self, prompt: int, reply: int, cached: int = 0) -> float:
-        return ((prompt - cached) * self.input + cached * self.cached + reply * self.output) / 1e6
+    def of(self, prompt: int, reply: int, cached: int = 0, *, thought: bool = False) -> float:
+        output = max(self.output, self.thinking * thought)
+        return ((prompt - cached) * self.input + cached * self.cached + reply * output) / 1e6
 
 
 @dataclass(frozen=True)

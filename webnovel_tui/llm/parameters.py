@@ -5,51 +5,73 @@ import re
 from typing import Any
 
 from webnovel_tui.book import userconfig
-from webnovel_tui.llm import catalogue
+from webnovel_tui.llm import catalogue, thinking
 from webnovel_tui.llm.faults import Fault
-from webnovel_tui.llm.settings import Connection
+from webnovel_tui.llm.settings import Connection, Thinking
 
 TOPIC = "model-limits"
 # Room for a long chapter and the reasoning before it. Providers' own defaults are often 4,096.
 _ROOMY = 32_000
+# For a model that no list knows. Nearly all take it.
+_MODEST = 8192
+_LEAST = 256
 # litellm closes free-form objects for Anthropic, so they would come back empty. The others may as well.
 _CLOSED_OBJECTS = ("anthropic", "gemini", "openrouter")
 _EMPTY_STREAM = "empty stream"
+_AT_MOST = "at most "
+_LIMIT = r"max.?(?:completion.?|output.?|new.?)?tokens"
+_ABOUT_THINKING = r"think|reason|effort|思考"
 _COMPLAINTS = {
+    "thinking_budget": r"thinking.?budget",
+    **dict.fromkeys(("thinking_on", "thinking_off", "low_effort"), _ABOUT_THINKING),
     "json_schema": r"schema|response.?format|grammar|structured output",
     "json_object": r"json|response.?format",
     "temperature": r"temperature",
     "stream_options": r"stream.?options|include.?usage",
-    "max_tokens": r"max.?(?:completion.?|output.?|new.?)?tokens",
     "stream": r"\bstream",
 }
+_UNKNOWN_NAME = r"unsupported|not supported|unknown|unrecognized|not permitted|instead|不支持"
+
+
+def refusals(connection: Connection) -> set[str]:
+    saved = userconfig.load(TOPIC).get(connection.identity)
+    return set(map(str, saved)) if isinstance(saved, list) else set()
 
 
 class Parameters:
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
-        self._name = connection.identity
-        saved = userconfig.load(TOPIC).get(self._name)
-        self.refused: set[str] = set(map(str, saved)) if isinstance(saved, list) else set()
+    def __init__(self, connection: Connection, wanted: Thinking = "auto") -> None:
+        self.connection, self._wanted = connection, wanted
+        self.refused = refusals(connection)
         self._saved = set(self.refused)
         self._sent: set[str] = set()
+        # The most tokens, thinking included, that the last request could be billed for.
+        self.limit = 0
+        self._max_tokens = 0
+        # What this prompt leaves of the model's context, once it has said.
+        self._room = _ROOMY * 100
+        # JSON mode is left off after it has given an empty reply.
+        self.plain = False
 
     def forget(self) -> None:
         if self._saved:
-            userconfig.update(TOPIC, {self._name: None})
+            userconfig.update(TOPIC, {self.connection.identity: None})
+
+    @property
+    def thinks(self) -> bool:
+        return thinking.is_expected(self.connection, self._wanted, self.refused)
 
     def build(
         self,
         messages: list[dict[str, str]],
         schema: dict[str, Any] | None,
         prompt: int,
+        answer: int,
         allowance: int | None,
     ) -> dict[str, Any]:
+        """`answer` is the room that the reply needs apart from any thinking."""
         connection, usual = self.connection, 0.2 if schema else 0.9
-        longest = self._longest(prompt, allowance)
         offered = {
             "temperature": usual if connection.temperature is None else connection.temperature,
-            "max_tokens": longest,
             "stream": True,
             "stream_options": None if "stream" in self.refused else {"include_usage": True},
         }
@@ -57,7 +79,7 @@ class Parameters:
             name: value for name, value in offered.items() if value is not None and name not in self.refused
         }
         self._sent = set(sent)
-        if schema and (form := self._form(schema)):
+        if schema and not self.plain and (form := self._form(schema)):
             self._sent.add(form)
             shape = {"json_schema": {"name": "reply", "schema": schema}} if form == "json_schema" else {}
             sent["response_format"] = {"type": form, **shape}
@@ -66,9 +88,13 @@ class Parameters:
             sent["num_ctx"] = max(16_384, 1 << (prompt + 6000).bit_length())
         if connection.model.startswith("anthropic/") and messages[0]["role"] == "system":
             sent["cache_control_injection_points"] = [{"location": "message", "role": "system"}]
-        if connection.extra:
-            sent["extra_body"] = dict(connection.extra)
-        return {"messages": messages, "stream": False} | sent
+        name, switch = thinking.switch(connection, self._wanted, self.refused)
+        self._sent.add(name)
+        # litellm translates for the other protocols, and would drop what it does not know for OpenAI's.
+        body, sent = (switch, sent) if connection.speaks_openai else ({}, sent | switch)
+        body = body | dict(connection.extra)
+        self._bound(sent, body, prompt, answer, allowance)
+        return {"messages": messages, "stream": False} | sent | ({"extra_body": body} if body else {})
 
     def _form(self, schema: dict[str, Any]) -> str | None:
         forms = ["json_schema", "json_object"]
@@ -77,25 +103,76 @@ class Parameters:
             del forms[0]
         return next((form for form in forms if form not in self.refused), None)
 
-    def _longest(self, prompt: int, allowance: int | None) -> int | None:
+    def _longest(self, prompt: int, answer: int) -> int:
         known = catalogue.entry(self.connection.model)
-        longest = self.connection.max_tokens
-        if longest is None and (listed := known.get("max_output_tokens")):
-            longest = min(listed, _ROOMY, max(1024, known.get("max_input_tokens", 10**9) - prompt))
-        if allowance is not None and allowance < (longest or _ROOMY):
-            return allowance
-        return longest
+        if listed := known.get("max_output_tokens"):
+            usual = min(listed, _ROOMY, max(1024, known.get("max_input_tokens", 10**9) - prompt))
+        else:
+            usual = _ROOMY if self.thinks or 2 * answer > _MODEST else _MODEST
+        learned = (
+            int(one.removeprefix(_AT_MOST)) for one in self.refused if re.fullmatch(rf"{_AT_MOST}\d+", one)
+        )
+        return min([self.connection.max_tokens or usual, self._room, *learned])
 
-    def drop(self, fault: Fault) -> bool:
-        """Leave out the parameter that `fault` complains of. False if it names none that was sent."""
-        if fault.kind in ("refused", "server"):
-            for name, words in _COMPLAINTS.items():
-                # A 500 that mentions JSON or a stream is usually about the reply, not the request.
-                vague = fault.kind == "server" and name in ("json_object", "stream")
-                if name in self._sent and not vague and re.search(words, fault.detail, re.IGNORECASE):
-                    self.refused.add(name)
-                    return True
-        return False
+    def _bound(
+        self, sent: dict[str, Any], body: dict[str, Any], prompt: int, answer: int, allowance: int | None
+    ) -> None:
+        """Nothing that the author's `extra` holds may lift a cap."""
+        stated = [body.pop(name) for name in ("max_tokens", "max_completion_tokens") if name in body]
+        longest = next((one for one in stated if isinstance(one, int)), None) or self._longest(prompt, answer)
+        self._max_tokens = self.limit = min(longest, allowance or longest)
+        if allowance and self.thinks and thinking.is_outside_limit(self.connection):
+            self._max_tokens = min(self.limit, answer + max(0, allowance - answer) // 4)
+            room = min(allowance - self._max_tokens, body.get("thinking_budget", _ROOMY))
+            if "thinking_budget" in self.refused or room < 1:
+                body["enable_thinking"] = False
+            else:
+                body["thinking_budget"], self.limit = room, self._max_tokens + room
+                self._sent.add("thinking_budget")
+        if "name max_tokens" not in self.refused:
+            sent["max_tokens"] = self._max_tokens
+        elif "name max_completion_tokens" not in self.refused:
+            body["max_completion_tokens"] = self._max_tokens
+
+    def mend(self, fault: Fault, prompt: int, answer: int) -> bool:
+        """Change what `fault` complains of. False if it names nothing that was sent."""
+        if fault.kind == "context":
+            return self._fit_context(fault.detail, prompt, answer)
+        if fault.kind not in ("refused", "server"):
+            return False
+        for name, words in _COMPLAINTS.items():
+            # A 500 that mentions JSON, a stream or reasoning is usually about the reply, not the request.
+            vague = fault.kind == "server" and (name in ("json_object", "stream") or words == _ABOUT_THINKING)
+            if name in self._sent and not vague and re.search(words, fault.detail, re.IGNORECASE):
+                self.refused.add(name)
+                return True
+        return bool(re.search(_LIMIT, fault.detail, re.IGNORECASE)) and self._mend_limit(fault.detail)
+
+    def _mend_limit(self, complaint: str) -> bool:
+        """It is lowered or renamed. Only a server that knows it by neither name goes without."""
+        lower = [number for number in _numbers(complaint) if _LEAST <= number < self._max_tokens]
+        if not lower and re.search(_UNKNOWN_NAME, complaint, re.IGNORECASE):
+            untried = [
+                name for name in ("name max_tokens", "name max_completion_tokens") if name not in self.refused
+            ]
+            self.refused.update(untried[:1])
+            return bool(untried)
+        longest = max(lower, default=self._max_tokens // 2)
+        self.refused = {one for one in self.refused if not one.startswith(_AT_MOST)} | {
+            f"{_AT_MOST}{longest}"
+        }
+        return longest >= _LEAST
+
+    def _fit_context(self, complaint: str, prompt: int, answer: int) -> bool:
+        """Some count the longest reply allowed against the context, though the prompt alone would fit."""
+        if not re.search(rf"{_LIMIT}|completion|model token limit", complaint, re.IGNORECASE):
+            return False
+        context = next(
+            (number for number in _numbers(complaint) if number >= 1000 and number != self._max_tokens), 0
+        )
+        fits = answer <= context - prompt < min(self._max_tokens, self._room)
+        self._room = context - prompt if fits else self._room
+        return fits
 
     def remember(self, unstreamed: bool) -> None:
         """Called after a success, which proves that leaving them out was the cure.
@@ -108,4 +185,9 @@ class Parameters:
             self.refused.discard(_EMPTY_STREAM)
         if self.refused != self._saved:
             self._saved = set(self.refused)
-            userconfig.update(TOPIC, {self._name: sorted(self.refused)})
+            userconfig.update(TOPIC, {self.connection.identity: sorted(self.refused)})
+
+
+def _numbers(complaint: str) -> list[int]:
+    """Not a status in angle brackets, nor part of a model's name or a request's id."""
+    return [int(found) for found in re.findall(r"(?<![A-Za-z\d<_-])\d{3,7}(?![A-Za-z\d>_-])", complaint)]

@@ -1,22 +1,26 @@
 """Each role's model. Keys and addresses come only from the author's own settings or environment."""
 
 import os
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from webnovel_tui.book import files, userconfig
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import language, t, t_or
-from webnovel_tui.llm import catalogue
+from webnovel_tui.llm import prices
 from webnovel_tui.llm.money import Currency, Price
-from webnovel_tui.llm.providers import PASTE, provider_of
+from webnovel_tui.llm.providers import PASTE, provider_of, service_of
 
 TOPIC = "models"
 DEFAULT = "default"
-ROLES = ("planner", "writer", "reviewer", "extractor")
+ROLES = ("planner", "writer", "reviewer", "polisher", "extractor")
 ALIASES = {"coordinator": "planner", "editor": "reviewer"}
+# "auto" leaves it to the provider.
+Thinking = Literal["auto", "on", "off"]
+_WITHOUT_THINKING = ("polisher", "extractor", "test")
 _VARIABLES = {"model": "WEBNOVEL_MODEL", "api_base": "WEBNOVEL_API_BASE", "api_key": "WEBNOVEL_API_KEY"}
 
 
@@ -47,6 +51,29 @@ class Connection(Section):
     def address(self) -> str:
         """Host and port only, since the rest of an address may hold a secret."""
         return self.api_base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2]
+
+    @property
+    def base(self) -> str:
+        """Where it goes. Empty for a provider whose address only litellm knows."""
+        provider, prefix = provider_of(self.model, self.api_base), self.model.partition("/")[0].upper()
+        variables = (os.environ.get(f"{prefix}_{name}", "") for name in ("BASE_URL", "API_BASE"))
+        base = (
+            self.api_base or (provider and (next(filter(None, variables), "") or provider.usual_base)) or ""
+        )
+        return base.rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def host(self) -> str:
+        return self.base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2].partition(":")[0]
+
+    @property
+    def service(self) -> str:
+        return service_of(self.model, self.api_base, self.host)
+
+    @property
+    def speaks_openai(self) -> bool:
+        provider = provider_of(self.model, self.api_base)
+        return provider.openai if provider else bool(self.api_base)
 
     @property
     def identity(self) -> str:
@@ -80,6 +107,12 @@ class Connection(Section):
 class Role(Section):
     model: str = ""
     fallback: str = ""
+    thinking: Thinking | None = None
+
+    @field_validator("thinking", mode="before")
+    @classmethod
+    def _true_is_on(cls, given: Any) -> Any:
+        return ("on" if given else "off") if isinstance(given, bool) else given
 
 
 class OwnPrice(Section):
@@ -127,6 +160,8 @@ class Settings(Section):
                     return [saved.model_copy(update=given)]
             return [wanted]
         own = self.roles.get(role) or self.roles.get(ALIASES.get(role, role), Role())
+        if role == "polisher" and not (own.model or own.fallback):
+            return self.connections("writer")
         names = (own.model or self.default_name, own.fallback or self.roles.get(DEFAULT, Role()).fallback)
         found = []
         for name in dict.fromkeys(filter(None, names)):
@@ -135,12 +170,22 @@ class Settings(Section):
             found.append(self.models[name].model_copy(update=given if name == self.default_name else {}))
         return found
 
-    def price(self, model: str, prompt_tokens: int = 0) -> Price | None:
+    def thinking(self, role: str) -> Thinking:
+        own = self.roles.get(role) or self.roles.get(ALIASES.get(role, role), Role())
+        usual = "off" if role in _WITHOUT_THINKING else self.roles.get(DEFAULT, Role()).thinking
+        return own.thinking or usual or "auto"
+
+    def price(
+        self, model: str, prompt_tokens: int = 0, host: str = "", time: datetime | None = None
+    ) -> Price | None:
+        """With no `host`, at the model's own address. With no `time`, at the dearest hour."""
         if own := self.prices.get(model):
             return Price(own.input, own.output, own.input if own.cached is None else own.cached, own.currency)
         if model.partition("/")[0] in (PASTE, "ollama", "ollama_chat"):
             return Price(0, 0, 0)
-        return catalogue.price(model, prompt_tokens)
+        saved = next((one for one in self.models.values() if one.model == model), None)
+        host = host or (saved or Connection(model=model or "?")).host
+        return prices.listed(service_of(model, host, host), host, model, prompt_tokens, self.currency, time)
 
     def convert(self, value: float, source: Currency, target: Currency) -> float:
         if source == target:

@@ -7,23 +7,26 @@ import threading
 import warnings
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from queue import SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from webnovel_tui.llm import tokenizers
-from webnovel_tui.llm.faults import Fault, classify
+from webnovel_tui.book import network
+from webnovel_tui.llm import faults, tokenizers
+from webnovel_tui.llm.faults import Fault
+from webnovel_tui.llm.providers import provider_of
 from webnovel_tui.llm.settings import Connection
 
-# litellm's own clients for these report a reply that the provider broke off as a normal "stop".
-_AS_OPENAI = {"deepseek": "https://api.deepseek.com", "openrouter": "https://openrouter.ai/api/v1"}
+if TYPE_CHECKING:
+    from webnovel_tui.llm.wire import Wire
+
 _starting = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Piece:
-    """The first is empty, and says that the request is going out."""
+    """The first is empty, and says that the request is going out. A later empty one is a sign of life."""
 
     text: str = ""
     reasoning: str = ""
@@ -36,6 +39,12 @@ class End:
     prompt_tokens: int = 0
     cached_tokens: int = 0
     reply_tokens: int = 0
+    thinking_tokens: int = 0
+    stored_tokens: int = 0
+    # In dollars, where the provider says what it charged.
+    cost: float | None = None
+    # It took the request, so it may bill for it whatever came of it.
+    accepted: bool = True
     fault: Fault | None = None
 
 
@@ -45,6 +54,7 @@ def _litellm() -> Any:
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
     )
+    network.tidy_environment()
     tokenizers.install()
     import litellm
 
@@ -90,11 +100,15 @@ def request(connection: Connection, parameters: dict[str, Any]) -> Iterator[Simp
 async def _run(
     connection: Connection, parameters: dict[str, Any], put: Callable[[Piece | End], None]
 ) -> None:
-    end = End()
+    from webnovel_tui.llm import wire
+
+    end, seen = End(), wire.Wire(lambda: put(Piece()))
+    wire.current.set(seen)
     try:
         litellm = _litellm()
-        put(Piece())
         model, base = _route(connection, litellm.provider_list)
+        own = _client(connection, model, base)
+        put(Piece())
         if model.startswith("ollama"):
             # About a model that it has not listed, litellm asks localhost, whatever address was chosen.
             local = {"litellm_provider": "ollama_chat", "mode": "chat"}
@@ -109,6 +123,7 @@ async def _run(
             max_retries=0,
             timeout=3600,
             drop_params=True,
+            **own,
             **parameters,
         )
         if parameters["stream"]:
@@ -120,18 +135,59 @@ async def _run(
                 end.reason = native.get("native_finish_reason") or choice.finish_reason
                 put(_piece(choice.message))
     except Exception as error:  # noqa: BLE001  (litellm lets through the errors of every library under it)
-        end.fault = classify(error, connection.key)
+        end.fault = faults.of_exception(error, connection.key)
+    _read_wire(seen, connection, end)
     put(end)
 
 
+def _read_wire(seen: "Wire", connection: Connection, end: End) -> None:
+    """What the provider itself sent outranks what litellm made of it."""
+    if seen.unconnected:
+        detail = faults.redact(seen.unconnected, connection.key)
+        end.fault, end.accepted = Fault("proxy" if seen.proxy else "unreachable", detail), False
+    elif (error := seen.error()) is not None:
+        end.fault = faults.of_reply(connection.service, seen.status, error, connection.key, seen.retry_after)
+        end.accepted = False
+    elif end.fault and not seen.used:
+        end.accepted = False
+    elif end.fault and end.fault.kind in ("filter", "context"):
+        end.fault = replace(end.fault, kind="server")
+    usage = seen.usage()
+    if isinstance(cost := usage.get("cost"), int | float) and cost >= 0:
+        end.cost = cost
+    if seen.status and connection.speaks_openai and not usage:
+        end.prompt_tokens = end.reply_tokens = 0  # litellm counted them itself.
+
+
 def _route(connection: Connection, known: Container[str]) -> tuple[str, str]:
+    """litellm's own clients for OpenAI's imitators retry unasked, and report a broken reply as whole."""
     prefix, _, name = connection.model.partition("/")
-    base = connection.api_base.rstrip("/").removesuffix("/chat/completions")
-    if name and prefix in _AS_OPENAI:
-        return f"openai/{name}", base or os.environ.get(f"{prefix.upper()}_API_BASE") or _AS_OPENAI[prefix]
+    if provider_of(connection.model, connection.api_base) and connection.speaks_openai:
+        return f"openai/{name}", connection.base
+    base = connection.api_base and connection.base
     if base and not (name and prefix in known):
         return f"openai/{connection.model}", base
     return connection.model, base
+
+
+def _client(connection: Connection, model: str, base: str) -> dict[str, Any]:
+    """Ours, for the protocols that litellm lets us supply one for."""
+    from webnovel_tui.llm import wire
+
+    if model.startswith("openai/"):
+        from openai import AsyncOpenAI
+
+        http: Any = wire.client()
+        return {
+            "client": AsyncOpenAI(
+                api_key=connection.key or "none", base_url=base, max_retries=0, http_client=http
+            )
+        }
+    if provider_of(connection.model, connection.api_base):
+        from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+
+        return {"client": AsyncHTTPHandler(client=wire.client())}
+    return {}
 
 
 async def _follow(stream: Any, end: End, put: Callable[[Piece], None]) -> None:
@@ -152,6 +208,9 @@ def _piece(message: Any) -> Piece:
 def _count(response: Any, end: End) -> None:
     if usage := getattr(response, "usage", None):
         end.prompt_tokens, end.reply_tokens = usage.prompt_tokens or 0, usage.completion_tokens or 0
+        thought = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)
+        end.thinking_tokens = min(end.reply_tokens, thought or 0)
+        end.stored_tokens = getattr(usage, "cache_creation_input_tokens", 0) or 0
         end.cached_tokens = min(
             end.prompt_tokens, getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
         )

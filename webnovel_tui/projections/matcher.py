@@ -2,24 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from webnovel_tui.book.finder import NameFinder
+
 # One character is a word far more often than a name.
 SHORTEST = 2
 
 
 class Matcher:
     def __init__(self, names: Iterable[str]) -> None:
-        from ahocorasick_rs import AhoCorasick
-
         self.names = frozenset(names)
-        self._listed = [name for name in self.names if len(name) >= SHORTEST]
-        self._automaton = AhoCorasick(self._listed)
+        self._finder = NameFinder(name for name in self.names if len(name) >= SHORTEST)
 
     def find(self, text: str, known: Callable[[str], object]) -> Iterator[tuple[int, str]]:
         """Where each name starts. Of overlapping `known` names the longest wins, so 林风眠 is not 林风."""
-        found = self._automaton.find_matches_as_indexes(text, overlapping=True)
         free = 0
-        for which, start, end in sorted(found, key=lambda match: (match[1], -match[2])):
-            name = self._listed[which]
+        for start, name in self._finder.occurrences(text):
+            end = start + len(name)
             if start >= free and not _joined(text, start) and not _joined(text, end) and known(name):
                 free = end
                 yield start, name

@@ -147,7 +147,7 @@ class Ide:
 
     def key(self, action_id: str) -> str:
         """The action's key as the author knows it, after remapping."""
-        return key_name(self.registry.actions[action_id].key)
+        return key_name(self.registry.shown_key(action_id))
 
     def show_pane(self, pane_id: str, focus: bool = True) -> Awaitable[Widget]:
         """Await it only if you need the pane's body."""

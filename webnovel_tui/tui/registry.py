@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from textual.keys import Keys
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui import second_keys
 from webnovel_tui.tui.feature import Action, Feature
 
 if TYPE_CHECKING:
@@ -73,7 +74,13 @@ class Registry:
         return complaints
 
     def bound(self, key: str) -> list[Action]:
-        return [action for action in self.actions.values() if action.key == key]
+        own = [action for action in self.actions.values() if action.key == key]
+        return own or [self.actions[name] for name, direct in second_keys.DIRECT.items() if direct == key]
+
+    def shown_key(self, action_id: str) -> str:
+        """The one that works in this terminal."""
+        key = self.actions[action_id].key
+        return (second_keys.is_kept(key) and second_keys.second(action_id, key)) or key
 
     def available(self, ide: Ide) -> list[Action]:
         return [action for action in self.actions.values() if action.when(ide)]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import inf
 
+from webnovel_tui.book.finder import NameFinder
 from webnovel_tui.book.text import body
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -109,22 +110,19 @@ def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tu
 
 def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:
     """Each place in the text counts for the longest name that covers it."""
-    from ahocorasick_rs import AhoCorasick, MatchKind
-
-    patterns = [*names, *filter(None, known)]
-    matcher = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+    finder = NameFinder([*names, *known])
     for number, text in prose.items():
         job.check()
         here = set()
-        for index, start, end in matcher.find_matches_as_indexes(text):
-            if name := names.get(patterns[index]):
+        for start, found in finder.longest(text):
+            if name := names.get(found):
                 name.count += 1
-                if index not in here:
-                    here.add(index)
+                if found not in here:
+                    here.add(found)
                     name.chapters += 1
                     name.first_chapter = name.first_chapter or number
                     if len(name.samples) < _SAMPLES:
-                        name.samples.append((number, _sentence(text, start, end)))
+                        name.samples.append((number, _sentence(text, start, start + len(found))))
 
 
 def _sentence(text: str, start: int, end: int) -> str:

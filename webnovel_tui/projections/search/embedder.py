@@ -1,8 +1,6 @@
 """The embedding model: which one the author chose, fetching it, and running it on this computer."""
 
 import json
-import logging
-import os
 import re
 import threading
 from collections.abc import Sequence
@@ -19,6 +17,9 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.search.runner import Runner, RunnerError, catalogue
 
 DEFAULT_MODEL = "BAAI/bge-small-zh-v1.5"
+# Offered when the hub itself cannot be reached, as from mainland China. Volunteers run it.
+MIRROR = "https://hf-mirror.com"
+_NOT_FOUND = 404
 _TOPIC = "search"
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", "model_optimized.onnx")
 _TOKENIZER = ("tokenizer.json", "tokenizer_config.json")
@@ -85,21 +86,9 @@ def download(choice: Choice, job: Job) -> None:
         return
     if choice.mirror and not re.match("https?://.", choice.mirror):
         raise UserError("search.bad_mirror", mirror=choice.mirror)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Mirrors serve plain HTTP only.
-    import httpx2
-    from huggingface_hub import errors, hf_hub_download
-    from tqdm import tqdm  # type: ignore[import-untyped]
+    from huggingface_hub import hf_hub_url
 
-    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)  # It would write over the screen.
-
-    class Progress(tqdm):  # type: ignore[misc]
-        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
-            super().__init__(total=total, initial=initial, disable=True)
-
-        def update(self, n: float = 1) -> None:
-            self.n += n
-            job.status(t("search.downloading"), int(self.n) >> 20, int(self.total or 0) >> 20)
+    from webnovel_tui.projections.search import downloading
 
     known = catalogue(choice.model)
     repo = known["sources"]["hf"] if known else choice.model
@@ -107,22 +96,17 @@ def download(choice: Choice, job: Job) -> None:
     for name in (*_TOKENIZER, *weights, *_OPTIONAL):
         job.status(t("search.downloading"))
         try:
-            # No token: these models are public, and a mirror has no business with the author's.
-            endpoint = choice.mirror.rstrip("/") or None
-            hf_hub_download(
-                repo, name, local_dir=choice.place, endpoint=endpoint, token=False, tqdm_class=Progress
-            )
-        except (OSError, ValueError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-            if name not in _OPTIONAL or not isinstance(error, errors.EntryNotFoundError):
-                cause = _cause(error.__cause__ or error)
-                raise UserError("search.download_failed", model=choice.model, cause=cause) from error
+            # With no token: these models are public, and a mirror has no business with the author's.
+            address = hf_hub_url(repo, name, endpoint=choice.mirror.rstrip("/") or None)
+            if not (choice.place / name).exists():
+                downloading.fetch(address, choice.place / name, job)
+        except (downloading.Failed, ValueError) as error:
+            if name not in _OPTIONAL or getattr(error, "status", 0) != _NOT_FOUND:
+                cause = str(error).strip().partition("\n")[0]
+                raise UserError(
+                    "search.download_failed", model=choice.model, cause=cause, mirror=MIRROR
+                ) from error
     files.write_json(choice.place / _DOWNLOADED, {"repo": repo, "weights": weights[0]})
-
-
-def _cause(error: BaseException) -> str:
-    if (reply := getattr(error, "response", None)) is not None:
-        return t("search.download_refused", host=reply.url.host, status=reply.status_code)
-    return str(error).strip().partition("\n")[0]
 
 
 class Embedder:

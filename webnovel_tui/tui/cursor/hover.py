@@ -161,7 +161,7 @@ class Hover(Vertical):
         if room < 1 or not area.contains_point(caret):
             return
         rows = [row for card in found for row in card[:room]]
-        keyed = ((name, self.ide.registry.actions[name].key) for name in _ACTIONS)
+        keyed = ((name, self.ide.registry.shown_key(name)) for name in _ACTIONS)
         links = [
             Link(hint(key, t(f"cursor.short_{name}")), partial(self.ide.run, name)) for name, key in keyed
         ]

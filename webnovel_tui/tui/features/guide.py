@@ -9,6 +9,7 @@ from textual.content import Content
 
 from webnovel_tui.book import userconfig
 from webnovel_tui.i18n import catalogue, t
+from webnovel_tui.tui import second_keys
 from webnovel_tui.tui.feature import Action, Feature, Group, always, has_chapter
 from webnovel_tui.tui.screens.dialogs import KeyCatcher
 from webnovel_tui.tui.widgets.outline import MARKS, UNREAD
@@ -22,24 +23,26 @@ if TYPE_CHECKING:
 GROUPS: tuple[Group, ...] = get_args(Group)
 
 
-def _row(action: Action) -> Row:
+def _row(action: Action, key: str) -> Row:
     area, name = action.label.split(".", 1)
     # Both languages match, so that a Chinese label can be found without switching the input method on.
     words = " ".join([*catalogue(area)[name], action.id, t(f"shell.group_{action.group}")])
-    return Row(line(pad(t(action.label), 42), (key_name(action.key), MUTED)), action.id, words=words)
+    return Row(line(pad(t(action.label), 42), (key, MUTED)), action.id, words=words)
 
 
-def _grouped(actions: Sequence[Action], groups: Iterable[Group]) -> list[Row]:
+def _grouped(ide: Ide, actions: Sequence[Action], groups: Iterable[Group]) -> list[Row]:
     rows, ordered = [], sorted(actions, key=lambda action: action.id in ("close_book", "quit"))
     for group in groups:
-        if members := [_row(a) for a in ordered if a.group == group and a.id != "chapter_menu"]:
+        if members := [
+            _row(a, ide.key(a.id)) for a in ordered if a.group == group and a.id != "chapter_menu"
+        ]:
             rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
     return rows
 
 
 async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> bool:
     _learned(ide)
-    rows = _grouped([action for action in ide.registry.available(ide) if action.id != "palette"], groups)
+    rows = _grouped(ide, [action for action in ide.registry.available(ide) if action.id != "palette"], groups)
     if action_id := await ide.choose(title, rows, filterable=True):
         ide.run(action_id)
     return bool(action_id)
@@ -47,7 +50,7 @@ async def _pick(ide: Ide, title: str, groups: Iterable[Group]) -> bool:
 
 async def change_key(ide: Ide) -> None:
     registry = ide.registry
-    name = await ide.choose(t("shell.change_key_of"), _grouped(list(registry.actions.values()), GROUPS))
+    name = await ide.choose(t("shell.change_key_of"), _grouped(ide, list(registry.actions.values()), GROUPS))
     key = name and await ide.dialog(KeyCatcher(t(registry.actions[name].label), t("shell.press_key")))
     if not key:
         return
@@ -76,14 +79,27 @@ def _entry(key: str, text: str) -> Content:
     return line(pad(plain(key, "bold"), 13), text).pad_left(2)
 
 
+def _both_keys(action: Action) -> Content:
+    second = key_name(second_keys.second(action.id, action.key))
+    return line(pad(_entry(key_name(action.key), t(action.label)), 52), (second, MUTED))
+
+
+async def second_key(ide: Ide) -> None:
+    from webnovel_tui.tui.screens.second_key import SecondKey
+
+    if action_id := await ide.dialog(SecondKey(ide.registry.available(ide))):
+        ide.run(action_id)
+
+
 async def show_help(ide: Ide) -> None:
     _learned(ide)
     page: list[Words] = [_entry(ide.key(name), t(f"shell.teach_{name}")) for name in FIRST_KEYS]
     page += ["", t("shell.help_intro", palette=ide.key("palette"), menu=ide.key("menu"))]
+    page += [t("shell.help_second", key=ide.key("second_key"))]
     for group in GROUPS:
         if keyed := [a for a in ide.registry.actions.values() if a.group == group and a.key]:
             page += ["", plain(t(f"shell.group_{group}"), HEADING)]
-            page += [_entry(key_name(action.key), t(action.label)) for action in keyed]
+            page += [_both_keys(action) for action in keyed]
     page += ["", plain(t("shell.help_panes"), HEADING)]
     keys = {"← →": "tabs", "Enter": "enter", "Space": "space", "/": "filter", "[ ]": "time", "Esc": "escape"}
     page += [_entry(key, t(f"shell.help_{name}")) for key, name in keys.items()]
@@ -123,6 +139,7 @@ FEATURE = Feature(
             always,
             hint="shell.hint_palette",
         ),
+        Action("second_key", "shell.second_key", second_key, second_keys.PREFIX, "help", always),
         Action("menu", "shell.menu", menu, "f10", "help", always),
         Action(
             "chapter_menu",

@@ -80,7 +80,7 @@ def watch(ide: Ide) -> None:
         if not finding:
             return Content()
         _, mark, colour = LOOKS[finding.severity]
-        key = ide.registry.actions["fix_here"].key
+        key = ide.registry.shown_key("fix_here")
         fix = hint(key, t("editor.fix")) if key and finding.fix is not None else ""
         return line((f"{mark} {finding.message}", colour), fix)
 

@@ -102,7 +102,10 @@ async def set_up(ide: Ide, failure: str = "", tried: Choice | None = None) -> No
         except UserError as error:
             if error.key != "search.download_failed":
                 raise
-            return await set_up(ide, str(error), choice)  # In mainland China this is the usual outcome.
+            # In mainland China this is the usual outcome.
+            return await set_up(
+                ide, str(error), choice.model_copy(update={"mirror": choice.mirror or embedder.MIRROR})
+            )
     elif way == "none":
         searching.decline()
     else:

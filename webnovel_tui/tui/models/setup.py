@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+from typing import TypeVar, get_args
 
 from textual.widget import Widget
 from textual.widgets import Static
@@ -10,10 +11,20 @@ from webnovel_tui.book import userconfig
 from webnovel_tui.book.config import BOOK_CAP
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.llm import catalogue, configure, costs, transport
+from webnovel_tui.job import Job
+from webnovel_tui.llm import configure, costs, listing, transport
 from webnovel_tui.llm.money import Cap, written_number
 from webnovel_tui.llm.providers import PASTE, PROVIDERS, Provider, provider_of
-from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, Role, Settings, overrides, role_label
+from webnovel_tui.llm.settings import (
+    DEFAULT,
+    TOPIC,
+    Connection,
+    Role,
+    Settings,
+    Thinking,
+    overrides,
+    role_label,
+)
 from webnovel_tui.tui.feature import writable
 from webnovel_tui.tui.ide import Ide
 from webnovel_tui.tui.screens.dialogs import Dialog
@@ -21,6 +32,7 @@ from webnovel_tui.tui.screens.form import Field, Values
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line, pad
 
+T = TypeVar("T")
 Step = Callable[[], Awaitable[object]]
 _OWN_ADDRESS = ("compatible", "ollama")
 
@@ -48,7 +60,9 @@ def _menu(ide: Ide) -> dict[str, tuple[Row, Step]]:
 
     for name, connection in settings.models.items():
         detail = "  ".join(
-            filter(None, (connection.address, configure.price_label(settings, connection.model)))
+            filter(
+                None, (connection.address, configure.price_label(settings, connection.model, connection.host))
+            )
         )
         offer(
             f"model {name}", partial(manage, ide, name), _name(name), configure.key_label(connection), detail
@@ -68,6 +82,9 @@ def _menu(ide: Ide) -> dict[str, tuple[Row, Step]]:
         )
     if len(settings.models) > 1:
         offer("new role", partial(assign, ide, ""), t("llm.new_role"), detail=t("llm.new_role_about"))
+    off = [role_label(role) for role in settings.role_names if settings.thinking(role) == "off"]
+    summary = f"{t('llm.thinking_off')}: {t('story.comma').join(off)}" if off else ""
+    offer("thinking", partial(set_thinking, ide), t("llm.thinking_title"), summary, t("llm.thinking_about"))
     offer("caps", partial(set_caps, ide), t("llm.caps"), settings.run_cap, t("llm.caps_about"))
     return steps
 
@@ -85,13 +102,7 @@ async def add(ide: Ide) -> bool:
         configure.save(Connection(model=PASTE))
         ide.notify(t("llm.paste_ready"))
         return True
-    model = provider.suggested
-    if provider.id not in _OWN_ADDRESS:
-        rows = await ide.compute(partial(_known_models, provider))
-        model = await ide.choose(t("llm.choose_model"), rows, t("llm.choose_model_about"), filterable=True)
-    return model is not None and await _connect(
-        ide, provider, {"model": model, "api_base": provider.api_base}
-    )
+    return await _connect(ide, provider, {"model": "", "api_base": provider.api_base})
 
 
 def _about(provider: Provider) -> str:
@@ -100,13 +111,28 @@ def _about(provider: Provider) -> str:
     return t(f"llm.about_{provider.id}")
 
 
-def _known_models(provider: Provider) -> list[Row]:
-    settings = Settings.load()
-    rows = [
-        Row(line(pad(name, 28), (configure.price_label(settings, f"{provider.prefix}/{name}"), MUTED)), name)
-        for name in dict.fromkeys([provider.suggested, *catalogue.models_of(provider.prefix)])
-    ]
-    return [rows[0], Row(t("llm.other_model"), ""), *rows[1:]]
+async def _choose_model(ide: Ide, connection: Connection, prefix: str) -> str | None:
+    """Empty if the author would rather type its name."""
+
+    def rows(job: Job) -> tuple[list[Row], str]:
+        settings, offer = Settings.load(), listing.offered(connection)
+        labels = {
+            name: configure.price_label(settings, prefix + name, connection.host) for name in offer.models
+        }
+        return [
+            Row(line(pad(name, 28), (price, MUTED)), name) for name, price in labels.items()
+        ], offer.trouble
+
+    found, trouble = await ide.dialog(Waiting(ide, t("llm.asking_for_models"), connection, rows)) or (
+        [],
+        None,
+    )
+    if not found:
+        return None if trouble is None else ""
+    choices = [found[0], Row(t("llm.other_model"), ""), *found[1:]]
+    about = trouble or t("llm.choose_model_about")
+    chosen: str | None = await ide.choose(t("llm.choose_model"), choices, about, filterable=True)
+    return chosen
 
 
 async def _connect(ide: Ide, provider: Provider | None, values: Values, name: str = "") -> bool:
@@ -119,14 +145,14 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
         typed = (
             given["model"] if own_address or prefix == "openrouter/" else given["model"].removeprefix(prefix)
         )
-        return Connection(model=prefix + typed, api_base=given["api_base"], api_key=given["api_key"])
+        return Connection(model=prefix + typed or "?", api_base=given["api_base"], api_key=given["api_key"])
 
     transport.prepare()
-    message = _about(provider) if provider else ""
+    message, must_name = _about(provider) if provider else "", provider is None
     while True:
         fields = [
             Field("api_key", t("llm.key"), values.get("api_key", ""), t("llm.key_hint"), secret=True),
-            Field("model", t("llm.model"), values["model"], required=True),
+            Field("model", t("llm.model"), values["model"], t("llm.model_hint"), required=must_name),
             Field(
                 "api_base",
                 t("llm.address"),
@@ -139,27 +165,34 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
         typed = await ide.form(title, fields, message, lambda given: connection(given).check())
         if typed is None:
             return bool(name)
-        values, name = typed, configure.save(connection(typed), name)
+        values = typed
+        if not typed["model"]:
+            chosen = await _choose_model(ide, connection(typed), prefix)
+            values, must_name = typed | {"model": chosen or ""}, chosen == ""
+            if not chosen:
+                message = t("llm.type_model") if must_name else message
+                continue
+        name = configure.save(connection(values), name)
         if not (message := await _test(ide, name)):
             return True
 
 
-class Testing(Dialog[configure.Trial]):
-    """Up for as long as the test takes, or the next dialog would open under the author's typing."""
+class Waiting(Dialog[T]):
+    """Up for as long as the work takes, or the next dialog would open under the author's typing."""
 
-    def __init__(self, ide: Ide, connection: Connection) -> None:
-        super().__init__(t("llm.testing"))
-        self.ide, self.connection = ide, connection
+    def __init__(self, ide: Ide, title: str, connection: Connection, work: Callable[[Job], T]) -> None:
+        super().__init__(title)
+        self.ide, self.connection, self.work = ide, connection, work
 
     def body(self) -> Iterable[Widget]:
-        yield Static(line(self.connection.label, (self.connection.address, MUTED)))
+        yield Static(line(self.connection.label.rstrip("/"), (self.connection.address, MUTED)))
 
     def on_mount(self) -> None:
         self.ide.spawn(self._try, self)
 
     async def _try(self) -> None:
         try:
-            self.answer(await self.ide.job(self.heading, partial(configure.try_out, self.connection)))
+            self.answer(await self.ide.job(self.heading, self.work))
         except UserError:
             self.answer(None)
             raise
@@ -167,7 +200,10 @@ class Testing(Dialog[configure.Trial]):
 
 async def _test(ide: Ide, name: str) -> str:
     """What went wrong, or nothing."""
-    trial = await ide.dialog(Testing(ide, Settings.load().models[name]))
+    connection = Settings.load().models[name]
+    trial = await ide.dialog(
+        Waiting(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
+    )
     if trial and trial.ok:
         ide.notify(str(trial))
     return trial.error if trial else ""
@@ -212,6 +248,17 @@ async def assign(ide: Ide, role: str) -> None:
     ]
     if values := await ide.form(role_label(role) or t("llm.new_role"), fields, t("llm.roles_about")):
         configure.assign(role or values["role"], values["model"], values["fallback"])
+
+
+async def set_thinking(ide: Ide) -> None:
+    settings = Settings.load()
+    choices = {one: t(f"llm.thinking_{one}") for one in get_args(Thinking)}
+    fields = [
+        Field(role, role_label(role), settings.thinking(role), choices=choices)
+        for role in settings.role_names
+    ]
+    if values := await ide.form(t("llm.thinking_title"), fields, t("llm.thinking_about")):
+        configure.set_thinking(values)
 
 
 def _currency(value: str) -> Field:

@@ -68,6 +68,6 @@ class StepBar(Links):
             words += f" {price}" if price else ""
             for action, label in (("next_step", words), ("step_choices", t("steps.more"))):
                 links.append(
-                    Link(hint(ide.registry.actions[action].key, label).pad_left(1), partial(ide.run, action))
+                    Link(hint(ide.registry.shown_key(action), label).pad_left(1), partial(ide.run, action))
                 )
         return links

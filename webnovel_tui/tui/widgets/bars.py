@@ -69,7 +69,10 @@ class BottomBar(Horizontal):
         if not self.steps:  # The welcome screen is drawn while the last book is still closing.
             actions = [action for action in actions if action.when is always]
         actions.sort(key=lambda action: action.group != "help")
-        links = [Link(hint(action.key, t(action.hint)), partial(ide.run, action.id)) for action in actions]
+        links = [
+            Link(hint(ide.registry.shown_key(action.id), t(action.hint)), partial(ide.run, action.id))
+            for action in actions
+        ]
         self.hints.show(_fitting(links, self.app.size.width - self.room) or links[:1])
 
 
@@ -95,12 +98,14 @@ class JobBar(Horizontal):
             (running.label, "bold"),
             t("shell.stopping") if running.job.cancelled.is_set() else status.text.replace("\n", " "),
             (
-                f"{bar(status.done / status.total)} {status.done}/{status.total}" if status.total else "",
+                f"{bar(status.done / status.total)} {status.done}/{status.total}"
+                if status.total
+                else status.waited,
                 ACCENT,
             ),
             (t("cli.streamed", count=len(running.text)) if running.text else "", ACCENT),
             ("" if running.streamed else " ".join(running.text[-24:].split()), MUTED),
         )
         self.progress.show([Link(text)])
-        key = self.ide.registry.actions["stop_job"].key
+        key = self.ide.registry.shown_key("stop_job")
         self.stop.show([Link(hint(key, t("shell.stop")), running.job.cancel)])

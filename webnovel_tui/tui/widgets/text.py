@@ -16,6 +16,8 @@ WARN = "$text-warning"
 BAD = "$text-error"
 HEADING = "bold $text-primary"
 _KEY_NAMES = {
+    "right_square_bracket": "]",
+    "backslash": "\\",
     "escape": "Esc",
     "pageup": "PgUp",
     "pagedown": "PgDn",
@@ -75,8 +77,11 @@ def pad(text: Words, width: int) -> Content:
 
 
 def key_name(key: str) -> str:
+    """Two strokes are given with a space between."""
     if len(key) == 1:
         return key
+    if " " in key:
+        return " ".join(map(key_name, key.split()))
     return "+".join(_KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
 
 

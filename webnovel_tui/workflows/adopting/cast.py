@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ahocorasick_rs import AhoCorasick
-
+from webnovel_tui.book.finder import NameFinder
 from webnovel_tui.book.identity import slug
 from webnovel_tui.facts.attributes import attribute_of
 from webnovel_tui.facts.kinds import Alias, Appearance, Fact, Introduction, Relation, State, as_text
@@ -128,10 +127,10 @@ def _aliases(
         if entity in names
         and alias not in ("", "主角", "protagonist", names[entity], entity.replace("_", ""))
     ]
-    finder = AhoCorasick(list({alias for _, alias in wanted}))
+    finder = NameFinder(alias for _, alias in wanted)
     used = defaultdict(list)
     for number in record.accepted:
-        for alias in set(finder.find_matches_as_strings(texts[number], overlapping=True)):
+        for alias in finder.present(texts[number]):
             used[alias].append(number)
     mentioned: dict[tuple[str, str], int] = {}
     for fact in record.facts():

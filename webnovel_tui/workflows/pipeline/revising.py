@@ -75,7 +75,7 @@ def _edited(task: Task, text: str, problems: list[str], role: str) -> str:
 
 
 def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str, round_: int) -> str:
-    brief, length = briefing.build(task).text, count(text)
+    brief, length = briefing.build(task).for_model, count(text)
     values = {"brief": brief, "issues": problems, "note": note, "text": body(text).strip(), "length": length}
     call = task.call(role, "rewrite", "rewrite", length, **values)
     # The author may have asked for a cut, which must not be padded out again.

@@ -64,7 +64,7 @@ class Progress:
             if isinstance(event, Status):
                 self.doing = event.text
                 self.count(gateway())
-                event = Status(f"[{self.headline()}] {event.text}".removeprefix("[] "))
+                event = Status(f"[{self.headline()}] {event.text}".removeprefix("[] "), seconds=event.seconds)
             outer.report(event)
 
         return outer.through(report)

@@ -39,7 +39,7 @@ def draft(task: Task) -> Take:
         raise NeedsAuthor("write.nothing_to_draft", cause=missing)
     brief = briefing.build(task)
     briefing.approve(task, brief)
-    asked, sha, earlier = call(task, brief.text), files.digest(brief.text), waiting(task)
+    asked, sha, earlier = call(task, brief.for_model), files.digest(brief.text), waiting(task)
     same = earlier if earlier and (earlier.brief_sha256, earlier.attempt) == (sha, asked.attempt) else None
     if same and same.finished:
         return same

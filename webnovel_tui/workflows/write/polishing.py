@@ -83,7 +83,7 @@ def _open_issues(task: Task, text: str) -> list[Issue]:
 def call(task: Task, text: str, issues: list[Issue] | None = None) -> Call:
     style = [line.text for line in style_lines(task.book, task.number)][:12]
     listed = list(map(wording, _open_issues(task, text) if issues is None else issues))
-    return task.call("writer", "polish", "polish", 900, style=style, issues=listed, text=text)
+    return task.call("polisher", "polish", "polish", 900, style=style, issues=listed, text=text)
 
 
 def _approved(task: Task, text: str) -> bool:
@@ -100,7 +100,7 @@ def done(task: Task, text: str) -> bool:
 
 def uses_model(task: Task) -> bool:
     allowed = task.mode != "minimal" and not task.book.published(task.number)
-    return allowed and task.can_ask("writer") and not _approved(task, task.text)
+    return allowed and task.can_ask("polisher") and not _approved(task, task.text)
 
 
 def polish(task: Task, *, again: bool = False) -> Polish:
@@ -109,7 +109,7 @@ def polish(task: Task, *, again: bool = False) -> Polish:
         return Polish(text, text, text)
     if again:
         task.try_again("polish")
-    if not (uses_model(task) or (again and task.can_ask("writer"))):
+    if not (uses_model(task) or (again and task.can_ask("polisher"))):
         return _proposal(task, text, [], set())
     task.job.status(t("write.doing_4", chapter=task.label))
     issues = _open_issues(task, text)

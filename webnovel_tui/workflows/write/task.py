@@ -26,7 +26,7 @@ MODES = ("default", "fast", "minimal")
 # For estimates: the role, the characters of its prompt besides the chapter, and those of its reply.
 CALL_SIZES = {
     "review": ("reviewer", 3500, 900),
-    "polish": ("writer", 600, 900),
+    "polish": ("polisher", 600, 900),
     "read": ("extractor", 4500, 3000),
 }
 _UPDATING = threading.RLock()

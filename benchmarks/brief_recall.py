@@ -17,9 +17,9 @@ from pathlib import Path
 from generated import Named, Said, Story, build
 from timing import scratch
 
-from webnovel_tui.book import files
+from webnovel_tui.storage import files
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
 KINDS = {"state": "States", "holds": "Possessions", "loop": "Open loops", "rule": "Rules"}
@@ -101,7 +101,7 @@ def measure(root: Path, story: Story, briefs: int, seed: int = 1) -> Score:
             outline = story.outline(number, "试", [_called(one, number, chance) for one in cast])
             files.write_text(project.book.paths.outlines / f"第{number}章.md", outline, durable=False)
             summaries = [row.summary for row in project.ledger.recent(number - 1, 10)]
-            judge(score, story, number, cast, briefing.build(Task(project, number)).text, summaries)
+            judge(score, story, number, cast, brief_step.build(Task(project, number)).text, summaries)
     return score
 
 

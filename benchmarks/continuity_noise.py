@@ -14,12 +14,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from webnovel_tui.book.text import count
+from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.checks.run import check_chapter
 from webnovel_tui.facts.kinds import Alias, Fact, Introduction, State
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import importing, ruling
+from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.ledger import ruling_actions
+from webnovel_tui.workflows.manuscript import importer
 from webnovel_tui.workflows.project import Project
 
 # Model-labelled.
@@ -48,7 +49,7 @@ def warnings(project: Project) -> Iterator[tuple[int, Finding]]:
 def noise(project: Project, dictionary: Path, names: int, show: bool) -> None:
     text = "\n".join(map(project.book.text, project.book.chapters()))
     deaths = (State(name, "status", "死亡", chapter=number) for name, number in DEATHS.items())
-    ruling.add(project, [*cast(dictionary, text, names), *deaths])
+    ruling_actions.add(project, [*cast(dictionary, text, names), *deaths])
     found = list(warnings(project))
     for number, finding in found if show else ():
         line = project.book.text(number).split("\n")[finding.line - 1]
@@ -64,7 +65,7 @@ def times_named(project: Project, name: str, number: int) -> int:
 
 
 def notice(project: Project) -> None:
-    ruling.add(project, [State(name, "status", "死亡") for name in DEATHS])
+    ruling_actions.add(project, [State(name, "status", "死亡") for name in DEATHS])
     warned = {(n, name) for n, f in warnings(project) for name in DEATHS if f.message.startswith(name)}
     present = {
         (number, name)
@@ -84,8 +85,8 @@ if __name__ == "__main__":
     parser.add_argument("--show", action="store_true", help="print each warning")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        root, split = Path(scratch) / "book", importing.prepare(args.novel, None, Job())
-        importing.make_book(split, root, importing.Details("三国演义"), Job())
+        root, split = Path(scratch) / "book", importer.prepare(args.novel, None, Job())
+        importer.make_book(split, root, importer.Details("三国演义"), Job())
         with Project.writing(root) as opened:
             noise(opened, args.dictionary, args.names, args.show)
             notice(opened)

@@ -22,11 +22,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.checks.run import check_chapter
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
 
 CASES = Path(__file__).with_name("continuity_cases")
@@ -99,7 +99,7 @@ def write(project: Project, number: int, chapter: Table, cast: list[str], commit
         ],
         "chapter_meta": {"ending": {"time": chapter.get("time", ""), "location": chapter.get("place", "")}},
     }
-    committing.commit(project, number, Artifacts(Extraction.model_validate(facts)))
+    commit_actions.commit(project, number, Artifacts(Extraction.model_validate(facts)))
 
 
 def build(root: Path, source: Table) -> Path:
@@ -124,7 +124,7 @@ def warnings(project: Project, number: int, chapter: Table) -> list[Finding]:
         committed += [number] * has_facts
     found = check_chapter(project.book, project.ledger, number, project.book.text(number))
     for each in committed:
-        committing.withdraw(project, each)
+        commit_actions.withdraw(project, each)
     return [finding for finding in found if finding.kind == "continuity"]
 
 

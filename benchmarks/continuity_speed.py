@@ -15,10 +15,10 @@ from functools import partial
 from generated import HERO, Story, build
 from timing import load, scratch
 
-from webnovel_tui.checks.run import check_chapter
+from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.job import Job
-from webnovel_tui.tui.cursor.hover import read_cards
-from webnovel_tui.workflows import cards
+from webnovel_tui.tui.features.cursor.hover import read_cards
+from webnovel_tui.workflows.ledger import cards
 from webnovel_tui.workflows.project import Project
 
 CHAPTERS, NAMES, SAMPLES = 2000, 5000, 40

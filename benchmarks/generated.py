@@ -16,7 +16,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from webnovel_tui.book import backup, dictionary, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import VOLUME_LENGTH
 from webnovel_tui.commits.artifacts import Artifacts
@@ -24,6 +23,9 @@ from webnovel_tui.commits.commit import WRITERS, judge
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.facts.vocabulary import ITEM, PERSON, PLACE
 from webnovel_tui.interchange.extraction import Extraction
+from webnovel_tui.storage import files
+from webnovel_tui.text import dictionary
+from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.project import Project
 
 HERO = "闻小满"

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.importing import prepare
+from webnovel_tui.workflows.manuscript.importer import prepare
 
 RUNS = 3
 

@@ -21,7 +21,7 @@ import time
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import body
+from webnovel_tui.text.prose import body
 
 SIZES = (3_000, 30_000)
 PHRASES, PHRASE = 25, 8

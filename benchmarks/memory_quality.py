@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.checks.run import check_chapter
+from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.facts.common_nouns import is_common
 from webnovel_tui.facts.fate import plain_fate
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
 
 CASES = Path(__file__).with_name("memory_cases")
@@ -53,7 +53,9 @@ def answers(name: str) -> Iterator[tuple[str, Case, object, object]]:
         with Project.writing(book.root) as project:
             for kind, rule in RULES.items():
                 for case in cases[kind]:
-                    committing.commit(project, 1, Artifacts(Extraction.model_validate(record(kind, case))))
+                    commit_actions.commit(
+                        project, 1, Artifacts(Extraction.model_validate(record(kind, case)))
+                    )
                     found = check_chapter(project.book, project.ledger, 2, case["text"])
                     wrong = bool(case.get("wrong") or case.get("leaker"))
                     yield kind, case, wrong, any(finding.rule == rule for finding in found)

@@ -17,8 +17,8 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names import lexicon
 from webnovel_tui.manuscript.names.discover import discover
-from webnovel_tui.workflows.importing import prepare
-from webnovel_tui.workflows.names import TYPES
+from webnovel_tui.workflows.catch_up.names import TYPES
+from webnovel_tui.workflows.manuscript.importer import prepare
 
 
 def passages() -> None:

@@ -17,13 +17,13 @@ from pathlib import Path
 from generated import HERO, Story, build
 from timing import load, scratch
 
-from webnovel_tui.book.text import locate
 from webnovel_tui.interchange.rows import StateRow
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import committing
-from webnovel_tui.workflows.impact import impact
+from webnovel_tui.text.prose import locate
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revising import changing, rename, restructure
+from webnovel_tui.workflows.revise import book_change, rename, restructure
+from webnovel_tui.workflows.revise.impact import impact
 
 SAMPLES = 20
 
@@ -54,12 +54,12 @@ def edit(project: Project, number: int, case: str) -> list[tuple[float, float, i
     found = []
     for step in (
         partial(book.write_chapter, number, text, "edit"),
-        partial(committing.commit, project, number, artifacts),
+        partial(commit_actions.commit, project, number, artifacts),
     ):
         step()
         found.append((*clocked(partial(impact, project, number)), len(impact(project, number).chapters)))
     book.write_chapter(number, original, "edit")
-    committing.undo(project, number)
+    commit_actions.undo(project, number)
     return found
 
 
@@ -93,7 +93,7 @@ def changes(project: Project) -> None:
         (0, "rename the hero in every chapter", renamed),
     ):
         project.book.update_config({"published_through": max(published, 0)})
-        (wall, cpu), (back, _) = clocked(work), clocked(partial(changing.undo, project, job))
+        (wall, cpu), (back, _) = clocked(work), clocked(partial(book_change.undo, project, job))
         print(f"| {name} | {wall / 1000:.1f} | {cpu / 1000:.1f} | {back / 1000:.1f} |", flush=True)
 
 

@@ -13,10 +13,11 @@ from pathlib import Path
 from generated import AHEAD, Story, build
 from timing import load, scratch, timed
 
-from webnovel_tui.book import backup, restoring, second_copy
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import committing, versions
+from webnovel_tui.workflows.backup import backup, restore, second_copy
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.recover import versions
 
 _RUNS = 9
 _REBUILT = (".git/", ".webnovel/", "meta/resource_ledger.json", ".story-system/.lock")
@@ -53,7 +54,7 @@ def measure(folder: Path, chapters: int) -> dict[str, float]:
         for number in range(chapters + 1, chapters + AHEAD + 1):
             chapter = story.chapter(number)
             book.write_chapter(number, chapter.text, "benchmark")
-            committing.commit(project, number, chapter.artifacts())
+            commit_actions.commit(project, number, chapter.artifacts())
             steps.append(timed(backup.back_up, book, number))
             copies.append(timed(second_copy.update, book, job))
         times["Step 6"] = statistics.median(steps[1:])
@@ -61,7 +62,7 @@ def measure(folder: Path, chapters: int) -> dict[str, float]:
         times["A chapter's history"] = timed(versions.of_number, book, 5, job)
     with Project.writing(root) as project:
         copy = second_copy.update(project.book, job)
-    times["Restoring"] = timed(restoring.restore, copy.path, folder / "restored", job)
+    times["Restoring"] = timed(restore.restore, copy.path, folder / "restored", job)
     assert own_files(folder / "restored") == own_files(root), "The restored files differ."
     for number, file in reversed(book.chapters().items()):
         if number > chapters - 100:

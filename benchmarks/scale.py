@@ -23,9 +23,9 @@ from search_speed import search_times
 from timing import load, scratch, timed
 
 from webnovel_tui.facts.attributes import LOCATION
-from webnovel_tui.workflows import committing
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
 RUNS = 7
@@ -62,15 +62,15 @@ def writing(project: Project, story: Story) -> Figures:
     briefs, lengths, commits = [], [], []
     for chapter in map(story.chapter, range(story.written + 1, story.written + RUNS + 2)):
         task = Task(project, chapter.number)
-        briefs.append(timed(briefing.build, task))
-        lengths.append(len(briefing.build(task).text))
+        briefs.append(timed(brief_step.build, task))
+        lengths.append(len(brief_step.build(task).text))
         project.book.write_chapter(chapter.number, chapter.text, "benchmark")
-        commits.append(timed(committing.commit, project, chapter.number, chapter.artifacts()))
+        commits.append(timed(commit_actions.commit, project, chapter.number, chapter.artifacts()))
         assert set(project.ledger.results(chapter.number).values()) == {"done"}
     yield from (("commit", median(commits[1:])), ("first", commits[0]))
     yield from (("brief", median(briefs[1:])), ("length", max(lengths)))
     early, where = story.chapter(3), project.ledger.get(story.hero.id, LOCATION)
-    yield "recommit", median(timed(committing.commit, project, 3, early.artifacts()) for _ in range(RUNS))
+    yield "recommit", median(timed(commit_actions.commit, project, 3, early.artifacts()) for _ in range(RUNS))
     assert project.ledger.get(story.hero.id, LOCATION) == where
 
 

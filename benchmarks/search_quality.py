@@ -15,7 +15,6 @@ from pathlib import Path
 import apsw
 
 from webnovel_tui import PACKAGE_DIR
-from webnovel_tui.book import files
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import source
 from webnovel_tui.manuscript.split import Split
@@ -25,6 +24,7 @@ from webnovel_tui.projections.search.embedder import Choice, Embedder
 from webnovel_tui.projections.search.query import parse
 from webnovel_tui.projections.search.store import Hit, SearchStore
 from webnovel_tui.projections.search.vectors import VectorIndex
+from webnovel_tui.storage import files
 
 TOP, NEAR = 5, 100
 

@@ -18,13 +18,13 @@ import numpy
 from generated import Story, build
 from timing import load, scratch, timed
 
-from webnovel_tui.book import files
-from webnovel_tui.book.text import sentences
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.projections.search.vectors import VectorIndex
-from webnovel_tui.workflows import searching
+from webnovel_tui.storage import files
+from webnovel_tui.text.prose import sentences
 from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.search import book_search
 
 
 def queries(story: Story) -> list[str]:
@@ -37,7 +37,7 @@ def queries(story: Story) -> list[str]:
 
 
 def embed_at_random(project: Project, folder: str) -> None:
-    searching.agree(choice := embedder.Choice(folder=folder), Job())
+    book_search.agree(choice := embedder.Choice(folder=folder), Job())
     model, cache = embedder.load(choice), project.book.paths.cache
     with project.ledger.searching(write=False) as store:
         places = store.places()
@@ -45,19 +45,19 @@ def embed_at_random(project: Project, folder: str) -> None:
     vectors = numpy.random.default_rng(1).standard_normal(shape, dtype="float32")
     with closing(VectorIndex(cache / "embeddings.db", model.identity, writable=True)) as index:
         index.add({p.digest: vector.tobytes() for p, vector in zip(places, vectors, strict=True)}, places)
-    assert searching.Finder(project).coverage() == (len(places), len(places))
+    assert book_search.Finder(project).coverage() == (len(places), len(places))
 
 
 def search_times(project: Project, story: Story, model: str | None) -> dict[str, tuple[float, float]]:
     """The median and the 95th percentile, in seconds, for keyword search and, with a model, fused."""
-    finder, asked = searching.Finder(project), queries(story)
+    finder, asked = book_search.Finder(project), queries(story)
     finder.refresh()
     ways = {"keyword": partial(finder.search, meaning=False)}
     if model:
         embed_at_random(project, model)
         ways["fused"] = finder.search
     times = {name: [timed(search, query) for query in asked] for name, search in ways.items()}
-    searching.decline()
+    book_search.decline()
     return {name: (statistics.median(t), statistics.quantiles(t, n=20)[-1]) for name, t in times.items()}
 
 

@@ -15,7 +15,7 @@ from generated import AHEAD, Story, build
 from timing import load, scratch, timed
 
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import run
+from webnovel_tui.workflows.write import driver
 from webnovel_tui.workflows.write.task import Task
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -29,9 +29,9 @@ def chapter_times(root: Path, written: int) -> tuple[float, float]:
     times = []
     with Project.writing(root) as project:
         for number in range(written + 1, written + AHEAD + 1):
-            steps = run.Run(Task(project, number))
-            first, last = timed(steps.until, run.COMMIT), timed(steps.until)
-            assert run.position(steps.task) == run.DONE
+            steps = driver.Run(Task(project, number))
+            first, last = timed(steps.until, driver.COMMIT), timed(steps.until)
+            assert driver.position(steps.task) == driver.DONE
             times.append((first + last, last))
     whole, backup = map(statistics.median, zip(*times[1:], strict=True))
     return whole, backup

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from webnovel_tui.tui.memory import Memory
+from webnovel_tui.tui.shell.saved_state import Memory
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import webnovel_tui  # noqa: E402, F401  (sets the environment that Textual read
 # isort: split
 from screenshots import svg  # noqa: E402
 from tests.support.ide import running  # noqa: E402
-from webnovel_tui.workflows import demo  # noqa: E402
+from webnovel_tui.workflows.init import demo  # noqa: E402
 
 SIZE = (140, 38)
 SLIP = "　　葛长顺推开门，笑道：“都起来，赶路了。”"

@@ -36,7 +36,7 @@ def shared():
 def model(monkeypatch):
     """A loopback model server, set as every role's model. Retries do not wait."""
     from tests.support.model_server import ModelServer
-    from webnovel_tui.book import userconfig
+    from webnovel_tui.storage import userconfig
 
     userconfig.update("models", {"retry_seconds": 0})
     with ModelServer() as server:
@@ -57,7 +57,7 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def _demo_original(tmp_path_factory):
-    from webnovel_tui.workflows import demo
+    from webnovel_tui.workflows.init import demo
 
     return demo.create(tmp_path_factory.mktemp("demo"))
 

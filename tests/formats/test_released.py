@@ -8,9 +8,9 @@ import pytest
 from tests.support.books import command
 from webnovel_tui.book.config import FORMAT
 from webnovel_tui.facts.attributes import ABILITY, LOCATION
-from webnovel_tui.workflows import committing, ruling
+from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import run
+from webnovel_tui.workflows.write import driver
 from webnovel_tui.workflows.write.task import Task
 
 
@@ -43,8 +43,8 @@ def test_a_stored_book_opens_whole(version, tmp_path, capsys):
     with Project.writing(root) as project:
         book = project.book
         assert "沉了下去" in book.history.versions(book.history_key(book.path_for(2)))[0].text()
-        assert run.position(Task(project, 4)) == run.POLISH
-        committing.undo(project, 2)
+        assert driver.position(Task(project, 4)) == driver.POLISH
+        commit_actions.undo(project, 2)
         assert project.ledger.get("linfeng", LOCATION).value == "河底"
     assert ask("write", 4, "--yes")["status"] == "committed"
 
@@ -69,8 +69,8 @@ def test_format_1_gives_back_what_it_overwrote_with_its_rulings_attached(tmp_pat
     assert "format = 1" in (root / "book.toml").read_text(encoding="utf-8")
 
     with Project.writing(root) as project:
-        assert ruling.orphans(project) == []
-        ruling.strike(project, project.ledger.get("linfeng", ABILITY))
+        assert ruling_actions.orphans(project) == []
+        ruling_actions.strike(project, project.ledger.get("linfeng", ABILITY))
         assert project.book.config.format == FORMAT
     assert ask("entity", "林风")["matches"][0]["state"]["ability"] == "敛息诀；换血术"
 

@@ -3,10 +3,10 @@ import socket
 import pytest
 from pydantic import BaseModel
 
-from webnovel_tui.book import files
 from webnovel_tui.job import Job, Notice, Streamed
 from webnovel_tui.llm import templates, transport
 from webnovel_tui.llm.gateway import Call, Gateway
+from webnovel_tui.storage import files
 
 
 class Event(BaseModel):

@@ -9,11 +9,11 @@ import pytest
 from tests.llm.conftest import Facts
 from tests.support.model_server import KEY, ModelServer, Reply
 from tests.support.novelist import filler
-from webnovel_tui.book import files, userconfig
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.llm import configure
 from webnovel_tui.llm.gateway import ModelError
 from webnovel_tui.llm.settings import OwnPrice
+from webnovel_tui.storage import files, userconfig
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@ import pytest
 
 from tests.support.model_server import KEY, ModelServer, Reply
 from tests.support.novelist import filler
-from webnovel_tui.book import userconfig
 from webnovel_tui.errors import Cancelled
 from webnovel_tui.job import Job, Notice
 from webnovel_tui.llm.gateway import ModelError
+from webnovel_tui.storage import userconfig
 
 
 @pytest.mark.parametrize(

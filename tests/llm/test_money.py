@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.model_server import KEY, MODEL, Reply
 from tests.support.novelist import filler
-from webnovel_tui.book import files, userconfig
 from webnovel_tui.cli.main import main
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.llm import configure, costs
 from webnovel_tui.llm.money import Cap
 from webnovel_tui.llm.settings import OwnPrice, Settings
+from webnovel_tui.storage import files, userconfig
 
 PRICE = OwnPrice(input=100, output=1000, cached=10)
 

@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.model_server import Reply
 from tests.support.novelist import filler
-from webnovel_tui.book import userconfig
-from webnovel_tui.book.text import count
 from webnovel_tui.errors import Cancelled, NeedsAuthor
 from webnovel_tui.job import Job, Streamed
 from webnovel_tui.llm import costs
 from webnovel_tui.llm.gateway import ModelError, Prose
+from webnovel_tui.storage import userconfig
+from webnovel_tui.text.prose import count
 
 CHAPTER = filler(3000)
 

@@ -6,12 +6,12 @@ from datetime import datetime
 import pytest
 
 from tests.support.model_server import KEY, Reply
-from webnovel_tui.book import userconfig
 from webnovel_tui.job import Job, Status
-from webnovel_tui.llm import configure, costs, listing
+from webnovel_tui.llm import configure, costs, model_list
 from webnovel_tui.llm.gateway import ModelError
 from webnovel_tui.llm.providers import PRESETS_DATE, PROVIDERS
 from webnovel_tui.llm.settings import Connection, Settings
+from webnovel_tui.storage import userconfig
 
 DEEPSEEK, QWEN, KIMI, GLM = (
     "deepseek/deepseek-flash",
@@ -262,11 +262,13 @@ def test_estimates_learn_from_the_books_own_calls(desk, model, use):
 )
 def test_the_provider_is_asked_what_it_offers(model, only_the_endpoint, name, body, offered):
     model.listing = Reply(body=body)
-    assert listing.offered(Connection(model=name, api_base=model.url, api_key=KEY)) == listing.Offer(offered)
+    assert model_list.offered(Connection(model=name, api_base=model.url, api_key=KEY)) == model_list.Offer(
+        offered
+    )
 
 
 @pytest.mark.parametrize("reply", [Reply(status=404), Reply(body="<html>"), Reply(body={"data": [7]})])
 def test_dated_presets_stand_in_for_a_list_that_cannot_be_had(model, only_the_endpoint, reply):
     model.listing = reply
-    offer = listing.offered(Connection(model=QWEN, api_base=model.url, api_key=KEY))
+    offer = model_list.offered(Connection(model=QWEN, api_base=model.url, api_key=KEY))
     assert offer.models == list(PROVIDERS["qwen"].presets) and PRESETS_DATE in offer.trouble

@@ -7,17 +7,17 @@ import os
 
 import pytest
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import count
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.job import Job, Streamed
 from webnovel_tui.llm import configure, costs, templates
 from webnovel_tui.llm.gateway import Call, Gateway, ModelError
 from webnovel_tui.llm.settings import Connection
-from webnovel_tui.workflows import committing
+from webnovel_tui.storage import files
+from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing, drafting, reading
+from webnovel_tui.workflows.write import brief_step, draft_step, extract
 from webnovel_tui.workflows.write.task import Task
 
 ADDRESS = os.environ.get("WEBNOVEL_TEST_API_BASE", "")
@@ -49,9 +49,9 @@ def test_a_draft_streams_is_counted_and_waits_for_the_author(project):
     use(60)
     events = []
     task = Task(project, 1, Job(events.append))
-    briefing.set_note(task, "林远夜里推开盐仓的门。")
-    take = drafting.draft(task)
-    assert count(drafting.text_of(task, take)) > 0
+    brief_step.set_note(task, "林远夜里推开盐仓的门。")
+    take = draft_step.draft(task)
+    assert count(draft_step.text_of(task, take)) > 0
     assert sum(isinstance(event, Streamed) for event in events) > 1
     assert not count(task.text)
     paid = costs.charges(project.book.root)
@@ -63,8 +63,8 @@ def test_extraction_gives_facts_that_commit(project):
     use(900)
     project.book.write_chapter(1, TEXT, "draft")
     task = Task(project, 1)
-    found = reading.read(task, TEXT)
-    made = committing.commit(project, 1, Artifacts(found))
+    found = extract.read(task, TEXT)
+    made = commit_actions.commit(project, 1, Artifacts(found))
     assert (found.source, project.commits.latest(1).number) == ("model", 1)
     assert all(fact.quote in TEXT for fact in project.ledger.facts(1))
     print(f"\nextraction: {made.meta.status}, {len(project.ledger.facts(1))} facts, {task.gateway.spent}")

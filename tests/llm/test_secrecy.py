@@ -5,8 +5,8 @@ import sys
 from dulwich.repo import Repo
 
 from tests.support.model_server import KEY, Reply
-from webnovel_tui.book import userdirs
-from webnovel_tui.workflows import demo
+from webnovel_tui.storage import userdirs
+from webnovel_tui.workflows.init import demo
 
 
 def test_a_chapter_leaves_no_key_in_the_book_its_logs_or_its_history(model, tmp_path):

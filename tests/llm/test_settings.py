@@ -3,7 +3,6 @@ import os
 import pytest
 
 from tests.support.model_server import KEY, MODEL, ModelServer, Reply
-from webnovel_tui.book import files, userconfig, userdirs
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm import catalogue, configure, costs, templates
@@ -11,6 +10,7 @@ from webnovel_tui.llm.gateway import ModelError, Prose
 from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.llm.providers import PROVIDERS
 from webnovel_tui.llm.settings import Connection, Settings
+from webnovel_tui.storage import files, userconfig, userdirs
 
 
 @pytest.fixture

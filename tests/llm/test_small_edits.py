@@ -1,7 +1,7 @@
 import pytest
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.workflows.small_edits import Edit
+from webnovel_tui.workflows.write.small_edits import Edit
 
 
 def edited(kind, marked, reply):

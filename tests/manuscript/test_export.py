@@ -10,8 +10,8 @@ from tests.support.manuscripts import manuscript, squeezed
 from webnovel_tui.book.book import Book
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.edition import Edition, Section
-from webnovel_tui.manuscript.shelf import arrange
-from webnovel_tui.workflows.importing import prepare
+from webnovel_tui.manuscript.file_plan import arrange
+from webnovel_tui.workflows.manuscript.importer import prepare
 
 BOOK = "《灯税》|作者：闻一|楔子|~|第一卷 风|题记。|第一章 甲|~|第二章 乙|~|第二卷 雨|第一章 丙|~"
 AWKWARD = [

@@ -15,7 +15,7 @@ from webnovel_tui.cli.commands import import_
 from webnovel_tui.errors import Cancelled
 from webnovel_tui.job import Job, Status
 from webnovel_tui.manuscript import source
-from webnovel_tui.workflows import importing
+from webnovel_tui.workflows.manuscript import importer
 
 TWO = "第1章 甲|~|第2章 乙|~"
 VOLUMES = (
@@ -32,12 +32,12 @@ def headings(result):
 def test_encodings_give_the_same_chapters(tmp_path, encoding, newline):
     text = manuscript("楔子|𠮷\u200b野家。|第一二零回 甲|~|第四回中已经说过了。")
     (path := tmp_path / "书.txt").write_bytes(text.replace("\n", newline).encode(encoding))
-    assert importing.prepare(path, None, Job()).source.lines == text.split("\n")
+    assert importer.prepare(path, None, Job()).source.lines == text.split("\n")
 
 
 def test_big5(tmp_path):
     path = saved(tmp_path, "第一章 歸鄉|他們從遠處回來，說這裡的風景還是跟從前一樣。" * 3, encoding="big5")
-    assert importing.prepare(path, None, Job()).source.lines[0] == "第一章 歸鄉"
+    assert importer.prepare(path, None, Job()).source.lines[0] == "第一章 歸鄉"
 
 
 def test_the_book_is_finished_work_and_can_go_on(imported, run, root):
@@ -140,9 +140,9 @@ def test_limits(imported, root, tmp_path, monkeypatch):
         archive.writestr("word/document.xml", bytes(20_000))
     assert imported(packed, code=1)["error_code"] == "import.too_large"
     with monkeypatch.context() as patch:
-        patch.setattr("webnovel_tui.manuscript.shelf.MAX_CHAPTERS", 1)
+        patch.setattr("webnovel_tui.manuscript.file_plan.MAX_CHAPTERS", 1)
         assert imported(TWO, code=1)["error_code"] == "import.too_many_chapters"
-    monkeypatch.setattr("webnovel_tui.book.files.MAX_TEXT_BYTES", 50)
+    monkeypatch.setattr("webnovel_tui.storage.files.MAX_TEXT_BYTES", 50)
     assert imported(TWO, code=3)["error_code"] == "import.chapter_too_large"
     assert not root.exists()
 
@@ -167,7 +167,7 @@ def test_stopping_leaves_nothing(tmp_path, after):
 
     job = Job(stop)
     with pytest.raises(Cancelled):
-        importing.make_book(split, tmp_path / "新" / "书", importing.Details("书"), job)
+        importer.make_book(split, tmp_path / "新" / "书", importer.Details("书"), job)
     assert not (tmp_path / "新").exists()
 
 
@@ -194,7 +194,7 @@ def test_the_sample_novels(shared, imported, run, tmp_path, name):
     text = (shared / "novels" / f"{name}.txt").read_text(encoding="utf-8-sig")
     for encoding in ("utf-16", "gb18030"):
         (path := tmp_path / f"{name}.txt").write_bytes(text.encode(encoding))
-        assert importing.prepare(path, None, Job()).source.lines == text.split("\n")
+        assert importer.prepare(path, None, Job()).source.lines == text.split("\n")
     result = imported(shared / "novels" / f"{name}.txt")
     assert (len(result["chapters"]), result["problems"]) == (120, [])
     run("export", out := tmp_path / "回来.txt")

@@ -9,7 +9,7 @@ from tests.support.manuscripts import CAST
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names import discover as discovery
 from webnovel_tui.manuscript.names.discover import discover
-from webnovel_tui.workflows.importing import prepare
+from webnovel_tui.workflows.manuscript.importer import prepare
 from webnovel_tui.workflows.project import Project
 
 PASSAGES = Path(__file__).parents[2] / "benchmarks" / "names_passages.toml"

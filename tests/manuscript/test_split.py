@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.support.manuscripts import manuscript, names, saved, split_of, squeezed
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript.shelf import arrange
+from webnovel_tui.manuscript.file_plan import arrange
 from webnovel_tui.manuscript.source import Source
 from webnovel_tui.manuscript.split import Split
-from webnovel_tui.workflows.importing import prepare
+from webnovel_tui.workflows.manuscript.importer import prepare
 
 SAME = None
 SHAPES = {

@@ -7,8 +7,8 @@ from webnovel_tui.cli.commands.query import LOOKUPS, Lookup
 from webnovel_tui.cli.main import main
 from webnovel_tui.commits.artifacts import Artifacts, Review
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.workflows import committing
-from webnovel_tui.workflows.searching import Finder
+from webnovel_tui.workflows.ledger import commit_actions
+from webnovel_tui.workflows.search.book_search import Finder
 
 
 def new_book(root, **settings):
@@ -34,7 +34,7 @@ def commit(project, number, text=None, *, people=(), changes=(), events=(), bloc
         project.book.write_chapter(number, text or f"# 第{number}章\n\n　　这一天没有什么事。\n", "test")
     lists = {"entity_deltas": list(people), "state_deltas": list(changes), "accepted_events": list(events)}
     facts = Extraction.model_validate(lists | extraction)
-    return committing.commit(project, number, Artifacts(facts, Review(blocking_count=blockers)))
+    return commit_actions.commit(project, number, Artifacts(facts, Review(blocking_count=blockers)))
 
 
 def write_artifacts(folder, extraction, blockers=0, missed=(), pending=()):

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from webnovel_tui.tui.memory import Memory
+from webnovel_tui.tui.shell.saved_state import Memory
 
 
 class Key(NamedTuple):

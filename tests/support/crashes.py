@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from unittest import mock
 
-from webnovel_tui.book import files
 from webnovel_tui.projections.database import Database
+from webnovel_tui.storage import files
 
 
 class Killed(BaseException):

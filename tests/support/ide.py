@@ -17,10 +17,10 @@ from textual import events
 from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
-from webnovel_tui.book import userdirs
-from webnovel_tui.tui import leaving
+from webnovel_tui.storage import userdirs
 from webnovel_tui.tui.app import NovelApp
-from webnovel_tui.tui.memory import Memory
+from webnovel_tui.tui.shell import exit_backup
+from webnovel_tui.tui.shell.saved_state import Memory
 from webnovel_tui.workflows.project import Project
 
 PATIENCE = float(os.environ.get("WEBNOVEL_TEST_PATIENCE", "30"))
@@ -135,7 +135,7 @@ async def running(root=None, chapter=None, size=(120, 36), extra=(), first_run=F
         yield ui
         if app.ide.session and app.is_running:
             await app.ide.session.close()
-    leaving.wait()
+    exit_backup.wait()
     assert_no_fault(app)
 
 

@@ -3,7 +3,7 @@
 from itertools import count
 
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.importing import prepare
+from webnovel_tui.workflows.manuscript.importer import prepare
 
 _PROSE = "　　雨下了{}天，渡口的船都收了帆，他坐在檐下数铜钱，数到第三遍还是少一文。"
 CAST = (

@@ -20,8 +20,8 @@ import pyte
 import pytest
 from rich.cells import cell_len
 
-from webnovel_tui.book import userdirs
-from webnovel_tui.tui.memory import Memory
+from webnovel_tui.storage import userdirs
+from webnovel_tui.tui.shell.saved_state import Memory
 
 PATIENCE = 60
 KEYS = {

@@ -2,8 +2,8 @@
 
 from tests.support.books import answers, contents
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.doctor import examine
-from webnovel_tui.workflows.revising import rename, restructure
+from webnovel_tui.workflows.doctor.health_report import examine
+from webnovel_tui.workflows.revise import rename, restructure
 
 OUTLINE = "### 第 {n} 章：{title}\n\n- 目标: 林风的{title}事\n- 必须覆盖节点: {title}节点\n"
 TIMELINE = "| 章节 | 时间锚点 |\n|---|---|\n"

@@ -1,1 +1,1 @@
-"""The author's files: paths, chapters, outlines, settings, safe writes, history and the lock."""
+"""What a book is: its settings, chapters, outlines and story bible. It knows nothing of facts."""

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from webnovel_tui.book import files
 from webnovel_tui.book.config import Lenient
+from webnovel_tui.storage import files
 
 _EDITING = threading.RLock()
 

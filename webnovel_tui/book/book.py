@@ -10,20 +10,21 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import assets, chapters, config, fence, files, links, timeline
+from webnovel_tui.book import assets, chapters, config, timeline
+from webnovel_tui.book.bible import Settings
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.book.config import BookConfig
-from webnovel_tui.book.history import History
+from webnovel_tui.book.file_register import Register
 from webnovel_tui.book.identity import Identities, slug
-from webnovel_tui.book.layout import Layout, is_book
 from webnovel_tui.book.lengths import Lengths
 from webnovel_tui.book.outlines import Outline, Outlines
-from webnovel_tui.book.places import AS_WRITTEN, Places
-from webnovel_tui.book.register import Register
-from webnovel_tui.book.settings import Settings
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage import fence, files, links
+from webnovel_tui.storage.history import History
+from webnovel_tui.storage.layout import Layout, is_book
 
 # In the history of a file that is no chapter, the file that gives its name.
 NAME_FILE = "name.txt"

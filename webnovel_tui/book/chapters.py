@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from webnovel_tui.book import fence, files, links
-from webnovel_tui.book.numerals import NUMBER, parse_number
+from webnovel_tui.storage import fence, files, links
+from webnovel_tui.text.numerals import NUMBER, parse_number
 
 PRE_REWRITE = ".pre-rewrite.md"
 _NAME = re.compile(

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from webnovel_tui.book import files
-from webnovel_tui.book.layout import Layout
 from webnovel_tui.errors import UserError
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout
 
 FORMAT = 2
 VOLUME_LENGTH = 50

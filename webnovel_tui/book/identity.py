@@ -10,10 +10,10 @@ from itertools import pairwise
 from math import inf
 from pathlib import Path
 
-from webnovel_tui.book import files
-from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.storage import files
+from webnovel_tui.text.numerals import NUMBER, parse_number
 
 _NUMBERED = re.compile(rf"第\s*({NUMBER})\s*[章回节]|chapter\s*(\d{{1,9}})", re.IGNORECASE)
 SAFE_ID = re.compile(r"[\w-]{1,64}")

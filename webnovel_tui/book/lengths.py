@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from webnovel_tui.book import chapters, files, text
+from webnovel_tui.book import chapters
 from webnovel_tui.errors import UserError
+from webnovel_tui.storage import files
+from webnovel_tui.text import prose
 
 
 class Measure(NamedTuple):
@@ -37,16 +39,16 @@ class Lengths:
         known = self._known.get(name)
         if known is None or known.stamp != stamp:
             try:
-                prose = files.read_text(Path(location))
+                text = files.read_text(Path(location))
             except UserError:
                 return Measure(stamp, 0, "", _title(location, ""))
-            known = self.note(location, prose, stamp)
+            known = self.note(location, text, stamp)
         return known
 
-    def note(self, location: str, prose: str, stamp: str = "") -> Measure:
+    def note(self, location: str, text: str, stamp: str = "") -> Measure:
         """Record text that is already in hand."""
         stamp = stamp or files.stamp(location)
-        measure = Measure(stamp, text.count(prose), files.digest(prose), _title(location, prose))
+        measure = Measure(stamp, prose.count(text), files.digest(text), _title(location, text))
         self._known[location[self._skip :]] = measure
         self._changed = True
         return measure

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from webnovel_tui.book import fence, files, markdown
 from webnovel_tui.book.chapters import parse_name, safe_stem
-from webnovel_tui.book.numerals import NUMBER, parse_number
-from webnovel_tui.book.places import AS_WRITTEN, Places
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
+from webnovel_tui.storage import fence, files
+from webnovel_tui.text import markdown
+from webnovel_tui.text.numerals import NUMBER, parse_number
 
 _LABELS = {
     "goal": "目标 本章目标 章目标",

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from webnovel_tui.book import markdown
-from webnovel_tui.book.places import AS_WRITTEN, Places
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
+from webnovel_tui.text import markdown
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from webnovel_tui.book import chapters, diff, fence, files, journal, mirror
+from webnovel_tui.book import chapters, record_mirror
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.journal import Entry, Files, Manifest
-from webnovel_tui.book.register import Seen
+from webnovel_tui.book.file_register import Seen
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage import fence, files, journal
+from webnovel_tui.storage.journal import Entry, Files, Manifest
+from webnovel_tui.text import diff
 
 KEPT = 10
 # Each file's name before and after. The second is empty for one that goes.
@@ -207,7 +209,7 @@ def _switching(
     """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
     names, done = _order(start, end), list[str]()
     modes = {new: files.mode_of(book.root / old) for old, new in moves.items() if new and new != old}
-    mirror.forget(book, [*start, *end])
+    record_mirror.forget(book, [*start, *end])
     try:
         for name in names:
             job.status(t("revise.writing"), len(done), len(names))

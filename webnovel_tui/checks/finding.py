@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
-from webnovel_tui.book.diff import Replacement
+from webnovel_tui.text.diff import Replacement
 
 Kind = Literal["continuity", "style", "outline"]
 Severity = Literal["low", "medium", "high", "critical"]

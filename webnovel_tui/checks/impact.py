@@ -6,12 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, assert_never
 
-from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
 from webnovel_tui.checks import passages
-from webnovel_tui.checks.changes import Change, question_of, slot_of
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.narration import Narration
+from webnovel_tui.checks.fact_changes import Change, question_of, slot_of
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import unit_key
 from webnovel_tui.facts.attributes import ABILITY, HOLDER, KNOWS, LOCATION, LOOKS, SPEECH
@@ -35,6 +34,7 @@ from webnovel_tui.projections.index import AMONG, LAST_CHAPTER, SHIFT, bound, li
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention, in_use
+from webnovel_tui.text import prose as prose
 
 _OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
 _OF_THE_GONE = {

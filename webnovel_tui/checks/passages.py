@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from webnovel_tui.book import text as prose
+from webnovel_tui.text import prose as prose
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _START = re.compile(r"(?s:.*)[\n。！？!?][”’」』）]*")

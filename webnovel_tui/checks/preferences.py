@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import Field
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.i18n import t, t_or
+from webnovel_tui.storage import files
 
 _COMMENT = re.compile(r"^\s*[#＃].*$", re.MULTILINE)
 _BETWEEN_WORDS = re.compile(r"[\n\t,，、;；|]")

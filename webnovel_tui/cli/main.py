@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from webnovel_tui import i18n
-from webnovel_tui.book import crashlog, userconfig
-from webnovel_tui.book.numerals import parse_number
-from webnovel_tui.book.text import printable
 from webnovel_tui.cli.output import Result, say, table, terminal_job
 from webnovel_tui.errors import Cancelled, UsageError, UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.storage import crashlog, userconfig
+from webnovel_tui.text.numerals import parse_number
+from webnovel_tui.text.prose import printable
 
 PROGRAM = "webnovel-tui"
 # Each is the module `cli/commands/NAME.py`, and has the summary `about_NAME` in `locales/cli.toml`.

@@ -12,11 +12,11 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from webnovel_tui.book.text import printable, shorten
 from webnovel_tui.cli.long_lines import after_erasing, whole_lines
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice, Status
+from webnovel_tui.text.prose import printable, shorten
 
 YES = {"y", "yes", "ｙ", "是", "好"}
 _LOGGED_SECONDS = 60

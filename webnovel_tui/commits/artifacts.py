@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import Field, StrictInt, model_validator
 
-from webnovel_tui.book import files
 from webnovel_tui.book.config import Lenient
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import SECTIONS, V5_SECTIONS, Extraction, Uncertain
+from webnovel_tui.storage import files
 
 PENALTIES = {"critical": 35, "high": 15, "medium": 6, "low": 2}
 FILES = {

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from webnovel_tui.book import files
 from webnovel_tui.book.config import Open
 from webnovel_tui.commits.artifacts import Artifacts, Disambiguation, Fulfillment, Review, as_uncertain
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Extraction
+from webnovel_tui.storage import files
 
 WRITERS = ("state", "index", "summary", "memory", "vector")
 

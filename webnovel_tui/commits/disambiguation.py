@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from webnovel_tui.book import text as prose
 from webnovel_tui.commits.artifacts import Artifacts, Decision, as_uncertain
 from webnovel_tui.facts.kinds import Alias, Introduction
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.interchange.extraction import Candidate, Extraction, Uncertain
 from webnovel_tui.interchange.rows import Match, Newcomer
+from webnovel_tui.text import prose as prose
 
 CERTAIN, PLAUSIBLE = 0.8, 0.5
 

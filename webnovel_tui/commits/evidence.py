@@ -3,9 +3,9 @@
 import re
 from difflib import SequenceMatcher, get_close_matches
 
-from webnovel_tui.book import text as prose
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AppearanceRow, Row
+from webnovel_tui.text import prose as prose
 
 # Anything shorter is in every chapter, and proves nothing.
 MIN_QUOTE = 3

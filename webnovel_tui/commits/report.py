@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from webnovel_tui.commits.commit import Commit
-from webnovel_tui.commits.stated import facts_of
+from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.facts.kinds import Introduction
 
 

@@ -8,13 +8,14 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from webnovel_tui.book import files, mirror
+from webnovel_tui.book import record_mirror
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
 from webnovel_tui.commits import format1
 from webnovel_tui.commits.artifacts import Decision
 from webnovel_tui.facts import storage
 from webnovel_tui.facts.kinds import Fact, Relation, ThreadStep
+from webnovel_tui.storage import files
 
 # A stored fact without this mark is in the shape of format 1.
 _MARK = {"format": 2}
@@ -129,7 +130,7 @@ class Rulings:
         document = (changed.model_extra or {}) | {"rulings": [ruling.document() for ruling in rulings]}
         data = files.json_bytes(document | ({"withdrawn": withdrawn} if withdrawn else {}))
         files.write_bytes(path, data)
-        mirror.keep(mirror.of_file(self._book.paths, path), data)
+        record_mirror.keep(record_mirror.of_file(self._book.paths, path), data)
         self._file, self._stamp = changed, files.stamp(path)
 
 

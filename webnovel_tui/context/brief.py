@@ -3,20 +3,20 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.numerals import stretches
 from webnovel_tui.book.outlines import Outline, unlabelled
 from webnovel_tui.context import guidance
 from webnovel_tui.context.guidance import CRAFT, capped
 from webnovel_tui.context.lines import STORY, Authority, Line, fit, paragraphs
-from webnovel_tui.context.relevant import Relevant
+from webnovel_tui.context.relevant_facts import Relevant
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.facts.wording import term
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import Hit
+from webnovel_tui.text import prose as prose
+from webnovel_tui.text.numerals import stretches
 
 PARTS = {1: "一、任务", 2: "二、故事", 3: "三、人物", 4: "四、写法", 5: "五、收尾"}
 _STANDING_TITLE = "## 全书不变的设定和写法"

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from webnovel_tui.book import markdown, settings
+from webnovel_tui.book import bible
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import shorten
 from webnovel_tui.context.lines import CAST, STORY, Authority, Line
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.text import markdown
+from webnovel_tui.text.prose import shorten
 
 CRAFT = 4
 SAMPLE_LENGTH = 200
@@ -33,7 +34,7 @@ def setting_lines(book: Book, cast: Iterable[Entity], focus: str) -> Iterator[Li
             if len(name) > 1 and name in focus and name not in taken:
                 names.setdefault(name, [name])
     for rank, (name, known) in enumerate(names.items()):
-        found = next(filter(None, (settings.about(entries, one) for one in known)), [])
+        found = next(filter(None, (bible.about(entries, one) for one in known)), [])
         if found:
             parts = [f"{k}：{v.rstrip('。')}" for entry in found for k, v in entry.fields() if v != name]
             rest = [

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from webnovel_tui.book.text import shorten
 from webnovel_tui.context.lines import CAST, Authority, Line
 from webnovel_tui.facts.kinds import Secret
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.text.prose import shorten
 
 _OFFERED, _SPARES = 12, 24
 _MOST_NAMES = 8

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import RootModel
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
-from webnovel_tui.book.text import shorten
 from webnovel_tui.contracts import store
+from webnovel_tui.storage import files
+from webnovel_tui.text.prose import shorten
 
 Item = dict[str, Any]
 

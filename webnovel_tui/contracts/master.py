@@ -3,9 +3,7 @@
 import re
 from dataclasses import replace
 
-from webnovel_tui.book import files, markdown
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import sentences, shorten
 from webnovel_tui.contracts import anti_patterns, store
 from webnovel_tui.contracts.store import Contract
 from webnovel_tui.knowledge.library import Library, library
@@ -13,6 +11,9 @@ from webnovel_tui.knowledge.registry import ID, MASTER_CONTEXT, ROUTES, VERDICTS
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
 from webnovel_tui.reasoning.route import GENERAL, LABEL, Route, route, verdict
+from webnovel_tui.storage import files
+from webnovel_tui.text import markdown
+from webnovel_tui.text.prose import sentences, shorten
 
 TONE = "master_constraints.core_tone"
 PACING = "master_constraints.pacing_strategy"

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from webnovel_tui.book import markdown
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.numerals import number_in
 from webnovel_tui.book.outlines import Outline
 from webnovel_tui.contracts import anti_patterns, store
 from webnovel_tui.contracts import master as masters
@@ -15,6 +13,8 @@ from webnovel_tui.knowledge.registry import CHAPTER_CONTEXT, ROUTES, SUMMARY, VE
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
 from webnovel_tui.reasoning.route import Route, verdict
+from webnovel_tui.text import markdown
+from webnovel_tui.text.numerals import number_in
 
 # What must not happen, and bookkeeping, say nothing about which advice the chapter needs.
 _NOT_SEARCHED = {"forbidden_zones", "time_anchor", "chapter_span", "time_gap", "strand", "antagonist_tier"}

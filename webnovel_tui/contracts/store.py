@@ -11,9 +11,9 @@ from typing import Any, ParamSpec, TypeVar
 
 from pydantic import Field
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
+from webnovel_tui.storage import files
 
 Contract = dict[str, Any]
 P = ParamSpec("P")

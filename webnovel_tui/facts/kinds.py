@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 from dataclasses import field as default
 from typing import Any, Literal, Self
 
-from webnovel_tui.book import files
 from webnovel_tui.facts.amounts import Number
 from webnovel_tui.facts.attributes import CONDITION, HOLDER, LIFE, STATUS, Attribute, attribute_of
 from webnovel_tui.facts.fate import LIVES, Fate
+from webnovel_tui.storage import files
 
 # The empty one means whatever the attribute's fold does with a new value.
 Op = Literal["", "add", "remove", "set"]

@@ -7,9 +7,7 @@ from typing import Any, Self, assert_never
 from pydantic import Field, ModelWrapValidatorHandler, ValidationError, model_validator
 from pydantic.json_schema import SkipJsonSchema as Unasked
 
-from webnovel_tui.book import files
 from webnovel_tui.book.config import Lenient
-from webnovel_tui.book.text import shorten
 from webnovel_tui.facts import kinds
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.amounts import unit_key
@@ -30,6 +28,8 @@ from webnovel_tui.interchange.rows import (
     named,
     pick,
 )
+from webnovel_tui.storage import files
+from webnovel_tui.text.prose import shorten
 
 # The lists whose rows state facts, in the order in which they apply. So a state delta has the last word
 # over an event on the same attribute.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from webnovel_tui.book import markdown
 from webnovel_tui.facts import vocabulary
 from webnovel_tui.interchange.extraction import Extraction
+from webnovel_tui.text import markdown
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
 

@@ -6,13 +6,13 @@ from itertools import count
 from pathlib import Path
 
 from webnovel_tui import data_dir
-from webnovel_tui.book import fence, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.knowledge import profiles, sheets
 from webnovel_tui.knowledge.registry import GENRES, ID, SWITCHED_OFF, TABLES, Row, Table
 from webnovel_tui.knowledge.search import Index
+from webnovel_tui.storage import fence, files
 
 # Marks a row that the book added or changed.
 OWN = "_own"

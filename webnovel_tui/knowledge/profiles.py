@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from webnovel_tui.book import markdown
+from webnovel_tui.text import markdown
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from webnovel_tui.book.words import load as tokenizer
 from webnovel_tui.knowledge.registry import ANY_GENRE, GENRES, SUMMARY, Row, Table, values
+from webnovel_tui.text.words import load as tokenizer
 
 MAX_QUERY = 4000
 # Words that every outline and half the rows contain.

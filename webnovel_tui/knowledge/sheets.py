@@ -6,9 +6,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from webnovel_tui.book import files
 from webnovel_tui.errors import UserError
 from webnovel_tui.knowledge.registry import ID, Row, Table
+from webnovel_tui.storage import files
 
 MAX_ROWS = 5000
 _HEADER_WITHIN = 20

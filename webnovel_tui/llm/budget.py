@@ -5,7 +5,7 @@ from pathlib import Path
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.llm import costs
 from webnovel_tui.llm.costs import Charge
-from webnovel_tui.llm.experience import Forecast
+from webnovel_tui.llm.forecasts import Forecast
 from webnovel_tui.llm.money import Cap
 from webnovel_tui.llm.settings import Settings
 

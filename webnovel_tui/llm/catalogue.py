@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import files
 from webnovel_tui.llm.money import Price
+from webnovel_tui.storage import files
 
 
 @cache

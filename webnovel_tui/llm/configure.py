@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from webnovel_tui.book import userconfig
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -12,10 +11,11 @@ from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.exchange import Call, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
-from webnovel_tui.llm.listening import Clock
+from webnovel_tui.llm.listener import Clock
 from webnovel_tui.llm.money import SIGNS, written_number
 from webnovel_tui.llm.parameters import Parameters
 from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, OwnPrice, Settings
+from webnovel_tui.storage import userconfig
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from webnovel_tui.book import fence, files, userdirs
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import BOOK_CAP
-from webnovel_tui.book.layout import Layout
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.llm.money import Cap, Currency, Total
 from webnovel_tui.llm.settings import Settings
+from webnovel_tui.storage import fence, files, userdirs
+from webnovel_tui.storage.layout import Layout
 
 _RECENT_BYTES = 50_000
 GROUPINGS = ("chapter", "step", "model", "day")

@@ -10,13 +10,13 @@ from typing import Any
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.llm import costs, experience, replies, thinking
+from webnovel_tui.llm import costs, forecasts, replies, thinking
 from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.costs import Charge
-from webnovel_tui.llm.experience import Forecast
 from webnovel_tui.llm.faults import TRANSIENT, Fault, ModelError, redact
+from webnovel_tui.llm.forecasts import Forecast
 from webnovel_tui.llm.journal import Ending, Journal, Turn
-from webnovel_tui.llm.listening import Clock, Listener
+from webnovel_tui.llm.listener import Clock, Listener
 from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.llm.parameters import Parameters
 from webnovel_tui.llm.providers import PASTE
@@ -134,7 +134,7 @@ class Exchange:
         messages, prompt = self.journal.record.messages(asked), self._prompt_tokens(asked)
         schema = tokens_in(json.dumps(self.schema, ensure_ascii=False)) if self.schema else 0
         while True:
-            forecast = experience.forecast(
+            forecast = forecasts.forecast(
                 self.settings, self.budget.root, connection, role, prompt, size, parameters.thinks
             )
             # Some providers bill the schema as part of the prompt.

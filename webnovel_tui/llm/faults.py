@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from webnovel_tui.book.text import shorten
 from webnovel_tui.errors import UserError
+from webnovel_tui.text.prose import shorten
 
 Kind = Literal[
     "filter",

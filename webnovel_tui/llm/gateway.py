@@ -7,19 +7,19 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from webnovel_tui.book.text import count
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job, Streamed
-from webnovel_tui.llm import costs, experience, replies, templates
+from webnovel_tui.llm import costs, forecasts, replies, templates
 from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.exchange import Call, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
-from webnovel_tui.llm.listening import Clock
+from webnovel_tui.llm.listener import Clock
 from webnovel_tui.llm.money import Cap, Total, tokens_in
 from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Settings, role_label
+from webnovel_tui.text.prose import count
 
 __all__ = ["Call", "Cap", "Gateway", "ModelError", "Prose", "Total"]
 
@@ -76,7 +76,7 @@ class Gateway:
     def forecast(self, role: str, prompt: int, reply: int) -> Total:
         """An estimate from sizes in characters, for a call whose prompt does not exist yet."""
         paid = [one for one in self.settings.connections(role)[:1] if not one.pasted]
-        calls = (experience.forecast(self.settings, self.root, one, role, prompt, reply) for one in paid)
+        calls = (forecasts.forecast(self.settings, self.root, one, role, prompt, reply) for one in paid)
         return costs.total(self.settings, [call.likely for call in calls])
 
     def prose(self, call: Call, target: int = 0, *, continuations: int = CONTINUATIONS) -> Prose:

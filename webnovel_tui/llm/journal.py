@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from webnovel_tui.book import files
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.templates import Prompt
+from webnovel_tui.storage import files
 
 Purpose = Literal["first", "continue", "expand", "repair"]
 # "open" is a reply still arriving. Found on disk, it means that the program was killed.

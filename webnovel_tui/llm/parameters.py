@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
-from webnovel_tui.book import userconfig
 from webnovel_tui.llm import catalogue, thinking
 from webnovel_tui.llm.faults import Fault
 from webnovel_tui.llm.settings import Connection, Thinking
+from webnovel_tui.storage import userconfig
 
 TOPIC = "model-limits"
 # Room for a long chapter and the reasoning before it. Providers' own defaults are often 4,096.

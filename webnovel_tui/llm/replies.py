@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
-from webnovel_tui.book.text import normalise
+from webnovel_tui.text.prose import normalise
 
 COMPLETE = "【已写完】"
 _TAGS = ("think", "thinking", "thought", "reasoning")

@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from webnovel_tui.book import files, userconfig
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import language, t, t_or
 from webnovel_tui.llm import prices
 from webnovel_tui.llm.money import Currency, Price
 from webnovel_tui.llm.providers import PASTE, provider_of, service_of
+from webnovel_tui.storage import files, userconfig
 
 TOPIC = "models"
 DEFAULT = "default"

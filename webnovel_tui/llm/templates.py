@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from webnovel_tui.book import fence, files, userdirs
 from webnovel_tui.errors import UserError
+from webnovel_tui.storage import fence, files, userdirs
 
 BUILT_IN = Path(__file__).parent / "prompts"
 BOOK_FOLDER = "提示词"

@@ -12,14 +12,14 @@ from functools import cache
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from webnovel_tui.book import network
 from webnovel_tui.llm import faults, tokenizers
 from webnovel_tui.llm.faults import Fault
 from webnovel_tui.llm.providers import provider_of
 from webnovel_tui.llm.settings import Connection
+from webnovel_tui.storage import proxies
 
 if TYPE_CHECKING:
-    from webnovel_tui.llm.wire import Wire
+    from webnovel_tui.llm.http_client import Wire
 
 _starting = threading.Lock()
 
@@ -54,7 +54,7 @@ def _litellm() -> Any:
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
     )
-    network.tidy_environment()
+    proxies.tidy_environment()
     tokenizers.install()
     import litellm
 
@@ -100,10 +100,10 @@ def request(connection: Connection, parameters: dict[str, Any]) -> Iterator[Simp
 async def _run(
     connection: Connection, parameters: dict[str, Any], put: Callable[[Piece | End], None]
 ) -> None:
-    from webnovel_tui.llm import wire
+    from webnovel_tui.llm import http_client
 
-    end, seen = End(), wire.Wire(lambda: put(Piece()))
-    wire.current.set(seen)
+    end, seen = End(), http_client.Wire(lambda: put(Piece()))
+    http_client.current.set(seen)
     try:
         litellm = _litellm()
         model, base = _route(connection, litellm.provider_list)
@@ -172,12 +172,12 @@ def _route(connection: Connection, known: Container[str]) -> tuple[str, str]:
 
 def _client(connection: Connection, model: str, base: str) -> dict[str, Any]:
     """Ours, for the protocols that litellm lets us supply one for."""
-    from webnovel_tui.llm import wire
+    from webnovel_tui.llm import http_client
 
     if model.startswith("openai/"):
         from openai import AsyncOpenAI
 
-        http: Any = wire.client()
+        http: Any = http_client.client()
         return {
             "client": AsyncOpenAI(
                 api_key=connection.key or "none", base_url=base, max_retries=0, http_client=http
@@ -186,7 +186,7 @@ def _client(connection: Connection, model: str, base: str) -> dict[str, Any]:
     if provider_of(connection.model, connection.api_base):
         from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
 
-        return {"client": AsyncHTTPHandler(client=wire.client())}
+        return {"client": AsyncHTTPHandler(client=http_client.client())}
     return {}
 
 

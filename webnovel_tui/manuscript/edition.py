@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnovel_tui.book.text import INDENT
 from webnovel_tui.manuscript import markdown
+from webnovel_tui.text.prose import INDENT
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

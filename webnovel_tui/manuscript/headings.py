@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from webnovel_tui.book.numerals import NUMBER, parse_number
+from webnovel_tui.text.numerals import NUMBER, parse_number
 
 Kind = Literal["chapter", "volume", "front", "contents", "aside", "setting"]
 MAX_LENGTH = 80

@@ -2,7 +2,7 @@
 
 import re
 
-from webnovel_tui.book.text import INDENT
+from webnovel_tui.text.prose import INDENT
 
 HEADING = re.compile(r"(#{1,6})(?:[ \t\u3000]+|(?=第))(.*)")
 _INLINE = re.compile(r"[\\`*_\[\]<>&~|#$]")

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.manuscript import headings
+from webnovel_tui.text.numerals import NUMBER, parse_number
 
 _Place = tuple[int, int, str]
 _THIRDS = re.compile(r"([上中下])[卷部册篇]|[(（]([上中下])[)）]")

@@ -6,14 +6,14 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from webnovel_tui.book import files
-from webnovel_tui.book.text import normalise
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import markdown
 from webnovel_tui.manuscript.headings import STARRED
 from webnovel_tui.manuscript.order import reading_order
+from webnovel_tui.storage import files
+from webnovel_tui.text.prose import normalise
 
 MAX_BYTES = 300_000_000
 MAX_FILES = 20_000

@@ -9,8 +9,6 @@ from functools import cached_property
 from statistics import median
 from typing import Literal
 
-from webnovel_tui.book import files, text
-from webnovel_tui.book.numerals import NUMBER
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -18,6 +16,9 @@ from webnovel_tui.manuscript import headings
 from webnovel_tui.manuscript.detect import detect
 from webnovel_tui.manuscript.headings import Heading, Kind
 from webnovel_tui.manuscript.source import Source
+from webnovel_tui.storage import files
+from webnovel_tui.text import prose
+from webnovel_tui.text.numerals import NUMBER
 
 _INSTALMENT = re.compile(r"[(（\s]([上中下续完\d一二三四五])[)）]?$")
 _SHORTEST_COPY = 20
@@ -33,7 +34,7 @@ class Part:
 
     @cached_property
     def characters(self) -> int:
-        return text.count(self.body)
+        return prose.count(self.body)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -150,7 +151,7 @@ class Split:
         is_heading = headings.parse(written) or (
             len(written) <= 30 and not written.endswith(tuple("。”！？"))
         )
-        self.cuts[line] = headings.named(written if is_heading else text.shorten(written, 12))
+        self.cuts[line] = headings.named(written if is_heading else prose.shorten(written, 12))
         if is_heading:
             self._headed.add(line)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pydantic_core import from_json
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import WRITERS
 from webnovel_tui.commits.rulings import Rulings
@@ -19,6 +18,7 @@ from webnovel_tui.projections.index import VERSION
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import vector
+from webnovel_tui.storage import files
 
 FINISHED = ("done", "skipped")
 _RESULTS = re.compile(rb'"projection_status":\s*\{[^{}]*\}')

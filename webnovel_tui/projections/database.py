@@ -8,9 +8,9 @@ from typing import Any
 
 import apsw
 
-from webnovel_tui.book import fence, files
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
+from webnovel_tui.storage import fence, files
 
 APPLICATION_ID = 0x574E5455
 # SQLite's usual 2 MB of pages is less than one commit reads in a long book.

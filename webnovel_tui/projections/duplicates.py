@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webnovel_tui.book import files
 from webnovel_tui.facts.common_nouns import ARC, is_common
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.storage import files
 
 
 class Duplicates(NamedTuple):

@@ -9,8 +9,8 @@ from functools import cached_property
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits import rulings as ruled
 from webnovel_tui.commits.commit import Commit
+from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.commits.rulings import Ruling
-from webnovel_tui.commits.stated import facts_of
 from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Appearance, Fact, Introduction

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from webnovel_tui.book.finder import NameFinder
+from webnovel_tui.text.name_finder import NameFinder
 
 # One character is a word far more often than a name.
 SHORTEST = 2

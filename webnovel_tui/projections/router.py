@@ -13,7 +13,6 @@ from pathlib import Path
 import apsw
 from pydantic_core import to_json
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import WRITERS, Commit
 from webnovel_tui.commits.rulings import Rulings
@@ -28,6 +27,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector
 from webnovel_tui.projections.writers.sightings import Sightings
+from webnovel_tui.storage import files
 
 _BATCH = 200
 

@@ -9,17 +9,16 @@ from typing import Any
 from textual import events
 from textual.app import App
 
-from webnovel_tui.book import userconfig
 from webnovel_tui.errors import UserError
-from webnovel_tui.tui import themes, windows
-from webnovel_tui.tui.editor import wrapping
-from webnovel_tui.tui.feature import Feature
-from webnovel_tui.tui.hangup import Hangup
-from webnovel_tui.tui.ide import Ide
-from webnovel_tui.tui.registry import Registry
-from webnovel_tui.tui.session import Session, show_welcome
-from webnovel_tui.tui.typeahead import Typeahead
-from webnovel_tui.tui.widgets import steady, toasts
+from webnovel_tui.storage import userconfig
+from webnovel_tui.tui.patches import layout, line_breaking, toasts, windows
+from webnovel_tui.tui.shell import themes
+from webnovel_tui.tui.shell.feature import Feature
+from webnovel_tui.tui.shell.hangup import Hangup
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.registry import Registry
+from webnovel_tui.tui.shell.session import Session, show_welcome
+from webnovel_tui.tui.shell.typeahead import Typeahead
 from webnovel_tui.workflows.project import Project
 
 
@@ -33,9 +32,9 @@ class NovelApp(App[None], inherit_bindings=False):
     ) -> None:
         """A `project` that is only a folder did not open, and the author is asked about it."""
         super().__init__()
-        wrapping.install()
+        line_breaking.install()
         toasts.install()
-        steady.install()
+        layout.install()
         windows.install()
         self.animation_level = "none"
         self.ide = Ide(self, Registry(extra))

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from webnovel_tui.book.config import settings_lost
-from webnovel_tui.book.layout import find_book, nearest_book
-from webnovel_tui.book.text import printable
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
+from webnovel_tui.storage.layout import find_book, nearest_book
+from webnovel_tui.text.prose import printable
 
 _NOTICEABLE_SECONDS = 1.0
 
@@ -18,8 +18,8 @@ def launch(folder: Path | None, chapter: int | None) -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise UsageError("cli.ide_needs_terminal")
     tune()
-    from webnovel_tui.tui import leaving
     from webnovel_tui.tui.app import NovelApp
+    from webnovel_tui.tui.shell import exit_backup
     from webnovel_tui.workflows.project import Project
 
     project: Project | Path | None = root
@@ -27,9 +27,9 @@ def launch(folder: Path | None, chapter: int | None) -> None:
         project = Project.open(root)
     app = NovelApp(project, chapter)
     app.run()
-    if leaving.busy(_NOTICEABLE_SECONDS):
+    if exit_backup.busy(_NOTICEABLE_SECONDS):
         print(t("backup.copying"), file=sys.stderr)
-    for notice in leaving.wait():
+    for notice in exit_backup.wait():
         print(printable(notice), file=sys.stderr)
     if app.fault:
         raise app.fault

@@ -8,15 +8,16 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from webnovel_tui.book import fence, morning
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job, Notice
-from webnovel_tui.workflows.reconciling.findings import Findings, inspect
-from webnovel_tui.workflows.reconciling.record import Mending
-from webnovel_tui.workflows.reconciling.run import reconcile
+from webnovel_tui.storage import fence
+from webnovel_tui.storage.lock import BookLock
+from webnovel_tui.workflows.pipeline import morning_queue
+from webnovel_tui.workflows.reconcile.findings import Findings, inspect
+from webnovel_tui.workflows.reconcile.record import Mending
+from webnovel_tui.workflows.reconcile.run import reconcile
 
 if TYPE_CHECKING:
     from webnovel_tui.commits.rulings import Rulings
@@ -168,7 +169,7 @@ class Project:
                 from webnovel_tui.projections.router import Router
 
                 if self.book.foreign:
-                    from webnovel_tui.workflows.adopting.preview import preview
+                    from webnovel_tui.workflows.adopt.preview import preview
 
                     self._router = Router(self.book, *preview(self.book))
                 else:
@@ -254,7 +255,7 @@ class Project:
         book = self.book
         written, outlines, skip = book.chapters(), book.outlines(), len(str(book.root)) + 1
         config, identities, rows = book.config, book.identities, self._rows()
-        found, unread = [], morning.unread(book)
+        found, unread = [], morning_queue.unread(book)
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)
             _, characters, sha, title = book.lengths.of(file.location) if file else ("", 0, "", "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.manuscript.names import lexicon

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.continuity.speech import speeches
 from webnovel_tui.checks.finding import Finding

@@ -5,8 +5,8 @@ Its functions read a clause in which each character of a known name is replaced 
 
 import re
 
-from webnovel_tui.book.dictionary import entry
 from webnovel_tui.manuscript.names.lexicon import PET_PREFIXES, SURNAMES, TITLES
+from webnovel_tui.text.dictionary import entry
 
 WHO, WHAT, WHERE, OTHER = "\ue000", "\ue001", "\ue002", "\ue003"
 MARKS = WHO + WHAT + WHERE + OTHER

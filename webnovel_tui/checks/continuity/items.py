@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.continuity.grammar import WHAT, WHO
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import HOLDER

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from heapq import heappop, heappush
 
-from webnovel_tui.book import clock
 from webnovel_tui.book.assets import World
-from webnovel_tui.book.numerals import NUMBER
 from webnovel_tui.checks.continuity import times
-from webnovel_tui.checks.continuity.case import Case, Span
+from webnovel_tui.checks.continuity.chapter_context import Case, Span
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import LOCATION, topic_of
 from webnovel_tui.facts.kinds import Fact
+from webnovel_tui.text import story_time
+from webnovel_tui.text.numerals import NUMBER
 
 _SHORTCUT = re.compile(
     "传送|瞬移|挪移|御[剑空风器]|飞[行舟船机剑艇往抵]|[灵仙]舟|遁|缩地|直升机|高铁|腾云|坐骑|空间|神行|加急"
@@ -78,7 +78,7 @@ def _departure(case: Case, roads: Roads, held: Fact, origin: str) -> times.Dated
 
 def _elapsed(left: times.Dated | None, arrived: times.Dated | None) -> float | None:
     """The most days that they can have had, counting both the first and the last."""
-    days = left and arrived and clock.days_between(left.moment, arrived.moment)
+    days = left and arrived and story_time.days_between(left.moment, arrived.moment)
     if not (left and days) or days[1] < 0:
         return None
     return days[1] + (0.5 if (left.moment.hour or 0) >= _EVENING else 1)
@@ -86,7 +86,7 @@ def _elapsed(left: times.Dated | None, arrived: times.Dated | None) -> float | N
 
 def _stated_length(sentence: str) -> float | None:
     found = _TAKES.search(sentence)
-    days = found and clock.duration(found[1] or found[2] or found[3])
+    days = found and story_time.duration(found[1] or found[2] or found[3])
     return days[1] + (1 if found and found[3] else 0.5) if days else None
 
 

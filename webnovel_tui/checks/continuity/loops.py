@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webnovel_tui.checks import preferences
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.kinds import ThreadKind, ThreadStep
 from webnovel_tui.facts.threads import Thread, Threads

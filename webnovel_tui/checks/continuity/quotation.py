@@ -2,12 +2,12 @@
 
 import re
 
-from webnovel_tui.book import text as prose
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Fact, Relation, State
 from webnovel_tui.facts.wording import gist
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.text import prose as prose
 
 _TELLING = {
     "dead": re.compile("[死亡斩杀卒殁薨逝尸]|牺牲|病故|[咽断]了?气|陨落|去世|气绝"),

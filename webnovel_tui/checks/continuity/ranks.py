@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from webnovel_tui.book.dictionary import entry
-from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import REALM, topic_of
 from webnovel_tui.facts.kinds import State
 from webnovel_tui.projections.roster import Mention
+from webnovel_tui.text.dictionary import entry
+from webnovel_tui.text.numerals import parse_number
 
 # So that they are seen to be ranks in a book that lists none. Their order is never assumed.
 _USUAL = "炼气 筑基 金丹 元婴 化神 炼虚 合体 大乘 渡劫"

@@ -6,17 +6,17 @@ from functools import partial
 from webnovel_tui.checks.continuity import (
     absent,
     accounts,
+    appearance,
     items,
     journeys,
-    looks,
     loops,
+    old_values,
     ranks,
     secrets,
     spelling,
-    starts,
     times,
 )
-from webnovel_tui.checks.continuity.case import Case
+from webnovel_tui.checks.continuity.chapter_context import Case
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -26,13 +26,13 @@ Rule = Callable[[Case], Iterable[Finding]]
 # These read the chapter's facts, so for a new chapter they first speak at Step 5.
 _OF_FACTS: tuple[Rule, ...] = (
     ranks.in_facts,
-    starts.check,
-    starts.unknown_relations,
+    old_values.check,
+    old_values.unknown_relations,
     times.backwards,
     times.booked_countdowns,
     loops.unopened,
     accounts.in_facts,
-    looks.in_facts,
+    appearance.in_facts,
 )
 _OF_TEXT: tuple[Rule, ...] = (
     absent.check,
@@ -42,7 +42,7 @@ _OF_TEXT: tuple[Rule, ...] = (
     spelling.check,
     loops.overdue,
     accounts.in_text,
-    looks.in_text,
+    appearance.in_text,
     secrets.check,
 )
 _EVEN_IN_FLASHBACKS = (spelling.check, loops.overdue, loops.unopened)

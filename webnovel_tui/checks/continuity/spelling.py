@@ -5,11 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from webnovel_tui.book import dictionary
-from webnovel_tui.book.text import sentence_with
-from webnovel_tui.book.words import readings
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.case import Case, passage
+from webnovel_tui.checks.continuity.chapter_context import Case, passage
 from webnovel_tui.checks.continuity.grammar import MARKS
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style.marks import HAN
@@ -17,8 +14,11 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Fact, Introduction
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.judge import is_title, surname
+from webnovel_tui.manuscript.names.classifier import is_title, surname
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.text import dictionary
+from webnovel_tui.text.prose import sentence_with
+from webnovel_tui.text.words import readings
 
 _RUN = re.compile(f"[{HAN}]{{2,}}")
 _LONGEST = 6

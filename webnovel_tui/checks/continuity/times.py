@@ -6,15 +6,15 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from webnovel_tui.book import clock
-from webnovel_tui.book.numerals import NUMBER, parse_number
-from webnovel_tui.book.text import sentence_with, sentences
-from webnovel_tui.checks.continuity.case import LOOK_BACK, Case, Span, passage
+from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, Case, Span, passage
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import COUNTDOWN, topic_of
 from webnovel_tui.facts.kinds import Fact, State
+from webnovel_tui.text import story_time
+from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.text.prose import sentence_with, sentences
 
 _N = f"(?:{NUMBER})"
 _DAY = rf"(?:{_N}|[正冬腊])月(?:初{_N}|{_N}[日号]?)"
@@ -39,7 +39,7 @@ _COUNTDOWN = re.compile(
     rf"|(?P<timed>\w{{0,8}})倒计时[：:\s]*(?:还[有剩])?(?P<count>{_N})\s*[天日]"
 )
 _COUNTING = re.compile(rf"{_LEFT}|倒计时")
-_RESET = re.compile(clock.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
+_RESET = re.compile(story_time.RESET.pattern + "|改期|顺延|宽限|延后|推后|续命|增加|改到|下一[次届轮场]")
 _FILLER = re.compile("到来|来临|开始|开启|举行|结束|爆发|期限|之[日期]|时间|日子|现在|如今|[的距离]")
 _THEN = re.compile("上个?(?:月|星期)|上周|当[时初]|那时|[天日月年]前|记得|[回想]起")
 
@@ -50,8 +50,8 @@ class Dated(NamedTuple):
     span: Span | None = None
 
     @property
-    def moment(self) -> clock.Moment:
-        return clock.moment(re.sub("的?(?=第)", "", self.words))
+    def moment(self) -> story_time.Moment:
+        return story_time.moment(re.sub("的?(?=第)", "", self.words))
 
     @property
     def readable(self) -> bool:
@@ -91,7 +91,7 @@ def _in_sequence(case: Case, number: int) -> bool:
     said = (
         _planned(case, number, "time_anchor") + (planned.note if planned else "") + (row.time if row else "")
     )
-    return not clock.OUT_OF_ORDER.search(said) and "番外" not in case.book.label(number)
+    return not story_time.OUT_OF_ORDER.search(said) and "番外" not in case.book.label(number)
 
 
 @lru_cache(32)
@@ -134,13 +134,13 @@ def backwards(case: Case) -> Iterator[Finding]:
     if not _in_sequence(case, case.number):
         return
     last, warned = previous(case), False
-    gap = clock.duration(case.outline.value("time_gap")) if case.outline else None
+    gap = story_time.duration(case.outline.value("time_gap")) if case.outline else None
 
     def earlier(before: Dated, now: Dated, upto: int) -> bool:
         leap = now.moment.year is None and (_LEAP.search(case.text, 0, upto) or (gap and gap[1] > 150))
         # Hours are too loosely told for a sentence to be held to them.
-        same_day = now.span and clock.days_between(before.moment, now.moment) == (0, 0)
-        return not leap and not same_day and clock.backwards(before.moment, now.moment)
+        same_day = now.span and story_time.days_between(before.moment, now.moment) == (0, 0)
+        return not leap and not same_day and story_time.backwards(before.moment, now.moment)
 
     first = last
     for now in stated(case.story, case.number):
@@ -167,7 +167,7 @@ class Left(NamedTuple):
 def _length(words: str) -> float | None:
     if hours := re.fullmatch(rf"({_N})\s*个?(小时|时辰)", words):
         return (parse_number(hours[1]) or 0) / (24 if hours[2] == "小时" else 12)
-    days = clock.duration(words)
+    days = story_time.duration(words)
     return days[0] if days else None
 
 
@@ -187,7 +187,7 @@ def _counted(text: str, chapter: int) -> Iterator[Left]:
 
 def _scheduled(case: Case, number: int) -> Iterator[Left]:
     cell = _planned(case, number, "countdown")
-    return (Left(event, days, passage(number, cell)) for event, days in clock.countdowns(cell).items())
+    return (Left(event, days, passage(number, cell)) for event, days in story_time.countdowns(cell).items())
 
 
 def _same_event(a: str, b: str) -> bool:
@@ -197,7 +197,7 @@ def _same_event(a: str, b: str) -> bool:
 
 def _days(fact: State) -> int | None:
     bare = re.fullmatch(rf"\s*({_N})\s*[天日]?\s*", fact.value)
-    return parse_number(bare[1]) if bare else next(iter(clock.countdowns(fact.value).values()), None)
+    return parse_number(bare[1]) if bare else next(iter(story_time.countdowns(fact.value).values()), None)
 
 
 def _moved(case: Case, left: Left) -> bool:
@@ -223,7 +223,7 @@ def countdowns(case: Case) -> Iterator[Finding]:
         if _in_sequence(case, number):
             known += [*_scheduled(case, number), *_counted(text, number)]
     last_time, time = previous(case), own(case)
-    passed = last_time and time and clock.days_between(last_time.moment, time.moment)
+    passed = last_time and time and story_time.days_between(last_time.moment, time.moment)
     warned = False
     for now in (*here, *planned):
         if not now.span and warned:

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from webnovel_tui.book.text import count
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style.marks import Mark, paragraphs
+from webnovel_tui.text.prose import count
 
 # A mark floods a chapter when it comes this often, and at least once in so many characters.
 _FLOODS = {"——": (30, 150), "……": (60, 40)}

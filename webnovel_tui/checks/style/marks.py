@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from webnovel_tui.book.text import body
 from webnovel_tui.checks.finding import Finding, Severity
 from webnovel_tui.i18n import t
+from webnovel_tui.text.prose import body
 
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Of one rule in one chapter. Nobody reads more, and the rest show as these are put right.

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from webnovel_tui.book.text import body
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style.marks import HAN, Mark
+from webnovel_tui.text.prose import body
 
 _WORD = r"(?<![A-Za-z0-9'’])[A-Za-z0-9][A-Za-z0-9'’]*+"
 _UNIT = rf"(?:[{HAN}]|{_WORD})"

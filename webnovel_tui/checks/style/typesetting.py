@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.text import INDENT
 from webnovel_tui.checks.finding import Finding, Places
 from webnovel_tui.checks.style.marks import HAN, Mark, by_paragraph, cached, is_chinese, paragraphs
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import INDENT
 
 _WIDE = str.maketrans(",;:?!.()", "，；：？！。（）")
 _CLOSER = "”’」』）》】…"

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from webnovel_tui.book.text import count
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style.marks import Mark, by_paragraph, cached, is_chinese, paragraphs
+from webnovel_tui.text.prose import count
 
 _PLACEHOLDER = re.compile(
     r"(?<![A-Za-z])(?:TODO|TBD|FIXME|TK|[XxＸ]{3,}|XX|[Ll]orem ipsum)(?![A-Za-z])|×{2,}|□{2,}"

@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.adopting.plan import prepare
-from webnovel_tui.workflows.adopting.run import carry_out
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.adopt.plan import prepare
+from webnovel_tui.workflows.adopt.run import carry_out
 
 
 def arguments(parser: ArgumentParser) -> None:

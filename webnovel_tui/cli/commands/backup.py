@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from webnovel_tui.book import second_copy
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.backup import second_copy
 from webnovel_tui.workflows.project import Project
 
 

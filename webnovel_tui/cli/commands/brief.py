@@ -1,12 +1,12 @@
 import argparse
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing
+from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
 
@@ -17,7 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, job: Job) -> Result:
     with Project.reading(find_book(args.book), job, hold=True) as project:
         task = Task(project, args.number, job)
-        brief, missing = briefing.build(task), briefing.missing_outline(task)
+        brief, missing = brief_step.build(task), brief_step.missing_outline(task)
     if missing:
         job.warn(missing)
     if squeezed := sum(not line.spare for line in brief.left_out):

@@ -2,16 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.commands.undo import told
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revising import restructure
-from webnovel_tui.workflows.revising.changing import Outcome
+from webnovel_tui.workflows.revise import restructure
+from webnovel_tui.workflows.revise.book_change import Outcome
 
 
 def arguments(parser: ArgumentParser) -> None:

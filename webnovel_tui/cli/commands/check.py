@@ -2,15 +2,15 @@
 
 import argparse
 
-from webnovel_tui.book.layout import find_book
-from webnovel_tui.book.text import shorten
+from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.checks.run import check_chapter
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.project import Project
 
 

@@ -1,8 +1,7 @@
 import argparse
 from pathlib import Path
 
-from webnovel_tui.book.layout import find_book
-from webnovel_tui.checks.run import check_commit
+from webnovel_tui.checks.all_rules import check_commit
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.commits.artifacts import read_artifacts
@@ -12,7 +11,8 @@ from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search import embedder
-from webnovel_tui.workflows import committing
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
 
 
@@ -23,7 +23,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, job: Job) -> Result:
     with Project.writing(find_book(args.book), job) as project:
-        return verdict(project, committing.commit(project, args.number, read_artifacts(args.artifacts), job))
+        return verdict(
+            project, commit_actions.commit(project, args.number, read_artifacts(args.artifacts), job)
+        )
 
 
 def verdict(project: Project, commit: Commit) -> Result:
@@ -40,7 +42,7 @@ def verdict(project: Project, commit: Commit) -> Result:
         results = commit.projection_status.items()
         lines = [t("query.accepted", **counts | {"chapter": label})]
         lines += [
-            f"  {t(f'ledger.writer_{name}')}: {committing.result_text(name, result)}"
+            f"  {t(f'ledger.writer_{name}')}: {commit_actions.result_text(name, result)}"
             for name, result in results
         ]
         lines += [t("query.held", count=counts["held"])] * bool(counts["held"])

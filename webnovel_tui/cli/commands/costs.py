@@ -4,13 +4,13 @@ import argparse
 from dataclasses import asdict
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm import costs
 from webnovel_tui.llm.settings import Settings
+from webnovel_tui.storage.layout import find_book
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

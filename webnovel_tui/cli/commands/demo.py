@@ -5,7 +5,7 @@ from webnovel_tui.cli.main import open_ide
 from webnovel_tui.cli.output import Result, interactive
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import demo
+from webnovel_tui.workflows.init import demo
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

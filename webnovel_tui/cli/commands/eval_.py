@@ -7,9 +7,9 @@ from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import Cancelled, UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import demo
-from webnovel_tui.workflows.evaluation import summary
-from webnovel_tui.workflows.evaluation.run import PARTS, prepared
+from webnovel_tui.workflows.evaluate import summary
+from webnovel_tui.workflows.evaluate.run import PARTS, prepared
+from webnovel_tui.workflows.init import demo
 
 _LAST = demo.CHAPTER - 1
 

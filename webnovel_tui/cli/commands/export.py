@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.exporting import export
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.manuscript.exporter import export
 from webnovel_tui.workflows.project import Project
 
 

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import catching_up
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.catch_up import bulk_extract
 from webnovel_tui.workflows.project import Project
 
 
@@ -22,10 +22,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     with (Project.reading if args.estimate else Project.writing)(find_book(args.book), job) as project:
-        numbers = catching_up.unread(project, args.first, args.last)
+        numbers = bulk_extract.unread(project, args.first, args.last)
         if not numbers:
             return Result({"chapters": [], "read": []}, t("catchup.nothing"))
-        total = catching_up.estimate(project, numbers, job)
+        total = bulk_extract.estimate(project, numbers, job)
         data, told = (
             {"chapters": numbers, "estimate": total},
             t("catchup.estimate", count=len(numbers), total=total),
@@ -35,5 +35,5 @@ def run(args: Namespace, job: Job) -> Result:
         say(told)
         if not confirm(t("catchup.ask"), args.yes):
             raise NeedsAuthor("catchup.declined")
-        outcome = catching_up.catch_up(project, numbers, job, args.cap)
+        outcome = bulk_extract.catch_up(project, numbers, job, args.cap)
     return Result(data | vars(outcome), str(outcome), code=int(bool(outcome.skipped)))

@@ -2,16 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
-from webnovel_tui.book.text import count
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import versions
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.versions import Version
+from webnovel_tui.workflows.recover import versions
+from webnovel_tui.workflows.recover.versions import Version
 
 
 def arguments(parser: ArgumentParser) -> None:

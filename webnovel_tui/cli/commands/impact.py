@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.impact import Affected, Impact, dismiss, impact, summary
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.text import diff
 from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.revise.impact import Affected, Impact, dismiss, impact, summary
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -44,11 +44,11 @@ def run(args: Namespace, job: Job) -> Result:
 
 
 def _fix(project: Project, chosen: list[Affected], job: Job, yes: bool) -> None:
-    from webnovel_tui.workflows.write import polishing
+    from webnovel_tui.workflows.write import polish_step
     from webnovel_tui.workflows.write.task import Task
 
     task = Task(project, chosen[0].chapter, job)
-    proposal = polishing.fix(task, [one.for_model() for one in chosen], step="fix")
+    proposal = polish_step.fix(task, [one.for_model() for one in chosen], step="fix")
     if proposal.new == proposal.old:
         task.try_again("fix")
         raise NeedsAuthor("steps.no_fix")
@@ -56,7 +56,7 @@ def _fix(project: Project, chosen: list[Affected], job: Job, yes: bool) -> None:
         say(f"- {hunk.old.strip()}\n+ {hunk.new.strip()}")
     if not confirm(t("impact.apply", chapter=task.label), yes):
         raise NeedsAuthor("impact.declined")
-    polishing.apply(task, proposal, proposal.new, polished=False)
+    polish_step.apply(task, proposal, proposal.new, polished=False)
     say(t("impact.fixed", chapter=task.label))
 
 

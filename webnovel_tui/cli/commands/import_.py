@@ -4,14 +4,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book.text import shorten
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, ask, confirm, interactive, say, table
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.split import Split
-from webnovel_tui.workflows import importing
+from webnovel_tui.text.prose import shorten
+from webnovel_tui.workflows.manuscript import importer
 
 _ENDS = 5
 _PROBLEMS = 15
@@ -44,8 +44,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     if not args.preview:
-        importing.check_target(args.folder)
-    split = importing.prepare(args.file, args.encoding, job)
+        importer.check_target(args.folder)
+    split = importer.prepare(args.file, args.encoding, job)
     _correct(split, args)
     data = _data(split)
     if args.preview:
@@ -55,8 +55,8 @@ def run(args: Namespace, job: Job) -> Result:
         raise NeedsAuthor("import.declined")
     title, author = split.describe()
     title, published = args.title or title, _published_place(split, args)
-    details = importing.Details(title, author, args.genre, args.protagonist, published)
-    shelf = importing.make_book(split, args.folder, details, job)
+    details = importer.Details(title, author, args.genre, args.protagonist, published)
+    shelf = importer.make_book(split, args.folder, details, job)
     kept = [path.as_posix() for path in shelf.others]
     told = [t("import.made", title=title, chapters=len(shelf.chapters), path=args.folder)]
     told += [t("import.kept", paths=shorten(", ".join(kept), 200))] if kept else []
@@ -99,7 +99,7 @@ def _answer(question: str, default: str, read: Any) -> Any:
 
 def _published_place(split: Split, args: Namespace) -> int:
     def place(given: int | str) -> int:
-        return importing.place_of(split, given) if isinstance(given, int) else len(split.chapters())
+        return importer.place_of(split, given) if isinstance(given, int) else len(split.chapters())
 
     if args.published is not None or args.yes:
         return place(args.published or 0)

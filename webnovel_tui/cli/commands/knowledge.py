@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import find_book, nearest_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
@@ -13,6 +12,7 @@ from webnovel_tui.knowledge.library import OWN, library
 from webnovel_tui.knowledge.registry import ID, SUMMARY, TABLES, table_named
 from webnovel_tui.reasoning.collect import look_up
 from webnovel_tui.reasoning.route import route
+from webnovel_tui.storage.layout import find_book, nearest_book
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -3,16 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from webnovel_tui.book.layout import find_book
-from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result, ask, interactive, say
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import mending
-from webnovel_tui.workflows.mending import Choice, Question
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.text.numerals import parse_number
 from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.recover import repairs
+from webnovel_tui.workflows.recover.repairs import Choice, Question
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,19 +24,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     done: list[str] = []
-    if question := mending.lost_settings(args.book or Path.cwd()):
+    if question := repairs.lost_settings(args.book or Path.cwd()):
         if not (choice := _choose(question, args)):
             return _result(done, [question])
         choice.act(job)
         done.append(f"{question.text} → {choice.label}")
     with Project.writing(find_book(args.book), job, mending=True) as project:
         passed: set[str] = set()
-        while question := next((q for q in mending.questions(project) if q.text not in passed), None):
+        while question := next((q for q in repairs.questions(project) if q.text not in passed), None):
             passed.add(question.text)
             if choice := _choose(question, args):
-                mending.answer(project, choice, job)
+                repairs.answer(project, choice, job)
                 done.append(f"{question.text} → {choice.label}")
-        return _result(done, mending.questions(project))
+        return _result(done, repairs.questions(project))
 
 
 def _shown(question: Question) -> str:

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import questions, ruling
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.ledger import author_queue, ruling_actions
 from webnovel_tui.workflows.project import Project
 
 
@@ -23,13 +23,13 @@ def run(args: Namespace, job: Job) -> Result:
         raise UsageError("cli.wrong_usage", cause=t("query.merge_usage"), program="webnovel-tui merge")
     with Project.writing(find_book(args.book), job) as project:
         if args.duplicates:
-            duplicates = questions.duplicates(project)
+            duplicates = author_queue.duplicates(project)
             groups = [group.entities for group in duplicates]
             if duplicates:
-                ruling.merge_duplicates(project, duplicates, job)
+                ruling_actions.merge_duplicates(project, duplicates, job)
         else:
-            gone, kept = (ruling.identify(project, name) for name in args.names)
-            ruling.merge(project, gone.id, kept.id, args.at)
+            gone, kept = (ruling_actions.identify(project, name) for name in args.names)
+            ruling_actions.merge(project, gone.id, kept.id, args.at)
             groups = [(kept, gone)]
     merged = [{"into": kept.id, "name": kept.name, "ids": [one.id for one in rest]} for kept, *rest in groups]
     lines = [t("query.merged", name=group[0].name, count=len(group)) for group in groups]

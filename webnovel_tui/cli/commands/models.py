@@ -3,12 +3,12 @@
 import argparse
 from itertools import zip_longest
 
-from webnovel_tui.book import userconfig
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.llm import configure, listing
+from webnovel_tui.llm import configure, model_list
 from webnovel_tui.llm.settings import TOPIC, Settings, role_label
+from webnovel_tui.storage import userconfig
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         for role, found in roles.items()
     ]
     asked = {each.base: each for each in used if args.list and each.base}
-    offers = {each.host: listing.offered(each) for each in asked.values()}
+    offers = {each.host: model_list.offered(each) for each in asked.values()}
     data = {"roles": listed, "checks": trials, "config": path, "offered": offers}
     if not used:
         return Result(data, t("llm.none_set_up", path=path), code=int(args.check))

@@ -2,17 +2,17 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
-from webnovel_tui.book.text import shorten
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names.discover import Name
-from webnovel_tui.workflows import names
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.text.prose import shorten
+from webnovel_tui.workflows.catch_up import names
+from webnovel_tui.workflows.ledger.ruling_actions import identify
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.ruling import identify
 
 _SHOWN = 60
 

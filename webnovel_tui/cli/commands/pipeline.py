@@ -5,18 +5,18 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import files, morning
 from webnovel_tui.book.labels import listed
-from webnovel_tui.book.layout import find_book, nearest_book
-from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.cli.main import chapter_number, number
 from webnovel_tui.cli.output import Result, ask, interactive, say, stopped
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows.pipeline import approving, outcome
-from webnovel_tui.workflows.pipeline.cocreating import Question
-from webnovel_tui.workflows.pipeline.diagnosing import diagnose
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import find_book, nearest_book
+from webnovel_tui.text.numerals import parse_number
+from webnovel_tui.workflows.pipeline import approvals, morning_queue, outcome
+from webnovel_tui.workflows.pipeline.cocreate_stage import Question
+from webnovel_tui.workflows.pipeline.diagnosis import diagnose
 from webnovel_tui.workflows.pipeline.options import (
     DEFAULT_STAGES,
     Options,
@@ -119,7 +119,7 @@ def _ask(asked: Question) -> str:
 def _result(pipeline: Pipeline, data: dict[str, Any], code: int) -> Result:
     progress, state = pipeline.progress, pipeline.state
     book = pipeline.project.book if pipeline.project else None
-    unread = sorted(morning.unread(book)) if book else []
+    unread = sorted(morning_queue.unread(book)) if book else []
     lines = [
         "" if code else outcome.ended(progress),
         *outcome.lines(book, progress, pipeline.skipped, unread),
@@ -152,13 +152,13 @@ def _answer(root: Path, args: Namespace, job: Job) -> Result:
         book = project.book
         if args.accept:
             for one in args.accept:
-                approving.accept(project, one)
+                approvals.accept(project, one)
             return Result(
                 {"accepted": args.accept}, t("pipeline.accepted", chapters=listed(book, args.accept))
             )
-        withdrawn = approving.send_back(project, args.send_back, args.note or "", job, withdraw=args.withdraw)
-        lines = [approving.sent_back(book, args.send_back, withdrawn)]
-        later = approving.built_on(project, args.send_back)
+        withdrawn = approvals.send_back(project, args.send_back, args.note or "", job, withdraw=args.withdraw)
+        lines = [approvals.sent_back(book, args.send_back, withdrawn)]
+        later = approvals.built_on(project, args.send_back)
         lines += [t("pipeline.could_withdraw", chapters=listed(book, later))] * bool(later)
         data = {"sent_back": args.send_back, "withdrawn": withdrawn, "built_on": later}
         return Result(data, "\n".join(lines))

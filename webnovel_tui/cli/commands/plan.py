@@ -4,16 +4,16 @@ from argparse import ArgumentParser, Namespace
 from difflib import unified_diff
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, ask, confirm, interactive, say
 from webnovel_tui.errors import Cancelled, NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.plan import forms
-from webnovel_tui.workflows.plan.material import ROLE
 from webnovel_tui.workflows.plan.planner import Planner, Proposal
+from webnovel_tui.workflows.plan.prompt_material import ROLE
 from webnovel_tui.workflows.plan.volume import Volume
 from webnovel_tui.workflows.project import Project
 

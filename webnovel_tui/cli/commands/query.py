@@ -3,7 +3,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UsageError
@@ -15,7 +14,8 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.index import last
 from webnovel_tui.projections.roster import Entity
-from webnovel_tui.workflows import questions
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.ledger import author_queue
 from webnovel_tui.workflows.project import Project
 
 # How many of an entity's latest changes `--json` lists.
@@ -336,7 +336,7 @@ class Lookup:
 
     def pending(self) -> Answer:
         data: dict[str, list[Any]] = {"pending": [], "warnings": []}
-        rows, waiting = [], questions.waiting(self.project)
+        rows, waiting = [], author_queue.waiting(self.project)
         for chapter, pending, item in waiting.names:
             if chapter <= last(self.at):
                 names = self.ledger.roster.names([candidate.id for candidate in item.candidates], chapter)

@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.commands.undo import told
 from webnovel_tui.cli.output import Result, confirm, say, table
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revising import rename
+from webnovel_tui.workflows.revise import rename
 
 
 def arguments(parser: ArgumentParser) -> None:

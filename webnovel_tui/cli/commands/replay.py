@@ -1,9 +1,9 @@
 import argparse
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
 
 

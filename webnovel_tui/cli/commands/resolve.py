@@ -1,13 +1,13 @@
 import argparse
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.commands.commit import verdict
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.workflows import committing
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
 
 
@@ -27,4 +27,4 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         raise UsageError("ledger.empty_name")
     with Project.writing(find_book(args.book), job) as project:
         choice = {"to": args.to, "new": args.new, "kind": args.type, "alias": args.alias}
-        return verdict(project, committing.resolve(project, args.number, args.mention, job, **choice))
+        return verdict(project, commit_actions.resolve(project, args.number, args.mention, job, **choice))

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from webnovel_tui.book import restoring
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.workflows.backup import restore
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -17,5 +17,5 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, job: Job) -> Result:
-    folder = restoring.restore(args.path, args.folder, job, args.back)
+    folder = restore.restore(args.path, args.folder, job, args.back)
     return Result({"path": folder}, t("backup.restored", path=folder))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.main import number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import Cancelled, UsageError, UserError
@@ -13,8 +12,9 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.projections.search.store import Hit
-from webnovel_tui.workflows import searching
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.search import book_search
 
 _MODEL_FLAGS = {"model": "NAME", "mirror": "URL", "folder": "DIR"}
 
@@ -22,7 +22,7 @@ _MODEL_FLAGS = {"model": "NAME", "mirror": "URL", "folder": "DIR"}
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help=t("search.arg_text"))
     parser.add_argument("--before", type=number, metavar="N", help=t("search.arg_before"))
-    parser.add_argument("--in", dest="scope", choices=searching.SCOPES, help=t("search.arg_in"))
+    parser.add_argument("--in", dest="scope", choices=book_search.SCOPES, help=t("search.arg_in"))
     parser.add_argument("--limit", type=number, default=20, metavar="N", help=t("search.arg_limit"))
     parser.add_argument("--keywords", action="store_true", help=t("search.arg_keywords"))
     parser.add_argument("--semantic", choices=("on", "off"), help=t("search.arg_semantic"))
@@ -44,15 +44,15 @@ def run(args: Namespace, job: Job) -> Result:
             return result
     root = find_book(args.book)
     # The model loads first, so that the book is held only for a moment.
-    awake = not args.keywords and _works(searching.wake, job)
+    awake = not args.keywords and _works(book_search.wake, job)
     with Project.reading(root, job, hold=True) as project:
-        finder = searching.Finder(project, job)
+        finder = book_search.Finder(project, job)
         finder.refresh()
         semantic = awake and _works(partial(_covered, finder, job), job)
         hits = finder.search(
             text,
             before=args.before,
-            kinds=searching.SCOPES.get(args.scope),
+            kinds=book_search.SCOPES.get(args.scope),
             limit=args.limit,
             meaning=semantic,
         )
@@ -68,7 +68,7 @@ def _shown(book: Book, hit: Hit) -> str:
         text = f"{text[:start]}【{text[start:end]}】{text[end:]}"
     line = t("search.line", line=hit.line) if hit.line else ""
     return (
-        " · ".join(filter(None, (searching.place_of(book, hit), t(f"search.kind_{hit.kind}"), line)))
+        " · ".join(filter(None, (book_search.place_of(book, hit), t(f"search.kind_{hit.kind}"), line)))
         + f"\n    {' '.join(text.split())}"
     )
 
@@ -82,7 +82,7 @@ def _works(step: Callable[[], object], job: Job) -> bool:
         return False
 
 
-def _covered(finder: searching.Finder, job: Job) -> int:
+def _covered(finder: book_search.Finder, job: Job) -> int:
     done, total = finder.coverage()
     if done < total:
         job.warn(t("search.behind", done=done, total=total))
@@ -92,10 +92,10 @@ def _covered(finder: searching.Finder, job: Job) -> int:
 def _switch_on(args: Namespace, changes: dict[str, str], job: Job) -> Result:
     choice = embedder.chosen().model_copy(update=({"folder": ""} if "model" in changes else {}) | changes)
     with Project.writing(find_book(args.book), job) as project:
-        if not (choice.folder or choice.present or confirm(searching.consent(choice), args.yes)):
+        if not (choice.folder or choice.present or confirm(book_search.consent(choice), args.yes)):
             raise Cancelled
-        searching.agree(choice, job)
-        finder = searching.Finder(project, job)
+        book_search.agree(choice, job)
+        finder = book_search.Finder(project, job)
         finder.refresh()
         embedded, (_, total) = finder.embed(), finder.coverage()
     data = {"hits": [], "semantic": True, "model": choice.name, "embedded": embedded, "passages": total}
@@ -103,5 +103,5 @@ def _switch_on(args: Namespace, changes: dict[str, str], job: Job) -> Result:
 
 
 def _switch_off() -> Result:
-    searching.decline()
+    book_search.decline()
     return Result({"hits": [], "semantic": False}, t("search.switched_off"))

@@ -1,10 +1,10 @@
 import argparse
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
 
 

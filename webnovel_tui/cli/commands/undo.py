@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.output import Result
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revising.changing import Outcome, undo
+from webnovel_tui.workflows.revise.book_change import Outcome, undo
 
 
 def arguments(parser: ArgumentParser) -> None:

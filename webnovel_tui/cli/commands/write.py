@@ -1,17 +1,17 @@
 import argparse
 from typing import Any
 
-from webnovel_tui.book import backup
-from webnovel_tui.book.layout import find_book
 from webnovel_tui.cli.commands.commit import verdict
 from webnovel_tui.cli.main import chapter_number
 from webnovel_tui.cli.output import Result, confirm, interactive, say, stopped
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import find_book
+from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import briefing
-from webnovel_tui.workflows.write.run import BACKUP, DONE, Run
+from webnovel_tui.workflows.write import brief_step
+from webnovel_tui.workflows.write.driver import BACKUP, DONE, Run
 from webnovel_tui.workflows.write.task import Task
 
 # By the last step that is done.
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace, job: Job) -> Result:
     with Project.writing(find_book(args.book), job) as project:
         task = Task(project, args.number, job, args.mode or "default", args.no_model)
         if args.note is not None:
-            briefing.set_note(task, args.note)
+            brief_step.set_note(task, args.note)
         steps = Run(task, approve)
         try:
             reached = steps.until(args.until)

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import inf
 
-from webnovel_tui.book.finder import NameFinder
-from webnovel_tui.book.text import body
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.judge import Kind, is_title, judge, surname
+from webnovel_tui.manuscript.names.classifier import Kind, is_title, judge, surname
+from webnovel_tui.text.name_finder import NameFinder
+from webnovel_tui.text.prose import body
 
 # Judging a block at a time keeps memory flat, and lets a name that lives in one arc stand out there.
 _BLOCK = 1_000_000
@@ -78,7 +78,7 @@ def _blocks(prose: Mapping[int, str]) -> Iterator[tuple[int, str]]:
 
 
 def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tuple[Kind, float, int]]:
-    from webnovel_tui.manuscript.names.strings import repeated
+    from webnovel_tui.manuscript.names.candidates import repeated
 
     likely: dict[str, tuple[Kind, float, int]] = {}
     counts = {}

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from webnovel_tui.book import dictionary
+from webnovel_tui.text import dictionary
 
 
 def _words(listing: str) -> set[str]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import httpx
 
-from webnovel_tui.book import files, network
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.storage import files, proxies
 
 # A blocked site answers nothing at all, and a working one answers well within this.
 SILENCE_SECONDS = 15.0
@@ -51,7 +51,7 @@ class _Transfer:
 
     def run(self) -> None:
         host = httpx.URL(self.address).host
-        transport = httpx.HTTPTransport(proxy=network.proxy_for(self.address))
+        transport = httpx.HTTPTransport(proxy=proxies.proxy_for(self.address))
         try:
             with httpx.Client(transport=transport, timeout=SILENCE_SECONDS, follow_redirects=True) as client:
                 self._receive(client)

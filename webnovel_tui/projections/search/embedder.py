@@ -9,12 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from webnovel_tui.book import files, userconfig, userdirs
 from webnovel_tui.book.config import Open
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.search.runner import Runner, RunnerError, catalogue
+from webnovel_tui.storage import files, userconfig, userdirs
 
 DEFAULT_MODEL = "BAAI/bge-small-zh-v1.5"
 # Offered when the hub itself cannot be reached, as from mainland China. Volunteers run it.

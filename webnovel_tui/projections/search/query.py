@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add
 
-from webnovel_tui.book.text import INVISIBLE
+from webnovel_tui.text.prose import INVISIBLE
 
 Aliases = Mapping[str, Sequence[str]]
 Span = tuple[int, int]

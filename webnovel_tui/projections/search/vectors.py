@@ -12,8 +12,8 @@ from typing import Any
 
 import apsw
 
-from webnovel_tui.book import fence
 from webnovel_tui.projections.search.store import KINDS, Place, chapter_bound
+from webnovel_tui.storage import fence
 
 _CANDIDATES = 300
 _SAMPLE = 256  # The earliest passages stand for the book, so no later chapter moves an earlier answer.

@@ -6,24 +6,16 @@ from typing import Any
 import apsw
 from pydantic_core import to_json
 
-from webnovel_tui.book.text import count
 from webnovel_tui.commits.artifacts import as_uncertain
+from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.commits.rulings import stored
-from webnovel_tui.commits.stated import facts_of
 from webnovel_tui.facts import attributes, storage
 from webnovel_tui.facts.accounts import entry_of
-from webnovel_tui.facts.kinds import (
-    AccountEntry,
-    Alias,
-    Fact,
-    Introduction,
-    Knowledge,
-    Secret,
-    State,
-)
+from webnovel_tui.facts.kinds import AccountEntry, Alias, Fact, Introduction, Knowledge, Secret, State
 from webnovel_tui.facts.state import accumulates
 from webnovel_tui.projections.fold import ALWAYS, Folded
 from webnovel_tui.projections.index import SHIFT, bound
+from webnovel_tui.text.prose import count
 
 SAMPLE_SCORE, SAMPLE_LENGTH = 80, 200
 

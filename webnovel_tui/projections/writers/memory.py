@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from webnovel_tui.book import files
-from webnovel_tui.book.layout import Layout
 from webnovel_tui.facts.kinds import Relation, State, ThreadStep
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout
 
 _ARRAYS = {
     "character_state": "character_state",

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import Field
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Lenient, Open
 from webnovel_tui.commits.rulings import Ruling, stored
@@ -18,6 +17,7 @@ from webnovel_tui.facts.state import EntityState, decided
 from webnovel_tui.facts.vocabulary import ITEM
 from webnovel_tui.interchange.rows import Amount
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.storage import files
 
 STATUSES = ("booked", "pending", "spent", "lost", "rejected")
 _EDITABLE = ("name", "owner", "status", "risk")

@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.contracts.store import put
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.attributes import LOCATION, REALM, attribute_of
 from webnovel_tui.facts.threads import USUAL_SPAN, Thread
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.storage import files
 
 _parsed = lru_cache(maxsize=20_000)(from_json)
 

@@ -2,12 +2,12 @@
 
 import json
 
-from webnovel_tui.book import files
-from webnovel_tui.book.layout import Layout
 from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.facts.kinds import Appearance, State, ThreadStep
 from webnovel_tui.facts.wording import Namer, value_label
 from webnovel_tui.projections.fold import Folded
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout
 
 _STEPS = {"open": "埋设", "advance": "推进", "close": "回收"}
 

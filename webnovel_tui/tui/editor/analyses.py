@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from textual.timer import Timer
 
-from webnovel_tui.book import crashlog
-from webnovel_tui.book.text import printable
+from webnovel_tui.storage import crashlog
+from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.area import ProseArea
 
 T = TypeVar("T")

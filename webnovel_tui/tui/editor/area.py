@@ -12,11 +12,11 @@ from textual.binding import Binding, BindingType
 from textual.document._document import Location, Selection
 from textual.widgets import TextArea
 
-from webnovel_tui.book import words
-from webnovel_tui.book.text import INDENT
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.editor import clipboard
+from webnovel_tui.text import words
+from webnovel_tui.text.prose import INDENT
 from webnovel_tui.tui.editor.edits import EditedProse
+from webnovel_tui.tui.widgets import clipboard
 
 # ctrl+a selects everything, as in Word.
 _REKEYED = {"home,ctrl+a": "home", "end,ctrl+e": "end", "f7": "ctrl+a"}

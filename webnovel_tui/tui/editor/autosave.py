@@ -7,7 +7,7 @@ from functools import partial
 
 from textual.timer import Timer
 
-from webnovel_tui.book import desk
+from webnovel_tui.book import daily_tally
 from webnovel_tui.errors import UserError
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.buffer import Buffer
@@ -68,7 +68,7 @@ class Autosave:
         saved = buffer.save(text, revision)
         if typed and buffer.number:
             try:
-                desk.record_typed(buffer.book, buffer.number, typed)
+                daily_tally.record_typed(buffer.book, buffer.number, typed)
             except UserError as error:
                 self.tally_error = "" if buffer.trouble else str(error)
         return saved, buffer.saved != before

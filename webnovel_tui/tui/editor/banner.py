@@ -7,7 +7,7 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.widgets import Static
 
-from webnovel_tui.book.text import printable
+from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.widgets import links
 
 

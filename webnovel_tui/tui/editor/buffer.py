@@ -6,12 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from webnovel_tui.book import diff, files, stranded
+from webnovel_tui.book import rescued_text
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.register import Seen
-from webnovel_tui.book.survey import Survey, survey
-from webnovel_tui.book.text import INDENT, MAX_CHARACTERS, body, count
+from webnovel_tui.book.file_register import Seen
 from webnovel_tui.errors import UserError
+from webnovel_tui.storage import files
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import INDENT, MAX_CHARACTERS, body, count
+from webnovel_tui.workflows.reconcile.survey import Survey, survey
 
 _SNAPSHOT_SECONDS = 600
 _SNAPSHOT_LOSS = 200
@@ -241,7 +243,7 @@ class Buffer:
             self.path = self.path.with_stem(f"{self.path.stem}-找回")
 
     def _rescues(self) -> list[Path]:
-        return stranded.places(self.book, self._id, self.path)
+        return rescued_text.places(self.book, self._id, self.path)
 
     def _rescue(self, text: str) -> None:
         self.rescue = None

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from webnovel_tui.book import files
-from webnovel_tui.book.diff import Hunk
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.editor import clipboard
+from webnovel_tui.storage import files
+from webnovel_tui.text.diff import Hunk
 from webnovel_tui.tui.editor.buffer import Buffer, read_limited
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
+from webnovel_tui.tui.widgets import clipboard
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.editor.pane import EditorPane

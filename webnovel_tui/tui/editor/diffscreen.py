@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.editor.diffview import DiffView
-from webnovel_tui.tui.screens.dialogs import Dialog, DialogKey
+from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import MUTED, Words, plain
 
 

@@ -10,10 +10,10 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.diff import Hunk
-from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
+from webnovel_tui.text import diff
+from webnovel_tui.text.diff import Hunk
+from webnovel_tui.text.prose import printable
 
 _CONTEXT = 40
 _LEAST_SHARED = 0.25

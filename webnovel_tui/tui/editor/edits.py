@@ -10,9 +10,9 @@ from textual.document._edit import Edit
 from textual.message import Message
 from textual.widgets import TextArea
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.text import MAX_CHARACTERS, count, normalise
 from webnovel_tui.i18n import t
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import MAX_CHARACTERS, count, normalise
 from webnovel_tui.tui.editor.highlights import line_starts
 from webnovel_tui.tui.editor.view import ProseView
 

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.widgets.links import Links, button

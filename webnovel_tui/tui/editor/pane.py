@@ -16,11 +16,13 @@ from textual.document._history import EditHistory
 from textual.message import Message
 from textual.widgets import TextArea
 
-from webnovel_tui.book import desk, diff, fence, files
+from webnovel_tui.book import daily_tally
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.text import locate, printable
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.storage import fence, files
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import locate, printable
 from webnovel_tui.tui.editor import conflicts
 from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
 from webnovel_tui.tui.editor.area import ProseArea
@@ -260,7 +262,7 @@ class EditorPane(Vertical):
         self.replace_text(text)
         saved = self.save()
         if saved and generated and self.number:
-            desk.record_generated(self.book, diff.amount(old, text, "added"))
+            daily_tally.record_generated(self.book, diff.amount(old, text, "added"))
         return saved
 
     async def propose(

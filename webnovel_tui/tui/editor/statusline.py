@@ -5,9 +5,9 @@ from collections.abc import Callable
 from textual.content import Content
 from textual.widget import Widget
 
-from webnovel_tui.book.text import body
 from webnovel_tui.checks.style.marks import is_chinese
 from webnovel_tui.i18n import t
+from webnovel_tui.text.prose import body
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.widgets.text import MUTED, line, pad, plain
 

@@ -13,10 +13,10 @@ from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widgets import TextArea
 
-from webnovel_tui.book.text import printable
-from webnovel_tui.tui.editor import wrapping
+from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.highlights import Highlights, Span
-from webnovel_tui.tui.widgets.steady import Steady
+from webnovel_tui.tui.patches import line_breaking
+from webnovel_tui.tui.patches.layout import Steady
 
 
 class ProseView(TextArea, Steady):
@@ -47,7 +47,7 @@ class ProseView(TextArea, Steady):
     typewriter = reactive(False, init=False)
 
     def __init__(self, text: str = "", *, id: str | None = None) -> None:
-        wrapping.install()
+        line_breaking.install()
         self.highlights = Highlights()
         self._rows: LRUCache[tuple[str, tuple[Span, ...], int], Strip] = LRUCache(512)
         super().__init__(text, id=id, max_checkpoints=10_000, highlight_cursor_line=False)
@@ -102,10 +102,12 @@ class ProseView(TextArea, Steady):
 
     def _draw(self, words: str, spans: tuple[Span, ...], width: int) -> Strip:
         words = printable(words)
-        text = Text(expand_tabs_inline(words, wrapping.TAB_CELLS), end="")
+        text = Text(expand_tabs_inline(words, line_breaking.TAB_CELLS), end="")
         for start, end, style in spans:
             if "\t" in words:
-                start, end = (len(expand_tabs_inline(words[:at], wrapping.TAB_CELLS)) for at in (start, end))
+                start, end = (
+                    len(expand_tabs_inline(words[:at], line_breaking.TAB_CELLS)) for at in (start, end)
+                )
             text.stylize(self._style(style), start, end)
         strip = Strip(text.render(self.app.console), cell_len(text.plain))
         return strip.adjust_cell_length(width).apply_style(self.rich_style)

@@ -1,1 +1,1 @@
-"""One module a feature, each exposing `FEATURE`. All load at start-up, so heavy imports wait in handlers."""
+"""One folder a feature. Its `feature.py` loads at start-up, and the rest of it on first use."""

@@ -1,1 +1,1 @@
-"""Parts that any feature may use. Each shows the text it is given as text, never as markup."""
+"""Parts that know nothing of a book. Each shows the text it is given as text, never as markup."""

@@ -9,10 +9,10 @@ from textual import events
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
-from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.editor import clipboard
-from webnovel_tui.tui.widgets.steady import Steady
+from webnovel_tui.text.prose import printable
+from webnovel_tui.tui.patches.layout import Steady
+from webnovel_tui.tui.widgets import clipboard
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, line, plain
 
 PAGE = 150

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from textual.content import Content
 
-from webnovel_tui.book.text import printable
 from webnovel_tui.i18n import t
+from webnovel_tui.text.prose import printable
 
 Words = str | Content
 MUTED = "$text-muted"

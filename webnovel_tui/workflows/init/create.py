@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import safe_stem
-from webnovel_tui.book.layout import is_book
 from webnovel_tui.contracts.master import refresh_master
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.reasoning.route import route
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import is_book
 from webnovel_tui.workflows.init import documents, questions
 
 # Also kept in book.toml, for `project_info`. The settings files are the copy that the author edits.

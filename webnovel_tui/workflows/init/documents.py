@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from webnovel_tui.book import files
 from webnovel_tui.book.config import VOLUME_LENGTH, Targets
-from webnovel_tui.book.layout import Layout
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout
 from webnovel_tui.workflows.init.questions import BY_KEY, COUNTS, asked_in, count_in
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.tables import table

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from webnovel_tui.book import files, userdirs
 from webnovel_tui.book.config import Targets
 from webnovel_tui.i18n import t
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.reasoning.route import route
+from webnovel_tui.storage import files, userdirs
 from webnovel_tui.workflows.init import documents
 from webnovel_tui.workflows.init.questions import STEPS, Answers, given
 

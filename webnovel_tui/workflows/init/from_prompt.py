@@ -6,19 +6,19 @@ from pydantic import BaseModel, Field
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import VOLUME_LENGTH
-from webnovel_tui.book.layout import Layout, is_book
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.knowledge.registry import ROUTES
 from webnovel_tui.llm.gateway import Call, Gateway
+from webnovel_tui.storage.layout import Layout, is_book
 from webnovel_tui.workflows.init import questions
 from webnovel_tui.workflows.init.create import create, require_free
 from webnovel_tui.workflows.init.ideas import shape
 from webnovel_tui.workflows.init.length import stated_length
 from webnovel_tui.workflows.plan.additions import Anchor, Text
-from webnovel_tui.workflows.plan.material import ROLE
+from webnovel_tui.workflows.plan.prompt_material import ROLE
 
 _VOLUMES_AHEAD = 12
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
-from webnovel_tui.book.text import shorten
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import Library, library
@@ -16,10 +15,11 @@ from webnovel_tui.knowledge.search import words, written_for
 from webnovel_tui.llm.gateway import Call, Gateway, ModelError
 from webnovel_tui.reasoning.collect import suggestions
 from webnovel_tui.reasoning.route import GENERAL, Route, canonical_of, route
+from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.init.draft import Draft
 from webnovel_tui.workflows.init.questions import BY_KEY, BY_LABEL, COUNTS, Answers, Question, asked_in, given
 from webnovel_tui.workflows.plan.additions import Text
-from webnovel_tui.workflows.plan.material import ROLE, genre_notes
+from webnovel_tui.workflows.plan.prompt_material import ROLE, genre_notes
 
 OFFERED = 3
 _FROM_TABLES = 6

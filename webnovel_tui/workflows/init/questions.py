@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from webnovel_tui.book.numerals import parse_number
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t, t_or
+from webnovel_tui.text.numerals import parse_number
 
 Answers = dict[str, str]
 

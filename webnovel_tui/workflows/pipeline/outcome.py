@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.pipeline.diagnosing import Standing
-from webnovel_tui.workflows.pipeline.shift import Progress
+from webnovel_tui.workflows.pipeline.diagnosis import Standing
+from webnovel_tui.workflows.pipeline.run_context import Progress
 
 _MOST_DETAILS = 20
 

@@ -5,41 +5,41 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from webnovel_tui.book import files
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.layout import Layout, is_book
-from webnovel_tui.book.lock import BookLock
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
 from webnovel_tui.llm.settings import ALIASES, ROLES, role_label
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout, is_book
+from webnovel_tui.storage.lock import BookLock
 from webnovel_tui.workflows.init.create import require_free
 from webnovel_tui.workflows.init.from_prompt import create_from_prompt
 from webnovel_tui.workflows.pipeline import (
-    approving,
-    cocreating,
-    delivering,
-    looks,
-    rewriting,
-    second_look,
-    writing,
+    approvals,
+    cocreate_stage,
+    deliver_stage,
+    review_results,
+    review_stage,
+    rewrite_stage,
+    write_stage,
 )
 from webnovel_tui.workflows.pipeline import state as states
-from webnovel_tui.workflows.pipeline.cocreating import Ask
+from webnovel_tui.workflows.pipeline.cocreate_stage import Ask
 from webnovel_tui.workflows.pipeline.options import Options, Scope
-from webnovel_tui.workflows.pipeline.shift import Progress, Shift
+from webnovel_tui.workflows.pipeline.run_context import Progress, Shift
 from webnovel_tui.workflows.pipeline.state import Proof, State
 from webnovel_tui.workflows.project import Project
 
 _STAGES = {
-    "write": (writing.run, writing.prove),
-    "review": (second_look.run, second_look.prove),
-    "rewrite": (rewriting.run, rewriting.prove),
-    "deliver": (delivering.run, delivering.prove),
+    "write": (write_stage.run, write_stage.prove),
+    "review": (review_stage.run, review_stage.prove),
+    "rewrite": (rewrite_stage.run, rewrite_stage.prove),
+    "deliver": (deliver_stage.run, deliver_stage.prove),
 }
 _ROLES = {
-    "cocreate": (cocreating.ROLE,),
+    "cocreate": (cocreate_stage.ROLE,),
     "write": ROLES,
     "review": ("reviewer",),
     "rewrite": ("reviewer", "extractor"),
@@ -155,9 +155,9 @@ class Pipeline:
         shift = self._shift()
         shift.project.sync(self.job)
         if {"write", "review", "rewrite"} & set(self.options.stages):
-            rewriting.finish_passed(shift)
+            rewrite_stage.finish_passed(shift)
         for number in shift.project.book.chapters() if self.options.restart else ():
-            rewriting.try_afresh(shift.task(number))
+            rewrite_stage.try_afresh(shift.task(number))
 
     def _prove(self, stage: str) -> Proof:
         return prove(self.project, self.state, stage, self.options.scope)
@@ -191,7 +191,7 @@ class Pipeline:
 
     def _texts(self) -> dict[int, str]:
         book = self.project and self.project.book
-        return {number: looks.sha_of(book, number) for number in book.chapters()} if book else {}
+        return {number: review_results.sha_of(book, number) for number in book.chapters()} if book else {}
 
     def _edited_since(self, before: dict[int, str]) -> bool:
         """By the author, whose work beside a run leaves a stage open but is no reason to stop."""
@@ -208,13 +208,13 @@ class Pipeline:
         if stage != "cocreate":
             shift, note = self._shift(), self.options.note
             if stage == "write" and note is not None and note != self.state.note:
-                approving.leave_note(shift.project, note)
+                approvals.leave_note(shift.project, note)
                 self.state.note = note
                 states.save(self.root, self.state)
             return _STAGES[stage][0](shift)
         if self.ask is None:
             raise UsageError("pipeline.no_terminal")
-        cocreating.run(self.root, self.state, self.gateway, self.ask)
+        cocreate_stage.run(self.root, self.state, self.gateway, self.ask)
 
     def _holds(self, stage: str, *, ours: bool = False) -> bool:
         """If the changes since were `ours`, the files need not be as they were recorded."""

@@ -6,12 +6,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from webnovel_tui.book import assets, files
+from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
-from webnovel_tui.book.layout import Layout
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.storage import files
+from webnovel_tui.storage.layout import Layout
 from webnovel_tui.workflows.pipeline.options import Options, Scope
 
 # A stale stage ran to its end, and the book has changed since. An invalid one stopped part way.

@@ -1,11 +1,11 @@
 """One chapter through Steps 1-6 with nobody to ask."""
 
-from webnovel_tui.book import morning
-from webnovel_tui.book.text import count, sentences
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.write import briefing, drafting, polishing
-from webnovel_tui.workflows.write.run import POLISH, REVIEW, Run
+from webnovel_tui.text.prose import count, sentences
+from webnovel_tui.workflows.pipeline import morning_queue
+from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
+from webnovel_tui.workflows.write.driver import POLISH, REVIEW, Run
 from webnovel_tui.workflows.write.task import Task
 
 # A draft that takes this share of its text from one of the last few chapters has moved nothing on.
@@ -22,17 +22,17 @@ def finish(task: Task, rounds: int) -> None:
     require_free(task)
     _restore(task)
     if not count(task.text):
-        morning.mark(task.book, task.number, unread=True)
-        briefing.approve_unseen(task)
+        morning_queue.mark(task.book, task.number, unread=True)
+        brief_step.approve_unseen(task)
     steps = Run(task, lambda question, subject: _require_progress(task, subject), rounds)
     try:
         if steps.until(REVIEW) == POLISH and task.origin != "model":
             text = task.text
-            polishing.apply(task, polishing.Polish(text, text, text), text)
+            polish_step.apply(task, polish_step.Polish(text, text, text), text)
         steps.until()
     except UserError:
         if not count(task.text):
-            morning.mark(task.book, task.number, unread=False)
+            morning_queue.mark(task.book, task.number, unread=False)
         raise
 
 
@@ -45,16 +45,16 @@ def _restore(task: Task) -> None:
 
 
 def _require_progress(task: Task, subject: str) -> bool:
-    take = drafting.waiting(task)
-    if take and subject == drafting.text_of(task, take):
+    take = draft_step.waiting(task)
+    if take and subject == draft_step.text_of(task, take):
         for earlier in range(max(1, task.number - _LOOKED_BACK), task.number):
             told = set(sentences(task.book.text(earlier)))
             if sum(count(one) for one in sentences(subject) if one in told) > _COPIED * count(subject):
-                drafting.reject(task, take)
+                draft_step.reject(task, take)
                 raise NeedsAuthor(
                     "pipeline.repeats_chapter",
                     chapter=task.label,
                     earlier=task.book.label(earlier),
-                    path=drafting.path_of(task, take),
+                    path=draft_step.path_of(task, take),
                 )
     return True

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from webnovel_tui.book import files
-from webnovel_tui.book.settings import about
+from webnovel_tui.book.bible import about
 from webnovel_tui.contracts.master import master_outline
+from webnovel_tui.storage import files
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.tables import fill
 from webnovel_tui.workflows.plan.volume import Volume

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from webnovel_tui.book import clock, markdown
-from webnovel_tui.book.numerals import NUMBER, parse_number, runs
 from webnovel_tui.book.outlines import Outline
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.i18n import t
+from webnovel_tui.text import markdown, story_time
+from webnovel_tui.text.numerals import NUMBER, parse_number, runs
 from webnovel_tui.workflows.plan import forms
 
 NEEDED = {"goal": "目标", "cbn": "CBN", "cpns": "CPNs", "cen": "CEN"}
@@ -65,35 +65,37 @@ def timeline(
 
 def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[Fault]:
     """Time runs forward and countdowns keep step, outside marked flashbacks."""
-    ordered = [time for time in times if not clock.OUT_OF_ORDER.search(time.anchor + time.gap + time.note)]
+    ordered = [
+        time for time in times if not story_time.OUT_OF_ORDER.search(time.anchor + time.gap + time.note)
+    ]
     dated: PlannedTime | None = None
     for time in ordered:
-        now = clock.moment(time.anchor)
+        now = story_time.moment(time.anchor)
         # A long gap carries a date without a year into the next one.
-        leap = now.year is None and now.month and (clock.duration(time.gap) or (0, 0))[1] > 150
-        if dated and not leap and clock.backwards(clock.moment(dated.anchor), now):
+        leap = now.year is None and now.month and (story_time.duration(time.gap) or (0, 0))[1] > 150
+        if dated and not leap and story_time.backwards(story_time.moment(dated.anchor), now):
             yield _fault(
                 "backwards", file, time.chapter, now=time.anchor, earlier=dated.chapter, then=dated.anchor
             )
         if now.counter is not None or now.month or now.year is not None:
             dated = time
-    for before, time in pairwise(time for time in ordered if clock.countdowns(time.countdown)):
-        if not clock.RESET.search(time.countdown + time.note):
+    for before, time in pairwise(time for time in ordered if story_time.countdowns(time.countdown)):
+        if not story_time.RESET.search(time.countdown + time.note):
             yield from _countdown(before, time, file)
 
 
-def _elapsed(before: PlannedTime, time: PlannedTime) -> clock.Days | None:
-    if days := clock.days_between(clock.moment(before.anchor), clock.moment(time.anchor)):
+def _elapsed(before: PlannedTime, time: PlannedTime) -> story_time.Days | None:
+    if days := story_time.days_between(story_time.moment(before.anchor), story_time.moment(time.anchor)):
         return days
-    gap = clock.duration(time.gap) if time.chapter == before.chapter + 1 else None
+    gap = story_time.duration(time.gap) if time.chapter == before.chapter + 1 else None
     # The gap may be counted from the start of the chapter before or from its end.
-    return gap and (gap[0], gap[1] + (clock.duration(before.span) or (0, 1))[1])
+    return gap and (gap[0], gap[1] + (story_time.duration(before.span) or (0, 1))[1])
 
 
 def _countdown(before: PlannedTime, time: PlannedTime, file: str) -> Iterator[Fault]:
     was, now, days = (
-        clock.countdowns(before.countdown),
-        clock.countdowns(time.countdown),
+        story_time.countdowns(before.countdown),
+        story_time.countdowns(time.countdown),
         _elapsed(before, time),
     )
     if len(was) == len(now) == 1 and "" in (*was, *now):
@@ -146,8 +148,8 @@ def outlines(
 
 
 def _disagree(time: PlannedTime, planned: PlannedTime) -> bool:
-    days = clock.days_between(clock.moment(planned.anchor), clock.moment(time.anchor))
-    here, there = (set(clock.countdowns(each.countdown).values()) for each in (time, planned))
+    days = story_time.days_between(story_time.moment(planned.anchor), story_time.moment(time.anchor))
+    here, there = (set(story_time.countdowns(each.countdown).values()) for each in (time, planned))
     return bool(days and days != (0, 0)) or bool(here and there and not here & there)
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from webnovel_tui.book import markdown
-from webnovel_tui.book.numerals import NUMBER, parse_number
 from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.text import markdown
+from webnovel_tui.text.numerals import NUMBER, parse_number
 from webnovel_tui.workflows.plan.tables import fill, table
 
 FILES = BEATS, TIMELINE, OUTLINES = "节拍表", "时间线", "详细大纲"

@@ -9,18 +9,19 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from webnovel_tui.book import files, outlines, timeline
-from webnovel_tui.book.numerals import runs
+from webnovel_tui.book import outlines, timeline
 from webnovel_tui.contracts.master import refresh_master
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway, ModelError, Total
-from webnovel_tui.workflows.plan import additions, checks, forms, material
+from webnovel_tui.storage import files
+from webnovel_tui.text.numerals import runs
+from webnovel_tui.workflows.plan import additions, checks, forms, prompt_material
 from webnovel_tui.workflows.plan.additions import Additions
 from webnovel_tui.workflows.plan.checks import Fault
-from webnovel_tui.workflows.plan.drafting import Drafting, Unusable
+from webnovel_tui.workflows.plan.model_plan import Drafting, Unusable
 from webnovel_tui.workflows.plan.volume import Volume
 from webnovel_tui.workflows.project import Project
 
@@ -91,11 +92,11 @@ class Planner:
     def estimate(self, gateway: Gateway) -> Total:
         """Roughly what the rest of the volume will cost."""
         left, untimed = len(self.volume.to_outline()), len(self._untimed())
-        background = material.background(self.volume, self.project.ledger, self.volume.span[0])
+        background = prompt_material.background(self.volume, self.project.ledger, self.volume.span[0])
         prompt = sum(len(str(part)) for part in background.values()) + 2500
         sizes = [1800] * (bool(left) and self.volume.beats_blank()) + [45 * untimed] * bool(untimed)
         sizes += [450 * min(BATCH, left - done) for done in range(0, left, BATCH)] + [1200] * bool(left)
-        return sum((gateway.forecast(material.ROLE, prompt, size) for size in sizes), gateway.spent)
+        return sum((gateway.forecast(prompt_material.ROLE, prompt, size) for size in sizes), gateway.spent)
 
     def propose(self, job: Job, gateway: Gateway | None) -> Proposal | None:
         """The next thing to approve, or None at the end. With no gateway, only what code can work out."""
@@ -123,7 +124,9 @@ class Planner:
             return None
         job.status(t("plan.reading"))
         self.project.sync(job)
-        background = material.background(volume, self.project.ledger, batch[0] if batch else volume.span[0])
+        background = prompt_material.background(
+            volume, self.project.ledger, batch[0] if batch else volume.span[0]
+        )
         background |= state.model_dump(include={"note", "feedback", "rejected"})
         drafting = Drafting(volume, gateway, background, self._folder, state.attempt)
         if not batch:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from webnovel_tui.book import markdown, outlines, timeline
-from webnovel_tui.book.text import normalise
+from webnovel_tui.book import outlines, timeline
 from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.text import markdown
+from webnovel_tui.text.prose import normalise
 from webnovel_tui.workflows.plan import checks, forms
 
 _ELIDED = re.compile(

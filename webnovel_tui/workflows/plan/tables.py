@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
-from webnovel_tui.book import markdown
-from webnovel_tui.book.numerals import number_in
+from webnovel_tui.text import markdown
+from webnovel_tui.text.numerals import number_in
 
 Cells = Mapping[str, str]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from webnovel_tui.book import diff
-from webnovel_tui.book.text import body, count, locate
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.projections.roster import Roster
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import body, count, locate
 
 _NUMBER = r"\d+(?:\.\d+)?|(?!一[下眼声样边直起定些点阵切般旁会向])[零〇一二两三四五六七八九十百千万亿半]+"
 _NEGATION = r"[不没未无非别莫勿否]|\b(?:not|no|never)\b|n't"

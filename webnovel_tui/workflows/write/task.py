@@ -10,15 +10,17 @@ from typing import Any
 
 from pydantic import Field
 
-from webnovel_tui.book import desk, diff, files
+from webnovel_tui.book import daily_tally
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import Open
-from webnovel_tui.book.text import count
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Call, Gateway
+from webnovel_tui.storage import files
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.project import Project
 
 # From the most thorough to the least.
@@ -185,4 +187,4 @@ class Task:
             raise NeedsAuthor("write.changed_meanwhile", chapter=self.label)
         self.book.write_chapter(self.number, new, reason)
         if generated:
-            desk.record_generated(self.book, diff.amount(old, new, "added"))
+            daily_tally.record_generated(self.book, diff.amount(old, new, "added"))

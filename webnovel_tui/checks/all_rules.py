@@ -1,0 +1,92 @@
+"""Every rule over one chapter: the one entry for the problems pane, `check` and the review step."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.checks import preferences
+from webnovel_tui.checks.continuity import rules
+from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, Case
+from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.style import wording
+from webnovel_tui.checks.style.degenerate import degenerate
+from webnovel_tui.checks.style.pairs import unpaired
+from webnovel_tui.checks.style.repetition import repetition
+from webnovel_tui.checks.style.typesetting import fix_all, typesetting
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.interchange.summary import digest_of
+from webnovel_tui.text.prose import MAX_CHARACTERS, count
+
+if TYPE_CHECKING:
+    from webnovel_tui.commits.commit import Commit
+    from webnovel_tui.facts.kinds import Fact
+    from webnovel_tui.projections.ledger import Ledger
+
+_SHORT, _LONG = 0.6, 1.6
+
+
+def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
+    """In the order of the text, then what concerns the whole chapter; without what the author silenced."""
+    if len(text) > MAX_CHARACTERS:
+        raise UserError("checks.too_long", limit=MAX_CHARACTERS)
+    chosen = preferences.load(book)
+    recent = _recent(book, number, max(chosen.recent_chapters, LOOK_BACK))
+    compared = {n: earlier for n, earlier in recent.items() if n >= number - chosen.recent_chapters}
+    case = Case(book, ledger, number, text, recent) if ledger else None
+    names = {book.config.project.protagonist, *(mention.text for mention in (case.mentions if case else ()))}
+    findings = [
+        *(rules.check(case) if case else ()),
+        *typesetting(text),
+        *unpaired(text),
+        *wording.placeholders(text),
+        *wording.long_paragraphs(text, chosen.paragraph_characters),
+        *wording.stock_phrases(text),
+        *wording.listed_words(text, preferences.word_list(book)),
+        *repetition(text, compared, names, book.label),
+        *degenerate(text),
+        *_against_plan(book, number, text),
+    ]
+    findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
+    return chosen.audible(findings, number, text)
+
+
+def check_commit(
+    book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact] | None = None
+) -> list[Finding]:
+    """What a commit's facts contradict. Give `facts` for one that is not booked yet."""
+    number, time = commit.number, digest_of(commit.extraction_result).time
+    case = Case(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
+    return preferences.load(book).audible(rules.check_facts(case), number, text)
+
+
+def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
+    """Every certain typesetting fix, or those on `lines`, but for what the author silenced."""
+    chosen = preferences.load(book)
+
+    def find(current: str) -> list[Finding]:
+        findings = [each for each in typesetting(current) if lines is None or each.line in lines]
+        return chosen.audible(findings, number, current)
+
+    return fix_all(text, find)
+
+
+def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
+    texts = {}
+    for earlier in range(max(1, number - how_many), number):
+        try:
+            texts[earlier] = book.text(earlier)
+        except UserError:
+            continue  # That chapter says what is wrong with it when it is opened.
+    return texts
+
+
+def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:
+    if book.outline(number) is None:
+        yield Finding("no-outline", "outline", "low", 0, "", t("checks.no-outline"))
+    length, target = count(text), book.config.targets.chapter_characters
+    if length and not target * _SHORT <= length <= target * _LONG:
+        rule = "too-short" if length < target else "too-long"
+        yield Finding(rule, "outline", "low", 0, "", t(f"checks.{rule}", length=length, target=target))

@@ -1,0 +1,1 @@
+"""The git repositories that hold a book's backups, through dulwich."""

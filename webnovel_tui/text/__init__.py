@@ -1,0 +1,1 @@
+"""Chinese text with no book in sight: counting, numerals, story time, words, similarity and diffs."""

@@ -1,0 +1,1 @@
+"""The welcome screen, opening and closing books, and leaving."""

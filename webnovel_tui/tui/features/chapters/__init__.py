@@ -1,0 +1,1 @@
+"""Moving between chapters, starting one, and naming it."""

@@ -1,0 +1,1 @@
+"""The day's count, the goal and the calendar."""

@@ -1,0 +1,1 @@
+"""Saving, finding, focus mode and the author's other editor."""

@@ -1,0 +1,1 @@
+"""The palette, the menu, the help and the first-run card."""

@@ -1,0 +1,1 @@
+"""Adopting a webnovel-writer book, and the health report."""

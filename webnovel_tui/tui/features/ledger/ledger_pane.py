@@ -1,0 +1,133 @@
+"""What the ledger's panes share: facts as rows, a page inside a row, and the keys that rule on a fact."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from webnovel_tui.facts.kinds import Fact, Introduction
+from webnovel_tui.facts.wording import term
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
+from webnovel_tui.tui.shell.list_pane import Key, ListPane
+from webnovel_tui.tui.widgets.rows import TOP, Row
+from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
+
+if TYPE_CHECKING:
+    from webnovel_tui.projections.ledger import Ledger
+    from webnovel_tui.tui.shell.ide import Ide
+
+OPEN = Key("o", "story.open", "enter")
+BACK = Key("backspace", "story.back", "leave", row=False)
+CORRECT = Key("c", "story.correct", "correct", writes=True)
+STRIKE = Key("x", "story.strike", "strike", writes=True)
+ADD = Key("a", "story.add", "add", row=False, writes=True)
+
+
+def local_time(stamp: str) -> str:
+    try:
+        return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"
+    except ValueError:
+        return stamp
+
+
+class StoryPane(ListPane):
+    """Subclasses give `overview`, and `page` if a row opens into a list of its own."""
+
+    TIMED = True
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__(ide)
+        self.project = ide.project
+        self.inside: Row | None = None
+        self._return_to: str | None = None
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.project.ledger
+
+    def overview(self, at: int) -> Sequence[Row]:
+        raise NotImplementedError
+
+    def page(self, row: Row, at: int) -> Sequence[Row]:
+        return ()
+
+    def load(self) -> Sequence[Row]:
+        at, inside = self.ide.as_of, self.inside
+        return self.page(inside, at) if inside else self.overview(at)
+
+    def when(self, chapter: int) -> str:
+        return self.project.book.label(chapter) if chapter else t("story.always")
+
+    def describe(self, fact: Fact) -> str:
+        return self.ledger.describe(fact, self.ide.as_of)
+
+    def fact_row(self, fact: Fact, text: Words = "", dated: bool = True, group: str = "") -> Row:
+        mine = t("story.mine") if fact.ruling else ""
+        return Row(
+            line(text or self.describe(fact), (self.when(fact.chapter) * dated, MUTED), (mine, ACCENT)),
+            fact,
+            chapter=fact.chapter or None,
+            quote=fact.quote,
+            id=f"{group}{fact.chapter}{fact.key}",
+            words=fact.quote,
+        )
+
+    def detail(self, row: Row) -> Words:
+        fact = row.value
+        if not isinstance(fact, Fact) or str(row.detail):
+            return row.detail
+        source = t("story.stated_by", chapter=self.when(fact.chapter), source=term(fact.source))
+        note = "" if isinstance(fact, Introduction) else fact.note
+        return paragraphs(self.describe(fact), note, quoted(fact.quote), plain(source, MUTED))
+
+    def keys(self) -> Sequence[Key]:
+        return [BACK, *(key for key in self.KEYS if key != OPEN)] if self.inside else self.KEYS
+
+    def fact_in(self, row: Row) -> Fact | None:
+        """The booked fact that the row stands for. A name merely seen in the text is none."""
+        fact = row.value
+        return fact if isinstance(fact, Fact) and fact.source not in ("text", "settings") else None
+
+    def offers(self, key: Key, row: Row) -> bool:
+        if key == CORRECT:
+            return (fact := self.fact_in(row)) is not None and fact.kind in fact_forms.KINDS
+        if key == STRIKE:
+            return self.fact_in(row) is not None
+        return key.key != "enter" or row.chapter is not None
+
+    def choose(self, row: Row) -> object:
+        """The panes stay where they were in time, so that the list holds still while its quotes are read."""
+        at = self.ide.as_of
+        if super().choose(row) and self.TIMED and at != self.ide.as_of:
+            self.ide.travel(at)
+        return None
+
+    def start_at(self) -> str | None:
+        wanted, self._return_to = self._return_to, None
+        return wanted
+
+    def enter(self, row: Row) -> None:
+        self.inside, self._return_to = row, TOP
+        self.clear_filter()
+        self.reload()
+
+    def leave(self) -> None:
+        self.show_overview(self.inside.identity if self.inside else None)
+
+    def show_overview(self, at: str | None) -> None:
+        self.inside, self._return_to = None, at
+        self.clear_filter()
+        self.reload()
+
+    async def correct(self, row: Row) -> None:
+        if fact := self.fact_in(row):
+            await ruling_dialogs.correct(self.ide, fact)
+
+    async def strike(self, row: Row) -> None:
+        if fact := self.fact_in(row):
+            await ruling_dialogs.strike(self.ide, fact)
+
+    def add(self) -> Any:
+        return ruling_dialogs.add(self.ide)

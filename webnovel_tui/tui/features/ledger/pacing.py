@@ -1,0 +1,125 @@
+"""What the reader has been getting: strands, hooks and scores as charts, then waivers and debts."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from textual.content import Content
+
+from webnovel_tui.facts.debts import Debt
+from webnovel_tui.facts.wording import term
+from webnovel_tui.i18n import t, t_or
+from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.pacing import STRANDS, TARGET_SHARES
+from webnovel_tui.tui.features.ledger import ruling_dialogs
+from webnovel_tui.tui.features.ledger.ledger_pane import StoryPane
+from webnovel_tui.tui.shell.list_pane import Key
+from webnovel_tui.tui.widgets.charts import sparkline
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Words,
+    labelled,
+    line,
+    pad,
+    paragraphs,
+    plain,
+)
+
+_STRENGTHS = {"weak": 1, "medium": 2, "strong": 3}
+_FIGURE_CELLS = 8
+_PAY = Key("p", "story.pay", "pay", writes=True)
+
+
+def _score(row: ChapterRow) -> str:
+    return "" if row.score is None else t("story.points", score=row.score)
+
+
+class PacingPane(StoryPane):
+    EMPTY = "story.no_pacing"
+    CHARTED = True
+    KEYS: ClassVar[Sequence[Key]] = (_PAY, Key("w", "story.waive", "waive", row=False, writes=True))
+
+    def overview(self, at: int) -> Sequence[Row]:
+        pacing, debts = self.ledger.pacing(at), self.ledger.debts(at)
+        signals = [
+            Row(plain(f"! {signal.text()}", WARN), detail=signal.text()) for signal in pacing.signals()
+        ]
+        waivers = [
+            Row(
+                line((self.when(number), MUTED), waiver["what"]),
+                detail=paragraphs(waiver["what"], labelled("story.reason", waiver["reason"])),
+                chapter=number,
+            )
+            for number, waiver in self.ledger.notes("waivers")[::-1]
+            if number <= at
+        ]
+        return [
+            *signals,
+            *section("story.debts", (self._debt(debt) for debt in debts if debt.owed)),
+            *section("story.recent_chapters", map(self._chapter, pacing.recent[::-1])),
+            *section("story.waivers", waivers),
+            *section("story.debts_settled", (self._debt(debt) for debt in debts if not debt.owed)),
+        ]
+
+    def _chapter(self, row: ChapterRow) -> Row:
+        signals = " · ".join(filter(None, map(term, (row.strand, row.hook_type, row.hook_strength))))
+        text = line((self.when(row.number), MUTED), signals, (_score(row), MUTED))
+        detail = paragraphs(text, labelled("story.hook", row.hook), labelled("story.handoff", row.handoff))
+        # The hook is at the end of the chapter.
+        last_line = max((scene.end_line for scene in self.ledger.scenes(row.number)), default=0)
+        return Row(
+            text, detail=detail, chapter=row.number, line=last_line, id=str(row.number), words=row.hook
+        )
+
+    def _debt(self, debt: Debt) -> Row:
+        colour = BAD if debt.status == "overdue" else WARN if debt.owed else GOOD
+        kind, rationale = t_or(f"story.debt_{debt.type}", debt.type), str(debt.waiver["rationale_type"])
+        text = line((term(debt.status), colour), kind, f"{debt.amount:.2f}", (self.when(debt.chapter), MUTED))
+        detail = paragraphs(
+            line(text, (t("story.due_by", chapter=self.when(debt.due)) if debt.due else "", MUTED)),
+            labelled("story.reason", line(t_or(f"story.why_{rationale.lower()}", rationale), debt.reason)),
+            labelled("story.payback", str(debt.waiver["payback_plan"])),
+            *(
+                line((self.when(chapter), MUTED), t_or(f"story.event_{event}", event), f"{amount:.2f}")
+                for chapter, event, amount in debt.events[-12:]
+            ),
+        )
+        return Row(text, debt, detail, chapter=debt.chapter or None, id=debt.id)
+
+    def heading(self) -> Words:
+        """A lane a strand, a column a chapter, so that the strands differ by place and not by colour."""
+        pacing = self.ledger.pacing(self.ide.as_of)
+        if not pacing.recent:
+            return ""
+        names = [
+            plain(name.capitalize()) for name in (*map(term, STRANDS), t("story.hook"), t("story.score"))
+        ]
+        left = max(name.cell_length for name in names) + 1
+        rows = pacing.recent[-max(8, self.columns - left - _FIGURE_CELLS) :]
+        lanes = []
+        for strand, share in pacing.shares().items():
+            low, high = TARGET_SHARES[strand]
+            verdict = (
+                "" if not any(pacing.shares().values()) else "↓" if share < low else "↑" * (share > high)
+            )
+            marks = Content("").join(
+                [plain("■", ACCENT) if row.strand == strand else plain("·", MUTED) for row in rows]
+            )
+            lanes.append(line(marks, (f"{share:.0%}{verdict}", WARN if verdict else MUTED)))
+        lanes.append(plain(sparkline([_STRENGTHS.get(row.hook_strength) for row in rows], 4), ACCENT))
+        lanes.append(line((sparkline([row.score for row in rows], 100), ACCENT), (_score(rows[-1]), MUTED)))
+        span = plain(f"{self.when(rows[0].number)} – {self.when(rows[-1].number)}", MUTED)
+        return paragraphs(*(pad(name, left) + lane for name, lane in zip(names, lanes, strict=True)), span)
+
+    def offers(self, key: Key, row: Row) -> bool:
+        return isinstance(row.value, Debt) and row.value.owed if key == _PAY else super().offers(key, row)
+
+    async def pay(self, row: Row) -> None:
+        await ruling_dialogs.pay(self.ide, row.value)
+
+    def waive(self) -> Any:
+        return ruling_dialogs.waive(self.ide)

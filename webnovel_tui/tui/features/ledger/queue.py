@@ -1,0 +1,261 @@
+"""What waits for the author, in the whole book: unsure names, and whatever could not simply be booked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple
+
+from webnovel_tui.commits.rulings import Ruling
+from webnovel_tui.facts.kinds import Fact, Knowledge, Secret, State, ThreadStep
+from webnovel_tui.facts.state import in_order
+from webnovel_tui.facts.threads import Thread
+from webnovel_tui.facts.wording import term
+from webnovel_tui.i18n import t
+from webnovel_tui.interchange.extraction import Uncertain
+from webnovel_tui.projections.duplicates import Duplicates
+from webnovel_tui.projections.ledger import Ledger, Question
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.tui.features.ledger import fact_fields, fact_forms, ruling_dialogs
+from webnovel_tui.tui.features.ledger.entities import state_line
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, StoryPane
+from webnovel_tui.tui.features.ledger.rulings import ruling_line
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.list_pane import Key
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, WARN, Words, line, paragraphs, plain, quoted
+from webnovel_tui.workflows.ledger import author_queue, ruling_actions
+from webnovel_tui.workflows.ledger.author_queue import Estate, UnusedRow
+
+_STATES_SHOWN = 3
+
+
+class Doubt(NamedTuple):
+    question: Question
+    # The id and name of each candidate, the likeliest first.
+    candidates: list[tuple[str, str]]
+
+
+class Unplaced(NamedTuple):
+    fact: ThreadStep | Secret | Knowledge
+
+
+_STRIKE = Key("x", "story.strike", "strike", writes=True)
+_DISMISS = Key("i", "story.dismiss", "dismiss", writes=True)
+_KEYS_BY_ROW: dict[type, Sequence[Key]] = {
+    Ruling: (
+        Key("k", "story.keep_ruling", "keep", writes=True),
+        Key("x", "story.take_back", "take_back", writes=True),
+    ),
+    Unplaced: (Key("p", "story.place", "place", writes=True), _STRIKE),
+    UnusedRow: (ADD, _DISMISS),
+    Duplicates: (
+        Key("m", "story.merge_them", "merge", writes=True),
+        Key("i", "story.keep_apart", "dismiss", writes=True),
+    ),
+    Estate: (
+        Key("s", "story.settle_estate", "settle", writes=True),
+        Key("i", "story.leave_it", "dismiss", writes=True),
+    ),
+}
+_FOR_HELD = (Key("b", "story.book_it", "book_it", writes=True), _STRIKE)
+
+
+def question_line(ledger: Ledger, chapter: int, pending: bool, item: Uncertain) -> Words:
+    if pending:
+        return line(("?", BAD), t("story.who_is", mention=item.mention))
+    name = ledger.roster.name(item.suggested, chapter)
+    return line(("!", WARN), t("story.taken_as", mention=item.mention, name=name, confidence=item.confidence))
+
+
+class QueuePane(StoryPane):
+    EMPTY = "story.no_questions"
+    TIMED = False
+    _FOR_NAMES: ClassVar[Sequence[Key]] = (
+        Key("n", "story.someone_new", "new", writes=True),
+        Key("i", "story.ignore", "ignore", writes=True),
+    )
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__(ide)
+        self.keep_alias = False
+        self._settling: set[str] = set()
+
+    def overview(self, at: int) -> Sequence[Row]:
+        waiting = author_queue.waiting(self.project)
+        names = [self._doubt(question) for question in waiting.names]
+        names = [row for row in names if row.id not in self._settling]
+        orphans = []
+        for number, orphan in waiting.orphans:
+            text = ruling_line(self.project, orphan, number)
+            orphans.append(
+                Row(text, orphan, paragraphs(text, plain(t("story.orphan_why"), MUTED)), id=orphan.id)
+            )
+        return [
+            *(row for row in names if row.value.question.pending),
+            *section("story.adopted", (row for row in names if not row.value.question.pending)),
+            *section("story.orphans", orphans),
+            *section("story.queue_duplicates", map(self._duplicates, waiting.duplicates)),
+            *section("story.queue_references", map(self._unplaced, waiting.references)),
+            *section("story.queue_estates", map(self._estate, waiting.estates)),
+            *section("story.held", map(self.fact_row, waiting.held)),
+            *section("story.queue_unused", map(self._unused, waiting.unused)),
+        ]
+
+    def _duplicates(self, group: Duplicates) -> Row:
+        each = (line((self.when(one.chapter), MUTED), one.name, (one.desc, MUTED)) for one in group.entities)
+        last = group.entities[-1]
+        return Row(
+            group.text(), group, paragraphs(*each), last.chapter or None, quote=last.quote, id=group.key
+        )
+
+    def _unplaced(self, fact: ThreadStep | Secret | Knowledge) -> Row:
+        why = paragraphs(fact.note, quoted(fact.quote), plain(t("story.unplaced_why"), MUTED))
+        return replace(self.fact_row(fact), value=Unplaced(fact), detail=why)
+
+    def _estate(self, estate: Estate) -> Row:
+        death, text = estate.death, estate.text(self.ledger)
+        detail = paragraphs(text, quoted(death.quote))
+        return Row(text, estate, detail, death.chapter or None, quote=death.quote, id=estate.key)
+
+    def _unused(self, unused: UnusedRow) -> Row:
+        text = unused.row.text()
+        return Row(
+            line(text, (self.when(unused.chapter), MUTED)), unused, text, unused.chapter, id=unused.key
+        )
+
+    def fact_in(self, row: Row) -> Fact | None:
+        return row.value.fact if isinstance(row.value, Unplaced) else super().fact_in(row)
+
+    def offers(self, key: Key, row: Row) -> bool:
+        return self.fact_in(row) is not None if key == _STRIKE else super().offers(key, row)
+
+    def describe(self, fact: Fact) -> str:
+        return self.ledger.describe(fact, fact.chapter)
+
+    def _doubt(self, question: Question) -> Row:
+        chapter, _, item = question
+        ids = dict.fromkeys(filter(None, (item.suggested, *(one.id for one in item.candidates))))
+        known = {e.id: e.name for one in ids for e in self.ledger.roster.find(one, chapter)}
+        return Row(
+            line(question_line(self.ledger, *question), (self.when(chapter), MUTED)),
+            Doubt(question, list(known.items())[:9]),
+            chapter=chapter,
+            quote=item.context or item.mention,
+            id=f"{chapter}{item.mention}",
+        )
+
+    def detail(self, row: Row) -> Words:
+        if isinstance(row.value, Fact):
+            return paragraphs(super().detail(row), plain(t("story.held_why"), MUTED))
+        if not isinstance(row.value, Doubt):
+            return row.detail
+        chapter, _, item = row.value.question
+        sentence = quoted(item.context or item.mention)
+        if (start := sentence.plain.find(item.mention)) >= 0:
+            sentence = sentence.stylize("bold reverse", start, start + len(item.mention))
+        listed = enumerate(row.value.candidates, 1)
+        return paragraphs(sentence, *(self._candidate(place, one, chapter) for place, (one, _) in listed))
+
+    def _candidate(self, place: int, entity_id: str, chapter: int) -> Words:
+        """As the reader knew them on coming to this chapter."""
+        entity = self.ledger.roster.entity(entity_id, chapter)
+        seen = self.ledger.last_seen(chapter - 1, [entity_id]).get(entity_id)
+        state = in_order(self.ledger.state(entity_id, chapter - 1).current)[:_STATES_SHOWN]
+        return line(
+            (str(place), HEADING),
+            (entity.name if entity else entity_id, "bold"),
+            (
+                t("story.last_seen", chapter=self.when(seen))
+                if seen
+                else term(entity.type if entity else ""),
+                MUTED,
+            ),
+            *(state_line(self.ledger, fact, chapter) for fact in state),
+        )
+
+    def keys(self) -> Sequence[Key]:
+        value = self.rows.current.value if self.rows.current else None
+        if not isinstance(value, Doubt):
+            return _KEYS_BY_ROW.get(type(value), _FOR_HELD)
+        picks = [
+            Key(str(place), "story.candidate", "pick", writes=True, name=name, arguments=(entity_id,))
+            for place, (entity_id, name) in enumerate(value.candidates, 1)
+        ]
+        alias = Key("a", "story.keep_alias", "toggle_alias", False, True, "[✓]" if self.keep_alias else "[ ]")
+        return [*picks, *self._FOR_NAMES, alias, Key("s", "story.someone_else", "other", writes=True)]
+
+    def toggle_alias(self) -> None:
+        self.keep_alias = not self.keep_alias
+        self.reload()
+
+    async def _resolve(self, row: Row, **choice: Any) -> None:
+        chapter, _, item = row.value.question
+        # An alias is kept only when asked for each time: most unsure mentions are words like 那人.
+        alias, self.keep_alias = self.keep_alias, False
+        # The row goes at once, so that a quick second key answers the next name and not this one again.
+        self._settling.add(row.id)
+        self.rows.show([other for other in self.rows.rows if other.id != row.id])
+        try:
+            await ruling_dialogs.resolve(self.ide, chapter, item.mention, alias=alias, **choice)
+        finally:
+            self._settling.discard(row.id)
+
+    async def pick(self, row: Row, entity_id: str) -> None:
+        await self._resolve(row, to=entity_id)
+
+    async def other(self, row: Row) -> None:
+        chapter, _, item = row.value.question
+        if entity := await fact_forms.choose_entity(
+            self.ide, t("story.who_is", mention=item.mention), chapter
+        ):
+            await self._resolve(row, to=entity.id)
+
+    async def new(self, row: Row) -> None:
+        item = row.value.question.item
+        fields = fact_fields.entity_fields(Entity("", item.mention))[:2]
+        if named := await self.ide.form(t("story.kind_entity"), fields):
+            await self._resolve(row, new=named["name"], kind=named["type"])
+
+    async def ignore(self, row: Row) -> None:
+        await self._resolve(row)
+
+    async def book_it(self, row: Row) -> None:
+        await ruling_dialogs.book(self.ide, row.value)
+
+    async def keep(self, row: Row) -> None:
+        await ruling_dialogs.keep(self.ide, row.value)
+
+    async def take_back(self, row: Row) -> None:
+        await ruling_dialogs.take_back(self.ide, row.value)
+
+    async def dismiss(self, row: Row) -> None:
+        await ruling_dialogs.apply(
+            self.ide, lambda job: ruling_actions.dismiss(self.project, row.value.key, str(row.text), job)
+        )
+
+    async def merge(self, row: Row) -> None:
+        await ruling_dialogs.apply(
+            self.ide, lambda job: ruling_actions.merge_duplicates(self.project, [row.value], job)
+        )
+
+    async def place(self, row: Row) -> None:
+        fact: ThreadStep | Secret | Knowledge = row.value.fact
+        options = await self.ide.compute(lambda: author_queue.placings(self.ledger, fact))
+        rows = [Row(placed.content, placed, id=str(place)) for place, placed in enumerate(options)]
+        if not rows:
+            self.ide.notify(t("story.nothing_to_place"))
+        elif placed := await self.ide.choose(t("story.place"), rows, self.describe(fact), filterable=True):
+            await ruling_dialogs.apply(
+                self.ide, lambda job: ruling_actions.correct(self.project, fact, placed, job)
+            )
+
+    async def settle(self, row: Row) -> None:
+        """From the chapter of the death: the thing passes to someone, or the promise lapses."""
+        left, at = row.value.left, row.value.death.chapter
+        if isinstance(left, Thread):
+            lapsed = ThreadStep(
+                left.id, left.kind, "close", left.content, note=t("story.promise_lapsed"), chapter=at
+            )
+            await ruling_dialogs.book(self.ide, lapsed)
+        elif heir := await fact_forms.choose_entity(self.ide, str(row.text), None, left.value):
+            passed = State(left.subject, left.field, heir.id, old=left.value, chapter=max(at, heir.chapter))
+            await ruling_dialogs.book(self.ide, passed)

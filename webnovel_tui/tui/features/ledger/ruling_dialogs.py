@@ -1,0 +1,249 @@
+"""The author's rulings, from the question asked to the record changed."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from webnovel_tui.commits.rulings import Ruling
+from webnovel_tui.errors import UserError
+from webnovel_tui.facts.debts import Debt
+from webnovel_tui.facts.kinds import Fact, Relation, State, Step, ThreadStep
+from webnovel_tui.facts.threads import Thread
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.tui.features.ledger import fact_fields, fact_forms
+from webnovel_tui.tui.shell.form import Field, Values
+from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+
+_SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
+_USUAL_GRACE = 3
+
+
+async def apply(ide: Ide, work: Callable[[Job], object], done: str = "story.ruled", **values: object) -> Any:
+    try:
+        result = await ide.job(t("ledger.projecting"), work)
+    finally:
+        ide.changed()
+    if done:
+        ide.notify(t(done, **values))
+    return result
+
+
+# Facts
+
+
+async def add(
+    ide: Ide, about: Entity | None = None, kinds: Sequence[str] = fact_forms.KINDS, quote: str = ""
+) -> None:
+    options = {kind: t(f"story.kind_{kind}") for kind in kinds}
+    kind = kinds[0] if len(kinds) == 1 else await ide.choose(t("story.add_what"), options)
+    if kind and (blank := await fact_forms.blank(ide, kind, about)):
+        await complete(ide, options[kind], replace(blank, quote=quote or blank.quote))
+
+
+async def complete(ide: Ide, title: str, begun: Fact) -> None:
+    if fact := await fact_forms.fill(ide, title, begun):
+        await book(ide, fact)
+
+
+async def end(ide: Ide, fact: State | Relation) -> None:
+    """It held until now: a wound heals, or a relationship is over. Striking would say that it never held."""
+    ending = replace(fact, op="remove", old="", note="", quote="", repeat=0, chapter=ide.as_of)
+    await complete(ide, t("story.end"), ending)
+
+
+async def book(ide: Ide, fact: Fact) -> None:
+    await apply(ide, lambda job: ruling_actions.add(ide.project, [fact], job))
+
+
+async def correct(ide: Ide, old: Fact) -> None:
+    if new := await fact_forms.fill(ide, t("story.correct"), old):
+        await apply(ide, lambda job: ruling_actions.correct(ide.project, old, new, job))
+
+
+async def strike(ide: Ide, fact: Fact) -> None:
+    words = await ide.compute(lambda: ide.project.ledger.describe(fact, fact.chapter or None))
+    if await ide.confirm(t("story.strike_question", fact=words), t("story.strike")):
+        await apply(ide, lambda job: ruling_actions.strike(ide.project, fact, job))
+
+
+async def step(ide: Ide, thread: Thread, what: Step) -> None:
+    if blank := await fact_forms.blank(ide, thread.kind, None):
+        begun = ThreadStep(
+            thread.id, thread.kind, what, thread.content, quote=blank.quote, chapter=blank.chapter
+        )
+        await complete(ide, t(f"story.step_{what}"), begun)
+
+
+async def keep(ide: Ide, kept: Ruling) -> None:
+    await apply(ide, lambda job: ruling_actions.confirm(ide.project, kept))
+
+
+async def take_back(ide: Ide, made: Ruling) -> None:
+    if await ide.confirm(t("story.take_back_question"), t("story.take_back")):
+        await apply(ide, lambda job: ruling_actions.take_back(ide.project, made), "story.taken_back")
+
+
+# Entities
+
+
+async def edit_entity(ide: Ide, entity: Entity) -> None:
+    if values := await ide.form(
+        t("story.correct"), fact_fields.entity_fields(entity), t("story.edit_entity")
+    ):
+        edits = {
+            "name": values["name"],
+            "kind": values["type"],
+            "tier": values["tier"],
+            "desc": values["note"],
+        }
+        await apply(ide, lambda job: ruling_actions.edit_entity(ide.project, entity, **edits))
+
+
+async def _since(ide: Ide, title: str, always: str, revealed: str) -> int | None:
+    """Whether it was always so, or is revealed only now and must stay hidden from earlier chapters."""
+    chapter = ide.project.book.label(ide.as_of)
+    since: int | None = await ide.choose(title, {0: t(always), ide.as_of: t(revealed, chapter=chapter)})
+    return since
+
+
+async def edit_aliases(ide: Ide, entity: Entity) -> None:
+    title = t("story.aliases_of", name=entity.name)
+    typed = await ide.ask(title, "\n".join(entity.aliases), t("story.one_a_line"), lines=8)
+    if typed is None:
+        return
+    wanted = dict.fromkeys(filter(None, map(str.strip, typed.replace("、", "\n").splitlines())))
+    changes = {
+        name: name in wanted
+        for name in (*wanted, *entity.aliases)
+        if (name in wanted) != (name in entity.aliases)
+    }
+    since = await _since(ide, title, "story.alias_always", "story.alias_from") if changes else None
+
+    def work(job: Job) -> None:
+        for alias, used in changes.items():
+            ruling_actions.set_alias(ide.project, entity.id, alias, since or 0, used=used)
+
+    if since is not None:
+        await apply(ide, work)
+
+
+async def merge(ide: Ide, gone: Entity | None = None) -> None:
+    gone = gone or await fact_forms.choose_entity(ide, t("story.merge_whom"), ide.as_of)
+    kept = gone and await fact_forms.choose_entity(
+        ide, t("story.really_is", name=gone.name), ide.as_of, gone.id
+    )
+    if gone and kept:
+        title = t("story.mention_is", mention=gone.name, name=kept.name)
+        if (since := await _since(ide, title, "story.same_always", "story.same_from")) is not None:
+            await apply(ide, lambda job: ruling_actions.merge(ide.project, gone.id, kept.id, since))
+
+
+async def resolve(ide: Ide, chapter: int, mention: str, **choice: Any) -> None:
+    commit = await apply(
+        ide, lambda job: commit_actions.resolve(ide.project, chapter, mention, job, **choice), ""
+    )
+    label = ide.project.book.label(chapter)
+    if commit.accepted:
+        ide.notify(t("story.now_accepted", chapter=label))
+    else:
+        ide.notify(t("story.still_rejected", chapter=label, reason=commit.reasons()[0]), "warning")
+
+
+# Commits
+
+
+async def withdraw(ide: Ide, chapter: int) -> None:
+    label = ide.project.book.label(chapter)
+    if await ide.confirm(t("story.withdraw_question", chapter=label), t("story.withdraw"), danger=True):
+        await apply(
+            ide,
+            lambda job: commit_actions.withdraw(ide.project, chapter, job),
+            "story.withdrawn",
+            chapter=label,
+        )
+
+
+async def undo(ide: Ide, chapter: int) -> None:
+    label = ide.project.book.label(chapter)
+
+    def outcome() -> str:
+        commits = ide.project.commits
+        if live := commits.get(chapter):
+            return (
+                "attempt" if commits.attempt(chapter) else "revision" if commits.previous(live) else "first"
+            )
+        if commits.withdrawn(chapter):
+            return "withdrawal"
+        raise UserError("ledger.nothing_to_undo", chapter=label)
+
+    question = t(f"story.undo_{await ide.compute(outcome)}", chapter=label)
+    if await ide.confirm(question, t("story.undo_commit"), danger=True):
+        await apply(
+            ide, lambda job: commit_actions.undo(ide.project, chapter, job), "story.undone", chapter=label
+        )
+
+
+async def retry(ide: Ide, chapter: int, writer: str) -> None:
+    results = await apply(ide, lambda job: commit_actions.retry(ide.project, chapter, writer, job), "")
+    said = commit_actions.result_text(writer, results.get(writer, "skipped"))
+    ide.notify(f"{t(f'ledger.writer_{writer}')} {said}")
+
+
+# Debts
+
+
+async def waive(ide: Ide) -> None:
+    at = ide.as_of
+    reasons = {name: t(f"story.why_{name.lower()}") for name in ruling_actions.RATIONALES}
+    fields = [
+        Field(
+            "rule", t("story.waived_rule"), choices={name: t(f"story.debt_{name}") for name in _SOFT_RULES}
+        ),
+        Field("why", t("story.reason"), choices=reasons),
+        Field("note", t("story.note"), placeholder=t("story.optional")),
+        Field("plan", t("story.payback"), placeholder=t("story.optional")),
+        Field("due", t("story.due"), str(at + _USUAL_GRACE)),
+    ]
+    about = t("story.waive_about", chapter=ide.project.book.label(at))
+    values = await ide.form(t("story.waive"), fields, about, lambda v: fact_fields.chapter_number(v, "due"))
+    if values:
+        rule, due = f"SOFT_{values['rule'].upper()}", fact_fields.chapter_number(values, "due")
+        await apply(
+            ide,
+            lambda job: ruling_actions.waive(
+                ide.project,
+                at,
+                rule,
+                values["note"],
+                rationale_type=values["why"],
+                payback_plan=values["plan"],
+                due=due,
+            ),
+        )
+
+
+async def pay(ide: Ide, debt: Debt) -> None:
+    at, whole = ide.as_of, f"{debt.amount:.2f}"
+
+    def amount(values: Values) -> float:
+        """The rounded balance that was offered pays off the exact one."""
+        try:
+            return (
+                debt.amount
+                if values["amount"] == whole
+                else float(unicodedata.normalize("NFKC", values["amount"]))
+            )
+        except ValueError as error:
+            raise UserError("ledger.bad_amount") from error
+
+    about = t("story.holds_from", chapter=ide.project.book.label(at))
+    if values := await ide.form(t("story.pay"), [Field("amount", t("story.amount"), whole)], about, amount):
+        await apply(ide, lambda job: ruling_actions.pay(ide.project, debt, at, amount(values)))

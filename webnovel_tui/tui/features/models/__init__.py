@@ -1,0 +1,1 @@
+"""Model set-up, costs, prompts, copy and paste, and small edits."""

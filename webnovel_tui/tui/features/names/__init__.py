@@ -1,0 +1,1 @@
+"""Finding names and facts in a book that was written elsewhere."""

@@ -1,0 +1,171 @@
+"""Asking what a run should do, and what it may cost."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import listed
+from webnovel_tui.errors import UsageError, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.llm.gateway import Gateway
+from webnovel_tui.storage.layout import is_book
+from webnovel_tui.text.numerals import parse_number
+from webnovel_tui.tui.features.models import setup
+from webnovel_tui.tui.features.pipeline import background_run
+from webnovel_tui.tui.shell.form import Field, Values
+from webnovel_tui.tui.shell.progress_dialog import wait_for
+from webnovel_tui.tui.widgets.path_picker import typed_path
+from webnovel_tui.workflows.init.create import require_free
+from webnovel_tui.workflows.pipeline import approvals, morning_queue, write_stage
+from webnovel_tui.workflows.pipeline import state as states
+from webnovel_tui.workflows.pipeline.asset_forms import parse_span
+from webnovel_tui.workflows.pipeline.options import DEFAULT_STAGES, STAGES, Options, Scope
+from webnovel_tui.workflows.pipeline.run import Pipeline
+from webnovel_tui.workflows.plan.volume import last_chapter
+from webnovel_tui.workflows.project import Project
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+
+_PLANS = {
+    "all": DEFAULT_STAGES,
+    "write": ("write",),
+    "review": ("review",),
+    "mend": ("review", "rewrite", "deliver"),
+    "deliver": ("deliver",),
+    "cocreate": STAGES,
+}
+_GOALS = ("more", "chapter", "days", "end")
+_MOST = 100_000
+
+
+async def _has_model(ide: Ide) -> bool:
+    return await ide.compute(lambda: Gateway(None, Job()).available("writer")) or await setup.add(ide)
+
+
+def _options(book: Book, values: Values, upcoming: int, restart: bool) -> Options:
+    end = last_chapter(book)
+    stages, goal, count = _PLANS[values["plan"]], values["goal"], parse_number(values["count"] or "0") or 0
+    if "write" not in stages:
+        goal = "end"
+    if goal != "end" and not 0 < count < _MOST:
+        raise UsageError("pipeline.bad_count", text=values["count"])
+    count = book.identities.place(count) if goal == "chapter" else count
+    if 0 < end < {"more": upcoming, "chapter": count}.get(goal, 0):
+        raise UsageError("pipeline.ends_sooner", end=end)
+    write_to = {"more": min(upcoming + count - 1, end or _MOST), "chapter": count}.get(goal, 0)
+    scope = Scope(
+        write_to, count * (goal == "days"), *(book.identities.place(n) for n in parse_span(values["range"]))
+    )
+    return Options(stages, scope, cap=values["cap"], restart=restart)
+
+
+async def _last_request(ide: Ide) -> tuple[Options | None, bool]:
+    """And whether the author has chosen to forget progress that cannot be read."""
+    try:
+        return (await ide.compute(lambda: states.load(ide.project.book.root))).request, False
+    except UserError as error:
+        if not await ide.confirm(str(error), t("pipeline.forget")):
+            raise
+        return None, True
+
+
+async def start(ide: Ide) -> None:
+    await _ask(ide, *await _last_request(ide))
+
+
+async def resume(ide: Ide) -> None:
+    last, restart = await _last_request(ide)
+    if last and (await ide.compute(lambda: morning_queue.load(ide.project.book))).sent_back:
+        # Whatever that run was for, the author was told that the next one rewrites these.
+        last = replace(last, stages=last.stages + ("rewrite",) * ("rewrite" not in last.stages))
+    await (_confirm(ide, last) if last else _ask(ide, None, restart))
+
+
+async def _ask(ide: Ide, last: Options | None, restart: bool) -> None:
+    project = ide.project
+    upcoming = await ide.compute(lambda: approvals.next_unwritten(project))
+    goals = {name: t(f"pipeline.goal_{name}") for name in _GOALS}
+    fields = [
+        Field(
+            "plan", t("pipeline.field_plan"), choices={name: t(f"pipeline.plan_{name}") for name in _PLANS}
+        ),
+        Field("goal", t("pipeline.field_goal"), choices=goals),
+        Field("count", t("pipeline.field_count"), "3"),
+        Field("cap", t("pipeline.field_cap"), last.cap if last else "", t("pipeline.cap_example")),
+        Field("range", t("pipeline.field_range"), "", t("pipeline.range_example")),
+    ]
+    about = t("pipeline.start_about", chapter=project.book.label(upcoming))
+    if values := await ide.form(
+        t("pipeline.start"), fields, about, lambda given: _options(project.book, given, upcoming, restart)
+    ):
+        await _confirm(ide, _options(project.book, values, upcoming, restart))
+
+
+def _foreseen(project: Project, options: Options) -> str:
+    book, work = project.book, write_stage.ahead(project, options)
+    told = [t(f"pipeline.will_{kind}", chapters=listed(book, some)) for kind, some in work.items() if some]
+    if told:
+        told.append(
+            t("pipeline.will_cost", total=write_stage.forecast(project, Gateway(book.root, Job()), work))
+        )
+        told.append(t("pipeline.will_cap", cap=options.cap) if options.cap else t("pipeline.no_own_cap"))
+    return "\n".join(told)
+
+
+async def _confirm(ide: Ide, options: Options) -> None:
+    if options.stages != ("deliver",) and not await _has_model(ide):
+        return
+    project = ide.project
+    told = await ide.compute(lambda: _foreseen(project, options))
+    if not told or await ide.confirm(told, t("pipeline.go")):
+        # Apart from the action, whose reads keys typed ahead would wait for.
+        ide.spawn(lambda: background_run.go(ide, options))
+
+
+def _begun(root: Path) -> str:
+    """The sentence of a book that was never made. Only the same words go on with its dialogue."""
+    with suppress(UserError):  # The run says what is wrong with its progress.
+        return states.load(root).idea
+    return ""
+
+
+async def new_book(ide: Ide) -> None:
+    """From one sentence. A dialogue that was left half way is taken up again in the same folder."""
+    parent = ide.project.book.root.parent if ide.has_book else Path.cwd()
+    names = (f"{t('pipeline.new_folder')}{n if n > 1 else ''}" for n in range(1, _MOST))
+    folder = next(name for name in names if not is_book(parent / name))
+    begun = await ide.compute(lambda: _begun(parent / folder))
+    talk = {"cocreate": t("pipeline.talk_first"), "write": t("pipeline.no_talk")}
+    fields = [
+        Field(
+            "prompt", t("pipeline.field_prompt"), begun, t("pipeline.prompt_example"), lines=4, required=True
+        ),
+        Field("first", t("pipeline.field_talk"), choices=talk),
+        Field("folder", t("pipeline.field_folder"), folder, required=True),
+    ]
+
+    def request(values: Values) -> tuple[Path, Options]:
+        require_free(root := parent / typed_path(values["folder"]))
+        return root, Options(
+            STAGES if values["first"] == "cocreate" else DEFAULT_STAGES, prompt=values["prompt"]
+        )
+
+    values = await ide.form(
+        t("pipeline.new_book"), fields, t("pipeline.new_book_about", path=parent), request
+    )
+    if values and await _has_model(ide):
+        root, options = request(values)
+        await wait_for(
+            ide,
+            t("pipeline.making_book"),
+            lambda job: Pipeline(root, options, job, ask=background_run.asker(ide)).make_book(),
+        )
+        await ide.open_book(root)
+        if ide.has_book and ide.project.book.root == root.resolve():
+            await _ask(ide, None, False)

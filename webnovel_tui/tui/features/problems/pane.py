@@ -1,0 +1,125 @@
+"""What the rules found in the open chapter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from webnovel_tui.checks import preferences
+from webnovel_tui.checks.finding import Finding, Places
+from webnovel_tui.checks.preferences import Silence
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import shorten
+from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.features.problems.feature import LOOKS, Problems
+from webnovel_tui.tui.shell.list_pane import Key, ListPane
+from webnovel_tui.tui.widgets.rows import TOP, Row
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, line, lines, pad
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+
+
+class ProblemsPane(ListPane):
+    EMPTY = "editor.problems_empty"
+    KEYS = (
+        Key("e", "editor.go_earlier", "go_earlier"),
+        Key("f", "editor.fix", "fix", writes=True),
+        Key("a", "editor.fix_all_short", "fix_all", writes=True),
+        Key("i", "editor.silence", "silence", writes=True),
+    )
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__(ide)
+        self.state = ide.state(Problems)
+        self._hidden = False
+
+    def on_hide(self) -> None:
+        self._hidden = True
+
+    def on_show(self) -> None:
+        self._hidden = False
+
+    def reload(self) -> None:
+        if self._hidden:  # The dock is catching up, and the cursor should start on the gravest finding.
+            self.rows.show(())
+        super().reload()
+
+    def load(self) -> Sequence[Row]:
+        if self.state.error:
+            raise self.state.error
+        # Contradictions in the text come before matters of style, and overdue loops can wait.
+        ordered = sorted(self.state.findings, key=lambda f: f.kind != "continuity" or f.severity == "low")
+        return [self._row(each) for each in ordered]
+
+    def start_at(self) -> str | None:
+        """While the author types, the detail follows the gravest finding."""
+        return None if self.has_focus_within else TOP
+
+    def _row(self, finding: Finding) -> Row:
+        _, mark, colour = LOOKS[finding.severity]
+        place = f"{finding.line}:{finding.column + 1}" if finding.line else t("editor.whole_chapter")
+        quote = (shorten(finding.quote, 14), "underline")
+        text = line((mark, f"bold {colour}"), pad(line((place, MUTED)), 6), quote, finding.message)
+        return Row(text, finding, words=preferences.label(finding.rule))
+
+    def detail(self, row: Row) -> Words:
+        finding: Finding = row.value
+        severity = t(f"checks.severity-{finding.severity}")
+        parts = [line((preferences.label(finding.rule), HEADING), (severity, MUTED)), line(finding.message)]
+        if finding.earlier_chapter:
+            label = self.ide.project.book.label(finding.earlier_chapter)
+            parts.append(line((label, HEADING), finding.earlier_quote))
+        if finding.quote:
+            change = "" if finding.fix is None else f"→ {finding.fix}"
+            parts.append(line((t("editor.this_chapter"), HEADING), finding.quote, change))
+        return lines(parts)
+
+    def offers(self, key: Key, row: Row) -> bool:
+        offered = {
+            "e": lambda: bool(row.value.earlier_chapter),
+            "f": lambda: row.value.fix is not None,
+            "a": lambda: any(each.fix is not None for each in self.state.findings),
+            "enter": lambda: bool(row.value.line),
+        }
+        return offered.get(key.key, lambda: True)()
+
+    def choose(self, row: Row) -> None:
+        editor, finding = self.ide.editor, row.value
+        if span := Places(editor.text).span(finding):
+            editor.point_at(*span)
+        else:
+            editor.go_to(finding.line, finding.quote)
+        self.ide.bench.to_editor()
+
+    def go_earlier(self, row: Row) -> None:
+        self.choose(row)  # So that going back lands on the finding.
+        self.ide.open(row.value.earlier_chapter, quote=row.value.earlier_quote)
+
+    async def fix(self, row: Row) -> None:
+        editor = self.ide.editor
+        if await consent(self.ide):
+            await editor.analyses.settle()
+            if row.value not in self.state.findings:
+                raise UserError("editor.finding_gone")
+            for fix in Places(editor.text).fixes([row.value]):
+                if editor.area.try_rewrite(diff.replace(editor.text, [fix])):
+                    editor.point_at(fix.start, fix.start + len(fix.text))
+            await editor.analyses.settle()
+
+    def fix_all(self, row: Row) -> None:
+        self.ide.run("fix_everything")
+
+    async def silence(self, row: Row) -> None:
+        editor, finding = self.ide.editor, row.value
+        choices = [Row(t("editor.silence_here"), preferences.only_here(finding, editor.number, editor.text))]
+        if finding.quote:
+            words = t("editor.silence_words", quote=shorten(finding.quote, 16))
+            choices.append(Row(words, Silence(rule=finding.rule, quote=finding.quote)))
+        rule = t("editor.silence_rule", rule=preferences.label(finding.rule))
+        choices.append(Row(rule, Silence(rule=finding.rule)))
+        if chosen := await self.ide.choose(t("editor.silence"), choices, t("editor.silence_about")):
+            preferences.set_silenced(editor.book, chosen)
+            editor.analyses.again()

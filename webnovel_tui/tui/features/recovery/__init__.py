@@ -1,0 +1,1 @@
+"""Questions about files that changed outside the IDE, and the recycle bin."""

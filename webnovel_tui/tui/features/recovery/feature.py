@@ -1,0 +1,176 @@
+"""What happened to the book's files outside the IDE: questions about them, and the recycle bin."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book import config
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.text.prose import body, count, shorten
+from webnovel_tui.tui.editor.banner import Offer
+from webnovel_tui.tui.shell.feature import Action, Feature, Segment, writable
+from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.text import MUTED, WARN, line
+
+if TYPE_CHECKING:
+    from textual.content import Content
+
+    from webnovel_tui.tui.shell.ide import Ide
+    from webnovel_tui.workflows.recover.recycle_bin import Item
+    from webnovel_tui.workflows.recover.repairs import Choice, Question
+
+
+class Waiting:
+    def __init__(self) -> None:
+        self.questions: list[Question] = []
+        # By chapter, the text that one key brings back.
+        self.lost: dict[int, Item] = {}
+        self.looked = False
+
+
+def _lock_undecided(ide: Ide) -> None:
+    findings, editor = ide.project.findings, ide.editor
+    doubted = findings.undecided(editor.book)
+    asked = Offer(t("mend.undecided"), t("mend.undecided_button"), "mend", locks=True)
+    lost = {
+        n: Offer(item.words, t("mend.bring_back_button"), "bring_back")
+        for n, item in ide.state(Waiting).lost.items()
+    }
+    clashing = Offer(t("mend.clashing"), t("mend.undecided_button"), "mend")
+    lost |= {clash.file.number: clashing for clash in findings.survey.clashes}
+    editor.offer_for = lambda number: asked if doubted(number) else lost.get(number)
+    editor.show_state()
+
+
+async def look(ide: Ide) -> None:
+    project, waiting = ide.project, ide.state(Waiting)
+
+    def find() -> tuple[list[Question], list[Item]]:
+        from webnovel_tui.workflows.recover import recycle_bin, repairs
+
+        return repairs.questions(project), recycle_bin.of_chapters(project)
+
+    if project.read_only:
+        return
+    waiting.questions, items = await ide.compute(find)
+    if not (ide.session and ide.project is project):
+        return
+    waiting.lost = {item.number: item for item in reversed(items)}
+    _lock_undecided(ide)
+    ide.redraw()
+    # Later ones wait in the header, since the author may be typing, or halfway through renaming files.
+    first, waiting.looked = not waiting.looked, True
+    if first and any(question.blocks for question in waiting.questions):
+        await mend(ide, only_blocking=True)
+
+
+async def put(ide: Ide, question: Question) -> Choice | None:
+    """Enter alone never allows or replaces anything that was not merely lost."""
+    rows = [*(Row(choice.label, choice) for choice in question.choices), Row(t("mend.later"), False)]
+    at = question.choices[0] if question.safe else False
+    return await ide.choose(t("mend.action"), rows, question.text, at, filterable=False) or None
+
+
+async def mend(ide: Ide, only_blocking: bool = False) -> None:
+    from webnovel_tui.workflows.recover import repairs
+
+    project, asked = ide.project, False
+    ide.editor.save()
+    await ide.job(t("shell.syncing"), project.sync, quiet=True)
+    while questions := await ide.compute(partial(repairs.questions, project)):
+        asked = True
+        if (only_blocking and not questions[0].blocks) or not (choice := await put(ide, questions[0])):
+            break
+        await ide.job(t("mend.action"), partial(repairs.answer, project, choice))
+        _show_again(ide)
+    if not asked:
+        ide.notify(t("mend.nothing_left"))
+
+
+def _show_again(ide: Ide) -> None:
+    """The open chapter may now be another file."""
+    ide.editor.disk_changed()
+    if ide.session:
+        if ide.in_chapter and not ide.editor.dirty:
+            ide.open(ide.chapter or 1, focus=False)
+        ide.session.refresh(sync=True)
+
+
+async def _restore(ide: Ide, item: Item) -> None:
+    from webnovel_tui.workflows.recover import recycle_bin
+
+    if item.kind == "stranded" and item.path == ide.editor.path:
+        ide.editor.save_now()  # It is in the editor already, beside the file's version.
+    elif ide.editor.save():
+        target = await ide.job(t("mend.bin"), partial(recycle_bin.restore, ide.project, item))
+        _show_again(ide)
+        ide.open(target)
+        ide.notify(t("mend.brought_back"))
+
+
+async def bring_back(ide: Ide) -> None:
+    await _restore(ide, ide.state(Waiting).lost[ide.editor.number])
+
+
+def _row(ide: Ide, item: Item, job: Job) -> Row:
+    from webnovel_tui.workflows.recover import recycle_bin
+
+    try:
+        text = recycle_bin.text_of(ide.project.book, item, job)
+    except UserError as error:
+        return Row(item.words, item, str(error))
+    length = t("editor.length", length=f"{count(text):,}")
+    return Row(line(item.words, (length, MUTED)), item, shorten(body(text), 90), words=text)
+
+
+async def recycle_bin(ide: Ide) -> None:
+    from webnovel_tui.workflows.recover import recycle_bin
+
+    project = ide.project
+
+    def rows(job: Job) -> list[Row]:
+        project.sync(job)
+        return [_row(ide, item, job) for item in recycle_bin.items(project)]
+
+    ide.editor.save()
+    if not (listed := await ide.job(t("mend.bin"), rows)):
+        ide.notify(t("mend.bin_empty"))
+    elif item := await ide.choose(t("mend.bin"), listed, t("mend.bin_about"), filterable=True):
+        await _restore(ide, item)
+
+
+async def put_back_settings(ide: Ide, folder: Path) -> bool:
+    """Before a book opens. False if its book.toml is lost, and stays so."""
+    if not config.settings_lost(folder):
+        return True
+    from webnovel_tui.workflows.recover import repairs
+
+    if question := await ide.compute(partial(repairs.lost_settings, folder)):
+        if not (choice := await put(ide, question)):
+            return False
+        await ide.job(t("mend.action"), choice.act)
+    return True
+
+
+def _count(ide: Ide) -> Content | str:
+    waiting = len(ide.state(Waiting).questions)
+    return line((t("mend.waiting", count=waiting), WARN)) if waiting else ""
+
+
+def _has_lost_text(ide: Ide) -> bool:
+    return writable(ide) and ide.editor.number in ide.state(Waiting).lost
+
+
+FEATURE = Feature(
+    actions=[
+        Action("bring_back", "mend.bring_back", bring_back, "alt+r", "chapter", _has_lost_text),
+        Action("recycle_bin", "mend.bin", recycle_bin, group="book", when=writable),
+        Action("mend", "mend.action", mend, group="book", when=writable),
+    ],
+    segments=[Segment(_count, "mend", 5)],
+    hooks={"book_opened": _lock_undecided, "synced": look},
+)

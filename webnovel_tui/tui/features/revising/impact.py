@@ -1,0 +1,120 @@
+"""What an edit broke, as a list to work through."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.features.revising.feature import Worklist
+from webnovel_tui.tui.features.steps.review import have_fixed
+from webnovel_tui.tui.shell.list_pane import Key, ListPane
+from webnovel_tui.tui.widgets.rows import Row, section
+from webnovel_tui.tui.widgets.text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    Words,
+    labelled,
+    line,
+    paragraphs,
+    plain,
+    quoted,
+)
+from webnovel_tui.workflows.revise.impact import Affected, Described, Impact, dismiss, summary
+
+_MARKS = {"went": ("−", BAD), "came": ("+", GOOD), "changed": ("~", WARN)}
+
+
+def _both(cause: Described) -> Words:
+    change = cause.change
+    return paragraphs(
+        labelled("impact.was", quoted(change.old_quote)), labelled("impact.now", quoted(change.new_quote))
+    )
+
+
+class ImpactPane(ListPane):
+    EMPTY = "impact.empty"
+    KEYS = (
+        Key("x", "impact.key_dismiss", "dismiss", writes=True),
+        Key("u", "impact.key_restore", "restore", writes=True),
+        Key("f", "impact.key_fix", "fix", writes=True),
+        Key("b", "impact.key_source", "see_edit"),
+    )
+    found = Impact(0)
+    _last_dismissed: Affected | None = None
+
+    def reload(self) -> None:
+        self.ide.state(Worklist).follow(self.ide.chapter)
+        super().reload()
+
+    def load(self) -> Sequence[Row]:
+        worklist = self.ide.state(Worklist)
+        number = worklist.source
+        found = self.found = worklist.impact(self.ide, number)
+        if number == worklist.source:
+            worklist.visited |= {one.chapter for one in (*found.affected, *found.dismissed)}
+        return [
+            *section("impact.unpublished", (self._row(one) for one in found.affected if not one.published)),
+            *section("impact.published", (self._row(one) for one in found.affected if one.published)),
+            *section("impact.changes", map(self._change, found.changes)),
+            *section("impact.dismissed", map(self._row, found.dismissed)),
+        ]
+
+    def heading(self) -> Words:
+        found = self.found
+        label = self.ide.project.book.label(found.number)
+        return line((label, ACCENT), (summary(found), MUTED), gap=" · ") if found.changes else ""
+
+    def _row(self, one: Affected) -> Row:
+        label = self.ide.project.book.label(one.chapter)
+        detail = paragraphs(
+            labelled("impact.here", quoted(one.quote)), _both(one.cause), plain(one.reason, MUTED)
+        )
+        text = line((label, ACCENT), (one.reason, MUTED if one.dismissed else ""))
+        name = f"{one.chapter} {one.dismissed} {one.cause.change.identity}"
+        return Row(text, one, detail, one.chapter, quote=one.quote, id=name, words=one.quote)
+
+    def _change(self, cause: Described) -> Row:
+        change, note = cause.change, t("impact.unread") * self.found.unread
+        detail = paragraphs(cause.text, _both(cause), plain(note, MUTED))
+        text = line(_MARKS[change.kind], cause.text)
+        return Row(text, cause, detail, self.found.number, quote=change.new_quote, id=change.identity)
+
+    def offers(self, key: Key, row: Row) -> bool:
+        one = row.value
+        if key.key == "u":
+            return self._to_restore(row) is not None
+        if not isinstance(one, Affected):
+            return key.key == "enter"
+        offered = {"x": not one.dismissed, "f": not (one.published or one.dismissed)}
+        return offered.get(key.key, True)
+
+    async def dismiss(self, row: Row) -> None:
+        self._last_dismissed = row.value
+        await self._mark(row.value, dismissed=True)
+
+    def _to_restore(self, row: Row) -> Affected | None:
+        """The cursor moves on from a dismissed entry, and the key must still take that back."""
+        if isinstance(row.value, Affected) and row.value.dismissed:
+            return row.value
+        last = self._last_dismissed
+        return last if last and last.source == self.found.number and self.found.dismissed else None
+
+    async def restore(self, row: Row) -> None:
+        if one := self._to_restore(row):
+            self._last_dismissed = None
+            await self._mark(one, dismissed=False)
+
+    async def _mark(self, one: Affected, *, dismissed: bool) -> None:
+        await self.ide.compute(partial(dismiss, self.ide.project, [one], dismissed))
+        self.ide.changed()
+
+    async def fix(self, row: Row) -> None:
+        """One call mends everything that is listed for that chapter."""
+        number = row.value.chapter
+        issues = [one.for_model() for one in self.found.affected if one.chapter == number]
+        await have_fixed(self.ide, number, issues, "fix")
+
+    def see_edit(self, row: Row) -> None:
+        self.ide.open(row.value.source, quote=row.value.cause.change.new_quote)

@@ -1,0 +1,131 @@
+"""Renaming across the book: choose a name, look through every occurrence, and change them at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textual.widget import Widget
+from textual.widgets import Static
+
+from webnovel_tui.facts.wording import term
+from webnovel_tui.i18n import t
+from webnovel_tui.tui.features.revising.restructure import carry_out, ready
+from webnovel_tui.tui.shell.progress_dialog import wait_for
+from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
+from webnovel_tui.tui.widgets.rows import Row, Rows
+from webnovel_tui.tui.widgets.text import ACCENT, GOOD, MUTED, WARN, line, pad, plain
+from webnovel_tui.workflows.revise import rename as renaming
+from webnovel_tui.workflows.revise.rename import Occurrence, Plan
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+
+_STYLES = {"✓": GOOD, "?": WARN}
+
+
+class _Drawn(Sequence[Row]):
+    """A protagonist occurs 50,000 times, so a row is made only when its page is shown."""
+
+    def __init__(self, listed: Sequence[Occurrence], draw: Callable[[Occurrence], Row]) -> None:
+        self.listed, self.draw = listed, draw
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self.listed[index]
+        return list(map(self.draw, found)) if isinstance(index, slice) else self.draw(found)
+
+
+class _Places(Rows):
+    def draw(self, rows: _Drawn) -> None:
+        place = rows.listed.index(self.current.value) if self.current else 0
+        self.rows = self.matches = rows
+        self._turn_to(place)
+
+
+class Preview(Dialog[set[Occurrence]]):
+    """Answers with the occurrences to change. Those that need a decision come first."""
+
+    AUTO_FOCUS = "Rows"
+
+    def __init__(self, plan: Plan, label: Callable[[int], str]) -> None:
+        super().__init__(f"{t('revise.key_rename')} {plan.old} → {plan.new}", "large")
+        self.plan, self.label, self.chosen = plan, label, plan.usual()
+        self.listed = sorted(plan.occurrences, key=lambda one: (one.published, not one.within))
+        self.rows, self.tally = _Places(), Static()
+        self.rows.add_class("dialog-text")
+
+    def body(self) -> Iterable[Widget]:
+        yield from (self.tally, self.rows)
+
+    def keys(self) -> Sequence[DialogKey]:
+        published = [one for one in self.listed if one.published and not one.within]
+        return [
+            ("enter", t("revise.key_rename"), lambda: self.answer(self.chosen)),
+            ("space", t("revise.key_toggle"), partial(self._switch_like, lambda one: one)),
+            ("f", t("revise.key_file"), partial(self._switch_like, lambda one: (one.path, one.within))),
+            *[("p", t("revise.key_published"), partial(self._switch, published))] * bool(published),
+        ]
+
+    def on_mount(self) -> None:
+        self._switch([])
+
+    def _row(self, one: Occurrence) -> Row:
+        plan, mark = self.plan, self.plan.mark(one, self.chosen)
+        name = (plan.new, GOOD) if one in self.chosen else (plan.old, ACCENT)
+        where = f"{self.label(one.chapter) if one.chapter else one.path.stem}:{one.line}"
+        doubt = one.within and t("revise.within", word=one.within)
+        words = line(one.before[-8:], name, one.after, gap="")
+        return Row(line((mark, _STYLES.get(mark, MUTED)), (pad(where, 17), MUTED), words, (doubt, WARN)), one)
+
+    def _switch_like(self, key: Callable[[Occurrence], object]) -> None:
+        if row := self.rows.current:
+            self._switch([one for one in self.listed if key(one) == key(row.value)])
+
+    def _switch(self, group: Sequence[Occurrence]) -> None:
+        self.chosen = self.chosen - set(group) if self.chosen.issuperset(group) else self.chosen | set(group)
+        self.tally.update(plain(self.plan.tally(self.chosen), MUTED))
+        self.rows.draw(_Drawn(self.listed, self._row))
+
+    def on_option_list_option_selected(self) -> None:
+        """A click, since Enter is the dialog's own."""
+        self._switch_like(lambda one: one)
+
+
+async def _choose(ide: Ide) -> str | None:
+    """The list starts on the name at the cursor."""
+    project, text, cursor = ide.project, ide.editor.text, ide.editor.cursor
+    start = max(0, cursor - 20)
+
+    def listed() -> tuple[list[Row], str | None]:
+        roster = project.ledger.roster
+        near = roster.mentions(text[start : cursor + 20])
+        rows = [
+            Row(
+                line(name, (term(e.type) if name == e.name else f"= {e.name}", MUTED)),
+                name,
+                id=f"{e.id} {name}",
+            )
+            for e in roster.entities()
+            for name in (e.name, *e.aliases)
+        ]
+        return rows, next((one.text for one in near if one.start <= cursor - start <= one.end), None)
+
+    rows, at = await ide.compute(listed)
+    chosen: str | None = await ide.choose(t("revise.rename_who"), rows, t("revise.rename_about"), at, True)
+    return chosen
+
+
+async def rename(ide: Ide) -> None:
+    project = ide.project
+    if not (ready(ide) and (old := await _choose(ide))):
+        return
+    if not (new := await ide.ask(t("revise.rename_title", name=old), old)):
+        return
+    plan = await wait_for(ide, t("revise.rename"), partial(renaming.plan, project, old, new))
+    chosen = await ide.dialog(Preview(plan, project.book.label))
+    if chosen is not None:
+        await carry_out(ide, t("revise.rename"), partial(renaming.rename, project, plan, chosen))

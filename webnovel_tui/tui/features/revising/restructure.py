@@ -1,0 +1,136 @@
+"""Insert, split, merge, move and delete from the tree's menu, and undo any of them or a rename."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from webnovel_tui.book import transaction
+from webnovel_tui.book.labels import named
+from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.text.prose import shorten
+from webnovel_tui.tui.features.chapters.feature import choose_chapter
+from webnovel_tui.tui.features.revising.feature import Worklist
+from webnovel_tui.tui.shell.progress_dialog import wait_for
+from webnovel_tui.workflows.revise import book_change, restructure
+from webnovel_tui.workflows.revise.book_change import Outcome
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+
+
+def ready(ide: Ide) -> bool:
+    """A running step knows its chapter by number and text, so neither may change under it."""
+    if busy := ide.jobs.foreground:
+        raise NeedsAuthor("revise.busy", job=busy[-1].label, key=ide.key("stop_job"))
+    if not (saved := ide.editor.save()):
+        ide.notify(t("editor.cannot_leave", key=ide.key("save")), "error")
+    return saved
+
+
+async def carry_out(ide: Ide, title: str, work: Callable[[Job], Outcome], undoable: bool = True) -> None:
+    """The editor lets go of its file meanwhile, since that name may come to mean another chapter."""
+    editor, project = ide.editor, ide.project
+    path, chapter, in_chapter, cursor = (
+        editor.path,
+        ide.chapter or 1,
+        ide.in_chapter,
+        editor.area.cursor_location,
+    )
+    if not (ready(ide) and editor.close_file()):
+        return
+    outcomes: list[Outcome] = []
+
+    def alone(job: Job) -> None:
+        with project.router.lock:
+            job.check()
+            outcomes.append(work(job))
+
+    def settled() -> None:
+        with project.router.lock:
+            pass
+
+    try:
+        await wait_for(ide, title, alone)
+    except Cancelled:
+        # The dialog has gone, and the thread is either rolling back or past the point of stopping.
+        await ide.compute(settled, urgent=True)
+        if not outcomes:
+            ide.notify(t("revise.stopped"))
+    finally:
+        if ide.session and not ide.session.closing:
+            ide.state(Worklist).forget()
+            if outcomes and outcomes[0].chapter:
+                ide.open(outcomes[0].chapter)
+            elif ide.open(chapter if in_chapter or not (path and path.exists()) else path):
+                editor.area.move_cursor(editor.area.clamp_visitable(cursor))
+            ide.session.refresh(sync=True)
+    for outcome in outcomes:
+        hint = t("revise.undo_hint", key=ide.key("palette")) * undoable
+        ide.notify("\n".join(filter(None, (outcome.said, *outcome.notes, hint))))
+
+
+async def _title(ide: Ide, message: str = "") -> str | None:
+    return await ide.ask(t("revise.new_title"), "", message, t("shell.title_later"))
+
+
+async def _insert(ide: Ide, after: bool) -> None:
+    number = ide.chapter or 0
+    if ready(ide) and (title := await _title(ide)) is not None:
+        work = partial(restructure.insert, ide.project, number, title=title, after=after)
+        await carry_out(ide, t("revise.insert_after" if after else "revise.insert_before"), work)
+
+
+insert_before, insert_after = partial(_insert, after=False), partial(_insert, after=True)
+
+
+async def split(ide: Ide) -> None:
+    number, text, cursor = ide.chapter or 0, ide.editor.text, ide.editor.cursor
+    restructure.require_cut(text, cursor)
+    about = t("revise.split_about", words=shorten(text[cursor:], 60))
+    if ready(ide) and (title := await _title(ide, about)) is not None:
+        if ide.editor.text != text:
+            raise UserError("editor.moved_on")
+        await carry_out(
+            ide, t("revise.split"), partial(restructure.split, ide.project, number, cursor, title=title)
+        )
+
+
+async def merge(ide: Ide) -> None:
+    number, book = ide.chapter or 0, ide.project.book
+    question = t("revise.merge_ask", chapter=named(book, number), other=named(book, number + 1))
+    if ready(ide) and await ide.confirm(question, t("revise.merge_yes")):
+        await carry_out(ide, t("revise.merge"), partial(restructure.merge, ide.project, number))
+
+
+async def move(ide: Ide) -> None:
+    number = ide.chapter or 0
+    title = t("revise.move_title", chapter=named(ide.project.book, number))
+    if ready(ide) and (to := await choose_chapter(ide, title, number, lambda status: not status.published)):
+        await carry_out(ide, t("revise.move"), partial(restructure.move, ide.project, number, to))
+
+
+async def delete(ide: Ide) -> None:
+    number, project = ide.chapter or 0, ide.project
+    if ready(ide):
+        question = await ide.compute(partial(restructure.before_deleting, project, number, Job()))
+        if await ide.confirm(question, t("revise.delete_yes"), danger=True):
+            await carry_out(ide, t("revise.delete"), partial(restructure.delete, project, number))
+
+
+async def locked(ide: Ide) -> None:
+    """In place of the others, so that looking for one of them finds the reason."""
+    if await ide.confirm(
+        t("revise.locked_why", chapter=ide.project.book.label(ide.chapter or 0)), t("revise.locked_change")
+    ):
+        ide.run("published_through")
+
+
+async def undo(ide: Ide) -> None:
+    if not (last := await ide.compute(partial(transaction.last, ide.project.book))):
+        ide.notify(t("revise.nothing_to_undo"))
+    elif ready(ide) and await ide.confirm(t("revise.undo_ask", what=last), t("revise.undo_yes")):
+        await carry_out(ide, t("revise.undo"), partial(book_change.undo, ide.project), undoable=False)

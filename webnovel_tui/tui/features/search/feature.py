@@ -1,0 +1,155 @@
+"""Searching the book, and keeping search by meaning up to date in the background."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.tui.shell.feature import Action, Feature
+
+if TYPE_CHECKING:
+    from webnovel_tui.projections.search.embedder import Choice
+    from webnovel_tui.tui.shell.ide import Ide
+
+_LONGEST_SELECTION = 40
+
+
+@dataclass
+class Searching:
+    """The last search, so that the author can go to a hit and come back for the next."""
+
+    text: str = ""
+    scope: str = "all"
+    until: int | None = None
+    row: str = ""
+    # The editor's selection starts a search once, and not again while it lingers.
+    selected: str = ""
+    embedding: Job | None = None
+    # More has changed since the embedding began.
+    behind: bool = False
+    # It failed or was stopped, and the next save must not start it again.
+    halted: bool = False
+
+
+async def search(ide: Ide) -> None:
+    from webnovel_tui.tui.features.search.box import SearchBox
+
+    state, selected = ide.state(Searching), ide.editor.selected_text.strip()
+    ide.editor.save()
+    if 0 < len(selected) <= _LONGEST_SELECTION and "\n" not in selected and selected != state.selected:
+        state.text = state.selected = selected
+    if ide.travelling:
+        state.until = ide.as_of
+    if not (hit := await ide.dialog(SearchBox(ide, state))):
+        return
+    start, end = hit.best_span
+    quote = hit.text[start:end] if hit.kind != "fact" and hit.line else ""
+    if hit.chapter or hit.path:
+        ide.open(hit.chapter or Path(hit.path), hit.line, quote)
+    else:
+        ide.notify(t("search.no_place"))
+
+
+async def embed(ide: Ide) -> None:
+    from webnovel_tui.storage import userconfig
+
+    state = ide.state(Searching)
+    state.behind = True
+    if state.embedding or state.halted or not userconfig.path("search").exists():
+        return
+    project = ide.project
+
+    def work(job: Job) -> None:
+        from webnovel_tui.workflows.search.book_search import Finder, wake
+
+        state.embedding, finder = job, Finder(project, job)
+        while state.behind and wake():
+            state.behind = False
+            finder.refresh()
+            finder.embed()
+
+    state.embedding = Job()
+    try:
+        await ide.job(t("search.meaning"), work, quiet=True)
+    except (UserError, asyncio.CancelledError):
+        state.halted = True
+        raise
+    finally:
+        state.embedding = None
+
+
+async def set_up(ide: Ide, failure: str = "", tried: Choice | None = None) -> None:
+    from webnovel_tui.projections.search import embedder
+    from webnovel_tui.workflows.search import book_search
+
+    state, now = ide.state(Searching), embedder.chosen()
+    ways = {"again": t("search.use_again", model=now.name)} if now.present else {}
+    if now.folder or now.model != embedder.DEFAULT_MODEL or not now.present:
+        ways["default"] = t("search.use_default")
+    ways |= {way: t(f"search.use_{way}") for way in ("other", "folder", *["none"] * now.semantic)}
+    about = t("search.meaning_about") + ("\n" + t("search.meaning_now", model=now.name)) * now.semantic
+    way = await ide.choose(t("search.meaning"), ways, failure or about, "other" if failure else None)
+    choice = await _choice(ide, way, tried if tried and way == "other" else now)
+    if choice:
+        try:
+            await ide.job(t("search.meaning"), partial(book_search.agree, choice))
+        except UserError as error:
+            if error.key != "search.download_failed":
+                raise
+            # In mainland China this is the usual outcome.
+            return await set_up(
+                ide, str(error), choice.model_copy(update={"mirror": choice.mirror or embedder.MIRROR})
+            )
+    elif way == "none":
+        book_search.decline()
+    else:
+        return
+    ide.notify(t("search.switched_on" if choice else "search.switched_off"))
+    while state.embedding:  # With the model that was chosen before.
+        state.embedding.cancel()
+        await asyncio.sleep(0.05)
+    state.halted = False
+    await embed(ide)
+
+
+async def _choice(ide: Ide, way: str | None, now: Choice) -> Choice | None:
+    from webnovel_tui.projections.search.embedder import DEFAULT_MODEL
+    from webnovel_tui.tui.shell.form import Field
+    from webnovel_tui.tui.widgets.path_picker import PathPicker
+    from webnovel_tui.workflows.search.book_search import consent
+
+    if way == "folder":
+        folder = await ide.dialog(
+            PathPicker(t("search.folder"), Path(now.folder or Path.home()), _holds_model)
+        )
+        return now.model_copy(update={"folder": str(folder)}) if folder else None
+    if way == "other":
+        fields = [
+            Field("model", t("search.model"), now.model, required=True),
+            Field("mirror", t("search.mirror"), now.mirror, t("search.mirror_example")),
+        ]
+        values = await ide.form(t("search.meaning"), fields)
+        choice = now.model_copy(update={"folder": "", **(values or {})})
+        agreed = values and (choice.present or await ide.confirm(consent(choice), t("search.download")))
+        return choice if agreed else None
+    default = now.model_copy(update={"folder": "", "model": DEFAULT_MODEL, "pooling": ""})
+    return {"again": now, "default": default}.get(way or "")
+
+
+def _holds_model(path: Path) -> bool:
+    return (path / "tokenizer.json").is_file()
+
+
+FEATURE = Feature(
+    actions=[
+        Action("search", "search.action", search, key="ctrl+t", group="story", hint="search.hint"),
+        Action("search_meaning", "search.meaning", set_up),
+    ],
+    hooks={"synced": embed},
+)

@@ -1,0 +1,1 @@
+"""Folding panes, the theme and the language."""

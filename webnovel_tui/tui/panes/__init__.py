@@ -1,1 +1,0 @@
-"""The bodies of the tabs around the editor."""

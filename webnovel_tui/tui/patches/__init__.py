@@ -1,0 +1,1 @@
+"""Every replacement of a private part of Textual, each with its reason."""

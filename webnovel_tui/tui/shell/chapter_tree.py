@@ -1,0 +1,221 @@
+"""The book as a tree: volumes and chapters, then outlines and settings. Children are made on opening."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.widgets import Tree
+from textual.widgets.tree import TreeNode
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import short_label, titled
+from webnovel_tui.i18n import t
+from webnovel_tui.storage import fence, files
+from webnovel_tui.text.prose import printable
+from webnovel_tui.tui.patches.layout import Steady
+
+if TYPE_CHECKING:
+    from webnovel_tui.tui.shell.ide import Ide
+    from webnovel_tui.workflows.project import ChapterStatus
+
+MARKS = {"planned": "○", "draft": "✎", "committed": "✓", "stale": "!", "rejected": "✗"}
+UNREAD = "•"
+_GROUP = 100
+
+
+@dataclass(frozen=True)
+class Item:
+    """`key` is a chapter number, a path, or the name of a volume or group."""
+
+    key: int | Path | str
+    text: str
+    figure: str = ""
+    state: str = ""
+    children: Sequence[Item] | None = None
+
+
+def _length(characters: int) -> str:
+    if characters < 10_000:
+        return str(characters or "")
+    return t("shell.long_length", wan=characters / 10_000, thousands=characters / 1000)
+
+
+def _chapter(status: ChapterStatus) -> Item:
+    figure = ("↑" if status.published else f"{UNREAD} " * status.unread) + _length(status.characters)
+    return Item(status.number, titled(short_label(status.label), status.title), figure, status.state)
+
+
+def _worst(items: Iterable[Item]) -> str:
+    """A closed volume still shows that something in it needs the author."""
+    states = {item.state for item in items}
+    return next((state for state in ("rejected", "stale") if state in states), "")
+
+
+def _grouped(key: object, items: list[Item]) -> list[Item]:
+    if len(items) <= 2 * _GROUP:
+        return items
+    parts = (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
+    return [
+        Item(f"{key}/{i}", f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}", "", _worst(part), part)
+        for i, part in enumerate(parts)
+    ]
+
+
+def _folder(path: Path, name: str) -> Item:
+    def natural(entry: Path) -> list[str]:
+        return [part.zfill(9) if part.isdecimal() else part for part in re.split(r"(\d+)", entry.name)]
+
+    listed = path.glob("[!.]*") if fence.admits(path) else ()
+    entries = sorted((entry for entry in listed if not files.is_misnamed(entry.name)), key=natural)
+    entries.sort(key=lambda entry: entry.stem != "总纲")
+    folders = [_folder(entry, entry.name) for entry in entries if entry.is_dir() and not entry.is_symlink()]
+    texts = [Item(entry, entry.stem) for entry in entries if entry.suffix.lower() in (".md", ".txt")]
+    return Item(path, name, children=[*folders, *_grouped(path, texts)])
+
+
+def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
+    titles = {volume.number: volume.title for volume in book.config.volumes}
+    volumes, runs = [], Counter[int]()
+    for number, run in groupby(statuses, key=lambda status: status.volume):
+        members = list(run)
+        runs[number] += 1  # Ranges that overlap can split a volume in two.
+        chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
+        name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
+        length = _length(sum(status.characters for status in members))
+        volumes.append(Item(key, name, length, _worst(chapters), _grouped(key, chapters)))
+    paths = book.paths
+    return [
+        *volumes,
+        _folder(paths.outlines, t("shell.outlines")),
+        _folder(paths.settings, t("shell.settings")),
+    ]
+
+
+class OutlineTree(Tree[Item], Steady):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"outline--{name}" for name in (*MARKS, "figure", "open")}
+
+    def __init__(self, ide: Ide) -> None:
+        super().__init__("", id="outline", classes="box")
+        self.ide = ide
+        self.show_root = self.show_guides = False
+        self.guide_depth = 2
+        self.border_title = t("shell.contents")
+        self._items: Sequence[Item] = ()
+        self._open: object = None
+
+    async def reload(self) -> None:
+        book, statuses = self.ide.project.book, list(self.ide.chapters.values())
+        self._items = await self.ide.compute(lambda: _items(book, statuses))
+        at = self.cursor_node.data if self.cursor_node else None
+        self._fill(self.root, self._items)
+        self._invalidate()
+        self.follow_editor()
+        if at and self.cursor_node and self.cursor_node.data and self.cursor_node.data.key != at.key:
+            self._reveal(at.key if self.has_focus else self._open)
+
+    def _fill(self, parent: TreeNode[Item], items: Sequence[Item]) -> None:
+        """Nodes are reused where they can be, which keeps the cursor and the open volumes."""
+        old = {node.data.key: node for node in parent.children if node.data}
+        if list(old) != [item.key for item in items]:
+            parent.remove_children()
+            for item in items:
+                expand = item.key in old and old[item.key].is_expanded
+                parent.add("", item, expand=expand, allow_expand=item.children is not None)
+        for node, item in zip(parent.children, items, strict=True):
+            node.data = item
+            if node.is_expanded:
+                self._fill(node, item.children or ())
+
+    def follow_editor(self) -> None:
+        key = self.ide.chapter if self.ide.in_chapter else self.ide.editor.path
+        if key != self._open and self._reveal(key):
+            self._open = key
+            self._invalidate()
+
+    def _reveal(self, key: object) -> bool:
+        def route(items: Sequence[Item]) -> list[int]:
+            for index, item in enumerate(items):
+                if item.key == key:
+                    return [index]
+                if item.children and (rest := route(item.children)):
+                    return [index, *rest]
+            return []
+
+        node, steps = self.root, route(self._items)
+        for index in steps:
+            if node.data:
+                self._fill(node, node.data.children or ())
+                node.expand()
+            node = node.children[index]
+        if steps:
+            self.get_node_at_line(0)  # Numbers the lines, which `move_cursor` relies on.
+            self.move_cursor(node)
+        return bool(steps)
+
+    def get_label_width(self, node: TreeNode[Item]) -> int:
+        return 1  # Labels are cut to fit, so none needs measuring.
+
+    def render_label(self, node: TreeNode[Item], base_style: Style, style: Style) -> Text:
+        item, depth, parent = node.data, -1, node.parent
+        if item is None:
+            return Text()
+        while parent:
+            depth, parent = depth + 1, parent.parent
+
+        def look(name: str) -> Style:
+            return self.get_component_rich_style(f"outline--{name}", partial=True)
+
+        mark = Text(f"{MARKS[item.state]} ", look(item.state)) if item.state else Text()
+        if item.children is not None:
+            mark = Text("▾ ") if node.is_expanded else Text("▸ ") + mark
+        elif not item.state:
+            mark = Text("  ")
+        width = self.scrollable_content_region.width - depth * self.guide_depth
+        figure = Text(f" {item.figure}".rstrip(), look("figure"))
+        name = Text(" ".join(printable(item.text).split()), look("open") if item.key == self._open else "")
+        name.truncate(max(1, width - mark.cell_len - figure.cell_len), overflow="ellipsis", pad=True)
+        label = Text.assemble(mark, name, figure)
+        label.stylize_before(style)
+        return label
+
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Item]) -> None:
+        if event.node.data:
+            self._fill(event.node, event.node.data.children or ())
+
+    def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
+        item = event.node.data
+        if item and item.children is None and not isinstance(key := item.key, str):
+            self.ide.call(lambda: self.ide.open(key))
+
+    def on_key(self, event: events.Key) -> None:
+        node = self.cursor_node
+        if node is None:
+            return
+        if event.key == "right" and node.allow_expand:
+            node.expand()
+        elif event.key == "left" and node.is_expanded:
+            node.collapse()
+        elif event.key == "left" and node.parent is not self.root:
+            self.move_cursor(node.parent)
+        elif event.key == "space" and not node.allow_expand:
+            event.stop()
+            self._menu(node)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button == 3 and (node := self.get_node_at_line(event.style.meta.get("line", -1))):
+            self._menu(node)
+
+    def _menu(self, node: TreeNode[Item]) -> None:
+        if node.data and isinstance(number := node.data.key, int):
+            self.ide.call(lambda: self.ide.open(number, focus=False))
+            if self.ide.chapter == number:
+                self.ide.run("chapter_menu")

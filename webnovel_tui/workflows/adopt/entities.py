@@ -1,0 +1,238 @@
+"""Lifting entities, with their appearances, states, relationships and aliases."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from webnovel_tui.book.identity import slug
+from webnovel_tui.facts.attributes import attribute_of
+from webnovel_tui.facts.kinds import Alias, Appearance, Fact, Introduction, Relation, State, as_text
+from webnovel_tui.facts.vocabulary import PERSON, PLACE
+from webnovel_tui.interchange.legacy_stores import Legacy, Row, listed, mapping, real, unpacked, whole
+from webnovel_tui.interchange.rows import pick
+from webnovel_tui.text.name_finder import NameFinder
+from webnovel_tui.workflows.adopt.record import Record
+
+_CHANGE = ("entity_id", "field", "old_value", "new_value")
+# What a new book's state.json says of every hero, and what is settings and not state.
+_TEMPLATE = {"power.layer": "1", "golden_finger.level": "1", "golden_finger.cooldown": "0"}
+_NOT_STATE = {"name", "entity_id", "golden_finger.name", "location.last_chapter"}
+
+
+def lift(old: Legacy, record: Record, texts: Mapping[int, str]) -> tuple[str, str]:
+    """Returns the protagonist's name and id."""
+    _history(old, record)
+    first, last = _spans(record)
+    _entities(old, record, first)
+    cards = [fact for fact in record.everything() if isinstance(fact, Introduction)]
+    names = {fact.subject: fact.name for fact in cards if fact.name}
+    ids = {as_text(row["alias"]): as_text(row["entity_id"]) for row in old.tables["aliases"]}
+    ids |= {name: entity for entity, name in names.items()} | {entity: entity for entity in names}
+    _aliases(old, record, texts, first, names)
+    _world(old, record, ids)
+
+    state = mapping(old.state, "protagonist_state")
+    name = as_text(state.get("name"))
+    marked = next((fact.subject for fact in cards if fact.protagonist), "")
+    hero = as_text(state.get("entity_id")) or ids.get(name) or marked or (slug(name) if name else "")
+    _latest_states(old, record, last, hero, ids)
+    _strike_invalid(old, record)
+    return name or names.get(hero, ""), hero
+
+
+def _history(old: Legacy, record: Record) -> None:
+    """Where a chapter has a commit its rows are passed over: they still hold what a rewrite took out."""
+
+    def rows(table: str, *needed: str) -> Iterator[tuple[int, Row]]:
+        for row in old.tables[table]:
+            if (number := whole(row["chapter"])) in record.lifted and all(row[key] for key in needed):
+                yield number, row
+
+    for number, row in rows("appearances", "entity_id"):
+        mentions = [as_text(mention) for mention in listed(unpacked(row["mentions"]))]
+        seen = {"id": row["entity_id"], "mentions": mentions, "confidence": real(row["confidence"], 1.0)}
+        record.add(number, entities_appeared=[seen])
+    # v5.5 stores each change twice. The later copy is kept, so that the chapter ends as it did.
+    backwards = reversed(list(rows("state_changes", "entity_id", "field")))
+    changes = {(number, *(row[key] for key in _CHANGE)): row for number, row in backwards}
+    for (number, *_), row in reversed(changes.items()):
+        record.add(number, state_deltas=[{key: as_text(row[key]) for key in (*_CHANGE, "reason")}])
+    # No commit writes relationship_events, so each of them lives nowhere else.
+    events = [(whole(row["chapter"]), row) for row in old.tables["relationship_events"]]
+    logged = {(number, *_tie(row)) for number, row in events}
+    stated = {(f.chapter, f.subject, f.other, f.type) for f in record.stated if isinstance(f, Relation)}
+    unlogged = [(n, row) for n, row in rows("relationships") if (n, *_tie(row)) not in logged]
+    for number, row in (*unlogged, *events):
+        if all(tie := _tie(row)) and (number, *tie) not in stated:
+            delta: Row = dict(zip(("from_entity", "to_entity", "relationship_type"), tie, strict=True))
+            delta |= {"description": as_text(row["description"]), "quote": as_text(row["evidence"])}
+            record.add(
+                number, entity_deltas=[delta | ({"action": "remove"} if row["action"] == "remove" else {})]
+            )
+
+
+def _tie(row: Row) -> tuple[str, ...]:
+    return tuple(as_text(row[key]) for key in ("from_entity", "to_entity", "type"))
+
+
+def _spans(record: Record) -> tuple[dict[str, int], dict[str, int]]:
+    """The first and last chapter that says anything of each entity."""
+    first: dict[str, int] = {}
+    last: dict[str, int] = {}
+    for fact in record.facts():
+        for entity in fact.entities():
+            first.setdefault(entity, fact.chapter)
+            last[entity] = fact.chapter
+    return first, last
+
+
+def _entities(old: Legacy, record: Record, first: dict[str, int]) -> None:
+    """A v6 commit resets a row's name and first chapter, so those are taken from better evidence too."""
+    declared: dict[str, Introduction] = {}
+    for fact in record.stated:
+        if isinstance(fact, Introduction) and fact.name:
+            declared.setdefault(fact.subject, fact)
+    called: dict[str, str] = {}
+    for row in old.tables["aliases"]:
+        if not as_text(row["alias"]).isascii() and row["alias"] != "主角":
+            called.setdefault(as_text(row["entity_id"]), row["alias"])
+    for row in filter(lambda row: row["id"], old.tables["entities"]):
+        entity = as_text(row["id"])
+        number = first[entity] = min(
+            filter(None, (whole(row["first_appearance"]), first.get(entity))), default=0
+        )
+        later = declared.get(entity)
+        if later and not (number < later.chapter and number in record.lifted):
+            continue
+        name = as_text(row["canonical_name"])
+        delta = {
+            "entity_id": entity,
+            "entity_type": as_text(row["type"]) or PERSON,
+            "name": name if name not in ("", entity) else later.name if later else called.get(entity, entity),
+            "tier": as_text(row["tier"]),
+            "desc": as_text(row["desc"]),
+            "is_protagonist": bool(row["is_protagonist"]),
+        }
+        record.add(number, entity_deltas=[delta])
+
+
+def _aliases(
+    old: Legacy, record: Record, texts: Mapping[int, str], first: Mapping[str, int], names: Mapping[str, str]
+) -> None:
+    """The table gives no chapter. An alias holds from its first use, which hides a late reveal."""
+    pairs = [(as_text(row["entity_id"]), as_text(row["alias"])) for row in old.tables["aliases"]]
+    wanted = [
+        (entity, alias)
+        for entity, alias in pairs
+        if entity in names
+        and alias not in ("", "主角", "protagonist", names[entity], entity.replace("_", ""))
+    ]
+    finder = NameFinder(alias for _, alias in wanted)
+    used = defaultdict(list)
+    for number in record.accepted:
+        for alias in finder.present(texts[number]):
+            used[alias].append(number)
+    mentioned: dict[tuple[str, str], int] = {}
+    for fact in record.facts():
+        for mention in fact.mentions if isinstance(fact, Appearance) else ():
+            mentioned.setdefault((fact.subject, mention), fact.chapter)
+    for entity, alias in wanted:
+        start = first.get(entity, 0)
+        uses = [
+            number for number in (*used[alias], mentioned.get((entity, alias))) if number and number >= start
+        ]
+        record.rule(min(uses, default=start), Alias(entity, alias))
+
+
+def _world(old: Legacy, record: Record, ids: dict[str, str]) -> None:
+    for key, kind in (("factions", "势力"), ("locations", PLACE)):
+        for item in listed(mapping(old.state, "world_settings").get(key)):
+            name = item if isinstance(item, str) else as_text(mapping(item).get("name"))
+            if name and name not in ids:
+                note = as_text(pick(mapping(item), "desc", "description"))
+                record.rule(0, Introduction(_new_id(name, ids), kind, name, note=note))
+
+
+def _new_id(name: str, ids: dict[str, str]) -> str:
+    entity = slug(name)
+    while entity in ids:
+        entity += "_"
+    ids[name] = ids[entity] = entity
+    return entity
+
+
+def _leaves(data: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        elif key and value not in ("", None, []):
+            yield prefix + key, value
+
+
+def _latest_states(
+    old: Legacy, record: Record, last: Mapping[str, int], hero: str, ids: dict[str, str]
+) -> None:
+    """Values that no change explains. They are dated as late as possible, so no earlier chapter sees them."""
+    known = {(f.subject, attribute_of(f.field).name): f for f in record.facts() if isinstance(f, State)}
+    seen = set(known)
+
+    def add(entity: str, field: str, value: Any, number: int) -> None:
+        seen.add((entity, attribute_of(field).name))
+        record.add(number, state_deltas=[{"entity_id": entity, "field": field, "new": value}])
+
+    for row in old.tables["entities"]:
+        entity = as_text(row["id"])
+        for field, value in _leaves(mapping(unpacked(row["current_json"]))):
+            fact = known.get((entity, attribute_of(field).name))
+            same = fact and fact.value in (as_text(value), str(value))
+            if entity and not same and (not fact or fact.chapter in record.lifted):
+                add(entity, field, value, last.get(entity) or record.last)
+
+    # state.json is often behind, so it only speaks where nothing else has.
+    states = {entity: dict(_leaves(mapping(s))) for entity, s in mapping(old.state, "entity_state").items()}
+    for field, value in _leaves(mapping(old.state, "protagonist_state")):
+        if field not in _NOT_STATE and as_text(value) != _TEMPLATE.get(field):
+            states.setdefault(hero, {}).setdefault(field, value)
+    for name, feelings in mapping(old.state, "relationships").items():
+        if name and (fields := dict(_leaves(mapping(feelings), "关系."))):
+            if name not in ids:
+                record.rule(record.last, Introduction(_new_id(name, ids), PERSON, name))
+            states.setdefault(ids[name], {}).update(fields)
+    for entity, state in states.items():
+        for field, value in state.items():
+            if entity and (entity, attribute_of(field).name) not in seen:
+                add(entity, field, value, record.last)
+
+
+def _strike_invalid(old: Legacy, record: Record) -> None:
+    """What the author confirmed to be wrong is struck by a ruling, which they can take back."""
+    marked = {
+        (r["source_type"], as_text(r["source_id"]))
+        for r in old.tables["invalid_facts"]
+        if r["status"] == "confirmed"
+    }
+    entities = {name for kind, name in marked if kind == "entity"}
+    wrong = {
+        (whole(row["chapter"]), fact, *(as_text(row[key]) for key in keys))
+        for kind, fact, keys in (
+            ("state_change", "state", ("entity_id", "field", "new_value")),
+            ("relationship", "relation", ("from_entity", "to_entity", "type")),
+        )
+        for row in old.tables[f"{kind}s"]
+        if (kind, as_text(row["id"])) in marked
+    }
+
+    def invalid(fact: Fact) -> bool:
+        said = (fact.field, fact.value) if isinstance(fact, State) else fact.identity()[2:4]
+        return (
+            bool(entities.intersection(fact.entities()))
+            or (fact.chapter, fact.kind, fact.subject, *said) in wrong
+        )
+
+    record.rulings = {
+        key: (n, ruling)
+        for key, (n, ruling) in record.rulings.items()
+        if not any(map(invalid, ruling.added(n)))
+    }
+    for fact in filter(invalid, record.facts() if marked else ()):
+        record.rule(fact.chapter, fact, strike=True)

@@ -1,0 +1,1 @@
+"""Names and facts for chapters that were written elsewhere."""

@@ -1,0 +1,153 @@
+"""Catching up with a model: facts for imported chapters, oldest first. Each chapter is kept as it is read."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from webnovel_tui.book.config import Open
+from webnovel_tui.commits.artifacts import Artifacts
+from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Event, Job, Notice
+from webnovel_tui.llm.gateway import Cap, Gateway, ModelError, Total
+from webnovel_tui.llm.money import tokens_in
+from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.storage import files
+from webnovel_tui.workflows.ledger import author_queue, commit_actions
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write import extract, rule_extract
+from webnovel_tui.workflows.write.task import Task
+
+ROLE = "extractor"
+_ASKED = "catching_up.json"
+_SAMPLES = 5
+# Each prompt also tells what is known so far, which the first estimate cannot see yet.
+_KNOWN_TOKENS = 1000
+# One chapter may trip a content filter. Several in a row mean that the model is at fault.
+_FAILURES_IN_A_ROW = 3
+
+
+class _Asked(Open):
+    first: int
+    last: int
+
+
+@dataclass
+class Outcome:
+    spent: Total
+    read: list[int] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+    # Names that await the author. They hold back only the facts about them.
+    pending: int = 0
+    # What else the replies held that was not booked, and waits in the queue.
+    held: int = 0
+    unplaced: int = 0
+    unused: int = 0
+
+    def __str__(self) -> str:
+        told = [t("catchup.done", count=len(self.read), spent=self.spent)]
+        told += [t("catchup.skipped", count=len(self.skipped))] * bool(self.skipped)
+        if self.pending:
+            told.append(t("catchup.pending", count=self.pending))
+        if unbooked := self.held + self.unplaced + self.unused:
+            told.append(t("catchup.unbooked", count=unbooked))
+        return " ".join(told)
+
+
+def _is_unread(row: ChapterRow | None) -> bool:
+    return bool(row and row.imported and row.characters and not row.summary and not row.attempt)
+
+
+def unread(project: Project, first: int | None = None, last: int | None = None) -> list[int]:
+    if first is not None and last is not None and first > last:
+        raise UsageError("catchup.backwards", first=first, last=last)
+    written = project.book.chapters()
+    rows = (row for row in project.ledger.chapters(last) if row.number >= (first or 0))
+    return [row.number for row in rows if row.number in written and _is_unread(row)]
+
+
+def interrupted(project: Project) -> list[int]:
+    """What is still unread of the range that was last asked for."""
+    with suppress(UserError):  # Only a convenience: the author can choose the range again.
+        asked = files.read_model(_Asked, project.book.paths.cache / _ASKED)
+        return unread(project, asked.first, asked.last)
+    return []
+
+
+def estimate(project: Project, numbers: Sequence[int], job: Job) -> Total:
+    """From the real prompts of a few chapters, and the lengths of all."""
+    gateway = Gateway(project.book.root, job)
+    if not gateway.available(ROLE):
+        raise NeedsAuthor("catchup.no_model")
+    samples = [
+        Task(project, n, job, shared_gateway=gateway) for n in numbers[:: len(numbers) // _SAMPLES + 1]
+    ]
+    texts = [task.text for task in samples]
+    calls = [extract.call(task, text)[0] for task, text in zip(samples, texts, strict=True)]
+    prose = sum(map(tokens_in, texts))
+    around = (sum(gateway.estimate(call).prompt_tokens for call in calls) - prose) / len(
+        calls
+    ) + _KNOWN_TOKENS
+    sizes = {row.number: row.characters for row in project.ledger.chapters()}
+    prose_in_all = prose * sum(sizes[n] for n in numbers) / sum(sizes[task.number] for task in samples)
+    return gateway.forecast(ROLE, round(prose_in_all + around * len(numbers)), calls[0].size * len(numbers))
+
+
+def catch_up(project: Project, numbers: Sequence[int], job: Job, cap: Cap | str | None = None) -> Outcome:
+    """To resume after any stop, call it again: `unread` is what remains."""
+
+    def warnings_only(event: Event) -> None:
+        if isinstance(event, Notice):
+            job.report(event)
+
+    # A step's own progress would hide the count of chapters.
+    inner = job.through(warnings_only)
+    gateway = Gateway(project.book.root, inner, run_cap=cap)
+    if not gateway.available(ROLE):
+        raise NeedsAuthor("catchup.no_model")
+    if numbers:
+        asked = _Asked(first=numbers[0], last=numbers[-1])
+        files.write_json(project.book.paths.cache / _ASKED, asked, durable=False)
+    outcome, failures = Outcome(gateway.spent), 0
+    for done, number in enumerate(numbers):
+        task = Task(project, number, inner, shared_gateway=gateway)
+        job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent.short), done, len(numbers))
+        try:
+            pending = _read(task)
+            failures = 0
+        except ModelError as error:
+            if (failures := failures + 1) >= min(_FAILURES_IN_A_ROW, len(numbers)):
+                raise
+            job.warn(t("catchup.failed", chapter=task.label, cause=error))
+            pending = None
+        (outcome.skipped if pending is None else outcome.read).append(number)
+        outcome.pending += pending or 0
+    outcome.spent = gateway.spent
+    waiting, read = author_queue.waiting(project), set(outcome.read)
+    outcome.held = sum(fact.chapter in read for fact in waiting.held)
+    outcome.unplaced = sum(fact.chapter in read for fact in waiting.references)
+    outcome.unused = sum(row.chapter in read for row in waiting.unused)
+    return outcome
+
+
+def _read(task: Task) -> int | None:
+    """Returns how many names are left open, or None if the author has taken the chapter in hand."""
+    project, number, text = task.project, task.number, task.text
+    chapter_id = task.book.chapter_id(number)
+
+    def is_free() -> bool:
+        in_place = task.book.chapter_id(number) == chapter_id
+        return in_place and _is_unread(project.ledger.chapter(number)) and not project.unsaved(number)
+
+    if not (text.strip() and is_free()):
+        return None
+    found = extract.read(task, text)
+    # The summary is also the mark of a chapter that has been read.
+    found.summary_text = found.summary_text.strip() or rule_extract.sketch(task, text).summary_text
+    with project.changing(task.job):
+        if not is_free():
+            return None
+        made = commit_actions.commit(
+            project, number, Artifacts(found), text=text, keep_open=True, imported=True, origin="import"
+        )
+    return len(made.disambiguation_result.pending)

@@ -1,0 +1,1 @@
+"""Importing a manuscript as a book, and exporting chapters."""

@@ -1,0 +1,135 @@
+"""Sending chapters out: to a file for readers and editors, or to the clipboard for a publishing site."""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.chapters import safe_stem
+from webnovel_tui.book.config import Volume
+from webnovel_tui.errors import UsageError, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.manuscript import extras, headings, markdown
+from webnovel_tui.manuscript.edition import Edition, Section
+from webnovel_tui.storage import files
+from webnovel_tui.text import prose
+
+# Suffix → the module of `manuscript` and the function in it that writes the format.
+FORMATS = {
+    ".txt": ("edition", "render_text"),
+    ".md": ("edition", "render_markdown"),
+    ".epub": ("epub", "render"),
+    ".docx": ("word", "render"),
+}
+_CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?>{7} ", re.M)
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    first: int
+    last: int
+    chapters: int
+    characters: int
+
+
+def section(book: Book, number: int, written: str) -> Section:
+    """A chapter's heading and its prose. The heading is its first line, if that is one."""
+    top, _, rest = written.lstrip("\n").partition("\n")
+    marked = markdown.HEADING.fullmatch(top.strip())
+    plain = headings.parse(top)
+    if marked or (plain and plain.weight == 5 and plain.family in ("章", "special")):
+        return Section((marked[2] if marked else top).strip(), rest.strip("\n").rstrip())
+    return Section(book.heading(number).removeprefix("# "), written.strip("\n").rstrip())
+
+
+def finished_text(book: Book, number: int) -> str:
+    if _CONFLICT.search(written := book.text(number)):
+        raise UserError("export.conflict_markers", chapter=book.label(number), path=book.path_for(number))
+    return written
+
+
+def author(book: Book) -> str:
+    return str(getattr(book.config.project, "author", ""))
+
+
+def default_name(book: Book, suffix: str, first: int | None, last: int | None) -> str:
+    span = "" if first is None else f"-{first}" if first == last else f"-{first}-{last}"
+    return f"{safe_stem(book.title) or 'book'}{span}{suffix}"
+
+
+def check_target(book: Book, out: Path) -> None:
+    if out.suffix.lower() not in FORMATS:
+        raise UsageError("export.unknown_format", path=out)
+    if out.is_dir():
+        raise UserError("export.is_folder", path=out)
+    paths = book.paths
+    own = (paths.prose, paths.outlines, paths.settings, paths.reports, paths.record, paths.stores)
+    if any(out.resolve().is_relative_to(folder) for folder in (*own, book.root / extras.FOLDER)):
+        raise UserError("export.inside_book", path=out)
+
+
+def export(book: Book, out: Path, first: int | None, last: int | None, job: Job) -> Exported:
+    check_target(book, out)
+    if first is not None and last is not None and first > last:
+        raise UsageError("export.backwards", first=first, last=last)
+    written = list(book.chapters())
+    numbers = [n for n in written if (first or 0) <= n and (last is None or n <= last)]
+    if damaged := [number for number in book.damaged() if number in numbers]:
+        raise book.damage_error(damaged[0])
+    chapters = {}
+    for done, number in enumerate(numbers):
+        job.status(t("export.reading"), done, len(numbers))
+        chapters[number] = section(book, number, finished_text(book, number))
+    if empty := [number for number, chapter in chapters.items() if not chapter.body]:
+        job.warn(t("export.left_out", count=len(empty), chapter=book.label(empty[0])))
+    chapters = {number: chapter for number, chapter in chapters.items() if chapter.body}
+    if not chapters:
+        raise UserError(
+            "export.empty_range" if written else "export.empty_book", last=max(written, default=0)
+        )
+    if twice := [number for number in book.duplicates() if number in chapters]:
+        used = book.paths.relative(book.path_for(twice[0]))
+        job.warn(t("export.two_files", chapter=book.label(twice[0]), path=used))
+    numbered = ((n, headings.parse(chapter.heading)) for n, chapter in chapters.items())
+    shown = [(n, heading.number) for n, heading in numbered if heading and heading.number]
+    if same := [
+        n for (_, before), (n, now) in pairwise(shown) if before == now != book.identities.ordinal(n)
+    ]:
+        job.warn(t("export.same_number", chapter=book.label(same[0]), heading=chapters[same[0]].heading))
+    job.status(t("export.writing", name=out.name))
+    edition = Edition(book.title, author(book), _sections(book, chapters, numbers[0] == written[0]))
+    module, function = FORMATS[out.suffix.lower()]
+    data = getattr(import_module(f"webnovel_tui.manuscript.{module}"), function)(edition)
+    job.check()
+    files.write_bytes(out, data)
+    characters = sum(prose.count(chapter.body) for chapter in chapters.values())
+    return Exported(out, min(chapters), max(chapters), len(chapters), characters)
+
+
+def _sections(book: Book, chapters: dict[int, Section], from_the_start: bool) -> list[Section]:
+    front = _kept(extras.front(book.root)) if from_the_start else ""
+    sections = [Section("", front)] if front else []
+    config, current = book.config, None
+    for number, chapter in chapters.items():
+        volume = config.planned_volume(number)
+        heading = _volume_heading(volume) if volume else ""
+        if volume and heading and volume is not current:
+            opening = _kept(extras.front(book.root, volume.number)) if number == volume.first else ""
+            sections.append(Section(heading, opening))
+        current = volume
+        sections.append(Section(chapter.heading, chapter.body, 2 if heading else 1))
+    return sections
+
+
+def _volume_heading(volume: Volume) -> str:
+    """An imported volume keeps the `label` that it came with. One with no label and no title is not shown."""
+    label = getattr(volume, "label", f"第{volume.number}卷" if volume.title else "")
+    return f"{label} {volume.title}".strip()
+
+
+def _kept(path: Path) -> str:
+    return files.read_text(path).strip("\n").rstrip() if path.is_file() else ""

@@ -1,0 +1,164 @@
+"""The long-lived assets as lists of forms: style, lessons, the map, and who holds what."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from webnovel_tui.book import assets
+from webnovel_tui.book.assets import Binding, World, WritingAssets
+from webnovel_tui.book.config import Open
+from webnovel_tui.errors import NeedsAuthor, UsageError
+from webnovel_tui.llm.money import written_number
+from webnovel_tui.projections.writers import resources
+from webnovel_tui.storage import files
+from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.workflows.project import Project
+
+Values = Mapping[str, str]
+# Each shelf's fields, of which the first may not be empty.
+FIELDS = {
+    "features": ("rules", "scope", "enabled"),
+    "feedback": ("text",),
+    "samples": ("text",),
+    "places": ("name", "description", "rules"),
+    "routes": ("start", "end", "travel_days", "description"),
+    "factions": ("name", "goal"),
+    "claims": ("name", "owner", "status", "risk"),
+}
+_MODELS: dict[str, type[Open]] = {
+    "features": assets.Feature,
+    "feedback": assets.Passage,
+    "samples": assets.Passage,
+    "places": assets.Place,
+    "routes": assets.Route,
+    "factions": assets.Faction,
+}
+_SPAN = re.compile(rf"第?\s*({NUMBER})\s*章?\s*(?:[-－—~～到至]\s*第?\s*({NUMBER})\s*章?)?")
+_VOLUME = re.compile(rf"第?\s*({NUMBER})\s*卷|vol(?:ume)?\s*(\d+)", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    shelf: str
+    # The record as it was read, by which it is found again. None for a new one.
+    item: Any = None
+    values: Values = MappingProxyType({})
+
+
+def parse_span(text: str) -> tuple[int, int]:
+    """12, 3-8 or 第三章到第八章. (0, 0) for nothing at all."""
+    found = _SPAN.fullmatch(text.strip())
+    first, last = (parse_number(found[1]), parse_number(found[2] or found[1])) if found else (0, 0)
+    if not (first and last) and text.strip():
+        raise UsageError("pipeline.bad_span", text=text)
+    if (first or 0) > (last or 0):
+        raise UsageError("pipeline.backwards", first=first, last=last)
+    return first or 0, last or 0
+
+
+def _bindings(feature_id: str, text: str) -> list[Binding]:
+    found = []
+    for part in filter(str.strip, re.split("[,，、]", text)):
+        if volume := _VOLUME.fullmatch(part.strip()):
+            number = parse_number(volume[1] or volume[2]) or 0
+            found.append(Binding(feature_id=feature_id, scope="volume", volume=number))
+        else:
+            first, last = parse_span(part)
+            found.append(Binding(feature_id=feature_id, scope="arc", first=first, last=last))
+    return found
+
+
+def _scope(kept: WritingAssets, feature_id: str) -> str:
+    own = [binding for binding in kept.bindings if feature_id and binding.feature_id == feature_id]
+    if any(binding.scope == "book" for binding in own):
+        return ""
+    spans = [
+        {"volume": f"第{b.volume}卷", "arc": f"{b.first}-{b.last}"}.get(b.scope, str(b.chapter)) for b in own
+    ]
+    return "、".join(spans)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(value)
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def entries(project: Project) -> dict[str, list[Entry]]:
+    kept, world = project.book.writing_assets(), project.book.world()
+    found: dict[str, list[Entry]] = {shelf: [] for shelf in FIELDS}
+    for shelf in _MODELS:
+        for item in getattr(kept if shelf in WritingAssets.model_fields else world, shelf):
+            values = {name: _shown(getattr(item, name, "")) for name in FIELDS[shelf]}
+            if shelf == "features":
+                values |= {"rules": values["rules"] or item.description, "scope": _scope(kept, item.id)}
+            elif shelf == "routes":
+                values |= {name: world.place_name(values[name]) for name in ("start", "end")}
+            found[shelf].append(Entry(shelf, item, values))
+    for claim in resources.claims(project.ledger):
+        found["claims"].append(Entry("claims", claim["id"], {name: claim[name] for name in FIELDS["claims"]}))
+    return found
+
+
+def parsed(values: Values) -> dict[str, Any]:
+    """Raises for what a field cannot hold."""
+    data: dict[str, Any] = dict(values)
+    if "rules" in values:
+        data["rules"] = [line.strip() for line in values["rules"].split("\n") if line.strip()]
+    if "enabled" in values:
+        data["enabled"] = values["enabled"] == "True"
+    if "scope" in values:
+        _bindings("", data.pop("scope"))
+    if "travel_days" in values:
+        days = values["travel_days"].removesuffix("天")
+        data["travel_days"] = written_number(days)
+        if days and data["travel_days"] is None:
+            raise UsageError("pipeline.bad_days", text=days)
+    return data
+
+
+def save(project: Project, entry: Entry, values: Values | None) -> None:
+    """With no values, it is removed. A field that is unchanged, or in no form, stays as it is."""
+    project.book.require_writable()
+    changed = values and {name: value for name, value in values.items() if value != entry.values.get(name)}
+    if entry.shelf == "claims":
+        return _save_claim(project, entry, changed)
+    paths, stylistic = project.book.paths, entry.shelf in WritingAssets.model_fields
+    model: type[Open] = WritingAssets if stylistic else World
+    with assets.editing(model, paths.assets if stylistic else paths.world) as kept:
+        items = getattr(kept, entry.shelf)
+        if entry.item is None:
+            items.append(_MODELS[entry.shelf]())
+        elif entry.item not in items:
+            raise NeedsAuthor("pipeline.entry_changed")
+        item = items[-1 if entry.item is None else items.index(entry.item)]
+        if "id" in type(item).model_fields:
+            item.id = item.id or f"{entry.shelf}-{secrets.token_hex(4)}"
+        for name, value in parsed(changed or {}).items():
+            setattr(item, name, value)
+        if (
+            isinstance(kept, WritingAssets)
+            and entry.shelf == "features"
+            and (changed is None or "scope" in changed)
+        ):
+            others = [binding for binding in kept.bindings if binding.feature_id != item.id]
+            kept.bindings = others + _bindings(item.id, changed["scope"] if changed else "")
+        if changed is None:
+            items.remove(item)
+
+
+def _save_claim(project: Project, entry: Entry, changed: Values | None) -> None:
+    """As an edit to the file, which the ledger takes in as the author's rulings."""
+    path = project.book.paths.resources
+    with project.changing():
+        project.sync()
+        resources.edits(project.book, project.ledger)  # Says so if the file is broken.
+        held = files.bytes_if_any(path)
+        document = files.read_json(path, typed=True)
+        claims = document["claims"]
+        old: dict[str, Any] = next((claim for claim in claims if claim["id"] == entry.item), {})
+        claims[:] = [claim for claim in claims if claim is not old] + (
+            [] if changed is None else [{**old, **changed}]
+        )
+        files.write_bytes(path, files.json_bytes(document), over=held)

@@ -1,0 +1,48 @@
+"""`--diag`: whether the recorded evidence still holds. It writes nothing."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.storage.layout import is_book
+from webnovel_tui.workflows.pipeline import state as states
+from webnovel_tui.workflows.pipeline.options import STAGES
+from webnovel_tui.workflows.pipeline.run import prove
+from webnovel_tui.workflows.pipeline.state import State
+from webnovel_tui.workflows.project import Project
+
+
+class Standing(NamedTuple):
+    stage: str
+    # Drifted is marked as done, and is not. The last three wait for a run.
+    status: Literal["verified", "drifted", "stale", "invalid", "pending"]
+    details: list[str]
+
+
+def diagnose(root: Path, job: Job) -> list[Standing]:
+    if not (is_book(root) or states.path(root).exists()):
+        raise UserError("book.not_a_book", path=root)
+    state = states.load(root)
+    with Project.reading(root, job, repair=False) if is_book(root) else nullcontext() as project:
+        return standings(project, state)
+
+
+def standings(project: Project | None, state: State) -> list[Standing]:
+    found = []
+    for stage in (name for name in state.stages if name in STAGES):
+        evidence = state.evidence.get(stage)
+        if stage in state.completed:
+            drift = [t("pipeline.no_evidence")]
+            if evidence and evidence.status == "verified":
+                drift = evidence.drift(prove(project, state, stage, evidence.scope))
+            found.append(Standing(stage, "drifted" if drift else "verified", drift))
+        elif evidence and evidence.status != "verified":
+            found.append(
+                Standing(stage, evidence.status, [*filter(None, [evidence.message]), *evidence.missing])
+            )
+        else:
+            found.append(Standing(stage, "pending", []))
+    return found

@@ -1,0 +1,99 @@
+"""Rounds of rewriting and review on a copy of a chapter. The chapter itself is not touched."""
+
+from dataclasses import dataclass, replace
+
+from webnovel_tui.checks.all_rules import fix_chapter
+from webnovel_tui.checks.style.degenerate import degenerate
+from webnovel_tui.commits.artifacts import Issue
+from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.i18n import t
+from webnovel_tui.text.prose import body, count
+from webnovel_tui.workflows.pipeline import review_results, review_stage
+from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
+from webnovel_tui.workflows.write.task import Reviewed, Task
+
+# No edit to a sentence or two can answer these.
+_STRUCTURAL = ("pacing", "logic")
+# Unless the author asked for the change, a rewrite stays about as long as the chapter was.
+_SHORTEST, _LONGEST = 0.7, 1.4
+
+
+@dataclass
+class _Trial(Task):
+    copy: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.copy
+
+
+@dataclass(frozen=True)
+class Revision:
+    text: str
+    # The review that lets it replace the chapter. Without one, `failure` says why not.
+    review: Reviewed | None = None
+    failure: str = ""
+
+
+def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -> Revision:
+    """Every call is journalled, so running it again after a kill buys nothing twice."""
+    old = text = task.text
+    live = task.project.commits.get(task.number)
+    nodes = [str(node) for node in live.fulfillment_result.covered_nodes] if live else []
+    urgent = bool(note) or any(issue.blocks for issue in issues)
+    problems, whole = list(map(polish_step.wording, issues)), bool(note) or _structural(issues)
+    passable, failed = None, Revision(old, failure=t("pipeline.unchanged"))
+    for round_ in range(rounds):
+        task.job.status(t("pipeline.rewriting", chapter=task.label, round=round_ + 1, of=rounds))
+        new = text if whole else _edited(task, text, problems, role)
+        if new == text:
+            new = _rewritten(task, text, problems, note, role, round_)
+        if fault := _fault(old, new, bool(note)):
+            failed, whole = Revision(new, failure=fault), True
+            continue
+        record, _ = review_stage.judge(task, new, nodes)
+        left, missed = list(filter(review_results.is_serious, record.issues)), record.nodes.missed_nodes
+        if not (left or missed):
+            return Revision(new, record)
+        if urgent and not (missed or any(issue.blocks for issue in left)):
+            passable = Revision(new, record)
+        reasons = [*(i.description for i in left), *(t("ledger.reason_missed", node=n) for n in missed)]
+        failed = Revision(new, failure="；".join(reasons))
+        text, whole = new, _structural(left)
+        problems = [*map(polish_step.wording, left), *map(polish_step.missed, missed)]
+    return passable or failed
+
+
+def _structural(issues: list[Issue]) -> bool:
+    return any(issue.category in _STRUCTURAL or not issue.evidence for issue in issues)
+
+
+def _edited(task: Task, text: str, problems: list[str], role: str) -> str:
+    trial = _Trial(task.project, task.number, task.job, shared_gateway=task.gateway, copy=text)
+    proposal = polish_step.fix(trial, problems, role=role, step="rewrite")
+    return proposal.new if proposal.changes else text
+
+
+def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str, round_: int) -> str:
+    brief, length = brief_step.build(task).for_model, count(text)
+    values = {"brief": brief, "issues": problems, "note": note, "text": body(text).strip(), "length": length}
+    call = task.call(role, "rewrite", "rewrite", length, **values)
+    # The author may have asked for a cut, which must not be padded out again.
+    prose = task.gateway.prose(replace(call, attempt=call.attempt * 100 + round_), 0 if note else length)
+    if not prose.finished:
+        raise NeedsAuthor("pipeline.rewrite_unfinished", chapter=task.label)
+    heading, _, paragraphs = draft_step.laid_out(task, prose.text).partition("\n")
+    heading = text.partition("\n")[0] if text.startswith("#") else heading
+    return fix_chapter(task.book, task.number, f"{heading}\n{paragraphs}")
+
+
+def _fault(old: str, new: str, asked: bool) -> str:
+    """What is wrong with a rewrite before anyone is paid to read it."""
+    if "".join(body(old).split()) == "".join(body(new).split()):
+        return t("pipeline.unchanged")
+    if faults := degenerate(new):
+        return faults[0].message
+    shortest, longest = (0.3, 3) if asked else (_SHORTEST, _LONGEST)
+    if not shortest * count(old) <= count(new) <= longest * count(old):
+        return t("pipeline.wrong_length", old=count(old), new=count(new))
+    return ""

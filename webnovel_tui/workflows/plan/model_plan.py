@@ -1,0 +1,146 @@
+"""The model's part. It is asked again only for what its last reply left out.
+
+Every reply is in the journal, so drafting the same thing again costs nothing.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.llm.gateway import Call, Gateway
+from webnovel_tui.text.numerals import runs
+from webnovel_tui.text.prose import shorten
+from webnovel_tui.workflows.plan import checks, forms, replies
+from webnovel_tui.workflows.plan.additions import Additions
+from webnovel_tui.workflows.plan.prompt_material import ROLE, within
+from webnovel_tui.workflows.plan.volume import Volume
+
+Part = TypeVar("Part")
+_FRUITLESS = 2
+_TIMES_AT_ONCE = 60
+
+
+class Unusable(UserError):
+    """The model's replies hold nothing that can be kept."""
+
+
+class Drafting:
+    def __init__(
+        self, volume: Volume, gateway: Gateway, background: Mapping[str, object], journal: Path, attempt: int
+    ) -> None:
+        self.volume, self.gateway, self.journal, self.attempt = volume, gateway, journal, attempt
+        self.background = {**background, "beats": volume.text(forms.BEATS)[:6000]}
+        self.said: list[str] = []
+
+    def _call(self, template: str, size: int, values: Mapping[str, object]) -> Call:
+        attempt = self.attempt * 1000 + len(self.said)
+        return Call(
+            ROLE, template, {**self.background, **values}, self.journal, "plan", attempt=attempt, size=size
+        )
+
+    def _ask(self, template: str, size: int, parts: str, **values: object) -> None:
+        reply = self.gateway.prose(self._call(template, size, values), continuations=0)
+        self.said.append(replies.whole(reply.text, reply.finished, parts))
+
+    def _gather(
+        self, missing: Callable[[], list[Part]], ask: Callable[[list[Part]], None], least: int
+    ) -> None:
+        """Ask until nothing is missing or the replies stop helping. Fewer than `least` parts is a failure."""
+        wanted, fruitless = len(missing()), 0
+        while (lacking := missing()) and fruitless < _FRUITLESS:
+            ask(lacking)
+            if len(missing()) == len(lacking) and (fruitless := fruitless + 1) < _FRUITLESS:
+                self.gateway.job.warn(t("plan.asking_again"))
+        if wanted - len(missing()) < least:
+            raise Unusable("plan.unusable", path=self.journal)
+
+    def beats(self) -> str:
+        volume = self.volume
+        given = {label: text for label, text in volume.head().items() if text}
+
+        def sheet() -> str:
+            head, sections = replies.beats(self.said)
+            return forms.beat_sheet(volume.number, volume.span, head | given, sections)
+
+        def ask(names: list[str]) -> None:
+            ending = forms.beat_sections(volume.book.volume_text(volume.number - 1, forms.BEATS))
+            self._ask(
+                "plan_beats",
+                300 * len(names),
+                "^#{2,}",
+                beats=sheet(),
+                missing=names,
+                ending=shorten(ending.get(forms.BEAT_SECTIONS[-1], ""), 600),
+            )
+
+        self._gather(lambda: checks.empty_beats(sheet()), ask, len(forms.BEAT_SECTIONS))
+        return sheet()
+
+    def timeline(self, wanted: Sequence[int]) -> str:
+        volume = self.volume
+        earlier = {time.chapter: time for time in filter(None, [volume.time_before()])}
+
+        def times() -> dict[int, PlannedTime]:
+            return volume.times() | replies.times(self.said, wanted)
+
+        def text() -> str:
+            old, source = volume.text(forms.TIMELINE), "\n\n".join(reversed(self.said))
+            return forms.timeline(volume.number, old, wanted, times(), source)
+
+        def ask(numbers: list[int], faults: Sequence[str] = ()) -> None:
+            numbers = numbers if faults else numbers[:_TIMES_AT_ONCE]
+            near = range(numbers[0] - 5, numbers[-1] + 3)
+            known = [time for n, time in sorted((earlier | times()).items()) if time.anchor and n in near]
+            values = {"chapters": runs(numbers), "known": forms.time_rows(known), "faults": faults}
+            self._ask("plan_timeline", 45 * len(numbers) + 200, "^", **values)
+
+        self._gather(lambda: sorted(set(wanted) - replies.times(self.said, wanted).keys()), ask, 1)
+        found = checks.timeline(times(), (), volume.time_before())
+        if faults := [fault for fault in found if fault.chapter in wanted]:
+            self.gateway.job.status(t("plan.mending"))
+            ask(
+                [n for n in wanted if n >= min(f.chapter for f in faults) - 1],
+                [f.message for f in faults[:20]],
+            )
+        return text()
+
+    def outlines(self, wanted: Sequence[int]) -> str:
+        volume, times = self.volume, self.volume.times()
+        known = {n: found.text for n, found in volume.outlines().items() if not checks.blank(found)}
+        goals = [
+            f"第{n}章 {found.title}：{shorten(found.value('goal'), 30)}"
+            for n, found in volume.outlines().items()
+            if n in volume.span and n < wanted[0] and n in known
+        ]
+
+        def drafted() -> dict[int, str]:
+            return replies.chapters(self.said, wanted, times)
+
+        def ask(numbers: list[int]) -> None:
+            around = known | drafted()
+            near = sorted({n + step for n in numbers for step in (-2, -1, 1)} & around.keys())
+            self._ask(
+                "plan_outlines",
+                450 * len(numbers),
+                r"^[#*\s]*第[^章\n]{1,14}章",
+                chapters=runs(numbers),
+                times=forms.time_rows(times[n] for n in numbers if n in times),
+                goals="\n".join(goals[-60:]),
+                neighbours="\n\n".join(around[n][:900] for n in near),
+            )
+
+        self._gather(lambda: sorted(set(wanted) - drafted().keys()), ask, 1)
+        return "\n\n".join(section for _, section in sorted(drafted().items())) + "\n"
+
+    def additions(self) -> Additions:
+        keys = ("goal", "key_entities", "change", "chapter_end_open_question")
+        chapters = [
+            f"第{n}章 {found.title}：" + "；".join(shorten(found.value(key), 40) for key in keys)
+            for n, found in self.volume.outlines().items()
+            if n in self.volume.span
+        ]
+        call = self._call("plan_additions", 1200, {"outlines": within(chapters, 12_000)})
+        return self.gateway.structured(call, Additions)

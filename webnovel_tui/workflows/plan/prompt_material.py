@@ -1,0 +1,187 @@
+"""What a model is told when it plans. Each part has a limit, so volume 30 costs what volume 2 does."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.context.secrets import secret_text
+from webnovel_tui.contracts import anti_patterns, master
+from webnovel_tui.facts.kinds import Fact
+from webnovel_tui.facts.wording import balance_label, unit_label
+from webnovel_tui.knowledge.library import Library, library
+from webnovel_tui.knowledge.registry import SUMMARY
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.reasoning import adjudicate
+from webnovel_tui.reasoning.collect import collect, recommended
+from webnovel_tui.reasoning.route import Route, verdict
+from webnovel_tui.text import markdown
+from webnovel_tui.text.numerals import number_in
+from webnovel_tui.text.prose import body, shorten
+from webnovel_tui.workflows.plan import forms
+from webnovel_tui.workflows.plan.volume import Volume
+
+ROLE = "planner"
+_SUMMARIES = 10
+_VALUES, _SECRETS = 12, 10
+_CAST = 12
+_ENDING = 500
+
+
+def within(lines: Iterable[str], limit: int) -> str:
+    """The first lines that fit."""
+    kept: list[str] = []
+    for line in filter(None, lines):
+        if len(line) >= limit:
+            return "\n".join(kept or [line[:limit]])
+        limit -= len(line) + 1
+        kept.append(line)
+    return "\n".join(kept)
+
+
+def genre_notes(tables: Library, found: Route) -> str:
+    profile = tables.profile(found.canonical)
+    tropes = (f"{name}：{how}" for name, how in profile.tropes.items())
+    return "\n".join(
+        [
+            f"题材：{found.typed}",
+            f"爽点先后：{verdict(tables, found)['爽点优先级']}",
+            *(row["详细展开"] for row in found.rows),
+            f"常见套路（合用才用）：{' '.join(tropes)}",
+        ]
+    )
+
+
+def _craft(book: Book, about: str, chapter: int) -> str:
+    tables, found = library(book), master.route_of(book)
+    ruling, contract = verdict(tables, found), master.refresh_master(book, persist=False)
+    dynamic = {table: count for table, count in recommended(found).items() if table.role == "dynamic"}
+    rows = adjudicate.rank(collect(tables, found, about, dynamic, "plan"), ruling)
+    avoid = anti_patterns.in_force(
+        anti_patterns.load(book), adjudicate.pitfalls(found, ruling, rows), chapter
+    )
+    limits = contract["master_constraints"]
+    return "\n".join(
+        [
+            genre_notes(tables, found),
+            f"调性：{limits.get('core_tone', '')}",
+            f"节奏：{limits.get('pacing_strategy', '')}",
+            *(f"参考：{row[SUMMARY]}{row.get('大模型指令', '')}" for row in rows),
+            "避免："
+            + "；".join([i["text"] for i in avoid if i["source_table"] != anti_patterns.LEARNED][:8]),
+        ]
+    )
+
+
+def _filled(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip() and (markdown.labelled(line) or (0, 1))[1]]
+
+
+def _master_outline(volume: Volume) -> str:
+    """Of its two tables, only the neighbouring volumes and the threads not yet paid off."""
+    parts = []
+    for heading, text in markdown.sections(master.master_outline(volume.book)):
+        rows = list(markdown.tables(text))
+        if rows and ("卷号" in rows[0] or "回收章" in rows[0]):
+            lines = [
+                "；".join(f"{k}：{v}" for k, v in row.items() if v) for row in rows if _bears_on(row, volume)
+            ]
+        else:
+            lines = _filled(text) if forms.said(text) else []
+        parts += (
+            [f"【{heading}】\n{within(lines, 4000 if heading == forms.FIRST_IDEA else 1500)}"]
+            if lines
+            else []
+        )
+    return within(parts, 9000)
+
+
+def _bears_on(row: dict[str, str], volume: Volume) -> bool:
+    if "卷号" in row:
+        return abs(number_in(row["卷号"]) - volume.number) <= 2
+    due = row.get("回收章", "")
+    return "卷" in due or not 0 < number_in(due) < volume.span.start
+
+
+def _settings(book: Book, about: str) -> str:
+    """Whole cards first, then the sections that this volume names."""
+    entries = [entry for entry in book.settings.entries() if _filled(entry.text)]
+    entries.sort(
+        key=lambda e: (e.path.stem not in ("主角卡", "力量体系", "金手指设计"), e.heading not in about)
+    )
+    cards = (
+        f"【{entry.heading or entry.path.stem}】\n{within(_filled(entry.text), 700)}" for entry in entries
+    )
+    world = book.world()
+    roads = [
+        f"{world.place_name(road.start)}到{world.place_name(road.end)}要走 {road.travel_days:g} 天"
+        for road in world.routes
+        if road.travel_days
+    ]
+    factions = (f"{faction.name}：{faction.goal}" for faction in world.factions)
+    return f"{within(cards, 4500)}\n{within([world.summary, *roads, *factions], 1000)}".strip()
+
+
+def _states(ledger: Ledger, at: int, about: str) -> str:
+    seen = ledger.last_seen(at)
+    people = sorted(
+        ledger.roster.entities(at), key=lambda e: (not e.protagonist, e.name not in about, -seen.get(e.id, 0))
+    )
+    lines = []
+    for entity in people[:_CAST]:
+        state = ledger.state(entity.id, at).current[-_VALUES:]
+        facts: list[Fact] = [
+            *(replace(fact, old="") for fact in state),
+            *ledger.relationships(entity.id, at)[-3:],
+        ]
+        lines += [shorten(ledger.describe(fact, at, chinese=True), 80) for fact in facts]
+        for account in ledger.accounts(entity.id, at)[-3:]:
+            unit = unit_label(account.unit, chinese=True)
+            lines.append(f"{entity.name} 的{unit}：{balance_label(account, chinese=True)}")
+    secrets = sorted(ledger.secrets(at), key=lambda secret: -secret.steps[-1].chapter)[:_SECRETS]
+    told = (f"{'秘密' if one.true else '谎言'}：{secret_text(ledger, at, one, [])}" for one in secrets)
+    return f"{within(dict.fromkeys(lines), 2000)}\n{within(told, 600)}".strip()
+
+
+def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict[str, str]:
+    named = book.identities.written
+    loops = [*ledger.open_threads("loop", at), *ledger.open_threads("promise", at)]
+    loops.sort(key=lambda loop: (not 0 < loop.due <= until, -loop.urgency(until)))
+    rules = sorted(ledger.open_threads("rule", at), key=lambda rule: -len(set(rule.content) & set(about)))
+    return {
+        "summaries": "\n".join(
+            f"{named(row.number)}：{shorten(row.summary, 200)}"
+            for row in ledger.recent(at, _SUMMARIES)
+            if row.summary
+        ),
+        "states": _states(ledger, at, about),
+        "loops": within(
+            (
+                f"{shorten(loop.content, 80)}（{named(loop.planted)}埋下"
+                + (f"，应在{named(loop.due)}前回收）" if loop.due else "）")
+                for loop in loops
+            ),
+            1800,
+        ),
+        "rules": within((shorten(rule.content, 80) for rule in rules), 800),
+    }
+
+
+def background(volume: Volume, ledger: Ledger, first: int) -> dict[str, object]:
+    """For planning from chapter `first`, which sees only what came before it."""
+    book, head, place = volume.book, volume.head(), volume.place(first)
+    about = " ".join([*head.values(), volume.text(forms.BEATS)])
+    return {
+        "title": book.title,
+        "protagonist": book.config.project.protagonist,
+        "volume": volume.number,
+        "first": volume.span[0],
+        "last": volume.span[-1],
+        "final": volume.final,
+        "written_to": first - 1 if (ending := body(book.text(place - 1)).strip()[-_ENDING:]) else 0,
+        "last_words": ending,
+        "characters": book.config.targets.chapter_characters,
+        "craft": _craft(book, about, place),
+        "master": _master_outline(volume),
+        "settings": _settings(book, about),
+        **_so_far(book, ledger, place - 1, volume.places[-1], about),
+    }

@@ -1,0 +1,158 @@
+"""The recycle bin: texts that are not where the author wrote them, each of which can be brought back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from webnovel_tui.book import chapters
+from webnovel_tui.book.book import NAME_FILE, Book
+from webnovel_tui.book.labels import titled
+from webnovel_tui.book.rescued_text import Stranded
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.storage import files, links
+from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.recover import versions
+
+# A file that was emptied, went missing, or lost words to another program; typing that never reached its
+# file; a chapter that has no place any more; a page that is gone; a file that we set aside.
+Kind = Literal["damaged", "missing", "overwritten", "stranded", "deleted", "page", "rescued"]
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Kind
+    name: str
+    # The chapter that it belongs to now, or 0.
+    number: int = 0
+    # Its key in history.
+    key: str = ""
+    # The file that it goes back to, and the one that holds it meanwhile.
+    path: Path | None = None
+    copy: Path | None = None
+
+    @property
+    def words(self) -> str:
+        return t(f"mend.bin_{self.kind}", name=self.name)
+
+
+def _named(label: str, file: str) -> str:
+    return titled(label, (chapters.parse_name(file.rpartition("/")[2]) or (0, ""))[1])
+
+
+def of_chapters(project: Project) -> list[Item]:
+    """Those that belong to a chapter of the book. It is quick enough to ask after every change."""
+    book, findings = project.book, project.findings
+    if findings.questions(book) or findings.survey.moves:
+        return []
+    numbers, found = book.identities.numbers, list[Item]()
+    present = {file.number for file in (*findings.survey.files.values(), *findings.survey.fresh)}
+    for file in findings.damaged:
+        found.append(
+            Item("damaged", titled(book.label(file.number), file.title), file.number, path=file.path)
+        )
+    for key, seen in book.register.chapters.items():
+        if (number := numbers.get(key)) and (number not in present or seen.overwritten):
+            kind: Kind = "overwritten" if number in present else "missing"
+            if kind == "overwritten" or number in findings.missing or _has_words(book, key, seen.sha256):
+                found.append(Item(kind, _named(book.label(number), seen.file), number, key))
+    return found
+
+
+def _has_words(book: Book, key: str, sha256: str) -> bool:
+    return bool(count(book.last_text(key, sha256)))
+
+
+def items(project: Project) -> list[Item]:
+    book = project.book
+    stranded = (_stranded(book, one) for one in project.findings.stranded)
+    rescued = (Item("rescued", path.name, copy=path) for path in links.texts_in(book.paths.rescued))
+    return [*of_chapters(project), *stranded, *deleted(book), *_pages(book), *rescued]
+
+
+def _stranded(book: Book, one: Stranded) -> Item:
+    number = book.number_of(one.path) if one.path else 0
+    name = book.label(number) if number else (one.path or one.copy).stem
+    return Item("stranded", name, number, path=one.path, copy=one.copy)
+
+
+def deleted(book: Book) -> list[Item]:
+    """Not one whose text is now another chapter's."""
+    numbers = book.identities.numbers
+    live = {seen.sha256 for key, seen in book.register.chapters.items() if key in numbers and seen.sha256}
+    return [
+        Item("deleted", _named(seen.label or t("book.chapter", number=seen.number), seen.file), key=key)
+        for key, seen in book.register.chapters.items()
+        if key not in book.identities.numbers
+        and (seen.had_facts or (seen.sha256 not in live and _has_words(book, key, seen.sha256)))
+    ]
+
+
+def _pages(book: Book) -> Iterator[Item]:
+    """Outlines and settings that were written in here, and whose files have gone."""
+    for key in sorted(name for name in files.names_in(book.paths.history) if name.startswith("f")):
+        name = files.text_if_any(book.paths.history / key / NAME_FILE)
+        path = book.root / name
+        own = any(
+            map(path.resolve().is_relative_to, (book.paths.outlines.resolve(), book.paths.settings.resolve()))
+        )
+        if own and not path.exists() and (book.history.latest_text(key) or "").strip():
+            yield Item("page", name, key=key, path=path)
+
+
+def text_of(book: Book, item: Item, job: Job) -> str:
+    if item.copy:
+        return files.read_text(item.copy)
+    if item.kind == "page":
+        return book.last_text(item.key)
+    if item.kind == "deleted":
+        found = versions.of_deleted(book, item.key, job)
+    else:
+        found = versions.of_file(book, book.path_for(item.number), job)
+    if item.kind == "overwritten":
+        found = [version for version in found if version.id == book.register.chapters[item.key].overwritten]
+    if not found:
+        raise UserError("mend.no_text", name=item.name)
+    return found[0].text
+
+
+def restore(project: Project, item: Item, job: Job) -> int | Path:
+    """Whatever it replaces goes to history. Returns the chapter or file that now holds it."""
+    book = project.book
+    book.require_writable()
+    text = text_of(book, item, job)
+    target: int | Path
+    if item.kind == "deleted":
+        from webnovel_tui.workflows.revise.restructure import put_back
+
+        return put_back(project, item.key, text, job).chapter
+    if item.number:
+        if project.unsaved(item.number):
+            raise NeedsAuthor("write.changed_meanwhile", chapter=book.label(item.number))
+        book.write_chapter(target := item.number, text, "restore")
+    elif item.kind == "rescued" and item.copy:
+        return item.copy
+    else:
+        book.replace_text(target := item.path or book.paths.rescued / f"{item.name}.md", text, "restore")
+    dismiss(project, item, job)
+    return target
+
+
+def dismiss(project: Project, item: Item, job: Job) -> None:
+    """The file stays as it is, and the text stays in history."""
+    book = project.book
+    book.require_writable()
+    if item.kind == "overwritten":
+        book.register.change({item.key: book.register.chapters[item.key]._replace(overwritten="")})
+    elif item.kind == "damaged" and item.number in book.damaged():
+        book.write_chapter(item.number, f"{book.heading(item.number)}\n\n", "restore")
+    elif item.kind == "stranded" and item.copy:
+        if item.path:
+            book.keep_text(item.path, files.read_text(item.copy), "unsaved")
+        else:
+            book.replace_text(book.paths.rescued / f"{item.name}.md", files.read_text(item.copy), "restore")
+        files.remove(item.copy)
+    project.sync(job)

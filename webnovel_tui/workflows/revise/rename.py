@@ -1,0 +1,317 @@
+"""Rename an entity in the prose, outlines, settings and ledger at once, so that no chapter goes stale."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from webnovel_tui.book import chapters
+from webnovel_tui.book.book import Book
+from webnovel_tui.book.transaction import Transaction
+from webnovel_tui.checks import preferences
+from webnovel_tui.commits.rulings import Ruling, stored
+from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.facts.kinds import Alias
+from webnovel_tui.i18n import t
+from webnovel_tui.job import Job
+from webnovel_tui.projections.roster import Entity
+from webnovel_tui.storage import files
+from webnovel_tui.storage.journal import Manifest
+from webnovel_tui.storage.links import texts_in
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import printable
+from webnovel_tui.workflows.catch_up import names
+from webnovel_tui.workflows.ledger.ruling_actions import identify
+from webnovel_tui.workflows.pipeline import morning_queue, review_results
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.revise import book_change
+from webnovel_tui.workflows.revise.book_change import Outcome
+from webnovel_tui.workflows.revise.impact import dismissals_path
+from webnovel_tui.workflows.revise.occurrences import Finder
+from webnovel_tui.workflows.revise.renumber_record import commit_files, rewrite_snapshot
+
+_LONGEST, _CONTEXT = 40, 14
+_QUOTES = {"quote", "context", "evidence"}
+# Our own vocabulary, which a name may happen to equal.
+_FIXED = {"meta", "event_type", "source", "action", "kind", "type", "entity_type", "new_type", "tier", "by"}
+_FIXED |= {"op", "step", "fate", "question"}
+_FIXED |= {"projection_status", "provenance", "contract_refs", "severity", "category", "chapter_id"}
+
+
+class Occurrence(NamedTuple):
+    path: Path
+    # 0 in an outline or a setting.
+    chapter: int
+    start: int
+    line: int
+    before: str
+    after: str
+    published: bool
+    # The longer name or word that it may be part of.
+    within: str
+
+
+@dataclass
+class Plan:
+    entity: Entity
+    old: str
+    new: str
+    finder: Finder
+    occurrences: list[Occurrence] = field(default_factory=list)
+    hashes: dict[Path, str] = field(default_factory=dict)
+
+    def usual(self, published: bool = False, doubtful: bool = False) -> set[Occurrence]:
+        """What is changed unless the author says otherwise."""
+        return {
+            one
+            for one in self.occurrences
+            if (doubtful or not one.within) and (published or not one.published)
+        }
+
+    def mark(self, one: Occurrence, chosen: Collection[Occurrence]) -> str:
+        return "✓" if one in chosen else "?" if one.within else "↑" if one.published else "·"
+
+    def tally(self, chosen: Collection[Occurrence]) -> str:
+        found = self.occurrences
+        published, doubtful = sum(one.published for one in found), sum(bool(one.within) for one in found)
+        said = t(
+            "revise.rename_count", total=len(found), count=len(chosen), published=published, doubtful=doubtful
+        )
+        spared = "、".join(name for name in self.finder.others if name != self.new)
+        return f"{said} {t('revise.spared', names=spared)}" if spared else said
+
+    @property
+    def other_names(self) -> list[str]:
+        return [
+            name
+            for name in (self.entity.name, *self.entity.aliases)
+            if self.old not in name and name != self.new
+        ]
+
+
+def require_names(project: Project, old: str, new: str) -> tuple[Entity, str]:
+    """Its owner, and the name to replace: `old` may also be an id."""
+    entity = identify(project, old)
+    old = old if old in entity.aliases else entity.name
+    if not new or len(new) > _LONGEST or printable(new) != new or set(new) & set('\n\t"\\'):
+        raise UserError("revise.bad_name", limit=_LONGEST)
+    if new == old:
+        raise UserError("revise.same_name", name=new)
+    for name, key in ((new, "revise.name_in_use"), (old, "revise.name_shared")):
+        if other := next((one for one in project.ledger.roster.find(name) if one.id != entity.id), None):
+            raise NeedsAuthor(key, name=name, other=f"{other.name} ({other.id})")
+    return entity, old
+
+
+def plan(project: Project, old: str, new: str, job: Job) -> Plan:
+    """Every occurrence, for the author to look through. It writes nothing."""
+    book, new = project.book, new.strip()
+    entity, old = require_names(project, old.strip(), new)
+    found = Plan(entity, old, new, Finder(old, [new, *names.known(project) - {entity.name, *entity.aliases}]))
+    places = {file.path: number for number, file in book.chapters().items()}
+    places |= dict.fromkeys([*texts_in(book.paths.outlines), *texts_in(book.paths.settings)], 0)
+    texts = {}
+    for done, path in enumerate(places):
+        job.status(t("revise.looking", name=old), done, len(places))
+        if old in (text := files.read_text(path)):
+            texts[path], found.hashes[path] = text, files.digest(text)
+    found.finder.learn(texts.values())
+    found.finder.longer -= {entity.name, *entity.aliases}
+    for path, text in texts.items():
+        job.check()
+        number, line, seen = places[path], 1, 0
+        published = bool(number) and book.published(number)
+        for start, within in found.finder.spots(text):
+            line, seen = line + text.count("\n", seen, start), start
+            around = _around(text, start, old)
+            found.occurrences.append(Occurrence(path, number, start, line, *around, published, within))
+    return found
+
+
+def _around(text: str, start: int, name: str) -> tuple[str, str]:
+    before, after = text[max(0, start - _CONTEXT) : start], text[start + len(name) :][:_CONTEXT]
+    return before.rpartition("\n")[2].lstrip(), after.partition("\n")[0]
+
+
+class _Renaming:
+    def __init__(
+        self, project: Project, edits: Transaction, plan: Plan, chosen: Collection[Occurrence]
+    ) -> None:
+        self.project, self.book, self.edits, self.plan = project, project.book, edits, plan
+        self.finder, self.old, self.new = plan.finder, plan.old, plan.new
+        self.starts: dict[Path, set[int]] = {path: set() for path in plan.hashes}
+        # The author's choices by their surroundings, so that they also hold in earlier versions of the text.
+        self.choices: dict[tuple[int, str, str], bool] = {}
+        for one in plan.occurrences:
+            self.choices[one.chapter, one.before, one.after] = one in chosen
+            self.starts[one.path] |= {one.start} if one in chosen else set()
+        self.accepted = {one.within for one in chosen} - {
+            o.within for o in plan.occurrences if o not in chosen
+        }
+        self.accepted.add("")
+        self.opened = {one.chapter for one in chosen}
+        # By chapter, its text before the change, with the places that change.
+        self.prose: dict[int, tuple[str, set[int]]] = {}
+        self.hashes: dict[str, str] = {}
+
+    def replaced(self, text: str, starts: Collection[int]) -> str:
+        return diff.replace(text, self.finder.replacements(starts, self.new))
+
+    def words(self, text: str) -> str:
+        if self.old not in text:
+            return text
+        return self.replaced(text, [s.start for s in self.finder.spots(text) if s.within in self.accepted])
+
+    def _starts(self, number: int, text: str) -> set[int]:
+        """In any version of a chapter."""
+        if number in self.prose and self.prose[number][0] == text:
+            return self.prose[number][1]
+        if self.book.published(number) and number not in self.opened:
+            return set()
+        return {
+            start
+            for start, within in self.finder.spots(text)
+            if self.choices.get((number, *_around(text, start, self.old)), within in self.accepted)
+        }
+
+    def version(self, number: int, text: str) -> str:
+        return self.replaced(text, self._starts(number, text)) if self.old in text else text
+
+    def _quote(self, quote: str, number: int, text: str) -> str:
+        """It changes exactly as the passage that it cites does."""
+        if (at := text.find(quote)) < 0:
+            return self.version(number, quote)
+        last = at + len(quote) - len(self.old)
+        return self.replaced(
+            quote, [start - at for start in self._starts(number, text) if at <= start <= last]
+        )
+
+    def data(self, data: Any, number: int = 0, text: str = "", key: str = "") -> Any:
+        if isinstance(data, dict):
+            # Facts about an unsettled mention are filed under it, as are those whose id is the name.
+            rekey = self.words if key in ("names", "decisions") else str
+            return {rekey(k): v if k in _FIXED else self.data(v, number, text, k) for k, v in data.items()}
+        if isinstance(data, list):
+            return [self.data(item, number, text, key) for item in data]
+        if not isinstance(data, str) or self.old not in data:
+            return self.hashes.get(data, data) if isinstance(data, str) else data
+        return self._quote(data, number, text) if key in _QUOTES and number else self.words(data)
+
+    def texts(self) -> None:
+        book, edits = self.book, self.edits
+        for path, starts in self.starts.items():
+            if files.digest(text := edits.text(path)) != self.plan.hashes[path]:
+                raise NeedsAuthor("revise.changed_meanwhile", path=book.paths.relative(path))
+            if number := book.number_of(path):
+                self.prose[number] = text, starts
+            if starts:
+                book.keep_text(path, text, "rename")
+                edits.write_text(path, new := self.replaced(text, starts))
+                self.hashes[files.digest(text)] = files.digest(new)
+        titled = [f.path for n, f in book.chapters().items() if not book.published(n) or n in self.opened]
+        for path in (
+            *titled,
+            *texts_in(book.paths.outlines),
+            *texts_in(book.paths.settings),
+        ):
+            if (stem := self.words(path.stem)) != path.stem:
+                name = stem.replace(self.new, chapters.safe_name(self.new) or "_") + path.suffix
+                if (chapters.parse_name(name) or (0,))[0] == (chapters.parse_name(path.name) or (0,))[0]:
+                    edits.move(path, path.with_name(name))
+
+    def _holding(self, paths: list[Path]) -> Iterator[tuple[Path, Any]]:
+        """Another tool may have written the name as escapes."""
+        for path in paths:
+            text = self.edits.text(path)
+            if self.old in text or "\\u" in text:
+                yield path, self.edits.json(path)
+
+    def commits(self, job: Job) -> None:
+        book, edits, numbers = self.book, self.edits, self.book.identities.numbers
+        live = {book.paths.commit(number): number for number in self.project.commits.stamps()}
+        for path in commit_files(book, job):
+            number = live.get(path) or numbers.get(path.parent.name) or numbers.get(path.stem, -1)
+            data, read = edits.json(path), [self.prose.get(number, ("",))[0]]
+
+            def change(text: str, number: int = number, read: list[str] = read) -> str:
+                read[0] = text
+                return self.version(number, text)
+
+            rewrite_snapshot(self.project.commits, data, change)
+            edits.write_json(path, data := self.data(data, number, read[0]))
+            events = book.paths.events(number)
+            if path in live and events.exists() and "extraction_result" in data:
+                edits.derive(events)
+                edits.write_json(events, data["extraction_result"].get("accepted_events", []))
+
+    def rulings(self, still_used: int) -> None:
+        """`still_used` is the first chapter that keeps the old name, or 0."""
+        path, numbers = self.book.paths.rulings, self.book.identities.numbers
+        data = self.edits.json(path) or {}
+        listed = []
+        for ruling in data.get("rulings", []):
+            number = numbers.get(ruling.get("chapter_id"), -1)
+            listed.append(self.data(ruling, number, self.prose.get(number, ("",))[0]) | {"id": ruling["id"]})
+        if still_used:
+            entity = self.plan.entity
+            alias = stored(Alias(self.words(entity.id), self.old))
+            since = self.book.identities.ids.get(max(entity.chapter, still_used), "")
+            listed.append(Ruling(action="add", chapter_id=since, fact=alias).document())
+        if listed:
+            self.edits.write_json(path, data | {"rulings": listed})
+
+    def the_rest(self) -> None:
+        book, edits, paths = self.book, self.edits, self.book.paths
+        folders = (paths.record / name for name in ("volumes", "chapters", "reviews"))
+        derived = [paths.record / "MASTER_SETTING.json", dismissals_path(book)]
+        derived += [path for folder in folders for path in folder.glob("*.json")]
+        edits.derive(*derived)
+        for path, data in self._holding([paths.world, paths.assets, paths.idea_bank, *derived]):
+            edits.write_json(path, self.data(data))
+        for number in self.opened - {0}:
+            edits.derive(steps := book.work_dir(number) / "steps.json")
+            edits.write_json(steps, self._steps(edits.json(steps), number))
+            edits.derive(look := review_results.path(book, number))
+            with suppress(UserError):  # A damaged look is simply bought again.
+                edits.write_json(look, self.data(edits.json(look), number, self.prose[number][0]))
+        edits.write_json(morning_queue.path(book), self.data(edits.json(morning_queue.path(book))))
+        if (path := preferences.path(book)).exists():
+            edits.write_text(path, self.words(edits.text(path)))
+        self._protagonist(book)
+
+    def _steps(self, data: Any, number: int) -> Any:
+        """A review that was paid for stands for the renamed text too."""
+        renamed = self.data(data, number, self.prose[number][0])
+        book_change.reviewed_as(data, renamed, partial(self.version, number))
+        return renamed
+
+    def _protagonist(self, book: Book) -> None:
+        import tomlkit
+
+        document: Any = tomlkit.parse(self.edits.text(book.paths.config))
+        for key in ("protagonist", "protagonist_id"):
+            if (name := getattr(book.config.project, key)) != self.words(name):
+                document["project"][key] = self.words(name)
+        self.edits.write_text(book.paths.config, tomlkit.dumps(document))
+
+
+def rename(project: Project, found: Plan, chosen: Collection[Occurrence], job: Job) -> Outcome:
+    """The ledger always takes the new name. The old one stays as an alias if a chapter still uses it."""
+    chosen = set(chosen)
+    manifest = Manifest(key="revise.did_rename", values={"old": found.old, "new": found.new})
+    left = [one for one in found.occurrences if one.chapter and one not in chosen and not one.within]
+    with book_change.revising(project, job, manifest) as edits:
+        for one in chosen:
+            if one.chapter and not one.published and project.book.published(one.chapter):
+                raise NeedsAuthor("revise.published", chapter=project.book.label(one.chapter))
+        work = _Renaming(project, edits, found, chosen)
+        work.texts()
+        work.commits(job)
+        work.rulings(still_used=min((one.chapter for one in left), default=0))
+        work.the_rest()
+    notes = [t("revise.note_left", name=found.old, count=len(left))] * bool(left)
+    notes += [t("revise.note_other_names", names="、".join(found.other_names))] * bool(found.other_names)
+    count = t("revise.renamed", count=len(chosen), files=len({one.path for one in chosen}))
+    return Outcome(t("revise.done", what=manifest), 0, (count, *notes))

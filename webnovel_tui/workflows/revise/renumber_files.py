@@ -1,0 +1,105 @@
+"""The author's files that know a chapter by its number, renumbered together with the record."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from webnovel_tui.book import chapters
+from webnovel_tui.book.outlines import volume_in
+from webnovel_tui.book.transaction import Transaction
+from webnovel_tui.checks import preferences
+from webnovel_tui.job import Job
+from webnovel_tui.storage import files
+from webnovel_tui.storage.links import texts_in
+from webnovel_tui.workflows.pipeline import morning_queue, review_results
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.revise import book_change
+from webnovel_tui.workflows.revise.numbering import AsReadersCount, Shift
+from webnovel_tui.workflows.revise.renumber_record import RecordRenumbering
+
+_HASH = re.compile(r"\b[0-9a-f]{64}\b")
+
+
+def number_in(path: Path) -> int:
+    """Of a chapter's file or its copy from before a rewrite."""
+    parsed = chapters.parse_name(path.name.replace(chapters.PRE_REWRITE, ".md"))
+    return parsed[0] if parsed else 0
+
+
+class Renumbering(RecordRenumbering):
+    def __init__(self, project: Project, edits: Transaction, shift: Shift, new_id: str = "") -> None:
+        super().__init__(project.commits, edits, shift, {shift.added: new_id} if new_id else {})
+        self.project = project
+        # Of each text that changes only in its number, before and after.
+        self.hashes: dict[str, str] = {}
+
+    def _retitle(self, path: Path, number: int) -> None:
+        self.edits.write_text(path, new := self.heading(number, old := self.edits.text(path)))
+        if not path.name.endswith(chapters.PRE_REWRITE):  # Its hash names a snapshot.
+            self.hashes[files.digest(old)] = files.digest(new)
+
+    def folder(self) -> Path:
+        """Of the chapter that is added."""
+        return self.book.path_for(self.shift.host).parent
+
+    def run(self, job: Job, *, plans: bool = True) -> None:
+        """Without `plans`, the outlines, settings and volumes keep their numbers."""
+        self._prose(job)
+        self.renumber_record(job)
+        self._verdicts()
+        if plans:
+            self._own_texts()
+            self._settings()
+
+    def _prose(self, job: Job) -> None:
+        for path in texts_in(self.book.paths.prose):
+            if (number := number_in(path)) >= self.shift.first and (place := self.shift.place(number)):
+                job.check()
+                self._retitle(path, number)
+                self.rename(path, place, self.folder() if number == self.shift.removed else None)
+
+    def _own_texts(self) -> None:
+        paths, edits = self.book.paths, self.edits
+        for path in texts_in(paths.outlines):
+            shift = AsReadersCount.of(
+                self.shift, self.old, self.new, self.book.config.first_of(v) if (v := volume_in(path)) else 0
+            )
+            edits.write_text(path, shift.in_outline(edits.text(path)))
+            if path.parent == paths.outlines and (number := number_in(path)):
+                self.rename(path, shift.follow(number))
+        shift = AsReadersCount.of(self.shift, self.old, self.new)
+        for path in texts_in(paths.settings):
+            edits.write_text(path, shift.in_settings(edits.text(path)))
+
+    def _verdicts(self) -> None:
+        """A review that was paid for, and the author's acceptance, stand for the renumbered text too."""
+        book, edits, paths = self.book, self.edits, [morning_queue.path(self.book)]
+        for number in (n for n in self.old.ids if n >= self.shift.first):
+            edits.derive(
+                look := review_results.path(book, number), steps := book.work_dir(number) / "steps.json"
+            )
+            data = self.shift.in_record(edits.json(steps))
+            book_change.reviewed_as(data, data, partial(self.heading, number))
+            edits.write_json(steps, data)
+            paths += [look, steps]
+        for path in paths:
+            edits.write_text(path, _HASH.sub(lambda sha: self.hashes.get(sha[0], sha[0]), edits.text(path)))
+
+    def _settings(self) -> None:
+        for path, key in ((self.book.paths.config, "volumes"), (preferences.path(self.book), "silenced")):
+            if path.exists():
+                self._tables(path, key, files.read_toml(path).get(key, []))
+
+    def _tables(self, path: Path, key: str, tables: list[Mapping[str, object]]) -> None:
+        import tomlkit
+
+        document = tomlkit.parse(self.edits.text(path))
+        for place, table in reversed(list(enumerate(tables))):
+            new, listed = self.shift.in_record(table), document[key]
+            assert isinstance(listed, list)
+            if new.get("first", 0) > new.get("last", 0):  # A volume that has lost its only chapter.
+                del listed[place]
+            else:
+                listed[place].update({name: value for name, value in new.items() if value != table[name]})
+        self.edits.write_text(path, tomlkit.dumps(document))

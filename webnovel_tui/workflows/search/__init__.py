@@ -1,0 +1,1 @@
+"""Search over prose, summaries, facts and settings."""

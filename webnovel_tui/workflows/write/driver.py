@@ -1,0 +1,161 @@
+"""Where a chapter stands in the six steps, and taking it on from there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from webnovel_tui.checks.style.degenerate import degenerate
+from webnovel_tui.commits.commit import Commit
+from webnovel_tui.commits.commit_facts import facts_of
+from webnovel_tui.errors import Cancelled, NeedsAuthor
+from webnovel_tui.facts.wording import describe
+from webnovel_tui.i18n import t
+from webnovel_tui.interchange.summary import digest_of
+from webnovel_tui.storage import files
+from webnovel_tui.text import diff
+from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.backup import backup
+from webnovel_tui.workflows.write import (
+    brief_step,
+    commit_step,
+    draft_step,
+    polish_step,
+    review_report,
+    review_step,
+)
+from webnovel_tui.workflows.write.task import Task
+
+BRIEF, DRAFT, REVIEW, POLISH, COMMIT, BACKUP, DONE = range(1, 8)
+
+# Given the question and what it is about, says whether to go on.
+Approve = Callable[[str, str], bool]
+
+
+def position(task: Task) -> int:
+    """The first step that is not done."""
+    if task.project.state(task.number) == "committed":
+        version = backup.version(task.book, task.number)
+        if not version and (live := task.project.commits.latest(task.number)):
+            # As it was imported, it is finished work. The next backup takes it along.
+            return DONE if live.meta.origin == "import" and live.meta.revision == 1 else BACKUP
+        return DONE if version and version.current else BACKUP
+    text = task.text
+    if not count(text):
+        return DRAFT if brief_step.approved(task) else BRIEF
+    last, was, record = commit_step.rejected(task), commit_step.edited(task), task.work.review
+    if commit_step.only_names_pending(last):
+        return COMMIT
+    if was and not (
+        last or was.changes.rewritten or (record and record.base_sha256 == was.live.meta.text_sha256)
+    ):
+        return COMMIT
+    if not (was or brief_step.approved(task)):
+        return BRIEF
+    record = review_step.standing(task, text)
+    if not (record and record.approved) or review_step.verdict(task, record, text).reasons():
+        return REVIEW
+    return COMMIT if polish_step.done(task, text) else POLISH
+
+
+@dataclass
+class Run:
+    """Raises NeedsAuthor where only the author can decide. Running it again carries on from there."""
+
+    task: Task
+    approve: Approve = lambda question, subject: True
+    # How often the model may try to mend a blocker, each time followed by a new review.
+    fix_rounds: int = 0
+    commit: Commit | None = None
+
+    def until(self, last: int = BACKUP) -> int:
+        """Returns the position that it reached."""
+        self.task.require_sound()
+        steps = (self._brief, self._draft, self._review, self._polish, self._commit, self._backup)
+        taken: list[int] = []
+        while (step := position(self.task)) <= last:
+            if taken.count(step) > 1:
+                raise NeedsAuthor("write.changed_meanwhile", chapter=self.task.label)
+            self.task.job.status(t(f"write.doing_{step}", chapter=self.task.label))
+            steps[step - 1]()
+            taken.append(step)
+        return step
+
+    def _ask(self, key: str, subject: str, **values: object) -> None:
+        if not self.approve(t(key, chapter=self.task.label, **values), subject):
+            raise Cancelled
+
+    def _brief(self) -> None:
+        brief = brief_step.build(self.task)
+        if missing := brief_step.missing_outline(self.task):
+            self.task.job.warn(missing)
+        self._ask("write.ask_brief", brief.text)
+        brief_step.approve(self.task, brief)
+
+    def _draft(self) -> None:
+        task = self.task
+        if not task.can_ask("writer"):
+            raise NeedsAuthor("write.write_by_hand", chapter=task.label, path=task.place)
+        old, take = task.text, draft_step.draft(task)
+        text, path = draft_step.text_of(task, take), draft_step.path_of(task, take)
+        if not take.finished:
+            raise NeedsAuthor("write.take_unfinished", chapter=task.label, path=path)
+        if faults := list(degenerate(text)):
+            draft_step.reject(task, take)
+            raise NeedsAuthor("write.take_degenerate", chapter=task.label, cause=faults[0].message, path=path)
+        self._ask("write.ask_take", text, count=count(text))
+        draft_step.accept(task, take, old)
+
+    def _review(self) -> None:
+        task = self.task
+        verdict = review_step.review(task)
+        while verdict.reasons() and self._may_fix(verdict):
+            fixed = polish_step.fix(task, polish_step.blockers(verdict))
+            with task.updating() as work:
+                work.generated.append(files.digest(fixed.new))
+                work.fixed_from = list(dict.fromkeys([*work.fixed_from, files.digest(fixed.old)]))
+            if fixed.new == fixed.old:
+                break
+            task.replace_text(fixed.old, fixed.new, "polish", generated=True)
+            verdict = review_step.review(task)
+        if reasons := verdict.reasons():
+            raise NeedsAuthor("write.blocked", chapter=task.label, reasons="\n".join(reasons))
+        self._ask("write.ask_review", review_report.render(task.label, verdict.review, verdict.nodes))
+        review_step.approve(task)
+
+    def _may_fix(self, verdict: review_step.Verdict) -> bool:
+        """Never the author's own words, and never past the rounds allowed, however often it is restarted."""
+        task = self.task
+        tried = set(task.work.fixed_from) - {files.digest(task.text)}
+        broken = any(issue.blocks and issue.source == "rule" for issue in verdict.review.issues)
+        return (
+            len(tried) < self.fix_rounds and task.origin == "model" and task.can_ask("writer") and not broken
+        )
+
+    def _polish(self) -> None:
+        proposal = polish_step.polish(self.task)
+        if hunks := diff.hunks(proposal.old, proposal.safe):
+            shown = "\n".join(f"- {hunk.old.strip()}\n+ {hunk.new.strip()}" for hunk in hunks)
+            self._ask("write.ask_polish", shown, count=len(hunks))
+        if risky := sum(change.risky for change in proposal.changes):
+            self.task.job.warn(t("write.risky_left", count=risky))
+        polish_step.apply(self.task, proposal, proposal.safe)
+
+    def _commit(self) -> None:
+        task = self.task
+        proposal = commit_step.propose(task)
+        preview = proposal.preview(task)
+        names = preview.extraction_result.names
+        facts = [describe(fact, lambda one: names.get(one, one)) for fact in facts_of(preview)]
+        shown = "\n".join([digest_of(preview.extraction_result).summary, *facts])
+        self._ask("write.ask_keep" if proposal.way == "keep" else "write.ask_commit", shown)
+        self.commit = commit_step.commit(task, proposal)
+        if not self.commit.accepted:
+            reasons = "\n".join(self.commit.reasons())
+            raise NeedsAuthor("write.names_pending", chapter=task.label, reasons=reasons, number=task.number)
+
+    def _backup(self) -> None:
+        from webnovel_tui.workflows.backup import second_copy
+
+        try:
+            backup.back_up(self.task.book, self.task.number)
+        finally:
+            second_copy.try_update(self.task.book, self.task.job)

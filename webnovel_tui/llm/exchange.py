@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -275,6 +276,11 @@ class Exchange:
             may_think = parameters.thinks or charge.thinking == "auto"
             if unwatched or (may_think and thinking.is_hidden(connection)):
                 charge.unseen_reply = parameters.limit - charge.reply_tokens
+            else:
+                # The provider may count the reply as much higher than we do as it may the prompt.
+                charge.unseen_reply = ceil(
+                    charge.reply_tokens * charge.unseen_prompt / max(attempt.prompt, 1)
+                )
 
 
 def _clean(text: str, connection: Connection) -> str:

@@ -1,7 +1,11 @@
+import pytest
+
 from tests.support.ide import running
 from tests.workflows.search.conftest import book as book
 from tests.workflows.search.conftest import make_model as make_model
 from webnovel_tui.projections.search import embedder
+
+needs_embedder = pytest.mark.skipif(not embedder.supported(), reason="this platform has no fastembed")
 
 
 async def test_typing_finds_and_enter_jumps(book):
@@ -35,6 +39,7 @@ async def test_scope_chapter_unsaved_words_and_markup(book):
         await ui.see("截至第2章", "没有找到")
 
 
+@needs_embedder
 async def test_setting_up_meaning_embeds_in_the_background_and_keeps_up(book, make_model):
     folder = make_model()
     async with running(book, chapter=4) as ui:
@@ -62,6 +67,7 @@ async def test_setting_up_meaning_embeds_in_the_background_and_keeps_up(book, ma
     assert not embedder.chosen().semantic
 
 
+@needs_embedder
 async def test_a_failed_download_offers_the_other_ways_and_keeps_what_was_typed(book, model):
     async with running(book, chapter=4) as ui:
         await ui.run("search_meaning")

@@ -20,7 +20,7 @@ from webnovel_tui.manuscript import source
 from webnovel_tui.manuscript.split import Split
 from webnovel_tui.projections.search import fusion
 from webnovel_tui.projections.search.chunking import passages
-from webnovel_tui.projections.search.embedder import Choice, Embedder
+from webnovel_tui.projections.search.embedder import Embedder, EmbeddingSettings
 from webnovel_tui.projections.search.query import parse
 from webnovel_tui.projections.search.store import Hit, SearchStore
 from webnovel_tui.projections.search.vectors import VectorIndex
@@ -70,7 +70,7 @@ def measure(texts: dict[int, str], groups: dict[str, list], model: Embedder, ind
 
 def main(novel: Path, folder: str, cache: Path) -> None:
     labelled = tomllib.loads(Path(__file__).with_name("search_queries.toml").read_text(encoding="utf-8"))
-    model = Embedder(Choice(folder=folder))
+    model = Embedder(EmbeddingSettings(folder=folder))
     index = VectorIndex(cache, model.identity, writable=True)
     for name, texts in corpora(novel).items():
         print(name)

@@ -37,7 +37,7 @@ def queries(story: Story) -> list[str]:
 
 
 def embed_at_random(project: Project, folder: str) -> None:
-    book_search.agree(choice := embedder.Choice(folder=folder), Job())
+    book_search.agree(choice := embedder.EmbeddingSettings(folder=folder), Job())
     model, cache = embedder.load(choice), project.book.paths.cache
     with project.ledger.searching(write=False) as store:
         places = store.places()
@@ -45,12 +45,12 @@ def embed_at_random(project: Project, folder: str) -> None:
     vectors = numpy.random.default_rng(1).standard_normal(shape, dtype="float32")
     with closing(VectorIndex(cache / "embeddings.db", model.identity, writable=True)) as index:
         index.add({p.digest: vector.tobytes() for p, vector in zip(places, vectors, strict=True)}, places)
-    assert book_search.Finder(project).coverage() == (len(places), len(places))
+    assert book_search.BookSearch(project).coverage() == (len(places), len(places))
 
 
 def search_times(project: Project, story: Story, model: str | None) -> dict[str, tuple[float, float]]:
     """The median and the 95th percentile, in seconds, for keyword search and, with a model, fused."""
-    finder, asked = book_search.Finder(project), queries(story)
+    finder, asked = book_search.BookSearch(project), queries(story)
     finder.refresh()
     ways = {"keyword": partial(finder.search, meaning=False)}
     if model:

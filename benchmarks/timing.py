@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def scratch() -> Iterator[Path]:
         os.environ |= {"WEBNOVEL_CONFIG_DIR": str(Path(folder, "config")), "WEBNOVEL_LANG": "zh"}
         # New processes run from cached bytecode, as an installed program does.
         os.environ |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(folder, "bytecode"))}
-        Memory.load().model_copy(update={"taught": True}).save()
+        SavedState.load().model_copy(update={"taught": True}).save()
         yield Path(folder)
 
 

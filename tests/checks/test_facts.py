@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks import continuity_quality
 from tests.support.books import change, command, commit, event, write_artifacts
-from webnovel_tui.book.bible import Settings
+from webnovel_tui.book.bible import Bible
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.all_rules import check_commit
-from webnovel_tui.checks.preferences import Silence
+from webnovel_tui.checks.preferences import MutedFinding
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.facts.fate import plain_fate
@@ -101,7 +101,7 @@ def test_overdue_loops_are_few_and_a_dismissed_one_makes_room(story, warned):
     commit(story, 3, events=loops)
     assert warned(story, "无事。", 4) == []
     assert [finding.quote for finding in warned(story, "无事。", 6)] == [f"第{n}个谜" for n in range(5)]
-    preferences.set_silenced(story.book, Silence(rule="loop-overdue", quote="第0个谜"))
+    preferences.set_silenced(story.book, MutedFinding(rule="loop-overdue", quote="第0个谜"))
     last = warned(story, "无事。", 6)[-1]
     assert (last.quote, last.earlier_chapter) == ("残图的另一半", 1)
 
@@ -172,11 +172,11 @@ def test_the_demo_book_draws_only_its_overdue_loop(demo, warned):
 )
 def test_a_ladder_is_read_however_it_is_written(tmp_path, text):
     (tmp_path / "设定.md").write_text(text, encoding="utf-8")
-    assert Settings(tmp_path).ladder() == ["识灯", "听灯", "借火"]
+    assert Bible(tmp_path).ladder() == ["识灯", "听灯", "借火"]
 
 
 def test_the_sample_books_ladder_is_read(shared):
-    assert Settings(shared / "books" / "book-v6" / "设定集").ladder() == ["识灯", "听灯", "借火"]
+    assert Bible(shared / "books" / "book-v6" / "设定集").ladder() == ["识灯", "听灯", "借火"]
 
 
 @pytest.mark.parametrize(

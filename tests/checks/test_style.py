@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tests.tui.editor.conftest import book as book
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.all_rules import check_chapter, fix_chapter
-from webnovel_tui.checks.finding import Places
-from webnovel_tui.checks.preferences import Silence
+from webnovel_tui.checks.finding import FindingSpans
+from webnovel_tui.checks.preferences import MutedFinding
 from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.checks.style.typesetting import fix_all, indent_all
 from webnovel_tui.cli.main import main
@@ -20,7 +20,7 @@ VARIED = "".join(map(chr, range(0x5000, 0x5200)))
 
 def style(book, text, number=2):
     findings = [each for each in check_chapter(book, None, number, text) if each.kind == "style"]
-    assert all(Places(text).span(each) for each in findings)
+    assert all(FindingSpans(text).span(each) for each in findings)
     return findings
 
 
@@ -151,9 +151,9 @@ def test_silencing_one_place_some_words_or_a_rule(book):
     assert [each.line for each in style(book, "新的一行。\n" + text)] == [3, 3]
     assert fix_chapter(book, 2, text) == "他来了,坐下。\n她走了，没回头；灯灭了。"
     preferences.set_silenced(book, here, False)
-    preferences.set_silenced(book, Silence(rule="ascii-punctuation", quote=","))
+    preferences.set_silenced(book, MutedFinding(rule="ascii-punctuation", quote=","))
     assert [each.quote for each in style(book, text)] == [";"]
-    preferences.set_silenced(book, Silence(rule="ascii-punctuation"))
+    preferences.set_silenced(book, MutedFinding(rule="ascii-punctuation"))
     assert style(book, text) == []
 
 

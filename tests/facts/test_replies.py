@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.books import event
-from webnovel_tui.interchange.reply import Reply
+from webnovel_tui.interchange.reply import ExtractorReply
 from webnovel_tui.llm import templates
 from webnovel_tui.llm.money import tokens_in
 
@@ -40,7 +40,7 @@ def test_the_prompts_example_is_the_schema_that_is_read_in_the_schemas_order():
     example = json.loads(
         re.search(r'^\{"entities_appeared.*', templates.source(None, "extract").read_text("utf-8"), re.M)[0]
     )
-    schema = Reply.model_json_schema()
+    schema = ExtractorReply.model_json_schema()
     assert list(example) == [key for key in schema["properties"] if key != "retracted"]
     for section, rows in example.items():
         if isinstance(rows, list) and isinstance(rows[0], dict):

@@ -262,9 +262,9 @@ def test_estimates_learn_from_the_books_own_calls(desk, model, use):
 )
 def test_the_provider_is_asked_what_it_offers(model, only_the_endpoint, name, body, offered):
     model.listing = Reply(body=body)
-    assert model_list.offered(Connection(model=name, api_base=model.url, api_key=KEY)) == model_list.Offer(
-        offered
-    )
+    assert model_list.offered(
+        Connection(model=name, api_base=model.url, api_key=KEY)
+    ) == model_list.ModelList(offered)
 
 
 @pytest.mark.parametrize("reply", [Reply(status=404), Reply(body="<html>"), Reply(body={"data": [7]})])

@@ -1,14 +1,14 @@
 import pytest
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.workflows.write.small_edits import Edit
+from webnovel_tui.workflows.write.small_edits import SmallEdit
 
 
 def edited(kind, marked, reply):
     """`|` is the cursor, or each end of the selection; `_` is an indent."""
     marked = marked.replace("_", "　　")
     start, end = marked.index("|"), marked.rindex("|") - (marked.count("|") - 1)
-    return Edit.at(kind, marked.replace("|", ""), (start, end)).applied(reply).replace("　　", "_")
+    return SmallEdit.at(kind, marked.replace("|", ""), (start, end)).applied(reply).replace("　　", "_")
 
 
 @pytest.mark.parametrize(

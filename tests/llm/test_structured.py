@@ -55,7 +55,7 @@ def test_malformed_json_is_repaired_without_loss(broken, meant):
     ids=lambda text: text[:30],
 )
 def test_what_cannot_be_repaired_whole_is_refused(hopeless):
-    with pytest.raises(replies.Unusable):
+    with pytest.raises(replies.UnusableReply):
         replies.data(hopeless)
 
 
@@ -78,7 +78,7 @@ def test_valid_json_is_never_altered(value):
 def test_no_prefix_of_an_object_is_accepted():
     whole = '{"summary": "她说“走}”", "events": [{"kind": "移动", "at": {"n": 8}}, {"kind": "死"}], "n": 12}'
     for end in range(len(whole)):
-        with pytest.raises(replies.Unusable):
+        with pytest.raises(replies.UnusableReply):
             replies.data(whole[:end])
 
 

@@ -9,7 +9,7 @@ from tests.support.books import contents
 from tests.support.manuscripts import manuscript, squeezed
 from webnovel_tui.book.book import Book
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript.edition import Edition, Section
+from webnovel_tui.manuscript.edition import Edition, EditionSection
 from webnovel_tui.manuscript.file_plan import arrange
 from webnovel_tui.workflows.manuscript.importer import prepare
 
@@ -79,7 +79,7 @@ def test_epub(awkward, run, tmp_path):
 
 @pytest.mark.parametrize(("words", "language"), [("他们来了。", "zh-CN"), ("他們來了。", "zh-TW")])
 def test_the_language_names_the_script(words, language):
-    assert Edition("书", "", [Section("", words)]).language == language
+    assert Edition("书", "", [EditionSection("", words)]).language == language
 
 
 def test_word(awkward, run, tmp_path):

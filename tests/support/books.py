@@ -8,7 +8,7 @@ from webnovel_tui.cli.main import main
 from webnovel_tui.commits.artifacts import Artifacts, Review
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.workflows.ledger import commit_actions
-from webnovel_tui.workflows.search.book_search import Finder
+from webnovel_tui.workflows.search.book_search import BookSearch
 
 
 def new_book(root, **settings):
@@ -73,7 +73,7 @@ def contents(root):
 def answers(project, at=None, word="林风"):
     """Everything that the stores can be asked, as of a chapter."""
     found = {name: lookup(Lookup(project, "", at))[0] for name, lookup in LOOKUPS.items()}
-    hits = Finder(project).search(word, before=at and at + 1, limit=500)
+    hits = BookSearch(project).search(word, before=at and at + 1, limit=500)
     return found | {"search": sorted((hit.chapter, hit.text) for hit in hits)}
 
 

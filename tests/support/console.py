@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 
 
 class Key(NamedTuple):
@@ -43,7 +43,7 @@ def main(root, records):
     program = subprocess.Popen([sys.executable, "-m", "webnovel_tui", root, "--chapter", "1"])
     try:
         deadline = time.monotonic() + 60
-        while not Memory.load().recent:
+        while not SavedState.load().recent:
             assert time.monotonic() < deadline and program.poll() is None, "The chapter did not open"
             time.sleep(0.05)
         for key in json.loads(Path(records).read_bytes()):

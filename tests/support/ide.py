@@ -20,7 +20,7 @@ from textual.keys import _character_to_key
 from webnovel_tui.storage import userdirs
 from webnovel_tui.tui.app import NovelApp
 from webnovel_tui.tui.shell import exit_backup
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 from webnovel_tui.workflows.project import Project
 
 PATIENCE = float(os.environ.get("WEBNOVEL_TEST_PATIENCE", "30"))
@@ -127,7 +127,7 @@ def assert_no_fault(app):
 async def running(root=None, chapter=None, size=(120, 36), extra=(), first_run=False, toasts=False):
     """Yields once the book is synced. Any unexpected exception inside the IDE fails the test."""
     if not first_run:
-        Memory.load().model_copy(update={"taught": True}).save()
+        SavedState.load().model_copy(update={"taught": True}).save()
     app = NovelApp(Project.open(Path(root)) if root else None, chapter, extra)
     async with app.run_test(size=size, notifications=toasts) as pilot:
         ui = Driver(pilot)

@@ -21,7 +21,7 @@ import pytest
 from rich.cells import cell_len
 
 from webnovel_tui.storage import userdirs
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 
 PATIENCE = 60
 KEYS = {
@@ -123,7 +123,7 @@ class Terminal:
 @contextmanager
 def terminal(*arguments, size=(80, 24), **environment):
     """The program is killed on the way out, and a fault that it logged fails the test."""
-    Memory.load().model_copy(update={"taught": True}).save()
+    SavedState.load().model_copy(update={"taught": True}).save()
     term = Terminal(arguments, size, environment)
     try:
         yield term

@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.storage import files
 
 _EDITING = threading.RLock()
 
 
-class Feature(Lenient):
+class StyleFeature(LenientModel):
     id: str = ""
     name: str = ""
     category: str = "prose"
@@ -26,7 +26,7 @@ class Feature(Lenient):
     source: str = ""
 
 
-class Passage(Lenient):
+class AssetPassage(LenientModel):
     """A style sample, or a lesson from a review."""
 
     id: str = ""
@@ -35,12 +35,12 @@ class Passage(Lenient):
     source: str = ""
 
 
-class Preset(Lenient):
+class Preset(LenientModel):
     id: str = ""
     feature_ids: list[str] = Field(default_factory=list)
 
 
-class Binding(Lenient):
+class Binding(LenientModel):
     """Limits a feature or preset to a `scope`: book, volume, arc (`first` to `last`), chapter or trial."""
 
     feature_id: str = ""
@@ -59,15 +59,15 @@ class Binding(Lenient):
         }.get(self.scope, self.chapter == chapter)
 
 
-class WritingAssets(Lenient):
+class WritingAssets(LenientModel):
     version: int | str = 1
-    features: list[Feature] = Field(default_factory=list)
-    samples: list[Passage] = Field(default_factory=list)
-    feedback: list[Passage] = Field(default_factory=list)
+    features: list[StyleFeature] = Field(default_factory=list)
+    samples: list[AssetPassage] = Field(default_factory=list)
+    feedback: list[AssetPassage] = Field(default_factory=list)
     presets: list[Preset] = Field(default_factory=list)
     bindings: list[Binding] = Field(default_factory=list)
 
-    def in_force(self, chapter: int, volume: int) -> list[Feature]:
+    def in_force(self, chapter: int, volume: int) -> list[StyleFeature]:
         """Enabled features that are unbound or in scope, the weightiest first."""
         presets = {preset.id: preset.feature_ids for preset in self.presets}
         bound: dict[str, bool] = {}
@@ -78,7 +78,7 @@ class WritingAssets(Lenient):
         return sorted(chosen, key=lambda feature: -feature.weight)
 
 
-class Place(Lenient):
+class MapPlace(LenientModel):
     id: str = ""
     name: str = ""
     kind: str = ""
@@ -86,26 +86,26 @@ class Place(Lenient):
     rules: list[str] = Field(default_factory=list)
 
 
-class Route(Lenient):
+class MapRoute(LenientModel):
     start: str = Field(default="", alias="from")
     end: str = Field(default="", alias="to")
     description: str = ""
     travel_days: float | None = None
 
 
-class Faction(Lenient):
+class Faction(LenientModel):
     id: str = ""
     name: str = ""
     goal: str = ""
     stance: Any = ""
 
 
-class World(Lenient):
+class World(LenientModel):
     version: int | str = 1
     name: str = ""
     summary: str = ""
-    places: list[Place] = Field(default_factory=list)
-    routes: list[Route] = Field(default_factory=list)
+    places: list[MapPlace] = Field(default_factory=list)
+    routes: list[MapRoute] = Field(default_factory=list)
     factions: list[Faction] = Field(default_factory=list)
     protagonist_position: Any = ""
 
@@ -132,8 +132,10 @@ def editing(model: type[files.Model], path: Path) -> Iterator[files.Model]:
 def keep_passage(path: Path, shelf: str, text: str, chapter: int, source: str) -> None:
     """Add to `samples` or `feedback`, once."""
     with editing(WritingAssets, path) as assets:
-        kept: list[Passage] = getattr(assets, shelf)
+        kept: list[AssetPassage] = getattr(assets, shelf)
         if all(passage.text != text for passage in kept):
             kept.append(
-                Passage(id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source)
+                AssetPassage(
+                    id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source
+                )
             )

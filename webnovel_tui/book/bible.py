@@ -22,7 +22,7 @@ _COMMA = re.compile(r"[、,，/-]|—+")
 
 
 @dataclass(frozen=True)
-class Entry:
+class BibleSection:
     """One section of a settings file."""
 
     path: Path
@@ -43,21 +43,24 @@ class Entry:
         return found
 
 
-class Settings:
+class Bible:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._parsed: dict[Path, tuple[str, list[Entry]]] = {}
+        self._parsed: dict[Path, tuple[str, list[BibleSection]]] = {}
 
     def paths(self) -> list[Path]:
         return links.texts_in(self._folder)
 
-    def entries(self) -> list[Entry]:
-        found: list[Entry] = []
+    def entries(self) -> list[BibleSection]:
+        found: list[BibleSection] = []
         for path in self.paths():
             stamp = files.stamp(path)
             if path not in self._parsed or self._parsed[path][0] != stamp:
                 sections = markdown.sections(files.read_text(path))
-                self._parsed[path] = stamp, [Entry(path, head, body) for head, body in sections if body]
+                self._parsed[path] = (
+                    stamp,
+                    [BibleSection(path, head, body) for head, body in sections if body],
+                )
             found += self._parsed[path][1]
         return found
 
@@ -70,7 +73,7 @@ class Settings:
         return next(iter(self.ladders()), [])
 
 
-def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
+def _series(entry: BibleSection) -> Iterator[tuple[str, list[str]]]:
     """Whatever might be a ladder, with the words that introduce it."""
     numbered = []
     for line in _ASIDE.sub("", entry.text).splitlines():
@@ -95,7 +98,7 @@ def _series(entry: Entry) -> Iterator[tuple[str, list[str]]]:
             yield column, [row[column] for row in rows if column in row]
 
 
-def about(entries: Iterable[Entry], name: str) -> list[Entry]:
+def about(entries: Iterable[BibleSection], name: str) -> list[BibleSection]:
     """The entries that describe `name`: a file or section named for it, or a card that gives it as 姓名."""
     entries = [entry for entry in entries if name in entry.text or name in entry.heading + entry.path.stem]
     named = re.compile(rf"(?<![^\W\d]){re.escape(name)}(?![^\W\d])")

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from webnovel_tui.book import assets, chapters, config, timeline
-from webnovel_tui.book.bible import Settings
+from webnovel_tui.book.bible import Bible
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.book.config import BookConfig
 from webnovel_tui.book.file_register import Register
 from webnovel_tui.book.identity import Identities, slug
 from webnovel_tui.book.lengths import Lengths
 from webnovel_tui.book.outlines import Outline, Outlines
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -37,7 +37,7 @@ class Book:
         self.root = root.resolve()
         fence.enclose(self.root, partial(links.allowed, self.root))
         self.paths = Layout(self.root)
-        self.settings = Settings(self.paths.settings)
+        self.settings = Bible(self.paths.settings)
         self.history = History(self.paths.history)
         # Why this process may not write here, in the author's words. Empty when it may.
         self.read_only = ""
@@ -295,11 +295,11 @@ class Book:
             files.write_if_changed(self.paths.history / key / NAME_FILE, name.encode())
         return key
 
-    def places(self, volume: int = 0) -> Places:
+    def places(self, volume: int = 0) -> ReaderNumbers:
         """How the pages about a volume name chapters. Format 1 named them by place, until it is migrated."""
         if not self.identities.labels or self.config.format == 1:
             return AS_WRITTEN
-        return Places(self.identities, self.config.first_of(volume) if volume else 0)
+        return ReaderNumbers(self.identities, self.config.first_of(volume) if volume else 0)
 
     def outline(self, number: int) -> Outline | None:
         planned = self.config.planned_volume(number)

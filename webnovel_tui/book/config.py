@@ -18,7 +18,7 @@ Fold = Literal["one", "several", "number"]
 _CHINESE_FOLDS = {"单个": "one", "多个": "several", "数值": "number"}
 
 
-class Open(BaseModel):
+class OpenModel(BaseModel):
     """Keeps the keys that it does not know, since other tools and later releases share these files."""
 
     model_config = ConfigDict(
@@ -26,14 +26,14 @@ class Open(BaseModel):
     )
 
 
-class Lenient(Open):
+class LenientModel(OpenModel):
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-class ProjectInfo(Open):
+class ProjectInfo(OpenModel):
     title: str = ""
     genre: str = ""
     genre_label: str = ""
@@ -41,25 +41,25 @@ class ProjectInfo(Open):
     protagonist_id: str = ""
 
 
-class Targets(Open):
+class Targets(OpenModel):
     chapter_characters: int = Field(default=2500, gt=0)
     daily_characters: int = Field(default=4000, gt=0)
     brief_characters: int = Field(default=6000, ge=1000)
     chapters: int = Field(default=600, gt=0)
 
 
-class Tracking(Open):
+class Tracking(OpenModel):
     debts: bool = False
 
 
-class Volume(Open):
+class Volume(OpenModel):
     number: int
     title: str = ""
     first: int
     last: int
 
 
-class BookConfig(Open):
+class BookConfig(OpenModel):
     format: int = FORMAT
     published_through: int = 0
     project: ProjectInfo = Field(default_factory=ProjectInfo)

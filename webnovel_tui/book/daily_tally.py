@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.storage import files
 
 # Writing past midnight still belongs to the evening before.
@@ -15,7 +15,7 @@ DAY_STARTS_AT = timedelta(hours=4)
 _writing = threading.Lock()
 
 
-class Day(Open):
+class Day(OpenModel):
     # The net change by chapter, so that cutting an old chapter takes nothing from today's new one.
     chapters: dict[int, int] = Field(default_factory=dict)
     generated: int = 0
@@ -33,7 +33,7 @@ class Day(Open):
         return {"typed": self.typed, "generated": self.generated}
 
 
-class Month(Open):
+class Month(OpenModel):
     days: dict[date, Day] = Field(default_factory=dict)
 
 

@@ -15,7 +15,7 @@ from webnovel_tui.storage import files
 _CHANGING = threading.Lock()
 
 
-class Seen(NamedTuple):
+class SeenFile(NamedTuple):
     number: int
     # In the book. It stays when the file goes, as the place to put the text back.
     file: str
@@ -40,24 +40,26 @@ class Register:
         self._path = path
         self.stamp = files.stamp(path)
         # By id. A deleted chapter stays.
-        self.chapters: dict[str, Seen] = {}
+        self.chapters: dict[str, SeenFile] = {}
         # The files that were seen beside a chapter's own, and their hashes.
         self.spares: dict[str, str] = {}
         self.new = True
         try:
-            shape = TypeAdapter(tuple[dict[str, Seen], dict[str, str]])
+            shape = TypeAdapter(tuple[dict[str, SeenFile], dict[str, str]])
             chapters, spares = shape.validate_json(files.read_bytes(path))
         except (UserError, ValidationError):
             return
         if all(map(SAFE_ID.fullmatch, chapters)):
             self.chapters, self.spares, self.new = chapters, spares, False
 
-    def change(self, chapters: Mapping[str, Seen | None], spares: Mapping[str, str] | None = None) -> None:
+    def change(
+        self, chapters: Mapping[str, SeenFile | None], spares: Mapping[str, str] | None = None
+    ) -> None:
         """None forgets a chapter."""
         with _CHANGING:
             self._change(chapters, spares)
 
-    def _change(self, chapters: Mapping[str, Seen | None], spares: Mapping[str, str] | None) -> None:
+    def _change(self, chapters: Mapping[str, SeenFile | None], spares: Mapping[str, str] | None) -> None:
         merged = {key: seen for key, seen in (self.chapters | dict(chapters)).items() if seen}
         spares = dict(self.spares if spares is None else spares)
         if self.new or (merged, spares) != (self.chapters, self.spares):

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from webnovel_tui.book.chapters import parse_name, safe_stem
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text import markdown
 from webnovel_tui.text.numerals import NUMBER, parse_number
@@ -130,7 +130,7 @@ def _extra_heading(labels: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"{_MARK}(?P<label>{names})(?P<title>(?:[:：* \u3000].*)?)$", re.M)
 
 
-def split(text: str, path: Path, volume: int = 0, places: Places = AS_WRITTEN) -> dict[int, Outline]:
+def split(text: str, path: Path, volume: int = 0, places: ReaderNumbers = AS_WRITTEN) -> dict[int, Outline]:
     """The chapter sections of a volume's outline, by place. Of two with one number, the first counts."""
     heads = list(_MARKED.finditer(text)) or list(_PLAIN.finditer(text))
     if extras := places.extras():
@@ -164,7 +164,7 @@ def volume_in(path: Path) -> int:
     return (parse_number(found[1]) or 0) if (found := _VOLUME_FILE.fullmatch(path.name)) else 0
 
 
-def own_files(folder: Path, places: Places) -> Iterator[tuple[int, Path]]:
+def own_files(folder: Path, places: ReaderNumbers) -> Iterator[tuple[int, Path]]:
     """The files that are named like a chapter, with its place."""
     extras = {safe_stem(label): label for label in places.extras()}
     for name in _names(folder):
@@ -193,7 +193,7 @@ def _volume_files(folder: Path, kind: str, names: tuple[str, ...]) -> dict[int, 
 class Outlines:
     """Reads each file again only when it has changed. `places` is asked with a volume, or 0 for none."""
 
-    def __init__(self, folder: Path, places: Callable[[int], Places]) -> None:
+    def __init__(self, folder: Path, places: Callable[[int], ReaderNumbers]) -> None:
         self._folder, self._places = folder, places
         self._parsed: dict[Path, tuple[object, dict[int, Outline]]] = {}
 

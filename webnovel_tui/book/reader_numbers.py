@@ -7,7 +7,7 @@ from webnovel_tui.text.numerals import number_in
 
 
 @dataclass(frozen=True)
-class Places:
+class ReaderNumbers:
     # None where every number is a place already.
     identities: Identities | None = None
     # A place in the volume that the page is about, since numbers may start again in each.
@@ -32,4 +32,4 @@ class Places:
         return next(iter(self.of_label(cell.strip(" *"))), 0) or self.of_number(number_in(cell))
 
 
-AS_WRITTEN = Places()
+AS_WRITTEN = ReaderNumbers()

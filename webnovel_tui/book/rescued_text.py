@@ -10,7 +10,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files, links, userdirs
 
 
-class Stranded(NamedTuple):
+class RescuedText(NamedTuple):
     copy: Path
     # The file that it was typed in, or None if that cannot be told.
     path: Path | None
@@ -34,7 +34,7 @@ def places(book: Book, chapter_id: str, path: Path) -> list[Path]:
     return [folder / f"{key}.md" for key in keys for folder in _folders(book)]
 
 
-def find(book: Book) -> list[Stranded]:
+def find(book: Book) -> list[RescuedText]:
     """Those whose text is not in their file."""
     copies = [
         folder / name for folder in _folders(book) for name in files.names_in(folder) if name.endswith(".md")
@@ -51,5 +51,5 @@ def find(book: Book) -> list[Stranded]:
         with suppress(UserError):  # One that cannot be compared is listed.
             if path and files.read_text(copy) == files.read_text(path):
                 continue
-        found.append(Stranded(copy, path))
+        found.append(RescuedText(copy, path))
     return found

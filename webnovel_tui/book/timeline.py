@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, Places
+from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.text import markdown
 
 
@@ -25,7 +25,7 @@ class Countdown:
     result: str
 
 
-def planned_times(text: str, places: Places = AS_WRITTEN) -> dict[int, PlannedTime]:
+def planned_times(text: str, places: ReaderNumbers = AS_WRITTEN) -> dict[int, PlannedTime]:
     columns = ("时间锚点", "章内跨度", "与上章间隔", "倒计时状态", "备注")
     return {
         number: PlannedTime(number, *(row.get(column, "") for column in columns))
@@ -34,7 +34,7 @@ def planned_times(text: str, places: Places = AS_WRITTEN) -> dict[int, PlannedTi
     }
 
 
-def countdowns(text: str, places: Places = AS_WRITTEN) -> list[Countdown]:
+def countdowns(text: str, places: ReaderNumbers = AS_WRITTEN) -> list[Countdown]:
     return [
         Countdown(
             row["事件名称"],

@@ -12,12 +12,12 @@ from typing import Any
 
 from webnovel_tui.book import chapters, record_mirror
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage import fence, files, journal
-from webnovel_tui.storage.journal import Entry, Files, Manifest
+from webnovel_tui.storage.journal import Files, JournalEntry, Manifest
 from webnovel_tui.text import diff
 
 KEPT = 10
@@ -84,7 +84,7 @@ class Transaction:
     def derive(self, *paths: Path) -> None:
         self._derived.update(paths)
 
-    def _sides(self) -> tuple[list[Entry], Files, Files]:
+    def _sides(self) -> tuple[list[JournalEntry], Files, Files]:
         edits = [
             (path, self._found[path], self.place(path), self._contents.get(path, self._found[path]))
             for path in self._contents | self._places
@@ -94,7 +94,7 @@ class Transaction:
         before: Files = {}
         after: Files = {}
         for old, was, new, now in edits:
-            entry = Entry(derived=old in self._derived)
+            entry = JournalEntry(derived=old in self._derived)
             if (old, was) == (new, now):
                 continue
             if was is not None:
@@ -131,7 +131,7 @@ class Transaction:
 
 def _tell_register(book: Book, start: Files, end: Files, moves: Moves, *, forget_removed: bool) -> None:
     """Where our own change put each chapter, so that it is not taken for another program's."""
-    changes: dict[str, Seen | None] = {}
+    changes: dict[str, SeenFile | None] = {}
     placed = book.identities.numbers
     for key, seen in book.register.chapters.items():
         if (name := moves.get(seen.file)) is None or seen.deleted:
@@ -300,7 +300,7 @@ def undo(book: Book, job: Job) -> Manifest:
 
 
 def _carried(
-    book: Book, manifest: Manifest, entry: Entry, before: Files, after: Files, found: bytes | None
+    book: Book, manifest: Manifest, entry: JournalEntry, before: Files, after: Files, found: bytes | None
 ) -> bytes:
     """The file as it was before, with what has been typed since."""
     if found is not None and entry.old and entry.new.endswith(_TEXT):

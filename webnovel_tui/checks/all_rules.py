@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from webnovel_tui.book.book import Book
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.continuity import rules
-from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, Case
+from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
@@ -35,7 +35,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     chosen = preferences.load(book)
     recent = _recent(book, number, max(chosen.recent_chapters, LOOK_BACK))
     compared = {n: earlier for n, earlier in recent.items() if n >= number - chosen.recent_chapters}
-    case = Case(book, ledger, number, text, recent) if ledger else None
+    case = ChapterContext(book, ledger, number, text, recent) if ledger else None
     names = {book.config.project.protagonist, *(mention.text for mention in (case.mentions if case else ()))}
     findings = [
         *(rules.check(case) if case else ()),
@@ -58,7 +58,7 @@ def check_commit(
 ) -> list[Finding]:
     """What a commit's facts contradict. Give `facts` for one that is not booked yet."""
     number, time = commit.number, digest_of(commit.extraction_result).time
-    case = Case(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
+    case = ChapterContext(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
     return preferences.load(book).audible(rules.check_facts(case), number, text)
 
 

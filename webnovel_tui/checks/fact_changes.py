@@ -25,7 +25,7 @@ from webnovel_tui.facts.names import bare
 
 
 @dataclass(frozen=True)
-class Change:
+class FactChange:
     """With no `new` the fact went, and with no `old` it came.
 
     `edited` is what its sentence now says, when the chapter was edited and has not been read again.
@@ -116,12 +116,12 @@ def _stated(facts: Iterable[Fact]) -> list[Fact]:
     return [fact for fact in named if not isinstance(fact, Appearance | Merge | DebtStep)]
 
 
-def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[Change]:
+def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[FactChange]:
     old, new = _stated(before), _stated(after)
     came = [fact for fact in new if not any(_same(other, fact) for other in old)]
     found = []
     for fact in reversed([fact for fact in old if not any(_same(fact, other) for other in new)]):
         successor = next((other for other in reversed(came) if question_of(other) == question_of(fact)), None)
         came = [other for other in came if other is not successor]
-        found.append(Change(fact, successor))
-    return [*reversed(found), *(Change(None, fact) for fact in came)]
+        found.append(FactChange(fact, successor))
+    return [*reversed(found), *(FactChange(None, fact) for fact in came)]

@@ -31,7 +31,7 @@ class Finding:
     earlier_quote: str = ""
 
 
-class Places:
+class FindingSpans:
     """Where findings are in one text, in characters from its start."""
 
     def __init__(self, text: str) -> None:

@@ -10,7 +10,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.checks import passages
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.narration import Narration
-from webnovel_tui.checks.fact_changes import Change, question_of, slot_of
+from webnovel_tui.checks.fact_changes import FactChange, question_of, slot_of
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import unit_key
 from webnovel_tui.facts.attributes import ABILITY, HOLDER, KNOWS, LOCATION, LOOKS, SPEECH
@@ -48,7 +48,7 @@ _USES = re.compile("[拔掏取拿握举挥抽服吞催祭]|递|使出|用")
 _ECHO, _SHORTEST_ECHO = 0.6, 6
 
 
-class Passage(NamedTuple):
+class DependentPassage(NamedTuple):
     """`why` names a string of `locales/impact.toml`."""
 
     chapter: int
@@ -56,7 +56,7 @@ class Passage(NamedTuple):
     quote: str
 
 
-class Later:
+class LaterChapters:
     """The chapters after `number` as they are on disk, so that a mended passage leaves the list at once."""
 
     def __init__(self, book: Book, ledger: Ledger, number: int, warn: Callable[[str], object]) -> None:
@@ -78,8 +78,8 @@ class Later:
         return self._texts[number]
 
     def resting_on(
-        self, change: Change, before: Sequence[Fact], after: Sequence[Fact], text: str
-    ) -> list[Passage]:
+        self, change: FactChange, before: Sequence[Fact], after: Sequence[Fact], text: str
+    ) -> list[DependentPassage]:
         """At most one passage for each chapter. `after` and `text` are the changed chapter's now."""
         match fact := change.fact:
             case ThreadStep():
@@ -96,7 +96,7 @@ class Later:
                 return []
             case _:
                 assert_never(fact)
-        first: dict[int, Passage] = {}
+        first: dict[int, DependentPassage] = {}
         for passage in found:
             first.setdefault(passage.chapter, passage)
         return list(first.values())
@@ -126,13 +126,13 @@ class Later:
         start = text.find(sentence)
         return text[text.rfind("\n", 0, start) + 1 : start]
 
-    def _booked(self, facts: Iterable[Fact], why: str, about: str = "") -> Iterator[Passage]:
+    def _booked(self, facts: Iterable[Fact], why: str, about: str = "") -> Iterator[DependentPassage]:
         """A fact whose sentence the author has since changed counts as mended."""
         for fact in facts:
             text = self.text(fact.chapter)
             words = "" if fact.quote else about or self._ledger.describe(fact, chinese=True)
             if quote := prose.locate(text, fact.quote) if fact.quote else passages.likeliest(text, words, 0):
-                yield Passage(fact.chapter, why, quote)
+                yield DependentPassage(fact.chapter, why, quote)
 
     def _written(
         self,
@@ -141,7 +141,7 @@ class Later:
         says: Callable[[int, str], object],
         last: int = LAST_CHAPTER,
         clues: Sequence[str] = (),
-    ) -> Iterator[Passage]:
+    ) -> Iterator[DependentPassage]:
         """Sentences with one of `names` that `says` accepts. `clues` are rarer words to find them by."""
         for number in self._numbers:
             if number > last:
@@ -149,7 +149,7 @@ class Later:
             for _, sentence in passages.sentences_with(self.text(number), clues or names):
                 named = not names or any(name in sentence for name in names)
                 if named and says(number, sentence) and (not names or any(self._places(sentence, names))):
-                    yield Passage(number, why, sentence)
+                    yield DependentPassage(number, why, sentence)
                     break
 
     def _facts(self, kind: str, subjects: Iterable[str], first: int, last: int | None = None) -> list[Fact]:
@@ -161,7 +161,9 @@ class Later:
 
     # States and relationships, which hold until a later chapter sets them again
 
-    def _standing(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
+    def _standing(
+        self, change: FactChange, before: Sequence[Fact], after: Sequence[Fact]
+    ) -> Iterator[DependentPassage]:
         merged = self._ledger.roster.merged()
         fact = change.fact.mapped(merged)
         slot, subjects = _slot(fact), fact.entities() if isinstance(fact, Relation) else [fact.subject]
@@ -210,7 +212,7 @@ class Later:
         )
         return start != new and start not in news and (start == old or alike)
 
-    def _next_balance(self, entry: AccountEntry) -> Iterator[Passage]:
+    def _next_balance(self, entry: AccountEntry) -> Iterator[DependentPassage]:
         """The first later entry that no longer adds up."""
         for account in self._ledger.accounts(entry.subject):
             if unit_key(account.unit) == unit_key(entry.unit):
@@ -218,7 +220,7 @@ class Later:
                 unsound = (one.fact for one in later if one.overdraws or one.expected is not None)
                 yield from islice(self._booked(unsound, "balance"), 1)
 
-    def _secret(self, change: Change) -> Iterator[Passage]:
+    def _secret(self, change: FactChange) -> Iterator[DependentPassage]:
         """Later facts on a secret that went, and later words of someone who no longer learns it here."""
         old = change.old
         if change.new or not isinstance(old, Secret | Knowledge):
@@ -258,7 +260,7 @@ class Later:
 
     def _present(
         self, subject: str, names: Sequence[str], gone: str, back: State | Relation | None
-    ) -> Iterator[Passage]:
+    ) -> Iterator[DependentPassage]:
         """Someone now dead or missing who still acts, or a thing now spent that is still used."""
         if back and _gone(back) == gone:
             yield from self._booked([back], "again")
@@ -316,7 +318,9 @@ class Later:
         followed = self._ledger.no_threads().follow([*own, *near])
         return next((thread.steps for thread in followed.all if fact in thread.steps), [])
 
-    def _thread(self, change: Change, before: Sequence[Fact], after: Sequence[Fact]) -> Iterator[Passage]:
+    def _thread(
+        self, change: FactChange, before: Sequence[Fact], after: Sequence[Fact]
+    ) -> Iterator[DependentPassage]:
         old, new = (one if isinstance(one, ThreadStep) else None for one in (change.old, change.new))
         if old and old.opens:
             steps = self._thread_of(old, before)
@@ -333,7 +337,7 @@ class Later:
             later = [step for step in self._thread_of(new, after) if step.chapter > self._number]
             yield from self._booked((step for step in later if not step.opens), "closed", new.content)
 
-    def _echoes(self, content: str, now: str, last: int) -> Iterator[Passage]:
+    def _echoes(self, content: str, now: str, last: int) -> Iterator[DependentPassage]:
         """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""
         if len(content) >= _SHORTEST_ECHO:
             clues = [content[:4], content[len(content) // 2 - 2 :][:4], content[-4:]]
@@ -346,7 +350,7 @@ class Later:
 
     # Names
 
-    def known_before(self, change: Change) -> bool:
+    def known_before(self, change: FactChange) -> bool:
         """A name that an earlier chapter introduced is not this one's to give or to take away."""
         fact = change.fact
         if not isinstance(fact, Introduction | Alias) or not in_use(fact) or (change.old and change.new):
@@ -354,7 +358,7 @@ class Later:
         entity = self._ledger.roster.entity(fact.subject, self._number - 1)
         return entity is not None and fact.name in (entity.name, *entity.aliases)
 
-    def _name(self, change: Change, before: Sequence[Fact], text: str) -> Iterator[Passage]:
+    def _name(self, change: FactChange, before: Sequence[Fact], text: str) -> Iterator[DependentPassage]:
         old = change.old
         if not isinstance(old, Introduction | Alias) or not in_use(old) or old.name in text:
             return

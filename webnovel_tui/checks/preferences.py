@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.storage import files
@@ -18,7 +18,7 @@ _INSTEAD = re.compile("=>|->|[=＝→]")
 _SENTENCE_END = re.compile("(?<=[。！？])")
 
 
-class Silence(Open):
+class MutedFinding(OpenModel):
     """A whole rule; with `quote`, those words anywhere; with `within` too, those words in one sentence."""
 
     rule: str
@@ -27,10 +27,10 @@ class Silence(Open):
     chapter: int = 0
 
 
-class Preferences(Open):
+class Preferences(OpenModel):
     paragraph_characters: int = Field(default=300, gt=0)
     recent_chapters: int = Field(default=5, ge=0, le=50)
-    silenced: list[Silence] = Field(default_factory=list)
+    silenced: list[MutedFinding] = Field(default_factory=list)
 
     def audible(self, findings: list[Finding], number: int, text: str) -> list[Finding]:
         lines = text.split("\n")
@@ -62,16 +62,16 @@ def _place(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, s
     return finding.rule, finding.quote, (before + finding.quote + after).strip(), 0
 
 
-def only_here(finding: Finding, number: int, text: str) -> Silence:
+def only_here(finding: Finding, number: int, text: str) -> MutedFinding:
     rule, quote, within, chapter = _place(finding, number, text.split("\n"))
-    return Silence(rule=rule, quote=quote, within=within, chapter=chapter)
+    return MutedFinding(rule=rule, quote=quote, within=within, chapter=chapter)
 
 
 def label(rule: str) -> str:
     return t_or(f"checks.rule-{rule}", rule)
 
 
-def describe(book: Book, silence: Silence) -> str:
+def describe(book: Book, silence: MutedFinding) -> str:
     rule = label(silence.rule)
     if silence.within or silence.chapter:
         return t("checks.silenced_here", rule=rule, within=silence.within or book.label(silence.chapter))
@@ -88,7 +88,7 @@ def load(book: Book) -> Preferences:
     return files.validate(Preferences, files.toml_if_any(path(book)), path(book))
 
 
-def set_silenced(book: Book, silence: Silence, silenced: bool = True) -> None:
+def set_silenced(book: Book, silence: MutedFinding, silenced: bool = True) -> None:
     book.require_writable()
     kept = [each for each in load(book).silenced if each != silence]
     if silenced:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, StrictInt, model_validator
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import SECTIONS, V5_SECTIONS, Extraction, Uncertain
@@ -21,7 +21,7 @@ FILES = {
 }
 
 
-class Issue(Lenient):
+class Issue(LenientModel):
     severity: str = "medium"
     category: str = "other"
     location: str = ""
@@ -56,7 +56,7 @@ class Issue(Lenient):
         return self.blocking and self.open
 
 
-class Review(Lenient):
+class Review(LenientModel):
     blocking_count: StrictInt = Field(ge=0)
     issues: list[Issue] = Field(default_factory=list)
     summary: str = ""
@@ -82,7 +82,7 @@ class Review(Lenient):
         return listed or [t("ledger.reason_blockers", count=self.blocking_count)]
 
 
-class Fulfillment(Lenient):
+class Fulfillment(LenientModel):
     planned_nodes: list[Any]
     covered_nodes: list[Any]
     missed_nodes: list[Any]
@@ -102,7 +102,7 @@ class Fulfillment(Lenient):
         return [t("ledger.reason_missed", node=node) for node in self.missed_nodes]
 
 
-class Decision(Lenient):
+class Decision(LenientModel):
     """Who a mention is. With no id, it and its facts are ignored."""
 
     id: str = ""
@@ -112,7 +112,7 @@ class Decision(Lenient):
     alias: bool = False
 
 
-class Disambiguation(Lenient):
+class Disambiguation(LenientModel):
     pending: list[Any]
     warnings: list[Any] = Field(default_factory=list)
     decisions: dict[str, Decision] = Field(default_factory=dict)

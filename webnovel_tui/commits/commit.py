@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.commits.artifacts import Artifacts, Disambiguation, Fulfillment, Review, as_uncertain
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Extraction
@@ -13,7 +13,7 @@ from webnovel_tui.storage import files
 WRITERS = ("state", "index", "summary", "memory", "vector")
 
 
-class Meta(Open):
+class Meta(OpenModel):
     schema_version: str = "story-system/v1"
     chapter: int
     status: Literal["accepted", "rejected"]
@@ -29,7 +29,7 @@ class Meta(Open):
     accrues_interest: bool = False
 
 
-class Commit(Open):
+class Commit(OpenModel):
     meta: Meta
     contract_refs: dict[str, Any] = Field(default_factory=dict)
     provenance: dict[str, Any] = Field(default_factory=dict)

@@ -7,7 +7,7 @@ from webnovel_tui.commits.artifacts import Artifacts, Decision, as_uncertain
 from webnovel_tui.facts.kinds import Alias, Introduction
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.interchange.extraction import Candidate, Extraction, Uncertain
-from webnovel_tui.interchange.rows import Match, Newcomer
+from webnovel_tui.interchange.rows import LinkedEntity, Newcomer
 from webnovel_tui.text import prose as prose
 
 CERTAIN, PLAUSIBLE = 0.8, 0.5
@@ -125,7 +125,7 @@ class _Linker:
                     extraction.add(Alias(entity_id, name, quote=row.quote, source=row.source))
                     self._new[name] = entity_id
 
-    def introduce(self, newcomer: Newcomer) -> Match:
+    def introduce(self, newcomer: Newcomer) -> LinkedEntity:
         by_name = bool(self.matches(newcomer.name))
         if not newcomer.name:
             entity_id, known = self.entity(newcomer.id, newcomer.type), True
@@ -140,7 +140,7 @@ class _Linker:
             names = (newcomer.id, newcomer.name, *newcomer.aliases)
             self._new |= {name: entity_id for name in names if name and not self.matches(name)}
             self._new |= dict.fromkeys([entity_id] if known else [entity_id, newcomer.name], entity_id)
-        return Match(entity_id, known, by_name)
+        return LinkedEntity(entity_id, known, by_name)
 
     def _same_as(self, newcomer: Newcomer) -> list[str]:
         """A supplier's own id sets it apart from a namesake. A model's does not: it never sees ours."""

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher, get_close_matches
 
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.interchange.rows import AppearanceRow, Row
+from webnovel_tui.interchange.rows import AppearanceRow, ExtractionRow
 from webnovel_tui.text import prose as prose
 
 # Anything shorter is in every chapter, and proves nothing.
@@ -57,7 +57,7 @@ def move_scenes(extraction: Extraction, old: str, new: str) -> None:
         scene.start_line, scene.end_line = moved(scene.start_line), moved(scene.end_line)
 
 
-def _evidence(row: Row, text: str) -> str:
+def _evidence(row: ExtractionRow, text: str) -> str:
     if len(found := prose.locate(text, row.quote)) >= MIN_QUOTE:
         return found
     parts = [prose.locate(text, part) for part in re.split(r"…+|\.{3,}", row.quote) if part.strip("“”。 ")]

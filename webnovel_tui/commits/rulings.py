@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from webnovel_tui.book import record_mirror
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.commits import format1
 from webnovel_tui.commits.artifacts import Decision
 from webnovel_tui.facts import storage
@@ -32,7 +32,7 @@ def _read(data: dict[str, Any] | None) -> list[Fact]:
     return [storage.from_document(data)] if "format" in data else list(format1.facts_in(data))
 
 
-class Ruling(Open):
+class Ruling(OpenModel):
     """Adds `fact`, strikes `target`, corrects it into `fact`, settles `mention` or dismisses `question`."""
 
     id: str = Field(default_factory=lambda: f"r{secrets.token_hex(5)}")
@@ -87,7 +87,7 @@ def _keys_in_format1(fact: Fact) -> set[str]:
     return {fact.key}
 
 
-class _File(Open):
+class _File(OpenModel):
     rulings: list[Ruling] = Field(default_factory=list)
     # The ids of those that were taken back, so that a merge with an older copy leaves them out.
     withdrawn: list[str] = Field(default_factory=list)

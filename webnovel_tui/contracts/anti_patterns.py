@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import RootModel
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.contracts import store
 from webnovel_tui.storage import files
 from webnovel_tui.text.prose import shorten
@@ -21,7 +21,7 @@ AUTHOR = "author"
 RECENT_LESSONS = 8
 
 
-class _Entry(Open):
+class _Entry(OpenModel):
     text: str
     source_table: str = AUTHOR
     source_id: str = ""

@@ -10,7 +10,7 @@ from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import ID, MASTER_CONTEXT, ROUTES, VERDICTS, Row
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
-from webnovel_tui.reasoning.route import GENERAL, LABEL, Route, route, verdict
+from webnovel_tui.reasoning.route import GENERAL, LABEL, GenreRoute, route, verdict
 from webnovel_tui.storage import files
 from webnovel_tui.text import markdown
 from webnovel_tui.text.prose import sentences, shorten
@@ -28,7 +28,7 @@ def inputs_hash(*inputs: object) -> str:
     return files.digest(files.json_bytes([_REVISION, *inputs]))[:24]
 
 
-def route_of(book: Book) -> Route:
+def route_of(book: Book) -> GenreRoute:
     project = book.config.project
     tables = library(book)
     found = route(tables, project.genre_label or project.genre)
@@ -68,7 +68,7 @@ def _premise(book: Book) -> str:
     return shorten(" ".join(said), _PREMISE_LIMIT)
 
 
-def _guidance(tables: Library, found: Route) -> list[str]:
+def _guidance(tables: Library, found: GenreRoute) -> list[str]:
     """The routes' own advice first, then the profile of each genre that the story is set in."""
     lines = [sentence for row in found.rows for sentence in sentences(row["详细展开"])]
     for place, genre in enumerate(found.settings):
@@ -76,7 +76,7 @@ def _guidance(tables: Library, found: Route) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _generate(tables: Library, found: Route, ruling: Row, premise: str, rules: list[str]) -> Contract:
+def _generate(tables: Library, found: GenreRoute, ruling: Row, premise: str, rules: list[str]) -> Contract:
     wanted = {table: n for table, n in recommended(found).items() if table.contract_inject == MASTER_CONTEXT}
     rows = adjudicate.rank(collect(tables, found, premise, wanted), ruling)
     typed = {match.row[ID]: match.typed for match in found.matches}
@@ -134,7 +134,7 @@ def _keep_locked(old: Contract, new: Contract) -> Contract:
     return result
 
 
-def current(book: Book, tables: Library, found: Route, ruling: Row) -> Contract:
+def current(book: Book, tables: Library, found: GenreRoute, ruling: Row) -> Contract:
     premise, rules = _premise(book), constraints(book)
     key = inputs_hash(tables.fingerprint, found.typed, found.primary, premise, rules)
     old = store.load(store.master_path(book))

@@ -12,7 +12,7 @@ from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import CHAPTER_CONTEXT, ROUTES, SUMMARY, VERDICTS, Row
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
-from webnovel_tui.reasoning.route import Route, verdict
+from webnovel_tui.reasoning.route import GenreRoute, verdict
 from webnovel_tui.text import markdown
 from webnovel_tui.text.numerals import number_in
 
@@ -45,7 +45,7 @@ def _query(outline: Outline | None) -> str:
 
 
 def _chapter(
-    book: Book, number: int, outline: Outline | None, tables: Library, route: Route, ruling: Row
+    book: Book, number: int, outline: Outline | None, tables: Library, route: GenreRoute, ruling: Row
 ) -> Contract:
     key = masters.inputs_hash(
         tables.fingerprint, route.typed, route.primary, number, outline and outline.text

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 from pydantic import Field
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.storage import files
 
 Contract = dict[str, Any]
@@ -28,18 +28,18 @@ _READ: ContextVar[dict[Path, bytes]] = ContextVar("read")
 _SAVING = threading.Lock()
 
 
-class _Policy(Open):
+class _Policy(OpenModel):
     locked: list[str] = Field(default_factory=list)
     append_only: list[str] = Field(default_factory=list)
 
 
-class _Overrides(Open):
+class _Overrides(OpenModel):
     locked: dict[str, Any] = Field(default_factory=dict)
     append_only: dict[str, list[Any]] = Field(default_factory=dict)
     override_allowed: dict[str, Any] = Field(default_factory=dict)
 
 
-class _Stored(Open):
+class _Stored(OpenModel):
     """The parts that a refresh reads back, which a hand edit may have broken."""
 
     meta: dict[str, Any] = Field(default_factory=dict)

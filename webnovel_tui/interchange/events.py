@@ -17,7 +17,7 @@ from webnovel_tui.facts.kinds import (
 )
 from webnovel_tui.facts.state import valued
 from webnovel_tui.facts.vocabulary import ITEM, by_synonym
-from webnovel_tui.interchange.rows import Linker, Newcomer, Row, linked_value, pick, subject_type
+from webnovel_tui.interchange.rows import ExtractionRow, Linker, Newcomer, linked_value, pick, subject_type
 
 EVENT_TYPES = by_synonym(
     {
@@ -47,7 +47,7 @@ _NEW = ("new", "to", "new_value", "new_state")
 _DUE = ("expected_payoff", "loop_deadline", "target_chapter", "due_chapter")
 
 
-class Event(Row):
+class Event(ExtractionRow):
     event_id: str = ""
     chapter: int = 0
     event_type: str

@@ -7,7 +7,7 @@ from typing import Any, Self, assert_never
 from pydantic import Field, ModelWrapValidatorHandler, ValidationError, model_validator
 from pydantic.json_schema import SkipJsonSchema as Unasked
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.facts import kinds
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.amounts import unit_key
@@ -19,10 +19,10 @@ from webnovel_tui.interchange.rows import (
     AdvanceRow,
     AppearanceRow,
     EntityRow,
+    ExtractionRow,
     MergeRow,
     Names,
     RelationRow,
-    Row,
     SecretRow,
     StateRow,
     named,
@@ -47,7 +47,7 @@ SECTIONS = (
 V5_SECTIONS = {"entities_new": "entity_deltas", "state_changes": "state_deltas"}
 
 
-class Scene(Lenient):
+class Scene(LenientModel):
     index: Unasked[int] = named("index", "scene_index", default=0)
     start_line: Unasked[int] = 0
     end_line: Unasked[int] = 0
@@ -58,7 +58,7 @@ class Scene(Lenient):
     characters: Names = Field(default_factory=list)
 
 
-class Candidate(Lenient):
+class Candidate(LenientModel):
     id: str = named("id", "entity_id", "name")
     type: Unasked[str] = ""
 
@@ -68,7 +68,7 @@ class Candidate(Lenient):
         return {"id": data} if isinstance(data, str) else data
 
 
-class Uncertain(Lenient):
+class Uncertain(LenientModel):
     """A mention that may be any of its candidates. Facts about it use the mention as their id."""
 
     mention: str = named("mention", "name", "text", "entity", "id")
@@ -80,7 +80,7 @@ class Uncertain(Lenient):
     stand_in: Unasked[str] = ""
 
 
-class Unused(Lenient):
+class Unused(LenientModel):
     """A row that states no fact we can read. It is kept as it came, and shown to the author."""
 
     section: str = ""
@@ -97,7 +97,7 @@ class Unused(Lenient):
         return t("ledger.unused_row", where=where, row=shorten(as_text(self.row), 160))
 
 
-class Extraction(Lenient):
+class Extraction(LenientModel):
     source: Unasked[str] = "supplied"
     entities_appeared: list[AppearanceRow] = Field(default_factory=list)
     entity_deltas: list[EntityRow] = named("entities_new", "entity_deltas", default=[])
@@ -132,11 +132,11 @@ class Extraction(Lenient):
         except ValidationError as error:
             return handler(_without_unusable(data, error))
 
-    def sections(self) -> Iterator[tuple[str, list[Row]]]:
+    def sections(self) -> Iterator[tuple[str, list[ExtractionRow]]]:
         for name in SECTIONS:
             yield name, getattr(self, name)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ExtractionRow]:
         return [row for _, rows in self.sections() for row in rows]
 
     def facts(self) -> list[Fact]:

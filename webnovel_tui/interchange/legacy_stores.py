@@ -78,7 +78,7 @@ def _rows(db: apsw.Connection, table: str) -> list[Row]:
     ]
 
 
-class Legacy:
+class LegacyStores:
     def __init__(self, paths: Layout, tables: dict[str, list[Row]]) -> None:
         self.tables = defaultdict(list, tables)
         self.state = mapping(files.read_json(paths.state))

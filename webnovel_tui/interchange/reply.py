@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.kinds import Step, ThreadKind, ThreadStep, fitting_step
 from webnovel_tui.facts.names import letters, likeness
@@ -64,7 +64,7 @@ def _referred(reference: str, content: str, labels: Mapping[str, Shown]) -> Show
     return same[0] if len(same) == 1 else None
 
 
-class ThreadRow(Lenient):
+class ThreadRow(LenientModel):
     kind: str = named("kind", "type")
     op: str = named("op", "step", "action")
     id: str = named("id", "subject", "title")
@@ -100,7 +100,7 @@ def _as_prompted(schema: dict[str, Any]) -> None:
             shape["maxItems"] = _MOST_ROWS
 
 
-class Reply(Extraction):
+class ExtractorReply(Extraction):
     model_config = ConfigDict(json_schema_extra=_as_prompted)
 
     entities_appeared: list[str | AppearanceRow] = Field(default_factory=list)  # type: ignore[assignment]

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema as Unasked
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.amounts import Number, parse_amount
 from webnovel_tui.facts.kinds import (
@@ -96,7 +96,7 @@ class Newcomer(NamedTuple):
     weak: bool = False
 
 
-class Match(NamedTuple):
+class LinkedEntity(NamedTuple):
     id: str
     # Whether the book knew the entity already, and whether by this name.
     known: bool
@@ -106,7 +106,7 @@ class Match(NamedTuple):
 class Linker(Protocol):
     """Turns the names in a row into ids."""
 
-    def introduce(self, newcomer: Newcomer) -> Match: ...
+    def introduce(self, newcomer: Newcomer) -> LinkedEntity: ...
 
     def entity(self, reference: str, type_: str = "", name: str = "") -> str:
         """A shared name becomes a question for the author, and an unknown one a new entity."""
@@ -120,7 +120,7 @@ def quote_last(schema: dict[str, Any]) -> None:
     schema["properties"]["quote"] = schema["properties"].pop("quote")
 
 
-class Row(Lenient):
+class ExtractionRow(LenientModel):
     model_config = ConfigDict(json_schema_extra=quote_last)
 
     quote: str = ""
@@ -148,7 +148,7 @@ class Row(Lenient):
         return []
 
 
-class EntityRow(Row):
+class EntityRow(ExtractionRow):
     entity_id: Unasked[str] = named("entity_id", "id", "suggested_id")
     given_name: str = named("name", "canonical_name", exclude=True)
     action: Unasked[str] = "upsert"
@@ -206,7 +206,7 @@ class EntityRow(Row):
         return [*self.aliases, self.name]
 
 
-class AppearanceRow(Row):
+class AppearanceRow(ExtractionRow):
     id: str = named("id", "entity_id", "name", default=..., min_length=1)
     type: Unasked[str] = ""
     mentions: Names = Field(default_factory=list)
@@ -232,7 +232,7 @@ class AppearanceRow(Row):
         return [*self.mentions, names.get(self.id, self.id)]
 
 
-class MergeRow(Row):
+class MergeRow(ExtractionRow):
     entity_id: str = named("entity_id", "from", "name", default=..., min_length=1)
     into: str = named("is", "into", "to", default=..., min_length=1)
 
@@ -255,7 +255,7 @@ def subject_type(field: str) -> str:
     return types[0] if len(types) == 1 else ""
 
 
-class StateRow(Row):
+class StateRow(ExtractionRow):
     entity_id: str = named("entity_id", "entity", "name", default=..., min_length=1)
     field: str = named("field", "field_path", "attribute", default=..., min_length=1)
     old: Any = named("old", "old_value")
@@ -283,7 +283,7 @@ class StateRow(Row):
         self.new, self.old = (linked_value(self.field, value, linker) for value in (self.new, self.old))
 
 
-class RelationRow(Row):
+class RelationRow(ExtractionRow):
     from_entity: str = named("from", "from_entity", "entity_id", "id", default=..., min_length=1)
     to_entity: str = named("to", "to_entity", default=..., min_length=1)
     relationship_type: str = named("type", "relationship_type", "relation_type", "entity_type")
@@ -310,7 +310,7 @@ class RelationRow(Row):
         self.from_entity, self.to_entity = linker.entity(self.from_entity), linker.entity(self.to_entity)
 
 
-class AccountRow(Row):
+class AccountRow(ExtractionRow):
     entity_id: str = named("entity_id", "entity", "owner", "name", default=..., min_length=1)
     unit: str = named("unit", "currency", "field", default=..., min_length=1)
     change: Amount = named("change", "delta", default=None)
@@ -335,7 +335,7 @@ class AccountRow(Row):
         self.entity_id = linker.entity(self.entity_id)
 
 
-class SecretRow(Row):
+class SecretRow(ExtractionRow):
     id: str = ""
     content: str = ""
     true: Flag = named("true", "is_true", default=None)
@@ -379,7 +379,7 @@ class SecretRow(Row):
         self.told_by = self.told_by and linker.entity(self.told_by)
 
 
-class AdvanceRow(Row):
+class AdvanceRow(ExtractionRow):
     """A step in an open thread, which none of the ten events records."""
 
     kind: ThreadKind = "loop"

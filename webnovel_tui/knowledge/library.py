@@ -11,7 +11,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.knowledge import profiles, sheets
 from webnovel_tui.knowledge.registry import GENRES, ID, SWITCHED_OFF, TABLES, Row, Table
-from webnovel_tui.knowledge.search import Index
+from webnovel_tui.knowledge.search import TableIndex
 from webnovel_tui.storage import fence, files
 
 # Marks a row that the book added or changed.
@@ -27,7 +27,7 @@ class Library:
         self._shipped = data_dir("knowledge")
         self._own = own
         self._rows: dict[str, list[Row]] = {}
-        self._indexes: dict[str, Index] = {}
+        self._indexes: dict[str, TableIndex] = {}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -43,9 +43,9 @@ class Library:
             self._rows[table.name] = [row for row in rows.values() if row[GENRES] != SWITCHED_OFF]
         return self._rows[table.name]
 
-    def index(self, table: Table) -> Index:
+    def index(self, table: Table) -> TableIndex:
         if table.name not in self._indexes:
-            self._indexes[table.name] = Index(table, self.rows(table))
+            self._indexes[table.name] = TableIndex(table, self.rows(table))
         return self._indexes[table.name]
 
     def profile(self, genre: str) -> profiles.Profile:

@@ -18,7 +18,7 @@ _EMPTY_WORDS = frozenset(_FILLER.split())
 
 
 @dataclass(frozen=True)
-class Hit:
+class TableHit:
     table: Table
     row: Row
     score: float
@@ -35,7 +35,7 @@ def words(text: str) -> list[str]:
     return [word for word in cut if len(word) > 1 and word.isalnum() and word not in _EMPTY_WORDS]
 
 
-class Query:
+class TableQuery:
     def __init__(self, text: str) -> None:
         self.text = _fold(text[:MAX_QUERY])
         self.words = set(words(self.text))
@@ -43,7 +43,7 @@ class Query:
         self.words.update(piece for piece in self.text.split() if len(piece) == 1 and piece.isalnum())
 
 
-class Index:
+class TableIndex:
     def __init__(self, table: Table, rows: list[Row]) -> None:
         from rank_bm25 import BM25Plus
 
@@ -65,7 +65,7 @@ class Index:
             terms += [*found, *(phrase for phrase in phrases if phrase not in found)] * weight
         return terms
 
-    def search(self, query: Query) -> list[Hit]:
+    def search(self, query: TableQuery) -> list[TableHit]:
         """Every row that matches at all, best first."""
         if self._bm25 is None:
             return []
@@ -74,13 +74,13 @@ class Index:
         terms = sorted((wanted - _EMPTY_WORDS) & idf.keys(), key=lambda word: (-idf[word], word))
         scored = zip(self._rows, self._bm25.get_scores(terms), self._bm25.doc_freqs, strict=True)
         return best_first(
-            Hit(self._table, row, float(score), tuple(term for term in terms if term in counts))
+            TableHit(self._table, row, float(score), tuple(term for term in terms if term in counts))
             for row, score, counts in scored
             if score > 0
         )
 
 
-def best_first(hits: Iterable[Hit]) -> list[Hit]:
+def best_first(hits: Iterable[TableHit]) -> list[TableHit]:
     return sorted(hits, key=lambda hit: -hit.score)
 
 

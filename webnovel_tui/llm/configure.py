@@ -19,7 +19,7 @@ from webnovel_tui.storage import userconfig
 
 
 @dataclass(frozen=True)
-class Trial:
+class ConnectionTest:
     model: str
     ok: bool
     seconds: float
@@ -29,10 +29,10 @@ class Trial:
         return self.error or t("llm.works", model=self.model, seconds=self.seconds)
 
 
-def try_out(connection: Connection, job: Job) -> Trial:
+def try_out(connection: Connection, job: Job) -> ConnectionTest:
     """One small call, with no retries. It also starts afresh on which parameters the model refuses."""
     if connection.pasted:
-        return Trial(connection.label, True, 0)
+        return ConnectionTest(connection.label, True, 0)
     Parameters(connection).forget()
     call, clock = Call("test", "ping", {}, None, size=20), Clock(None)
     journal = Journal(None, call.template, templates.render(None, call.template, {}), 0)
@@ -40,8 +40,8 @@ def try_out(connection: Connection, job: Job) -> Trial:
     try:
         Exchange(call, [connection], journal, job, budget, clock).ask(Turn(), call.size)
     except ModelError as error:
-        return Trial(connection.model, False, clock.used, str(error))
-    return Trial(connection.model, True, clock.used)
+        return ConnectionTest(connection.model, False, clock.used, str(error))
+    return ConnectionTest(connection.model, True, clock.used)
 
 
 def change(**changes: Any) -> None:

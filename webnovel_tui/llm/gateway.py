@@ -220,12 +220,12 @@ def _latest(turns: Sequence[Turn]) -> tuple[str, Turn]:
 
 def _parse(turn: Turn, shape: type[Model], check: Callable[[Model], object] | None) -> Model:
     if turn.ending != "stop":
-        raise replies.Unusable("JSON 没有写完。")
+        raise replies.UnusableReply("JSON 没有写完。")
     data, turn.repaired = replies.data(turn.reply)
     value = shape.model_validate(data)
     # Where every field has a default, any object at all would pass as "nothing found".
     if data and not value.model_fields_set & shape.model_fields.keys():
-        raise replies.Unusable(f"最外层应有这些字段：{'、'.join(shape.model_fields)}。")
+        raise replies.UnusableReply(f"最外层应有这些字段：{'、'.join(shape.model_fields)}。")
     if check:
         check(value)
     return value

@@ -27,7 +27,7 @@ class Turn(BaseModel):
     repaired: bool = False
 
 
-class Record(BaseModel):
+class CallRecord(BaseModel):
     template: str
     stable: str
     material: str
@@ -59,9 +59,9 @@ class Journal:
         self.path = folder / f"{template}-{key}.json" if folder else None
         self.readable = self.path.with_suffix(".txt") if self.path else None
         if self.path and self.path.exists():
-            self.record = files.read_model(Record, self.path)
+            self.record = files.read_model(CallRecord, self.path)
         else:
-            self.record = Record(template=template, stable=prompt.stable, material=prompt.material)
+            self.record = CallRecord(template=template, stable=prompt.stable, material=prompt.material)
         self.turns = self.record.turns
 
     def save(self) -> None:

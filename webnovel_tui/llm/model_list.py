@@ -18,7 +18,7 @@ _NOT_FOR_PROSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelList:
     """Names without the provider's prefix, the likeliest first."""
 
     models: list[str]
@@ -49,7 +49,7 @@ def _names(body: Any) -> list[str]:
     return sorted({name for name in names if not _NOT_FOR_PROSE.search(name)})
 
 
-def offered(connection: Connection) -> Offer:
+def offered(connection: Connection) -> ModelList:
     """It asks only the address that the key is for, and follows no redirect."""
     import httpx
 
@@ -60,8 +60,8 @@ def offered(connection: Connection) -> Offer:
         with httpx.Client(transport=transport, timeout=_SECONDS) as client:
             reply = client.get(address, headers=headers)
         if reply.is_success and (names := _names(reply.json())):
-            return Offer(list(dict.fromkeys([*(name for name in presets if name in names), *names])))
+            return ModelList(list(dict.fromkeys([*(name for name in presets if name in names), *names])))
         cause = f"HTTP {reply.status_code}"
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, TypeError, KeyError, AttributeError) as error:
         cause = faults.redact(str(error), connection.key) or type(error).__name__
-    return Offer(presets, t("llm.presets_instead", cause=cause, date=PRESETS_DATE))
+    return ModelList(presets, t("llm.presets_instead", cause=cause, date=PRESETS_DATE))

@@ -34,7 +34,7 @@ _QUOTES = "\"'“”‘’"
 _SHORTEST_OVERLAP = 6
 
 
-class Unusable(ValueError):
+class UnusableReply(ValueError):
     """Says, to the model, what is wrong with its reply."""
 
 
@@ -99,7 +99,7 @@ def data(raw: str) -> tuple[Any, bool]:
     if repaired := len(broken) > size:
         value = _repair(broken)
     elif not whole:
-        raise Unusable("回复里没有 JSON 对象。")
+        raise UnusableReply("回复里没有 JSON 对象。")
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
     return json.loads(storable(json.dumps(value, ensure_ascii=False))), repaired
 
@@ -120,7 +120,7 @@ def _repair(text: str) -> Any:
         r"""(?:["'”\d,{\[]|true|false|null)(?:\s*[}｝\]])+\Z""", text[:end][-200:], re.IGNORECASE
     )
     if opened > closed or not ended or re.match(r'\s*,\s*(?:"|\Z)', text[end:]):
-        raise Unusable("JSON 没有写完。")
+        raise UnusableReply("JSON 没有写完。")
     text = re.sub(r'(?<=["\d\]}])(\s*)([：，])(?=\s*["\d\[{])', _narrow, text[:end])
     try:
         value = repair_json(text, return_objects=True, skip_json_loads=True)
@@ -128,7 +128,7 @@ def _repair(text: str) -> Any:
         value = None
     (words, quotes), (kept, kept_quotes) = map(_substance, (text, json.dumps(value, ensure_ascii=False)))
     if words != kept or kept_quotes < quotes or _swallowed(value):
-        raise Unusable("JSON 语法有误。字符串里的引号请改用“”。")
+        raise UnusableReply("JSON 语法有误。字符串里的引号请改用“”。")
     return value
 
 

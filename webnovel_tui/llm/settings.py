@@ -24,13 +24,13 @@ _WITHOUT_THINKING = ("polisher", "extractor", "test")
 _VARIABLES = {"model": "WEBNOVEL_MODEL", "api_base": "WEBNOVEL_API_BASE", "api_key": "WEBNOVEL_API_KEY"}
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     model_config = ConfigDict(
         str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
     )
 
 
-class Connection(Section):
+class Connection(SettingsSection):
     model: str = Field(min_length=1)
     api_base: str = ""
     api_key: str = Field(default="", repr=False)
@@ -104,7 +104,7 @@ class Connection(Section):
             raise UserError("llm.no_key", model=self.label, variable=provider.key_variable)
 
 
-class Role(Section):
+class Role(SettingsSection):
     model: str = ""
     fallback: str = ""
     thinking: Thinking | None = None
@@ -115,14 +115,14 @@ class Role(Section):
         return ("on" if given else "off") if isinstance(given, bool) else given
 
 
-class OwnPrice(Section):
+class OwnPrice(SettingsSection):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached: float | None = Field(default=None, ge=0)
     currency: Currency = "CNY"
 
 
-class Settings(Section):
+class Settings(SettingsSection):
     models: dict[str, Connection] = Field(default_factory=dict)
     roles: dict[str, Role] = Field(default_factory=dict)
     prices: dict[str, OwnPrice] = Field(default_factory=dict)

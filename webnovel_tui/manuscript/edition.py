@@ -11,7 +11,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Section:
+class EditionSection:
     heading: str
     body: str
     # 1 for a volume or a chapter outside any, 2 for a chapter in a volume.
@@ -22,7 +22,7 @@ class Section:
 class Edition:
     title: str
     author: str
-    sections: list[Section]
+    sections: list[EditionSection]
 
     @property
     def title_page(self) -> bool:

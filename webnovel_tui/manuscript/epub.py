@@ -6,7 +6,7 @@ import zipfile
 from datetime import UTC, datetime
 from html import escape
 
-from webnovel_tui.manuscript.edition import Edition, Section, paragraphs, xml_safe
+from webnovel_tui.manuscript.edition import Edition, EditionSection, paragraphs, xml_safe
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _CONTAINER = f"""{_XML}<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
@@ -29,7 +29,7 @@ def _page(edition: Edition, title: str, content: str) -> str:
 </body></html>"""
 
 
-def _contents(edition: Edition, sections: list[Section]) -> str:
+def _contents(edition: Edition, sections: list[EditionSection]) -> str:
     entries: list[tuple[str, list[str]]] = []
     for index, section in enumerate(sections):
         link = f'<a href="s{index}.xhtml">{_text(section.heading or edition.title)}</a>'
@@ -67,7 +67,7 @@ def _package(edition: Edition, count: int) -> str:
 
 
 def render(edition: Edition) -> bytes:
-    sections = [Section(edition.title, edition.author)] * edition.title_page + edition.sections
+    sections = [EditionSection(edition.title, edition.author)] * edition.title_page + edition.sections
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("mimetype", "application/epub+zip", zipfile.ZIP_STORED)

@@ -19,7 +19,7 @@ _OLD_HEADINGS = Path(extras.FOLDER, "原标题.md")
 
 
 @dataclass
-class Shelf:
+class FilePlan:
     """Paths are relative to the book."""
 
     chapters: dict[Path, str] = field(default_factory=dict)
@@ -44,8 +44,8 @@ class Shelf:
         self.append(path, part.heading.text and f"# {part.heading.text}", part.body)
 
 
-def arrange(split: Split) -> Shelf:
-    shelf, paths, kept = Shelf(), Layout(Path()), Path(extras.FOLDER)
+def arrange(split: Split) -> FilePlan:
+    shelf, paths, kept = FilePlan(), Layout(Path()), Path(extras.FOLDER)
     if (total := len(split.chapters())) > MAX_CHAPTERS:
         raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
     numbered = 2 * sum(bool(part.heading.number) for part in split.chapters()) > total
@@ -79,7 +79,7 @@ def arrange(split: Split) -> Shelf:
     return shelf
 
 
-def _add_chapter(shelf: Shelf, paths: Layout, part: Part, running: int, numbered: bool) -> int:
+def _add_chapter(shelf: FilePlan, paths: Layout, part: Part, running: int, numbered: bool) -> int:
     """Returns the last number that readers saw: 楔子 and 番外 take a place but no number."""
     heading, place = part.heading, len(shelf.chapters) + 1
     written = f"# {heading.text}\n\n{part.body}\n"
@@ -102,11 +102,11 @@ def _within(outer: Heading, inner: Heading) -> Heading:
     return replace(inner, text=f"{outer.text} {inner.text}", label=f"{outer.text} {inner.label}".strip())
 
 
-def _is_current(shelf: Shelf, volume: Heading) -> bool:
+def _is_current(shelf: FilePlan, volume: Heading) -> bool:
     return bool(shelf.volumes) and shelf.volumes[-1].get("label") == volume.label
 
 
-def _open_volume(shelf: Shelf, part: Part) -> None:
+def _open_volume(shelf: FilePlan, part: Part) -> None:
     heading, first = part.heading, len(shelf.chapters) + 1
     if not _is_current(shelf, heading) or heading.title != shelf.volumes[-1]["title"]:
         number = max(heading.number or 0, shelf.volumes[-1]["number"] + 1 if shelf.volumes else 1)

@@ -25,7 +25,7 @@ _RESULTS = re.compile(rb'"projection_status":\s*\{[^{}]*\}')
 _SUMMARY = re.compile(r"ch(\d{4,9})\.md")
 
 
-class Progress(NamedTuple):
+class WriterProgress(NamedTuple):
     """`stamp` is quick to take, and `signature` survives a copy of the book. Both go with the commit."""
 
     stamp: str
@@ -41,7 +41,7 @@ class Backlog:
         self._paths = {n: file.location[skip:].replace(os.sep, "/") for n, file in book.chapters().items()}
         rows = ledger.index.db.rows("select number, stamp, signature, results from progress")
         parsed = {text: from_json(text) for text in {row[3] for row in rows}}
-        self.progress = {row[0]: Progress(row[1], row[2], parsed[row[3]]) for row in rows}
+        self.progress = {row[0]: WriterProgress(row[1], row[2], parsed[row[3]]) for row in rows}
         self.marks: dict[str, str] = dict(ledger.index.db.rows("select name, value from marks"))
         # The chapters whose progress is not yet saved.
         self.unsaved: set[int] = set()
@@ -98,7 +98,7 @@ class Backlog:
                     self._restart(number, stamp, signature)
 
     def _restart(self, number: int, stamp: str = "", signature: str = "") -> None:
-        self.progress[number] = Progress(stamp, signature, dict.fromkeys(WRITERS, "pending"))
+        self.progress[number] = WriterProgress(stamp, signature, dict.fromkeys(WRITERS, "pending"))
         self.unsaved.add(number)
 
     def _signature(self, number: int, stamp: str) -> str:

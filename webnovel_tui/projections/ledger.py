@@ -57,7 +57,7 @@ class SceneRow(NamedTuple):
     characters: list[str]
 
 
-class Question(NamedTuple):
+class NameQuestion(NamedTuple):
     """A name awaiting the author. Unless `pending`, it was adopted with a warning."""
 
     chapter: int
@@ -376,10 +376,10 @@ class Ledger:
         rows = self.index.rows("select number, notes from chapters where notes is not null order by number")
         return [(number, item) for number, notes in rows for item in from_json(notes).get(key, [])]
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[NameQuestion]:
         """Pending names first."""
         return [
-            Question(number, key == "pending", Uncertain.model_validate(item))
+            NameQuestion(number, key == "pending", Uncertain.model_validate(item))
             for key in ("pending", "warnings")
             for number, item in self.notes(key)
         ]

@@ -7,7 +7,7 @@ from typing import Any
 from webnovel_tui.knowledge.library import OWN
 from webnovel_tui.knowledge.registry import ID, ROUTES, SUMMARY, TABLES, VERDICTS, Row, values
 from webnovel_tui.reasoning.collect import Pick
-from webnovel_tui.reasoning.route import Route
+from webnovel_tui.reasoning.route import GenreRoute
 
 # The share of a row's rank that comes from the verdict's order of tables. The rest is its match.
 _VERDICT_SHARE = 0.4
@@ -65,7 +65,7 @@ def trace(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def pitfalls(route: Route, verdict: Row, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+def pitfalls(route: GenreRoute, verdict: Row, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """The 毒点 of the routes and of `rows`, and the verdict's anti-patterns, gravest first."""
     sources: list[tuple[str, Mapping[str, Any], str, float]] = [
         *((ROUTES.name, row, ROUTES.poison_col, _GENRE_PITFALL) for row in route.rows),

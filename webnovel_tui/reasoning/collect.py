@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from webnovel_tui.knowledge.library import OWN, Library
 from webnovel_tui.knowledge.registry import CRAFT, ID, SKILLS, TABLES, Row, Table, values
-from webnovel_tui.knowledge.search import Hit, Query, applies, best_first, written_for
-from webnovel_tui.reasoning.route import Route
+from webnovel_tui.knowledge.search import TableHit, TableQuery, applies, best_first, written_for
+from webnovel_tui.reasoning.route import GenreRoute
 
 # The genre's stock words break ties and fill gaps; the author's words decide.
 _GENRE_WORDS = 0.25
@@ -28,7 +28,7 @@ class Pick:
     written_for: tuple[str, ...]
 
 
-def recommended(route: Route) -> dict[Table, int]:
+def recommended(route: GenreRoute) -> dict[Table, int]:
     """The tables that the route names, each with the number of rows to take."""
     wanted = dict.fromkeys(route.listed("推荐基础检索表"), 1) | dict.fromkeys(
         route.listed("推荐动态检索表"), 2
@@ -37,9 +37,9 @@ def recommended(route: Route) -> dict[Table, int]:
 
 
 def collect(
-    library: Library, route: Route, text: str, tables: dict[Table, int], skill: str = ""
+    library: Library, route: GenreRoute, text: str, tables: dict[Table, int], skill: str = ""
 ) -> list[Pick]:
-    query, stock = Query(text), Query(" ".join(route.listed("默认查询词")))
+    query, stock = TableQuery(text), TableQuery(" ".join(route.listed("默认查询词")))
     picks = []
     for table, limit in tables.items():
         ranked = _rank(library, route, table, query, stock)
@@ -61,21 +61,23 @@ def _called_for(pick: Pick) -> bool:
     return len(pick.matched) > 1 or any(len(word) > 2 or word in about for word in pick.matched)
 
 
-def suggestions(library: Library, route: Route, table: Table, category: str, text: str) -> list[Row]:
+def suggestions(library: Library, route: GenreRoute, table: Table, category: str, text: str) -> list[Row]:
     """Every row of one 分类 that suits the genre: its own rows first, then by how well they match."""
-    stock = Query(" ".join(route.listed("默认查询词")))
-    matched = [pick.row for pick in _rank(library, route, table, Query(text), stock)]
+    stock = TableQuery(" ".join(route.listed("默认查询词")))
+    matched = [pick.row for pick in _rank(library, route, table, TableQuery(text), stock)]
     rest = [row for row in library.rows(table) if row not in matched and applies(row, route.genres)]
     rows = [row for row in (*matched, *rest) if row["分类"] == category]
     return sorted(rows, key=lambda row: not written_for(row, route.genres))
 
 
-def _rank(library: Library, route: Route, table: Table, query: Query, stock: Query) -> list[Pick]:
+def _rank(
+    library: Library, route: GenreRoute, table: Table, query: TableQuery, stock: TableQuery
+) -> list[Pick]:
     index, genres = library.index(table), route.genres
     asked, usual = ({hit.row[ID]: hit for hit in index.search(q)} for q in (query, stock))
     weighed: list[tuple[float, Pick]] = []
     for row in library.rows(table):
-        own, common = (hits.get(row[ID], Hit(table, row, 0)) for hits in (asked, usual))
+        own, common = (hits.get(row[ID], TableHit(table, row, 0)) for hits in (asked, usual))
         native = written_for(row, genres)
         weight = own.score + _GENRE_WORDS * common.score
         if (weight or native) and applies(row, genres):
@@ -85,15 +87,17 @@ def _rank(library: Library, route: Route, table: Table, query: Query, stock: Que
     return [pick for _, pick in sorted(weighed, key=lambda pair: -pair[0])]
 
 
-def look_up(library: Library, text: str, tables: Sequence[Table], route: Route | None = None) -> list[Hit]:
+def look_up(
+    library: Library, text: str, tables: Sequence[Table], route: GenreRoute | None = None
+) -> list[TableHit]:
     """The author's own search. With no text, every row in table order."""
     if text.strip():
-        query = Query(text)
+        query = TableQuery(text)
         hits = best_first(hit for table in tables for hit in library.index(table).search(query))
         # An id, or words that only an example holds, are found as plain text.
         seen, needle = {id(hit.row) for hit in hits}, text.strip().lower()
         hits += [
-            Hit(table, row, 0, (text.strip(),))
+            TableHit(table, row, 0, (text.strip(),))
             for table in tables
             for row in library.rows(table)
             if id(row) not in seen and any(needle in cell.lower() for cell in row.values())
@@ -106,6 +110,6 @@ def look_up(library: Library, text: str, tables: Sequence[Table], route: Route |
             )
         )
     else:
-        hits = [Hit(table, row, 0) for table in tables for row in library.rows(table)]
+        hits = [TableHit(table, row, 0) for table in tables for row in library.rows(table)]
     genres = route.genres if route else None
     return [hit for hit in hits if genres is None or applies(hit.row, genres)]

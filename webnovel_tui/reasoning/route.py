@@ -19,7 +19,7 @@ _JOINS = re.compile(r"[+/、与,;|&\s]+")
 
 
 @dataclass(frozen=True)
-class Match:
+class GenreMatch:
     typed: str
     row: Row
     # `exact` for a label or alias; `inferred` for a broad genre guessed from part of the text.
@@ -27,9 +27,9 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Route:
+class GenreRoute:
     typed: str
-    matches: tuple[Match, ...]
+    matches: tuple[GenreMatch, ...]
     unknown: tuple[str, ...]
     general: Row
 
@@ -93,23 +93,23 @@ def _names(rows: list[Row]) -> dict[str, Row]:
     return aliases | {_fold(row[LABEL]): row for row in rows}
 
 
-def _read(part: str, names: Mapping[str, Row]) -> list[Match]:
+def _read(part: str, names: Mapping[str, Row]) -> list[GenreMatch]:
     found = re.findall("|".join(map(re.escape, sorted(names, key=len, reverse=True))), part)
     if "".join(found) == part or "".join(found) == re.sub("(?:小说|题材|文|类|流|向)$", "", part):
-        return [Match(name, names[name], "exact") for name in found]
+        return [GenreMatch(name, names[name], "exact") for name in found]
     # 反系统 names 系统 without asking for it, so a partial match gives only the broad genre.
     broad = (names.get(_fold(canonical_of(names[n]))) for n in found if names[n]["分类"] != _OVERLAY)
-    return [Match(part, row, "inferred") for row in broad if row][:1]
+    return [GenreMatch(part, row, "inferred") for row in broad if row][:1]
 
 
-def route(library: Library, genre: str) -> Route:
+def route(library: Library, genre: str) -> GenreRoute:
     if len(genre) > MAX_GENRE:
         raise UserError("knowledge.genre_too_long", limit=MAX_GENRE)
     rows = library.rows(ROUTES)
     names = _names(rows)
     general = names.get(GENERAL) or dict.fromkeys(ROUTES.columns, "") | {LABEL: GENERAL}
     whole = _fold(genre)
-    matches: dict[str, Match] = {}
+    matches: dict[str, GenreMatch] = {}
     unknown: list[str] = []
     for part in [whole] if whole in names else filter(None, _JOINS.split(whole)):
         if not (found := _read(part, names)):
@@ -124,10 +124,10 @@ def route(library: Library, genre: str) -> Route:
     }
     kept = [match for match in matches.values() if match.row[LABEL] not in narrowed]
     kept.sort(key=lambda match: match.row["分类"] == _OVERLAY)
-    return Route(genre.strip(), tuple(kept), tuple(unknown), general)
+    return GenreRoute(genre.strip(), tuple(kept), tuple(unknown), general)
 
 
-def verdict(library: Library, found: Route) -> Row:
+def verdict(library: Library, found: GenreRoute) -> Row:
     """The narrowest verdict there is: for the sub-genre, its canonical genre, or the genre as typed."""
     rows = sorted(library.rows(VERDICTS), key=lambda row: OWN in row)
     named = {_fold(row["题材"]): row for row in rows}

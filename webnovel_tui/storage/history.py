@@ -41,7 +41,7 @@ class _Edits(BaseModel):
 
 
 @dataclass(frozen=True)
-class Version:
+class SavedVersion:
     path: Path
     time: datetime
     reason: str
@@ -72,12 +72,12 @@ class History:
         # Held from writing a file until its text is noted here, so that our own save never looks foreign.
         self.lock = threading.RLock()
 
-    def versions(self, key: str) -> list[Version]:
+    def versions(self, key: str) -> list[SavedVersion]:
         """Those that were kept, newest first."""
         folder = self._folder / key
         named = filter(None, map(_NAME.fullmatch, sorted(files.names_in(folder), reverse=True)))
         return [
-            Version(
+            SavedVersion(
                 folder / name[0],
                 datetime.strptime(name[1], _TIME).replace(tzinfo=UTC),
                 name[2],
@@ -86,9 +86,9 @@ class History:
             for name in named
         ]
 
-    def latest(self, key: str) -> Version | None:
+    def latest(self, key: str) -> SavedVersion | None:
         path = self._folder / key / _LATEST
-        return Version(path, files.modified(path), "latest") if files.stamp(path) else None
+        return SavedVersion(path, files.modified(path), "latest") if files.stamp(path) else None
 
     def latest_text(self, key: str) -> str | None:
         with suppress(UserError):  # A power cut can take this copy too, and then an earlier one stands in.
@@ -142,7 +142,7 @@ class History:
                 files.write_text(path, text)
 
 
-def _edits(base: Version, old: str, new: str) -> str:
+def _edits(base: SavedVersion, old: str, new: str) -> str:
     """Empty where the whole text should be kept instead."""
     edits = _Edits(base=base.path.name, edits=diff.replacements(old, new))
     if base.path.suffix == ".json":

@@ -17,7 +17,7 @@ from webnovel_tui.storage import fence, files
 Files = dict[str, bytes]
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     """One file's name before and after, in the book. It is empty where there is no such file."""
 
     old: str = ""
@@ -40,7 +40,7 @@ class Manifest(BaseModel):
     values: dict[str, str] = Field(default_factory=dict)
     # The chapter to return to after undo.
     chapter: int = 0
-    entries: list[Entry] = Field(default_factory=list)
+    entries: list[JournalEntry] = Field(default_factory=list)
     published_through: int = 0
     listing: str = ""
     # False for a change that only follows what the author did by hand, and would at once be made again.
@@ -83,5 +83,5 @@ def load(path: Path) -> tuple[Manifest, Files, Files]:
         for member in journal.namelist():
             side, _, name = member.partition("/")
             if name:
-                sides[side][Entry(old=name).old] = journal.read(member)
+                sides[side][JournalEntry(old=name).old] = journal.read(member)
     return manifest, sides["before"], sides["after"]

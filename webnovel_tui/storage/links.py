@@ -12,7 +12,7 @@ from webnovel_tui.storage.layout import Layout
 _TOPIC = "links"
 
 
-class Link(NamedTuple):
+class FileLink(NamedTuple):
     path: Path
     target: Path
     verdict: fence.Verdict
@@ -22,7 +22,7 @@ def allowed(root: Path) -> list[Path]:
     return [Path(target) for target in userconfig.load(_TOPIC).get(str(root), [])]
 
 
-def allow(root: Path, link: Link) -> None:
+def allow(root: Path, link: FileLink) -> None:
     """Of that target only, so a link that is later pointed elsewhere is asked about again."""
     userconfig.update(_TOPIC, {str(root): [*map(str, allowed(root)), str(link.target)]})
 
@@ -64,10 +64,10 @@ def texts_in(folder: Path) -> list[Path]:
     return sorted(Path(e) for e in readable if not (files.is_misnamed(e.path) or e.path.startswith(private)))
 
 
-def unfollowed(entries: Iterable[os.DirEntry[str]]) -> list[Link]:
+def unfollowed(entries: Iterable[os.DirEntry[str]]) -> list[FileLink]:
     """Those that may not be followed, and those that lead nowhere just now."""
     paths = sorted(Path(entry) for entry in entries if is_link(entry))
-    found = (Link(path, Path(os.path.realpath(path)), fence.verdict(path)) for path in paths)
+    found = (FileLink(path, Path(os.path.realpath(path)), fence.verdict(path)) for path in paths)
     return [link for link in found if link.verdict != "follow" or not link.target.exists()]
 
 

@@ -202,7 +202,7 @@ def test_edits_to_who_holds_what_become_rulings_that_outlive_a_replay(project):
     asset_forms.save(project, lamp, lamp.values | {"status": "spent"})
     asset_forms.save(
         project,
-        asset_forms.Entry("claims"),
+        asset_forms.AssetEntry("claims"),
         {"name": "盐引", "owner": "林风", "status": "pending", "risk": ""},
     )
     project.replay()

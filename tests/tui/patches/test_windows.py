@@ -12,7 +12,7 @@ from tests.support.books import new_book
 from tests.support.console import Key
 from tests.support.ide import PATIENCE, running
 from webnovel_tui.tui.patches.windows.keyboard import Keyboard
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 
 SHIFT, ALT, SPACE, NUMPAD_6 = 0x10, 0x12, 0x20, 0x66
 ALT_HELD, CTRL_HELD, SHIFT_HELD, NUM_LOCK = 0x02, 0x08, 0x10, 0x20
@@ -58,7 +58,7 @@ def test_typing_in_a_windows_console_reaches_the_chapter(tmp_path, case):
     keys, text = CASES[case]
     book = new_book(tmp_path / "书")
     book.write_chapter(1, "开头", "test")
-    Memory(taught=True).save()
+    SavedState(taught=True).save()
     (records := tmp_path / "keys.json").write_text(json.dumps([*keys, Key("\x11", 0x51)]), encoding="utf-8")
     done = subprocess.run(
         [sys.executable, "-m", "tests.support.console", book.root, records],

@@ -85,7 +85,7 @@ def test_it_stops_resumes_and_leaves_unsaved_chapters_alone(root, model):
         with pytest.raises(Cancelled):
             bulk_extract.catch_up(project, [1, 2, 3], job)
         project.unsaved = lambda number: number == 2
-        outcome = bulk_extract.catch_up(project, bulk_extract.unread(project), Job())
+        outcome = bulk_extract.catch_up(project, bulk_extract.unextracted(project), Job())
     assert (outcome.read, outcome.skipped, len(model.requests)) == ([3], [2], 2)
 
 
@@ -114,7 +114,7 @@ async def test_the_ide_offers_the_rest_of_a_stopped_range(root, model):
         await ui.see("补读 1 章，估计")
         await ui.press("enter")
         await ui.told("补读了 1 章")
-        assert bulk_extract.unread(ui.ide.project) == [3]
+        assert bulk_extract.unextracted(ui.ide.project) == [3]
 
 
 def test_reading_the_start_after_the_end_makes_no_second_person(run, model):

@@ -14,7 +14,7 @@ from webnovel_tui.storage import files
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.planner import Planner
 from webnovel_tui.workflows.plan.run import plan_volume
-from webnovel_tui.workflows.plan.volume import Volume, span_of
+from webnovel_tui.workflows.plan.volume import VolumeFiles, span_of
 from webnovel_tui.workflows.project import Project
 
 
@@ -186,9 +186,9 @@ def test_an_impossible_volume_is_refused(book, words):
 
 
 def test_only_a_stated_length_ends_the_book(book):
-    assert not Volume(book, 12).final
+    assert not VolumeFiles(book, 12).final
     book.update_config({"targets": {"chapters": 570}})
-    assert Volume(book, 12).final and span_of(book, 12) == range(551, 571)
+    assert VolumeFiles(book, 12).final and span_of(book, 12) == range(551, 571)
     assert span_of(book, 13) == range(571, 621)
 
 

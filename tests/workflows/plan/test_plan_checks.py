@@ -8,7 +8,7 @@ from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.plan import checks, forms
 from webnovel_tui.workflows.plan.tables import fill
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 
 def rules(*rows):
@@ -77,8 +77,8 @@ def test_a_broken_countdown(rows, rule):
 
 def test_the_demo_plan_is_sound_until_it_is_broken(tmp_path):
     shutil.copytree(PACKAGE_DIR / "demo/book", tmp_path / "b", ignore=shutil.ignore_patterns("正文"))
-    volume = Volume(Book(tmp_path / "b"), 1)
-    assert volume.faults() == [] == Volume(volume.book, 2).faults()
+    volume = VolumeFiles(Book(tmp_path / "b"), 1)
+    assert volume.faults() == [] == VolumeFiles(volume.book, 2).faults()
     path = volume.path(forms.OUTLINES)
     broken = (
         files.read_text(path)

@@ -8,7 +8,7 @@ from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 from webnovel_tui.workflows.revise import rename
-from webnovel_tui.workflows.revise.occurrences import Finder
+from webnovel_tui.workflows.revise.occurrences import OccurrenceFinder
 
 
 @pytest.mark.parametrize(("entered", "encoding"), [(False, "utf-8"), (True, "gbk")])
@@ -92,7 +92,7 @@ def test_an_entity_whose_id_is_its_name_and_a_title_that_holds_it(project):
     ],
 )
 def test_which_places_are_doubtful(name, text, expected):
-    finder = Finder(name, [])
+    finder = OccurrenceFinder(name, [])
     finder.learn([text])
     assert "".join("?" if spot.within else "✓" for spot in finder.spots(text)) == expected
 

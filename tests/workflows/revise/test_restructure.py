@@ -19,7 +19,7 @@ from webnovel_tui.text.prose import body
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change, restructure
-from webnovel_tui.workflows.revise.numbering import Shift
+from webnovel_tui.workflows.revise.numbering import NumberShift
 
 
 def states(project):
@@ -66,7 +66,7 @@ def test_the_rest_of_what_knows_a_number(story):
     book = story.book
     refresh(book, 4)
     ruling_actions.waive(story, 1, "SOFT_HOOK_STRENGTH", "过渡", due=5)
-    preferences.set_silenced(book, preferences.Silence(rule="short", chapter=4))
+    preferences.set_silenced(book, preferences.MutedFinding(rule="short", chapter=4))
     files.write_json(book.paths.assets, {"bindings": [{"scope": "arc", "first": 1, "last": 4}]})
     restructure.insert(story, 2, Job())
     assert store.load(store.chapter_path(book, 5))["meta"]["chapter"] == 5
@@ -212,7 +212,7 @@ def test_a_prologue_and_files_as_authors_keep_them(project):
     ],
 )
 def test_references_in_an_outline(old, new):
-    assert Shift(added=5, host=5).in_outline(old) == new
+    assert NumberShift(added=5, host=5).in_outline(old) == new
 
 
 @pytest.mark.parametrize(

@@ -124,10 +124,10 @@ def test_later_chapters_do_not_move_an_earlier_answer(book, search, make_model):
 
 
 def test_it_resumes_skips_unchanged_text_and_follows_the_model(book, search, make_model, capsys):
-    book_search.agree(embedder.Choice(folder=str(make_model())), Job())
+    book_search.agree(embedder.EmbeddingSettings(folder=str(make_model())), Job())
     job = Job(lambda event: job.cancel())
     with Project.writing(book) as project, pytest.raises(Cancelled):
-        finder = book_search.Finder(project, job)
+        finder = book_search.BookSearch(project, job)
         finder.refresh()
         finder.embed()
     assert "4 段" in search("犬")["stderr"]
@@ -172,7 +172,7 @@ def test_recall_uses_a_model_only_once_it_is_loaded(book, search, make_model):
 def test_a_published_model_finds_a_paraphrase(tmp_path, capsys, request, monkeypatch):
     """The smallest one on the hub, 87 MB. It reads only English, and is kept in pytest's cache."""
     name = "Xenova/all-MiniLM-L6-v2"
-    choice = embedder.Choice(model=name)
+    choice = embedder.EmbeddingSettings(model=name)
     with monkeypatch.context() as patch:
         patch.setenv("WEBNOVEL_CONFIG_DIR", str(request.config.cache.mkdir("models")))
         folder = choice.place

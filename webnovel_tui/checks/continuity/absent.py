@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.manuscript.names import lexicon
@@ -20,7 +20,7 @@ _WISHED = re.compile(
 _RETURN_REACH = 60
 
 
-def _returns(case: Case, entity_id: str) -> bool:
+def _returns(case: ChapterContext, entity_id: str) -> bool:
     if any(fact.fate == "alive" for fact in case.during(entity_id)):
         return True
     marked = case.story.marked
@@ -32,7 +32,7 @@ def _returns(case: Case, entity_id: str) -> bool:
     return False
 
 
-def check(case: Case) -> Iterator[Finding]:
+def check(case: ChapterContext) -> Iterator[Finding]:
     warned, back = set(), {}
     for mention, clause, before, after in case.story.happening(WHO):
         who = mention.ids[0]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.continuity.speech import speeches
 from webnovel_tui.checks.finding import Finding
@@ -27,7 +27,7 @@ _NOT_NOW = re.compile("等[我他她到]|要是|如果|上辈子|前世|当[年�
 _REACH = 30
 
 
-def in_facts(case: Case) -> Iterator[Finding]:
+def in_facts(case: ChapterContext) -> Iterator[Finding]:
     for account in _with_this_chapter(case):
         values = {"name": case.name(account.entity), "unit": unit_label(account.unit)}
         earlier: Booked | None = None
@@ -44,7 +44,7 @@ def in_facts(case: Case) -> Iterator[Finding]:
                 earlier = fact
 
 
-def _with_this_chapter(case: Case) -> list[Account]:
+def _with_this_chapter(case: ChapterContext) -> list[Account]:
     """The accounts of those whose numbers it moves, with its entries, which may not be booked yet."""
     own = [fact for fact in case.facts if isinstance(fact, AccountEntry | State)]
     owners = {account.entity for account in accounts(own, case.ledger.declared)}
@@ -59,7 +59,7 @@ def _with_this_chapter(case: Case) -> list[Account]:
     return accounts([*sorted(before, key=lambda fact: fact.chapter), *own], case.ledger.declared)
 
 
-def in_text(case: Case) -> Iterator[Finding]:
+def in_text(case: ChapterContext) -> Iterator[Finding]:
     """Only the chapter's first word on an account, since after a purchase rules cannot follow the sum."""
     booked = {
         (one.entity, unit_key(one.unit))
@@ -72,7 +72,7 @@ def in_text(case: Case) -> Iterator[Finding]:
                 yield from _first_balance(case, account)
 
 
-def _first_balance(case: Case, account: Account) -> Iterator[Finding]:
+def _first_balance(case: ChapterContext, account: Account) -> Iterator[Finding]:
     unit, text = re.escape(unit_key(account.unit)), case.text
     counted = f"(?P<after>{DIGITS})[{MEASURES}]?(?:[上中下极]品)?{unit}"
     labelled = f"{unit}[^，。\n]{{0,2}}?(?:{_HAS}[：:]?|[：:])(?P<before>{DIGITS})(?![多几来余])"
@@ -95,12 +95,12 @@ def _states_balance(text: str, found: re.Match[str]) -> bool:
     return bool(found["before"] or (re.search(f"{_HAS}$", lead) and _OWNED.search(lead)))
 
 
-def _leading(case: Case, clause: Clause) -> str:
+def _leading(case: ChapterContext, clause: Clause) -> str:
     names = case.story.named(clause.start, clause.end)
     return names[0].ids[0] if len(names) == 1 and len(names[0].ids) == 1 else ""
 
 
-def _owner(case: Case, offset: int) -> str:
+def _owner(case: ChapterContext, offset: int) -> str:
     story = case.story
     if clause := story.clause_at(offset):
         return (_leading(case, clause) or story.topic(clause)) if clause.actual else ""

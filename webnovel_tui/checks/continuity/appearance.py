@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
@@ -132,7 +132,7 @@ def _contradicts(words: str, feature: _Feature) -> bool:
     return any(not one.values & (feature.values | passing) for one in stated)
 
 
-def _features(case: Case, who: str) -> list[tuple[_Feature, State]]:
+def _features(case: ChapterContext, who: str) -> list[tuple[_Feature, State]]:
     """Those that this chapter's own facts replace or end are left out."""
     state = case.before(who)
     changed = [fact.old or ended_by(fact) or "" for fact in case.during(who)]
@@ -141,7 +141,7 @@ def _features(case: Case, who: str) -> list[tuple[_Feature, State]]:
     return [(feature, fact) for fact in kept for feature in _recorded(fact)]
 
 
-def _whose(case: Case, clause: Clause) -> str:
+def _whose(case: ChapterContext, clause: Clause) -> str:
     """The person whose body a clause describes."""
     story = case.story
     names = story.named(clause.start, clause.end)
@@ -161,7 +161,7 @@ def _whose(case: Case, clause: Clause) -> str:
     return story.actor(clause.start + 1) or story.topic(clause)
 
 
-def in_text(case: Case) -> Iterator[Finding]:
+def in_text(case: ChapterContext) -> Iterator[Finding]:
     people = dict.fromkeys(one for mention in case.mentions for one in mention.ids)
     features = {who: found for who in people if (found := _features(case, who))}
     warned = set()
@@ -179,7 +179,7 @@ def in_text(case: Case) -> Iterator[Finding]:
                 yield case.warn("look-differs", span, fact, name=case.name(who), held=fact.value)
 
 
-def in_facts(case: Case) -> Iterator[Finding]:
+def in_facts(case: ChapterContext) -> Iterator[Finding]:
     for fact in case.changes:
         if fact.attribute is attributes.LOOKS and fact.op != "remove":
             for feature, held in _features(case, fact.subject):

@@ -8,7 +8,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.timeline import PlannedTime
 from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.checks.continuity.quotation import quotation
-from webnovel_tui.checks.finding import Finding, Places, Severity
+from webnovel_tui.checks.finding import Finding, FindingSpans, Severity
 from webnovel_tui.facts.kinds import Appearance, Fact, State
 from webnovel_tui.facts.state import EntityState
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
@@ -23,7 +23,7 @@ Span = tuple[int, int]
 LOOK_BACK = 10
 
 
-class Case:
+class ChapterContext:
     """`recent` is the text of the last few chapters. `facts` and `time` stand in for the chapter's commit."""
 
     def __init__(
@@ -54,7 +54,7 @@ class Case:
         merged = ledger.roster.merged(number)
         self.facts = [fact.mapped(merged) for fact in facts]
         self.changes = [fact for fact in self.facts if isinstance(fact, State)]
-        self._places = Places(text)
+        self._places = FindingSpans(text)
         self._states: dict[str, EntityState] = {}
         self._timelines: dict[int, dict[int, PlannedTime]] = {}
         self._quotations: dict[tuple[int, str], str] = {}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.grammar import WHAT, WHO
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import HOLDER
@@ -61,7 +61,7 @@ _TOUCHED = re.compile("[摸抚]着|摩挲")
 _REACH = 30
 
 
-def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
+def _user(case: ChapterContext, mention: Mention, before: str, after: str) -> str | None:
     """Who uses it: empty for someone unknown, and None if it is not being used."""
     if _NOT_ITSELF.match(after) or _RETOLD.search(after) or _NOT_USING.search(before):
         return None
@@ -97,7 +97,7 @@ def _user(case: Case, mention: Mention, before: str, after: str) -> str | None:
     return None
 
 
-def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
+def _told(case: ChapterContext, cue: re.Pattern[str], use: Mention, after: str) -> bool:
     """Whether `cue` was near the item's name before this use, or the use is itself a taking."""
     marked = case.story.marked
     # The 取过 of this very use is not a change of hands.
@@ -112,7 +112,7 @@ def _told(case: Case, cue: re.Pattern[str], use: Mention, after: str) -> bool:
     return bool(_TAKEN.search(after))
 
 
-def check(case: Case) -> Iterator[Finding]:
+def check(case: ChapterContext) -> Iterator[Finding]:
     warned = set()
     for mention, clause, before, after in case.story.happening(WHAT):
         item, span = mention.ids[0], (clause.start, clause.end)

@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 
 from webnovel_tui.book.assets import World
 from webnovel_tui.checks.continuity import times
-from webnovel_tui.checks.continuity.chapter_context import Case, Span
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext, Span
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import LOCATION, topic_of
@@ -64,7 +64,7 @@ class Roads:
         return 0
 
 
-def _departure(case: Case, roads: Roads, held: Fact, origin: str) -> times.Dated | None:
+def _departure(case: ChapterContext, roads: Roads, held: Fact, origin: str) -> times.Dated | None:
     """The last time that they are known to have been there."""
     seen = case.ledger.last_seen(case.number - 1, [held.subject]).get(held.subject, 0)
     hero = (entity := case.ledger.roster.entity(held.subject, case.number)) and entity.protagonist
@@ -90,13 +90,15 @@ def _stated_length(sentence: str) -> float | None:
     return days[1] + (1 if found and found[3] else 0.5) if days else None
 
 
-def _warn(case: Case, span: Span | None, held: Fact | None, start: str, end: str, need: float) -> Finding:
+def _warn(
+    case: ChapterContext, span: Span | None, held: Fact | None, start: str, end: str, need: float
+) -> Finding:
     return case.warn(
         "journey-too-fast", span, held, about=f"{start} → {end}", start=start, end=end, days=f"{need:g}"
     )
 
 
-def _told(case: Case, roads: Roads, clause: Clause, found: re.Match[str]) -> Finding | None:
+def _told(case: ChapterContext, roads: Roads, clause: Clause, found: re.Match[str]) -> Finding | None:
     """One arrival, or one whole journey, in the narration."""
     story, end, span = case.story, found[0], (clause.start, clause.end)
     sentence = case.text[slice(*clause.sentence)]
@@ -130,7 +132,7 @@ def _told(case: Case, roads: Roads, clause: Clause, found: re.Match[str]) -> Fin
     return _warn(case, span, held, start, end, need) if had is not None and need > had else None
 
 
-def check(case: Case, *, in_text: bool = True) -> Iterator[Finding]:
+def check(case: ChapterContext, *, in_text: bool = True) -> Iterator[Finding]:
     roads, warned = Roads(case.book.world()), set()
 
     def by_shortcut(offset: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webnovel_tui.checks import preferences
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.kinds import ThreadKind, ThreadStep
 from webnovel_tui.facts.threads import Thread, Threads
@@ -14,14 +14,14 @@ _MOST_OVERDUE = 5
 _KINDS: tuple[ThreadKind, ...] = ("loop", "promise")
 
 
-def _followed(case: Case) -> Threads:
+def _followed(case: ChapterContext) -> Threads:
     """The threads with this chapter's steps, which may not be booked yet."""
     steps = [fact for fact in case.facts if isinstance(fact, ThreadStep) and fact.kind != "rule"]
     earlier = (thread for kind in _KINDS for thread in case.ledger.threads(kind, case.number - 1))
     return case.ledger.no_threads().follow([*(step for thread in earlier for step in thread.steps), *steps])
 
 
-def overdue(case: Case) -> Iterator[Finding]:
+def overdue(case: ChapterContext) -> Iterator[Finding]:
     def late() -> list[Thread]:
         threads = (each for kind in _KINDS for each in case.ledger.open_threads(kind, case.number))
         found = (thread for thread in threads if thread.overdue(case.number))
@@ -40,7 +40,7 @@ def overdue(case: Case) -> Iterator[Finding]:
         yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)
 
 
-def unopened(case: Case) -> Iterator[Finding]:
+def unopened(case: ChapterContext) -> Iterator[Finding]:
     if not any(isinstance(fact, ThreadStep) and fact.step == "close" for fact in case.facts):
         return
     dangling = case.ledger.dangling(case.number) if case.booked else _followed(case).dangling

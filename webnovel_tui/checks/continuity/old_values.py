@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.ranks import Ranks, ranks_of
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts import attributes
@@ -26,7 +26,7 @@ _GRADE = re.compile("[甲乙丙丁戊天地玄黄上中下一二三四五六七�
 _FLEETING = re.compile("mood|emotion|goal|attitude|know|情绪|心[情境态理]|目标|态度|想法|认知", re.I)
 
 
-def _agree(case: Case, ranks: Ranks, held: State, old: str) -> bool:
+def _agree(case: ChapterContext, ranks: Ranks, held: State, old: str) -> bool:
     """Models reword freely, so two descriptions agree unless they have nothing in common."""
     kind = topic_of(held.field).name
     a, b = (case.name(case.identify(value.strip())).lower() for value in (held.value, old))
@@ -57,7 +57,7 @@ def _agree(case: Case, ranks: Ranks, held: State, old: str) -> bool:
     return not set(a).isdisjoint(b)
 
 
-def unknown_relations(case: Case) -> Iterator[Finding]:
+def unknown_relations(case: ChapterContext) -> Iterator[Finding]:
     stated = [fact for fact in case.facts if isinstance(fact, Relation)]
     for place, fact in enumerate(stated):
         if fact.op != "remove" or not fact.type:
@@ -73,7 +73,7 @@ def unknown_relations(case: Case) -> Iterator[Finding]:
             yield case.warn("state-unknown", case.source(fact), live[-1], "low", name, **values)
 
 
-def check(case: Case) -> Iterator[Finding]:
+def check(case: ChapterContext) -> Iterator[Finding]:
     ranks, declared = ranks_of(case), case.ledger.declared
     for place, fact in enumerate(case.changes):
         topic = topic_of(fact.field)

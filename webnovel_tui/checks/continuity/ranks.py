@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding
@@ -128,7 +128,7 @@ class Ranks:
         return bool(rise) if rise is not None else {old.name, new.name} <= self._unlisted
 
 
-def ranks_of(case: Case) -> Ranks:
+def ranks_of(case: ChapterContext) -> Ranks:
     def recorded() -> list[str]:
         return [value for value in case.ledger.values_on(REALM) if not value.isdecimal()]
 
@@ -145,7 +145,7 @@ def _only(mention: Mention) -> str:
     return mention.ids[0] if len(mention.ids) == 1 else ""
 
 
-def _claim(case: Case, clause: Clause, start: int, end: int) -> tuple[str, str]:
+def _claim(case: ChapterContext, clause: Clause, start: int, end: int) -> tuple[str, str]:
     """Whose rank the words from `start` to `end` give, and whether it `is`, `rises` or `falls` to that."""
     story = case.story
     before, after = story.told[clause.start : start], story.told[end : clause.end]
@@ -202,7 +202,7 @@ def _goes_on(clause: Clause, before: str) -> bool:
     return clause.start > clause.sentence[0] and bool(re.fullmatch(f"{_ADVERBS}是{_ONE}", before))
 
 
-def _read_out(case: Case, start: int, end: int) -> str:
+def _read_out(case: ChapterContext, start: int, end: int) -> str:
     """Whose rank a roll call or a system's panel gives: “林风，炼气三层，……”"""
     marked = case.story.marked
     called = _IN_SPEECH.search(marked, max(0, start - 12), start)
@@ -213,7 +213,7 @@ def _read_out(case: Case, start: int, end: int) -> str:
     return next((_only(each) for each in case.mentions if each.start == called.start(1)), "")
 
 
-def _around(case: Case, start: int) -> str:
+def _around(case: ChapterContext, start: int) -> str:
     """The paragraph, and the one before it."""
     lines = case.story.marked[max(0, start - 300) : start].split("\n")
     return (
@@ -222,18 +222,18 @@ def _around(case: Case, start: int) -> str:
     )
 
 
-def _held(case: Case, ranks: Ranks, who: str) -> list[tuple[Rank, State]]:
+def _held(case: ChapterContext, ranks: Ranks, who: str) -> list[tuple[Rank, State]]:
     """Newest first. Someone may hold ranks on several ladders."""
     facts = reversed(case.before(who).on(REALM))
     return [(rank, fact) for fact in facts if (rank := ranks.read(fact.value))]
 
 
-def _comparable(case: Case, ranks: Ranks, who: str, rank: Rank) -> tuple[Rank, State] | None:
+def _comparable(case: ChapterContext, ranks: Ranks, who: str, rank: Rank) -> tuple[Rank, State] | None:
     held = _held(case, ranks, who)
     return next((each for each in held if each[0].name == rank.name or ranks.differ(each[0], rank)), None)
 
 
-def in_text(case: Case) -> Iterator[Finding]:
+def in_text(case: ChapterContext) -> Iterator[Finding]:
     told, marked, ranks = case.story.told, case.story.marked, ranks_of(case)
     reached: dict[str, list[Rank]] = {}
     for found in ranks.pattern.finditer(marked):
@@ -262,7 +262,7 @@ def in_text(case: Case) -> Iterator[Finding]:
             yield case.warn(rule, span, held[1], "medium", "", **values)
 
 
-def in_facts(case: Case) -> Iterator[Finding]:
+def in_facts(case: ChapterContext) -> Iterator[Finding]:
     ranks = ranks_of(case)
     for fact in case.changes:
         rank = ranks.read(fact.value) if topic_of(fact.field) is REALM else None

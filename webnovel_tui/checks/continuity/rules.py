@@ -16,12 +16,12 @@ from webnovel_tui.checks.continuity import (
     spelling,
     times,
 )
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 
-Rule = Callable[[Case], Iterable[Finding]]
+Rule = Callable[[ChapterContext], Iterable[Finding]]
 
 # These read the chapter's facts, so for a new chapter they first speak at Step 5.
 _OF_FACTS: tuple[Rule, ...] = (
@@ -48,15 +48,15 @@ _OF_TEXT: tuple[Rule, ...] = (
 _EVEN_IN_FLASHBACKS = (spelling.check, loops.overdue, loops.unopened)
 
 
-def check(case: Case) -> list[Finding]:
+def check(case: ChapterContext) -> list[Finding]:
     return _run(case, (*_OF_TEXT, *_OF_FACTS, journeys.check))
 
 
-def check_facts(case: Case) -> list[Finding]:
+def check_facts(case: ChapterContext) -> list[Finding]:
     return _run(case, (*_OF_FACTS, partial(journeys.check, in_text=False)))
 
 
-def _run(case: Case, rules: Iterable[Rule]) -> list[Finding]:
+def _run(case: ChapterContext, rules: Iterable[Rule]) -> list[Finding]:
     """A file that one rule cannot read costs only that rule, and the author is told."""
     found: list[Finding] = []
     for rule in rules:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.chapter_context import Case
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.speech import Speech, speeches
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import KNOWS
@@ -18,7 +18,7 @@ _READ = re.compile("写着|刻着|绣着|印着|[信纸册卷碑][上里中]|念
 _SCENE_BREAK = re.compile(r"^[\s*＊\-—=※·.…☆★]{3,}$", re.M)
 
 
-def check(case: Case) -> Iterator[Finding]:
+def check(case: ChapterContext) -> Iterator[Finding]:
     earlier = case.ledger.secrets(case.number - 1)
     if not any(word in case.text for secret in earlier for word in secret.keywords):
         return
@@ -36,7 +36,7 @@ def _on_secrets(fact: Secret | Knowledge | State) -> bool:
     return not isinstance(fact, State) or fact.attribute is KNOWS
 
 
-def _leaks(case: Case, secret: KnownSecret, spoken: list[Speech]) -> Iterator[Finding]:
+def _leaks(case: ChapterContext, secret: KnownSecret, spoken: list[Speech]) -> Iterator[Finding]:
     heard: set[str] = set()
     for speech in spoken:
         words = case.text[speech.start : speech.end]
@@ -56,7 +56,7 @@ def _leaks(case: Case, secret: KnownSecret, spoken: list[Speech]) -> Iterator[Fi
         yield case.warn("secret-leak", span, secret.steps[0], "medium", "", **values)
 
 
-def _just_learned(case: Case, secret: KnownSecret, speech: Speech) -> bool:
+def _just_learned(case: ChapterContext, secret: KnownSecret, speech: Speech) -> bool:
     start = max(0, speech.start - _EARSHOT)
     start = max((start, *(found.end() for found in _SCENE_BREAK.finditer(case.text, start, speech.start))))
     text, told = case.text[start : speech.start], case.story.told[start : speech.start]

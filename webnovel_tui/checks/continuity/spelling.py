@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from webnovel_tui.checks.continuity import grammar
-from webnovel_tui.checks.continuity.chapter_context import Case, passage
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext, passage
 from webnovel_tui.checks.continuity.grammar import MARKS
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style.marks import HAN
@@ -107,14 +107,14 @@ def _stands_alone(marked: str, start: int, spelled: str, person: bool, at: int) 
     return not straddles and bool(opens or closes or not person)
 
 
-def _on_stage(case: Case, entity: Entity) -> bool:
+def _on_stage(case: ChapterContext, entity: Entity) -> bool:
     """Named in this chapter or the last few, and so on the author's mind."""
     texts = (case.text, *(case.recent.get(case.number - back, "") for back in (1, 2, 3)))
     named = any(name in text for text in texts for name in (entity.name, *entity.aliases))
     return named or entity.protagonist or entity.chapter > max(0, case.number - 10)
 
 
-def _short_slip(case: Case, entity: Entity, name: str, spelled: str, times: Counter[str]) -> bool:
+def _short_slip(case: ChapterContext, entity: Entity, name: str, spelled: str, times: Counter[str]) -> bool:
     """Many people's two-character names sound alike."""
     if name != entity.name:
         return times[name] > 1 and not grammar.is_predicate(spelled[1:])
@@ -132,7 +132,9 @@ def _runs_on(spelled: str, at: int, rest: str) -> bool:
     return at == len(spelled) - 1 and any(len(word) > 2 and _common(word) for word in words)
 
 
-def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times: Counter[str]) -> bool:
+def _plausible(
+    case: ChapterContext, entity: Entity, name: str, start: int, at: int, times: Counter[str]
+) -> bool:
     marked, end = case.story.marked, start + len(name)
     spelled, person = case.text[start:end], entity_type(entity.type) == PERSON
     family = surname(name) if person else ""
@@ -166,7 +168,7 @@ def _plausible(case: Case, entity: Entity, name: str, start: int, at: int, times
     return name == entity.name and _mistyped(case, entity, start, at)
 
 
-def _mistyped(case: Case, entity: Entity, start: int, at: int) -> bool:
+def _mistyped(case: ChapterContext, entity: Entity, start: int, at: int) -> bool:
     """With no likeness of sound, it takes more to tell a slip from someone else's name."""
     name, end = entity.name, start + len(entity.name)
     spelled = case.text[start:end]
@@ -201,7 +203,7 @@ def _mistyped(case: Case, entity: Entity, start: int, at: int) -> bool:
     )
 
 
-def _alone_with_surname(case: Case, family: str, name: str, spelled: str) -> bool:
+def _alone_with_surname(case: ChapterContext, family: str, name: str, spelled: str) -> bool:
     """In a chapter about a whole clan, one more of them is no surprise."""
     others = {each.text for each in case.mentions if each.text.startswith(family)} - {name}
     return (
@@ -211,7 +213,7 @@ def _alone_with_surname(case: Case, family: str, name: str, spelled: str) -> boo
     )
 
 
-def _established(case: Case, spelled: str) -> bool:
+def _established(case: ChapterContext, spelled: str) -> bool:
     """The book has used this spelling on purpose, so it names someone else."""
     planned = [entry.heading + entry.text for entry in case.book.settings.entries()]
     if any(spelled in text for text in (*planned, case.outline.text if case.outline else "")):
@@ -226,14 +228,14 @@ def _established(case: Case, spelled: str) -> bool:
     return sum(hit.text.count(spelled) for hit in hits) >= _ESTABLISHED
 
 
-def _right_spelling(case: Case, entity: Entity, name: str) -> Fact:
+def _right_spelling(case: ChapterContext, entity: Entity, name: str) -> Fact:
     for number in sorted(case.recent, reverse=True):
         if name in case.recent[number]:
             return passage(number, sentence_with(case.recent[number], name))
     return Introduction(entity.id, name=name, quote=entity.quote, chapter=entity.chapter)
 
 
-def check(case: Case) -> Iterator[Finding]:
+def check(case: ChapterContext) -> Iterator[Finding]:
     roster, marked = case.ledger.roster, case.story.marked
     names, times = roster.spellings(), Counter(mention.text for mention in case.mentions)
     warned: set[int] = set()

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, Case, Span, passage
+from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext, Span, passage
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.checks.finding import Finding
@@ -77,7 +77,7 @@ def stated(story: Narration, chapter: int) -> Iterator[Dated]:
                 )
 
 
-def _planned(case: Case, number: int, key: str) -> str:
+def _planned(case: ChapterContext, number: int, key: str) -> str:
     outline = case.outline_of(number)
     if outline and (value := outline.value(key)):
         return value
@@ -86,7 +86,7 @@ def _planned(case: Case, number: int, key: str) -> str:
     return planned.anchor if key == "time_anchor" else planned.countdown
 
 
-def _in_sequence(case: Case, number: int) -> bool:
+def _in_sequence(case: ChapterContext, number: int) -> bool:
     planned, row = case.planned_times(number), case.ledger.chapter(number)
     said = (
         _planned(case, number, "time_anchor") + (planned.note if planned else "") + (row.time if row else "")
@@ -102,7 +102,7 @@ def _last_stated(text: str, number: int) -> Dated | None:
     return readable[-1] if readable else None
 
 
-def ended(case: Case, number: int) -> Dated | None:
+def ended(case: ChapterContext, number: int) -> Dated | None:
     """When an earlier chapter ends: by its commit, or else its text, or else its outline."""
     row, text = case.ledger.chapter(number), case.recent.get(number, "")
     if row and (recorded := Dated(row.time, number)).readable:
@@ -113,24 +113,24 @@ def ended(case: Case, number: int) -> Dated | None:
     return planned if planned.readable else None
 
 
-def previous(case: Case) -> Dated | None:
+def previous(case: ChapterContext) -> Dated | None:
     numbers = range(case.number - 1, max(0, case.number - 1 - LOOK_BACK), -1)
     return next((time for n in numbers if (time := ended(case, n)) and _in_sequence(case, n)), None)
 
 
-def own(case: Case) -> Dated | None:
+def own(case: ChapterContext) -> Dated | None:
     """The chapter's time by its commit, or else by its outline."""
     given = (Dated(words, case.number) for words in (case.time, _planned(case, case.number, "time_anchor")))
     return next((each for each in given if each.readable), None)
 
 
-def cite(case: Case, time: Dated) -> Fact:
+def cite(case: ChapterContext, time: Dated) -> Fact:
     text = case.text if time.chapter == case.number else case.recent.get(time.chapter, "")
     date = re.search(_DATE, time.words)
     return passage(time.chapter, sentence_with(text, date[0] if date else time.words) or time.words)
 
 
-def backwards(case: Case) -> Iterator[Finding]:
+def backwards(case: ChapterContext) -> Iterator[Finding]:
     if not _in_sequence(case, case.number):
         return
     last, warned = previous(case), False
@@ -157,7 +157,7 @@ def backwards(case: Case) -> Iterator[Finding]:
         )
 
 
-class Left(NamedTuple):
+class CountdownReading(NamedTuple):
     event: str
     days: float
     source: Fact
@@ -171,7 +171,7 @@ def _length(words: str) -> float | None:
     return days[0] if days else None
 
 
-def _counted(text: str, chapter: int) -> Iterator[Left]:
+def _counted(text: str, chapter: int) -> Iterator[CountdownReading]:
     """In speech too, where most deadlines are mentioned."""
     for hint in re.finditer("[^\n。！？]{1,200}", text if _COUNTING.search(text) else ""):
         if not _COUNTING.search(hint[0]) or re.search(
@@ -182,12 +182,15 @@ def _counted(text: str, chapter: int) -> Iterator[Left]:
             event = _FILLER.sub("", found["event"] or found["named"] or found["timed"] or "")
             days = _length(found["days"] or found["left"] or found["count"] + "天")
             if days is not None and (len(event) > 1 or found["count"]):
-                yield Left(event, days, passage(chapter, hint[0].strip()), found.span())
+                yield CountdownReading(event, days, passage(chapter, hint[0].strip()), found.span())
 
 
-def _scheduled(case: Case, number: int) -> Iterator[Left]:
+def _scheduled(case: ChapterContext, number: int) -> Iterator[CountdownReading]:
     cell = _planned(case, number, "countdown")
-    return (Left(event, days, passage(number, cell)) for event, days in story_time.countdowns(cell).items())
+    return (
+        CountdownReading(event, days, passage(number, cell))
+        for event, days in story_time.countdowns(cell).items()
+    )
 
 
 def _same_event(a: str, b: str) -> bool:
@@ -200,15 +203,15 @@ def _days(fact: State) -> int | None:
     return parse_number(bare[1]) if bare else next(iter(story_time.countdowns(fact.value).values()), None)
 
 
-def _moved(case: Case, left: Left) -> bool:
+def _moved(case: ChapterContext, left: CountdownReading) -> bool:
     """The text says, near the count or beside the event's name, that the deadline was changed."""
     near = case.text[max(0, left.span[0] - 150) : left.span[1] + 50] if left.span else ""
     naming = (each for each in sentences(case.text) if left.event and left.event[-2:] in each)
     return any(map(_RESET.search, (near, *naming)))
 
 
-def countdowns(case: Case) -> Iterator[Finding]:
-    def recalled(left: Left) -> bool:
+def countdowns(case: ChapterContext) -> Iterator[Finding]:
+    def recalled(left: CountdownReading) -> bool:
         clause = left.span and case.story.clause_at(left.span[0])
         return bool(clause and _THEN.search(case.story.told, clause.sentence[0], clause.start))
 
@@ -217,7 +220,7 @@ def countdowns(case: Case) -> Iterator[Finding]:
     note = _planned(case, case.number, "countdown") + getattr(case.planned_times(case.number), "note", "")
     if not (here or planned) or _RESET.search(note) or not _in_sequence(case, case.number):
         return
-    known: list[Left] = []
+    known: list[CountdownReading] = []
     for number in range(max(1, case.number - LOOK_BACK), case.number):
         text = case.recent.get(number, "")
         if _in_sequence(case, number):
@@ -243,7 +246,7 @@ def countdowns(case: Case) -> Iterator[Finding]:
             known.append(now)
 
 
-def booked_countdowns(case: Case) -> Iterator[Finding]:
+def booked_countdowns(case: ChapterContext) -> Iterator[Finding]:
     for fact in case.changes:
         if topic_of(fact.field) is COUNTDOWN and not _RESET.search(fact.note + fact.quote):
             held = case.before(fact.subject).get(fact.attribute)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from webnovel_tui.checks.finding import Finding, Places
+from webnovel_tui.checks.finding import Finding, FindingSpans
 from webnovel_tui.checks.style.marks import HAN, Mark, by_paragraph, cached, is_chinese, paragraphs
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import INDENT
@@ -39,7 +39,7 @@ def typesetting(text: str) -> list[Finding]:
 def fix_all(text: str, find: Callable[[str], list[Finding]] = typesetting) -> str:
     """Make every certain fix that `find` reports. No word changes."""
     # One fix can enclose or uncover another, so go on until none is left.
-    while fixes := Places(text).fixes(find(text)):
+    while fixes := FindingSpans(text).fixes(find(text)):
         text = diff.replace(text, fixes)
     return text
 

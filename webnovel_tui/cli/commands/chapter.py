@@ -11,7 +11,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import restructure
-from webnovel_tui.workflows.revise.book_change import Outcome
+from webnovel_tui.workflows.revise.book_change import ChangeOutcome
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(args: Namespace, job: Job) -> Result:
         return told(_change(project, args, job))
 
 
-def _change(project: Project, args: Namespace, job: Job) -> Outcome:
+def _change(project: Project, args: Namespace, job: Job) -> ChangeOutcome:
     number = args.number
     if args.action == "insert":
         return restructure.insert(project, number, job, args.title, after=args.after)

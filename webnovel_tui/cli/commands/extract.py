@@ -22,7 +22,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     with (Project.reading if args.estimate else Project.writing)(find_book(args.book), job) as project:
-        numbers = bulk_extract.unread(project, args.first, args.last)
+        numbers = bulk_extract.unextracted(project, args.first, args.last)
         if not numbers:
             return Result({"chapters": [], "read": []}, t("catchup.nothing"))
         total = bulk_extract.estimate(project, numbers, job)

@@ -11,7 +11,7 @@ from webnovel_tui.storage.layout import find_book
 from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.recover import versions
-from webnovel_tui.workflows.recover.versions import Version
+from webnovel_tui.workflows.recover.versions import ChapterVersion
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: Namespace, job: Job) -> Result:
         return Result(data | {"restored": version.id}, t("mend.restored", chapter=book.label(number)))
 
 
-def _listing(found: list[Version], label: str) -> Result:
+def _listing(found: list[ChapterVersion], label: str) -> Result:
     listed = [
         {
             "id": one.id,

@@ -12,7 +12,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.workflows.init import ideas, questions
 from webnovel_tui.workflows.init.create import create, require_free
 from webnovel_tui.workflows.init.draft import Draft
-from webnovel_tui.workflows.init.questions import BY_KEY, Question
+from webnovel_tui.workflows.init.questions import BY_KEY, WizardQuestion
 from webnovel_tui.workflows.project import Project
 
 _FLAGS = ("title", "genre", "protagonist", "chapters", "chapter_characters")
@@ -72,7 +72,7 @@ def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
         draft.move(-1 if answer in _BACK else 0)
 
 
-def _answer(draft: Draft, question: Question, job: Job) -> bool:
+def _answer(draft: Draft, question: WizardQuestion, job: Job) -> bool:
     """False to go back a step."""
     while True:
         example = f"（{question.example}）" if question.example else ""

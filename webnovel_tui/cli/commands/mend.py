@@ -12,7 +12,7 @@ from webnovel_tui.storage.layout import find_book
 from webnovel_tui.text.numerals import parse_number
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.recover import repairs
-from webnovel_tui.workflows.recover.repairs import Choice, Question
+from webnovel_tui.workflows.recover.repairs import RepairChoice, RepairQuestion
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -39,11 +39,11 @@ def run(args: Namespace, job: Job) -> Result:
         return _result(done, repairs.questions(project))
 
 
-def _shown(question: Question) -> str:
+def _shown(question: RepairQuestion) -> str:
     return "\n".join([question.text, *(f"  {n}. {one.label}" for n, one in enumerate(question.choices, 1))])
 
 
-def _choose(question: Question, args: Namespace) -> Choice | None:
+def _choose(question: RepairQuestion, args: Namespace) -> RepairChoice | None:
     """None leaves it for later."""
     if args.choose:
         number = args.choose.pop(0)
@@ -59,7 +59,7 @@ def _choose(question: Question, args: Namespace) -> Choice | None:
     return question.choices[number - 1] if number else None
 
 
-def _result(done: list[str], left: list[Question]) -> Result:
+def _result(done: list[str], left: list[RepairQuestion]) -> Result:
     listed = [{"text": q.text, "choices": [one.label for one in q.choices], "blocks": q.blocks} for q in left]
     text = "\n".join([*done, *map(_shown, left), t("mend.how_to_choose" if left else "mend.nothing_left")])
     return Result(

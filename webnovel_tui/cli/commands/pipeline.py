@@ -15,7 +15,7 @@ from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import find_book, nearest_book
 from webnovel_tui.text.numerals import parse_number
 from webnovel_tui.workflows.pipeline import approvals, morning_queue, outcome
-from webnovel_tui.workflows.pipeline.cocreate_stage import Question
+from webnovel_tui.workflows.pipeline.cocreate_stage import CocreateQuestion
 from webnovel_tui.workflows.pipeline.diagnosis import diagnose
 from webnovel_tui.workflows.pipeline.options import (
     DEFAULT_STAGES,
@@ -107,7 +107,7 @@ def _prompt(args: Namespace) -> str:
     return given or ""
 
 
-def _ask(asked: Question) -> str:
+def _ask(asked: CocreateQuestion) -> str:
     if asked.instruction:
         say(f"\n━━ {t('pipeline.instruction')} ━━\n{asked.instruction}\n")
     say("\n".join([asked.question, *(f"  {n}. {option}" for n, option in enumerate(asked.options, 1))]))

@@ -12,9 +12,9 @@ from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.plan import forms
-from webnovel_tui.workflows.plan.planner import Planner, Proposal
+from webnovel_tui.workflows.plan.planner import Planner, PlanProposal
 from webnovel_tui.workflows.plan.prompt_material import ROLE
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 from webnovel_tui.workflows.project import Project
 
 
@@ -32,7 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     root = find_book(args.book)
     if args.check:
-        return _report(Volume(Book(root), args.volume, args.chapters), "checked")
+        return _report(VolumeFiles(Book(root), args.volume, args.chapters), "checked")
     with Project.writing(root, job) as project:
         planner = Planner(project, args.volume, args.chapters, args.note, args.through)
         gateway = None if args.forms else Gateway(root, job)
@@ -59,7 +59,7 @@ def _lay_out(planner: Planner, args: Namespace) -> list[str]:
     return [t("plan.laid_out")] if names else []
 
 
-def _decide(planner: Planner, proposal: Proposal, yes: bool) -> None:
+def _decide(planner: Planner, proposal: PlanProposal, yes: bool) -> None:
     text, additions = planner.edited(proposal), proposal.stage == "additions"
     if not yes:
         changes = list(unified_diff(proposal.old.splitlines(), text.splitlines(), lineterm="", n=1))[2:]
@@ -77,7 +77,7 @@ def _decide(planner: Planner, proposal: Proposal, yes: bool) -> None:
         planner.accept(proposal, text if answer == "y" else proposal.old)
 
 
-def _report(volume: Volume, status: str, notes: list[str] | None = None) -> Result:
+def _report(volume: VolumeFiles, status: str, notes: list[str] | None = None) -> Result:
     relative = volume.book.paths.relative
     findings = [
         {

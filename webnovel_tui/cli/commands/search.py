@@ -46,7 +46,7 @@ def run(args: Namespace, job: Job) -> Result:
     # The model loads first, so that the book is held only for a moment.
     awake = not args.keywords and _works(book_search.wake, job)
     with Project.reading(root, job, hold=True) as project:
-        finder = book_search.Finder(project, job)
+        finder = book_search.BookSearch(project, job)
         finder.refresh()
         semantic = awake and _works(partial(_covered, finder, job), job)
         hits = finder.search(
@@ -82,7 +82,7 @@ def _works(step: Callable[[], object], job: Job) -> bool:
         return False
 
 
-def _covered(finder: book_search.Finder, job: Job) -> int:
+def _covered(finder: book_search.BookSearch, job: Job) -> int:
     done, total = finder.coverage()
     if done < total:
         job.warn(t("search.behind", done=done, total=total))
@@ -95,7 +95,7 @@ def _switch_on(args: Namespace, changes: dict[str, str], job: Job) -> Result:
         if not (choice.folder or choice.present or confirm(book_search.consent(choice), args.yes)):
             raise Cancelled
         book_search.agree(choice, job)
-        finder = book_search.Finder(project, job)
+        finder = book_search.BookSearch(project, job)
         finder.refresh()
         embedded, (_, total) = finder.embed(), finder.coverage()
     data = {"hits": [], "semantic": True, "model": choice.name, "embedded": embedded, "passages": total}

@@ -6,14 +6,14 @@ from webnovel_tui.cli.output import Result
 from webnovel_tui.job import Job
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revise.book_change import Outcome, undo
+from webnovel_tui.workflows.revise.book_change import ChangeOutcome, undo
 
 
 def arguments(parser: ArgumentParser) -> None:
     """It takes none of its own."""
 
 
-def told(outcome: Outcome, **more: object) -> Result:
+def told(outcome: ChangeOutcome, **more: object) -> Result:
     data = {"done": outcome.said, "chapter": outcome.chapter or None, "notes": outcome.notes}
     return Result(data | more, "\n".join([outcome.said, *outcome.notes]))
 

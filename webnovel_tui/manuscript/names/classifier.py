@@ -20,7 +20,7 @@ _NOUN_TAGS = ("n", "nz", "ns", "nt", "q")
 _EVERYDAY = 3.2
 
 
-def judge(usage: Usage) -> tuple[Kind, float]:
+def classify(usage: Usage) -> tuple[Kind, float]:
     """The likeliest kind, and how likely it is, from 0 to 1."""
     # Part of something longer: 葛亮 always follows 诸.
     fragment = 12 * max(usage.bound_left - 0.6, 0) + 12 * max(usage.bound_right - 0.6, 0)

@@ -9,7 +9,7 @@ from math import inf
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.classifier import Kind, is_title, judge, surname
+from webnovel_tui.manuscript.names.classifier import Kind, classify, is_title, surname
 from webnovel_tui.text.name_finder import NameFinder
 from webnovel_tui.text.prose import body
 
@@ -84,7 +84,7 @@ def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tu
     counts = {}
     for usage in repeated(block, least):
         counts[usage.text] = usage.count
-        kind, likelihood = judge(usage)
+        kind, likelihood = classify(usage)
         if likelihood >= _POSSIBLE or usage.text in known:
             likely[usage.text] = kind, likelihood, usage.count
 

@@ -15,7 +15,7 @@ SILENCE_SECONDS = 15.0
 _TICK = 0.1
 
 
-class Failed(Exception):
+class DownloadError(Exception):
     """With the cause in the author's words, and the status if the site gave one."""
 
     def __init__(self, cause: str, status: int = 0) -> None:
@@ -56,9 +56,9 @@ class _Transfer:
             with httpx.Client(transport=transport, timeout=SILENCE_SECONDS, follow_redirects=True) as client:
                 self._receive(client)
         except httpx.TimeoutException as error:
-            raise Failed(t("search.download_silent", host=host, seconds=SILENCE_SECONDS)) from error
+            raise DownloadError(t("search.download_silent", host=host, seconds=SILENCE_SECONDS)) from error
         except (httpx.HTTPError, OSError) as error:
-            raise Failed(f"{host}: {error}") from error
+            raise DownloadError(f"{host}: {error}") from error
 
     def _receive(self, client: httpx.Client) -> None:
         part, tag = (self.path.with_name(f"{self.path.name}.{ending}") for ending in ("part", "etag"))
@@ -70,7 +70,7 @@ class _Transfer:
             if not reply.is_success:
                 files.remove(part)
                 cause = t("search.download_refused", host=reply.url.host, status=reply.status_code)
-                raise Failed(cause, reply.status_code)
+                raise DownloadError(cause, reply.status_code)
             resumed = reply.status_code == httpx.codes.PARTIAL_CONTENT
             files.write_text(tag, reply.headers.get("ETag", ""), durable=False)
             self.received = part.stat().st_size if resumed else 0

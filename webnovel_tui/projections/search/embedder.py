@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -27,7 +27,7 @@ _OPTIONAL = ("config.json", "special_tokens_map.json", "1_Pooling/config.json")
 _DOWNLOADED = "downloaded.json"
 
 
-class Choice(Open):
+class EmbeddingSettings(OpenModel):
     """`search.toml` in the author's own configuration: a book cannot start or redirect a download."""
 
     semantic: bool = False  # The author's consent.
@@ -56,15 +56,15 @@ class Choice(Open):
         return self.place.is_dir() if self.folder else (self.place / _DOWNLOADED).exists()
 
 
-class _Downloaded(Open):
+class _Downloaded(OpenModel):
     weights: str
 
 
-def chosen() -> Choice:
-    return files.validate(Choice, userconfig.load(_TOPIC), userconfig.path(_TOPIC))
+def chosen() -> EmbeddingSettings:
+    return files.validate(EmbeddingSettings, userconfig.load(_TOPIC), userconfig.path(_TOPIC))
 
 
-def choose(choice: Choice) -> None:
+def choose(choice: EmbeddingSettings) -> None:
     userconfig.update(_TOPIC, choice.model_dump())
 
 
@@ -80,7 +80,7 @@ def switched_on() -> bool:
     return False
 
 
-def download(choice: Choice, job: Job) -> None:
+def download(choice: EmbeddingSettings, job: Job) -> None:
     """Fetched here, since fastembed's own download shows no progress, hides its cause and has no mirror."""
     if choice.folder or choice.present:
         return
@@ -100,7 +100,7 @@ def download(choice: Choice, job: Job) -> None:
             address = hf_hub_url(repo, name, endpoint=choice.mirror.rstrip("/") or None)
             if not (choice.place / name).exists():
                 downloading.fetch(address, choice.place / name, job)
-        except (downloading.Failed, ValueError) as error:
+        except (downloading.DownloadError, ValueError) as error:
             if name not in _OPTIONAL or getattr(error, "status", 0) != _NOT_FOUND:
                 cause = str(error).strip().partition("\n")[0]
                 raise UserError(
@@ -110,7 +110,7 @@ def download(choice: Choice, job: Job) -> None:
 
 
 class Embedder:
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: EmbeddingSettings) -> None:
         self._folder = folder = choice.place
         names = _WEIGHTS if choice.folder else [files.read_model(_Downloaded, folder / _DOWNLOADED).weights]
         weights = next((name for name in names if (folder / name).is_file()), "")
@@ -167,7 +167,7 @@ def loaded() -> Embedder | None:
     return None
 
 
-def load(choice: Choice) -> Embedder:
+def load(choice: EmbeddingSettings) -> Embedder:
     """One model for the program, since it takes seconds and hundreds of megabytes."""
     global _loaded
     with _loading:

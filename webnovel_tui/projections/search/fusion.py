@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from webnovel_tui.projections.search.query import Query, letters
-from webnovel_tui.projections.search.store import Hit, Place, SearchStore, highlighted, story_order
+from webnovel_tui.projections.search.store import ChunkKey, Hit, SearchStore, highlighted, story_order
 
 DEPTH = 30  # How far down each ranking is read.
 # Reciprocal rank fusion. With the usual 60, middling in both rankings beats first in one.
 _DAMPING = 5
 
 
-def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[Place, float]]) -> list[Hit]:
+def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[ChunkKey, float]]) -> list[Hit]:
     """The store has the last word: an embedding whose text has gone finds nothing."""
     return [
         highlighted(chunk, query, similarity)

@@ -91,7 +91,7 @@ class Hit(Chunk):
         return lead + re.sub(r"\s", " ", self.text[start:end]) + "…" * (end < len(self.text)), spans
 
 
-class Place(NamedTuple):
+class ChunkKey(NamedTuple):
     """A text in a chapter: what an embedding is filed under."""
 
     digest: int
@@ -170,11 +170,11 @@ class SearchStore:
         """Empty if no passage has it any more."""
         return self.db.execute("select text from chunks where digest = ? limit 1", (digest,)).get or ""
 
-    def places(self) -> set[Place]:
+    def places(self) -> set[ChunkKey]:
         rows = self._rows("select digest, row from chunks indexed by chunks_by_digest")
-        return {Place(digest, row >> _CHAPTER_SHIFT, KINDS[row & 7]) for digest, row in rows}
+        return {ChunkKey(digest, row >> _CHAPTER_SHIFT, KINDS[row & 7]) for digest, row in rows}
 
-    def at(self, place: Place) -> list[Chunk]:
+    def at(self, place: ChunkKey) -> list[Chunk]:
         where = f"digest = ? and chapter = ? and kind = ? and {_CURRENT} order by source, line, id"
         return self._chunks(where, (place.digest, place.chapter, place.kind))
 

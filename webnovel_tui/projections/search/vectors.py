@@ -12,7 +12,7 @@ from typing import Any
 
 import apsw
 
-from webnovel_tui.projections.search.store import KINDS, Place, chapter_bound
+from webnovel_tui.projections.search.store import KINDS, ChunkKey, chapter_bound
 from webnovel_tui.storage import fence
 
 _CANDIDATES = 300
@@ -71,11 +71,11 @@ class VectorIndex:
     def close(self) -> None:
         self._db.close()
 
-    def places(self) -> set[Place]:
+    def places(self) -> set[ChunkKey]:
         sql = "select digest, chapter, kind from signs"
-        return set(map(Place._make, self._db.execute(sql))) if self._current() else set()
+        return set(map(ChunkKey._make, self._db.execute(sql))) if self._current() else set()
 
-    def align(self, wanted: set[Place]) -> list[Place]:
+    def align(self, wanted: set[ChunkKey]) -> list[ChunkKey]:
         """Index each wanted place whose text is cached, and forget the rest. Returns those still to embed."""
         with self._db as db:
             known = self.places()
@@ -83,13 +83,13 @@ class VectorIndex:
             missing = self._index(sorted(wanted - known, key=lambda p: (p.chapter, p.kind, p.digest)))
         return missing
 
-    def add(self, vectors: Mapping[int, bytes], places: Iterable[Place]) -> None:
+    def add(self, vectors: Mapping[int, bytes], places: Iterable[ChunkKey]) -> None:
         with self._db as db:
             rows = [(self.model, digest, vector) for digest, vector in vectors.items()]
             db.executemany("insert or ignore into cache values (?, ?, ?)", rows)
             self._index(places)
 
-    def _index(self, places: Iterable[Place]) -> list[Place]:
+    def _index(self, places: Iterable[ChunkKey]) -> list[ChunkKey]:
         missing = []
         for place in places:
             self._db.execute(
@@ -103,7 +103,7 @@ class VectorIndex:
 
     def nearest(
         self, vector: bytes, *, before: int | None, kinds: Collection[str] | None, limit: int
-    ) -> list[tuple[Place, float]]:
+    ) -> list[tuple[ChunkKey, float]]:
         """Places with their similarity, the nearest first."""
         import numpy
 
@@ -126,5 +126,5 @@ class VectorIndex:
         )
         found = found - usual.sum(0) / (len(usual) + 1)  # One more, or a lone passage would cancel itself.
         scores = (found * wanted).sum(1) / numpy.linalg.norm(found, axis=1)
-        ranked = sorted(zip((-scores).tolist(), (Place(*row[:3]) for row in candidates), strict=True))
+        ranked = sorted(zip((-scores).tolist(), (ChunkKey(*row[:3]) for row in candidates), strict=True))
         return [(place, -score) for score, place in ranked[:limit]]

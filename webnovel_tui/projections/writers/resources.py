@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Lenient, Open
+from webnovel_tui.book.config import LenientModel, OpenModel
 from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import Number, written
@@ -23,7 +23,7 @@ STATUSES = ("booked", "pending", "spent", "lost", "rejected")
 _EDITABLE = ("name", "owner", "status", "risk")
 
 
-class Claim(Lenient):
+class ResourceEntry(LenientModel):
     id: str = ""
     name: str = ""
     owner: str = ""
@@ -36,7 +36,7 @@ class Claim(Lenient):
     written: str = ""
 
 
-class _Balance(Lenient):
+class _Balance(LenientModel):
     owner: str
     owner_id: str = ""
     unit: str = Field(min_length=1)
@@ -45,10 +45,10 @@ class _Balance(Lenient):
     written: str = ""
 
 
-class _File(Open):
+class _File(OpenModel):
     version: int | str = 1
     as_of: int | None = None
-    claims: list[Claim] = Field(default_factory=list)
+    claims: list[ResourceEntry] = Field(default_factory=list)
     accounts: list[_Balance] = Field(default_factory=list)
     written: list[str] = Field(default_factory=list)
 
@@ -164,7 +164,7 @@ def _restated(row: _Balance, balance: Number, ledger: Ledger, at: int) -> Accoun
     return AccountEntry(owner, row.unit, balance=balance, names={owner: row.owner})
 
 
-def _edited(claim: Claim, ledger: Ledger, at: int, taken: set[str]) -> Iterator[Fact]:
+def _edited(claim: ResourceEntry, ledger: Ledger, at: int, taken: set[str]) -> Iterator[Fact]:
     marks = _marks(claim.name, claim.owner, claim.status, claim.risk)
     was = claim.written.split("-") if claim.written else _marks("", "", "booked", "")
     changed = {key for key, now, before in zip(_EDITABLE, marks, was, strict=False) if now != before}

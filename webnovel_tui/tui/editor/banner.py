@@ -11,7 +11,7 @@ from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.widgets import links
 
 
-class Offer(NamedTuple):
+class BannerOffer(NamedTuple):
     """What a feature has to say about the open chapter, and the action that deals with it."""
 
     words: str

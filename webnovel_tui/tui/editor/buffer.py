@@ -8,7 +8,7 @@ from typing import Literal
 
 from webnovel_tui.book import rescued_text
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.text import diff
@@ -220,7 +220,7 @@ class Buffer:
 
     def _survey(self) -> Survey:
         """It may be so new that the register has not met it."""
-        new = Seen(self.number, self.book.paths.relative(self.path), files.digest(self.saved))
+        new = SeenFile(self.number, self.book.paths.relative(self.path), files.digest(self.saved))
         return survey(self.book, {self._id: new} if self._id and self._existed else {})
 
     def _follow(self, *, typed: bool) -> None:

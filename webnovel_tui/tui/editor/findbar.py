@@ -15,7 +15,7 @@ from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.widgets.links import Links, button
-from webnovel_tui.tui.widgets.rows import Line
+from webnovel_tui.tui.widgets.rows import LineInput
 
 
 class FindBar(Vertical):
@@ -37,8 +37,8 @@ class FindBar(Vertical):
     def __init__(self, area: ProseArea) -> None:
         super().__init__()
         self.area = area
-        self.sought = Line(placeholder=t("editor.find_hint")).add_class("sought")
-        self.instead = Line(placeholder=t("editor.replace_hint")).add_class("instead")
+        self.sought = LineInput(placeholder=t("editor.find_hint")).add_class("sought")
+        self.instead = LineInput(placeholder=t("editor.replace_hint")).add_class("instead")
         self._found = Static(markup=False, id="found")
         self._buttons = Links(gap=1)
         self._replacing = Horizontal(Static(t("editor.replace_label")), self.instead, self._buttons)

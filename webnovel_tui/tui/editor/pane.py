@@ -27,7 +27,7 @@ from webnovel_tui.tui.editor import conflicts
 from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.autosave import Autosave
-from webnovel_tui.tui.editor.banner import Banner, Offer
+from webnovel_tui.tui.editor.banner import Banner, BannerOffer
 from webnovel_tui.tui.editor.buffer import Buffer
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
@@ -85,8 +85,8 @@ class EditorPane(Vertical):
         self.copies: dict[int, list[Path]] = {}  # Every file of each chapter that has more than one.
         self.key_name: Callable[[str], str] = lambda action: ""
         self.run_offer: Callable[[str], object] = lambda action: None
-        self.offer_for: Callable[[int], Offer | None] = lambda number: None
-        self._offer: Offer | None = None
+        self.offer_for: Callable[[int], BannerOffer | None] = lambda number: None
+        self._offer: BannerOffer | None = None
         self.escaped: Callable[[], object] = lambda: None
         self.published = False  # And the author has not yet said that they want to change it.
         self._unlocked = self._asking = False

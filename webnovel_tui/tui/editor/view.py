@@ -16,10 +16,10 @@ from textual.widgets import TextArea
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.highlights import Highlights, Span
 from webnovel_tui.tui.patches import line_breaking
-from webnovel_tui.tui.patches.layout import Steady
+from webnovel_tui.tui.patches.layout import SteadyLayout
 
 
-class ProseView(TextArea, Steady):
+class ProseView(TextArea, SteadyLayout):
     # Later ones are drawn over earlier ones.
     STYLES = ("heading", "name", "dim", "hint", "warning", "problem", "match")
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"prose--{style}" for style in STYLES}

@@ -8,7 +8,7 @@ from textual.widget import Widget
 _reflow = Compositor.reflow
 
 
-class Steady(ScrollView):
+class SteadyLayout(ScrollView):
     """Textual paints every scrollbar again after each layout, which costs a frame across the whole screen."""
 
     _laid_out: object = None

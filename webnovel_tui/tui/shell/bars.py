@@ -16,7 +16,7 @@ from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, hint, line, pl
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.tui.shell.jobs import Running
+    from webnovel_tui.tui.shell.jobs import RunningJob
 
 _TITLE_ROOM = 34
 _SLOT_ROOM = 86
@@ -88,7 +88,7 @@ class JobBar(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self.progress, self.stop)
 
-    def draw(self, running: Running | None) -> None:
+    def draw(self, running: RunningJob | None) -> None:
         self.display = running is not None
         if running is None:
             return

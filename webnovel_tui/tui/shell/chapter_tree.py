@@ -21,7 +21,7 @@ from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text.prose import printable
-from webnovel_tui.tui.patches.layout import Steady
+from webnovel_tui.tui.patches.layout import SteadyLayout
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
@@ -33,14 +33,14 @@ _GROUP = 100
 
 
 @dataclass(frozen=True)
-class Item:
+class TreeItem:
     """`key` is a chapter number, a path, or the name of a volume or group."""
 
     key: int | Path | str
     text: str
     figure: str = ""
     state: str = ""
-    children: Sequence[Item] | None = None
+    children: Sequence[TreeItem] | None = None
 
 
 def _length(characters: int) -> str:
@@ -49,28 +49,30 @@ def _length(characters: int) -> str:
     return t("shell.long_length", wan=characters / 10_000, thousands=characters / 1000)
 
 
-def _chapter(status: ChapterStatus) -> Item:
+def _chapter(status: ChapterStatus) -> TreeItem:
     figure = ("↑" if status.published else f"{UNREAD} " * status.unread) + _length(status.characters)
-    return Item(status.number, titled(short_label(status.label), status.title), figure, status.state)
+    return TreeItem(status.number, titled(short_label(status.label), status.title), figure, status.state)
 
 
-def _worst(items: Iterable[Item]) -> str:
+def _worst(items: Iterable[TreeItem]) -> str:
     """A closed volume still shows that something in it needs the author."""
     states = {item.state for item in items}
     return next((state for state in ("rejected", "stale") if state in states), "")
 
 
-def _grouped(key: object, items: list[Item]) -> list[Item]:
+def _grouped(key: object, items: list[TreeItem]) -> list[TreeItem]:
     if len(items) <= 2 * _GROUP:
         return items
     parts = (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
     return [
-        Item(f"{key}/{i}", f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}", "", _worst(part), part)
+        TreeItem(
+            f"{key}/{i}", f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}", "", _worst(part), part
+        )
         for i, part in enumerate(parts)
     ]
 
 
-def _folder(path: Path, name: str) -> Item:
+def _folder(path: Path, name: str) -> TreeItem:
     def natural(entry: Path) -> list[str]:
         return [part.zfill(9) if part.isdecimal() else part for part in re.split(r"(\d+)", entry.name)]
 
@@ -78,11 +80,11 @@ def _folder(path: Path, name: str) -> Item:
     entries = sorted((entry for entry in listed if not files.is_misnamed(entry.name)), key=natural)
     entries.sort(key=lambda entry: entry.stem != "总纲")
     folders = [_folder(entry, entry.name) for entry in entries if entry.is_dir() and not entry.is_symlink()]
-    texts = [Item(entry, entry.stem) for entry in entries if entry.suffix.lower() in (".md", ".txt")]
-    return Item(path, name, children=[*folders, *_grouped(path, texts)])
+    texts = [TreeItem(entry, entry.stem) for entry in entries if entry.suffix.lower() in (".md", ".txt")]
+    return TreeItem(path, name, children=[*folders, *_grouped(path, texts)])
 
 
-def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
+def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
     titles = {volume.number: volume.title for volume in book.config.volumes}
     volumes, runs = [], Counter[int]()
     for number, run in groupby(statuses, key=lambda status: status.volume):
@@ -91,7 +93,7 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
         chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
         name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
         length = _length(sum(status.characters for status in members))
-        volumes.append(Item(key, name, length, _worst(chapters), _grouped(key, chapters)))
+        volumes.append(TreeItem(key, name, length, _worst(chapters), _grouped(key, chapters)))
     paths = book.paths
     return [
         *volumes,
@@ -100,7 +102,7 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[Item]:
     ]
 
 
-class OutlineTree(Tree[Item], Steady):
+class OutlineTree(Tree[TreeItem], SteadyLayout):
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"outline--{name}" for name in (*MARKS, "figure", "open")}
 
     def __init__(self, ide: Ide) -> None:
@@ -109,7 +111,7 @@ class OutlineTree(Tree[Item], Steady):
         self.show_root = self.show_guides = False
         self.guide_depth = 2
         self.border_title = t("shell.contents")
-        self._items: Sequence[Item] = ()
+        self._items: Sequence[TreeItem] = ()
         self._open: object = None
 
     async def reload(self) -> None:
@@ -122,7 +124,7 @@ class OutlineTree(Tree[Item], Steady):
         if at and self.cursor_node and self.cursor_node.data and self.cursor_node.data.key != at.key:
             self._reveal(at.key if self.has_focus else self._open)
 
-    def _fill(self, parent: TreeNode[Item], items: Sequence[Item]) -> None:
+    def _fill(self, parent: TreeNode[TreeItem], items: Sequence[TreeItem]) -> None:
         """Nodes are reused where they can be, which keeps the cursor and the open volumes."""
         old = {node.data.key: node for node in parent.children if node.data}
         if list(old) != [item.key for item in items]:
@@ -142,7 +144,7 @@ class OutlineTree(Tree[Item], Steady):
             self._invalidate()
 
     def _reveal(self, key: object) -> bool:
-        def route(items: Sequence[Item]) -> list[int]:
+        def route(items: Sequence[TreeItem]) -> list[int]:
             for index, item in enumerate(items):
                 if item.key == key:
                     return [index]
@@ -161,10 +163,10 @@ class OutlineTree(Tree[Item], Steady):
             self.move_cursor(node)
         return bool(steps)
 
-    def get_label_width(self, node: TreeNode[Item]) -> int:
+    def get_label_width(self, node: TreeNode[TreeItem]) -> int:
         return 1  # Labels are cut to fit, so none needs measuring.
 
-    def render_label(self, node: TreeNode[Item], base_style: Style, style: Style) -> Text:
+    def render_label(self, node: TreeNode[TreeItem], base_style: Style, style: Style) -> Text:
         item, depth, parent = node.data, -1, node.parent
         if item is None:
             return Text()
@@ -187,11 +189,11 @@ class OutlineTree(Tree[Item], Steady):
         label.stylize_before(style)
         return label
 
-    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Item]) -> None:
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[TreeItem]) -> None:
         if event.node.data:
             self._fill(event.node, event.node.data.children or ())
 
-    def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
+    def on_tree_node_selected(self, event: Tree.NodeSelected[TreeItem]) -> None:
         item = event.node.data
         if item and item.children is None and not isinstance(key := item.key, str):
             self.ide.call(lambda: self.ide.open(key))
@@ -214,7 +216,7 @@ class OutlineTree(Tree[Item], Steady):
         if event.button == 3 and (node := self.get_node_at_line(event.style.meta.get("line", -1))):
             self._menu(node)
 
-    def _menu(self, node: TreeNode[Item]) -> None:
+    def _menu(self, node: TreeNode[TreeItem]) -> None:
         if node.data and isinstance(number := node.data.key, int):
             self.ide.call(lambda: self.ide.open(number, focus=False))
             if self.ide.chapter == number:

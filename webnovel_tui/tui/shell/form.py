@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
-from webnovel_tui.tui.widgets.rows import Line
+from webnovel_tui.tui.widgets.rows import LineInput
 from webnovel_tui.tui.widgets.text import BAD, Words, plain
 
 Values = dict[str, str]
@@ -32,13 +32,13 @@ class Field:
     secret: bool = False
 
 
-def _editor(entry: Field) -> Line | TextArea | Select[str]:
+def _editor(entry: Field) -> LineInput | TextArea | Select[str]:
     if entry.choices:
         options = [(plain(label), value) for value, label in entry.choices.items()]
         value = entry.value if entry.value in entry.choices else options[0][1]
         return Select(options, value=value, allow_blank=False, compact=True)
     if entry.lines == 1:
-        return Line(entry.value, entry.placeholder, entry.secret)
+        return LineInput(entry.value, entry.placeholder, entry.secret)
     area = ProseArea(entry.value)
     area.placeholder = entry.placeholder
     area.styles.height = entry.lines
@@ -61,7 +61,7 @@ class Form(Dialog[Values]):
         self.fields = fields
         self.message = message
         self.check = check
-        self.editors: list[Line | TextArea | Select[str]] = []
+        self.editors: list[LineInput | TextArea | Select[str]] = []
         self.complaint = Static(classes="dialog-note")
         self.complaint.display = False
 
@@ -96,7 +96,7 @@ class Form(Dialog[Values]):
 
     def on_key(self, event: events.Key) -> None:
         """The arrows leave a one-line field. A longer one and a drop-down list use them themselves."""
-        if event.key in ("up", "down") and isinstance(self.focused, Line):
+        if event.key in ("up", "down") and isinstance(self.focused, LineInput):
             event.stop()
             place = self.editors.index(self.focused) + (1 if event.key == "down" else -1)
             self.set_focus(self.editors[max(0, min(place, len(self.editors) - 1))])

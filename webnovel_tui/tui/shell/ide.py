@@ -25,7 +25,7 @@ from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.shell.feature import Event
 from webnovel_tui.tui.shell.jobs import Jobs
 from webnovel_tui.tui.shell.registry import Registry
-from webnovel_tui.tui.shell.saved_state import Memory
+from webnovel_tui.tui.shell.saved_state import SavedState
 from webnovel_tui.tui.shell.session import Session, switch_book
 from webnovel_tui.tui.widgets.dialogs import Choose, Viewer
 from webnovel_tui.tui.widgets.rows import Row
@@ -45,7 +45,7 @@ class Ide:
     def __init__(self, app: App[None], registry: Registry) -> None:
         self.app = app
         self.registry = registry
-        self.memory = Memory.load()
+        self.memory = SavedState.load()
         self.jobs = Jobs(self)
         self.session: Session | None = None
         self.outside_paths: frozenset[Path] = frozenset()

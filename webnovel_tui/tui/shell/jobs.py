@@ -22,7 +22,7 @@ _QUIET_TICKS = 10
 _STOP_SECONDS = 10
 
 
-class Running:
+class RunningJob:
     """One job. Its thread queues events, and the UI takes them in ten times a second."""
 
     def __init__(self, label: str, streamed: Callable[[str], object] | None, quiet: bool) -> None:
@@ -53,15 +53,15 @@ class Running:
 class Jobs:
     def __init__(self, ide: Ide) -> None:
         self.ide = ide
-        self.running: list[Running] = []
+        self.running: list[RunningJob] = []
         self.threads: set[Future[Any]] = set()
 
     @property
-    def foreground(self) -> list[Running]:
+    def foreground(self) -> list[RunningJob]:
         return [running for running in self.running if not running.quiet]
 
     @property
-    def shown(self) -> Running | None:
+    def shown(self) -> RunningJob | None:
         slow = [running for running in self.running if running.ticks > _QUIET_TICKS]
         return next(reversed(self.foreground or slow), None)
 
@@ -84,7 +84,7 @@ class Jobs:
     async def run(
         self, label: str, work: Callable[[Job], T], streamed: Callable[[str], object] | None, quiet: bool
     ) -> T:
-        running = Running(label, streamed, quiet)
+        running = RunningJob(label, streamed, quiet)
         running.job.paste = self._paste_bridge()
         self.running.append(running)
         task = asyncio.ensure_future(self.thread(lambda: work(running.job)))

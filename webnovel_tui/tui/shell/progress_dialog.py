@@ -17,7 +17,7 @@ from webnovel_tui.tui.widgets.text import plain
 T = TypeVar("T")
 
 
-class Waiting(Dialog[bool], Generic[T]):
+class ProgressDialog(Dialog[bool], Generic[T]):
     CLOSE = "plan.stop"
 
     def __init__(self, ide: Ide, title: str, work: Callable[[Job], T], classes: str) -> None:
@@ -57,7 +57,7 @@ class Waiting(Dialog[bool], Generic[T]):
 
 async def wait_for(ide: Ide, title: str, work: Callable[[Job], T], classes: str = "") -> T:
     """Raises what the work raised, or Cancelled."""
-    dialog = Waiting(ide, title, work, classes)
+    dialog = ProgressDialog(ide, title, work, classes)
     await ide.dialog(dialog)
     result = dialog.outcome[0] if dialog.outcome else Cancelled()
     if isinstance(result, Exception):

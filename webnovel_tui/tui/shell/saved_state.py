@@ -5,20 +5,20 @@ from pathlib import Path
 
 from pydantic import Field
 
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files, userdirs
 
 _RECENT_BOOKS = 8
 
 
-class RecentBook(Open):
+class RecentBook(OpenModel):
     path: Path
     title: str = ""
     chapter: int | None = None
 
 
-class Memory(Open):
+class SavedState(OpenModel):
     """A convenience only, so a file that cannot be read or written troubles nobody."""
 
     recent: list[RecentBook] = Field(default_factory=list)
@@ -26,7 +26,7 @@ class Memory(Open):
     taught: bool = False
 
     @classmethod
-    def load(cls) -> "Memory":
+    def load(cls) -> "SavedState":
         with suppress(UserError):
             return files.read_model(cls, userdirs.config_dir() / "recent.json")
         return cls()

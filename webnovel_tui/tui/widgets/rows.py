@@ -11,9 +11,9 @@ from textual.widgets.option_list import Option
 
 from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import printable
-from webnovel_tui.tui.patches.layout import Steady
+from webnovel_tui.tui.patches.layout import SteadyLayout
 from webnovel_tui.tui.widgets import clipboard
-from webnovel_tui.tui.widgets.text import HEADING, MUTED, Later, Words, line, plain
+from webnovel_tui.tui.widgets.text import HEADING, MUTED, DeferredText, Words, line, plain
 
 PAGE = 150
 # As the identity to show, it means the first row.
@@ -31,7 +31,7 @@ _LINE_KEYS = {
 
 @dataclass(frozen=True)
 class Row:
-    text: Words | Later
+    text: Words | DeferredText
     value: Any = None
     detail: Words = ""
     # Where Enter jumps to.
@@ -64,7 +64,7 @@ def _distance(word: str, text: str) -> tuple[bool, bool]:
     return (inexact, later) if word.isdigit() else (later, inexact)
 
 
-class Rows(OptionList, Steady):
+class Rows(OptionList, SteadyLayout):
     """Holds one page of options, since Textual measures every option that it is given."""
 
     _measured_at = 0
@@ -143,7 +143,7 @@ class Rows(OptionList, Steady):
         self._turn_to(len(self.matches) - 1)
 
 
-class Line(Input):
+class LineInput(Input):
     """One line of input. It may start with the author's text, and takes the full-width space."""
 
     def __init__(self, value: str = "", placeholder: str = "", password: bool = False) -> None:
@@ -171,7 +171,7 @@ class Line(Input):
             self.replace(printable(words.splitlines()[0]), *self.selection)
 
 
-class Filter(Line):
+class Filter(LineInput):
     """Narrows `rows` as the author types, and passes the arrow keys on to them."""
 
     def __init__(self, rows: Rows, placeholder: str = "") -> None:

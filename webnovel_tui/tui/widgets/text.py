@@ -29,7 +29,7 @@ _KEY_NAMES = {
 }
 
 
-class Later:
+class DeferredText:
     """Words put together when first shown, for a list of thousands. `make` runs on the UI thread."""
 
     def __init__(self, make: Callable[..., Words], *arguments: object) -> None:
@@ -43,13 +43,13 @@ class Later:
         return str(self.words)
 
 
-def plain(text: Words | Later, style: str = "") -> Content:
-    text = text.words if isinstance(text, Later) else text
+def plain(text: Words | DeferredText, style: str = "") -> Content:
+    text = text.words if isinstance(text, DeferredText) else text
     content = text if isinstance(text, Content) else Content(printable(text))
     return content.stylize(style) if style else content
 
 
-def line(*parts: Words | Later | tuple[Words, str], gap: str = " ") -> Content:
+def line(*parts: Words | DeferredText | tuple[Words, str], gap: str = " ") -> Content:
     """`line("闻小满", ("第 3 章", MUTED))`. Empty parts are left out."""
     pieces = (plain(*part) if isinstance(part, tuple) else plain(part) for part in parts)
     return Content(gap).join([piece for piece in pieces if piece.plain])

@@ -8,7 +8,7 @@ from webnovel_tui.commits.commit import Commit
 from webnovel_tui.facts.kinds import as_text
 from webnovel_tui.interchange.extraction import Scene
 from webnovel_tui.interchange.legacy_stores import (
-    Legacy,
+    LegacyStores,
     Row,
     listed,
     mapping,
@@ -18,10 +18,10 @@ from webnovel_tui.interchange.legacy_stores import (
     whole,
 )
 from webnovel_tui.interchange.rows import pick
-from webnovel_tui.workflows.adopt.record import SOURCE, Record
+from webnovel_tui.workflows.adopt.record import SOURCE, AdoptedRecord
 
 
-def lift(old: Legacy, record: Record) -> None:
+def lift(old: LegacyStores, record: AdoptedRecord) -> None:
     """Each part fills a gap, and never replaces what a commit says."""
 
     def of_chapters(rows: Iterable[Row]) -> Iterator[tuple[Commit, Row]]:
@@ -84,7 +84,7 @@ def _reading_power(commit: Commit, row: Row) -> None:
         meta.setdefault("is_transition", True)
 
 
-def _scores(old: Legacy, record: Record) -> None:
+def _scores(old: LegacyStores, record: AdoptedRecord) -> None:
     """v5 reviews several chapters at once. The narrowest review of a chapter has the last word."""
     spans = [(whole(r["start_chapter"]), whole(r["end_chapter"]), r) for r in old.tables["review_metrics"]]
     for first, last, row in sorted(spans, key=lambda span: span[0] - span[1]):

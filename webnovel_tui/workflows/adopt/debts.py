@@ -8,11 +8,11 @@ from typing import Any, Literal
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.facts.debts import PRINCIPAL, RATE
 from webnovel_tui.facts.kinds import DebtStep, as_text
-from webnovel_tui.interchange.legacy_stores import Legacy, Row, real, whole
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, real, whole
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 
-def lift(old: Legacy, record: Record) -> None:
+def lift(old: LegacyStores, record: AdoptedRecord) -> None:
     waivers = {row["id"]: row for row in old.tables["override_contracts"]}
     events = defaultdict(list)
     for event in old.tables["debt_events"]:
@@ -31,7 +31,7 @@ def lift(old: Legacy, record: Record) -> None:
             review.issues.append(Issue(severity="low", description=what, fix_hint=plan, waived=reason))
 
 
-def _debt(row: Row, waiver: Row, events: list[Row], record: Record) -> None:
+def _debt(row: Row, waiver: Row, events: list[Row], record: AdoptedRecord) -> None:
     """Interest was charged only when the author asked, so it is carried over and not worked out again."""
     number, balance = whole(row["source_chapter"]), real(row["original_amount"], PRINCIPAL)
     debt = DebtStep(f"debt_{as_text(row['id'])}", type=as_text(row["debt_type"]))

@@ -8,10 +8,10 @@ from webnovel_tui.book.identity import slug
 from webnovel_tui.facts.attributes import attribute_of
 from webnovel_tui.facts.kinds import Alias, Appearance, Fact, Introduction, Relation, State, as_text
 from webnovel_tui.facts.vocabulary import PERSON, PLACE
-from webnovel_tui.interchange.legacy_stores import Legacy, Row, listed, mapping, real, unpacked, whole
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, listed, mapping, real, unpacked, whole
 from webnovel_tui.interchange.rows import pick
 from webnovel_tui.text.name_finder import NameFinder
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _CHANGE = ("entity_id", "field", "old_value", "new_value")
 # What a new book's state.json says of every hero, and what is settings and not state.
@@ -19,7 +19,7 @@ _TEMPLATE = {"power.layer": "1", "golden_finger.level": "1", "golden_finger.cool
 _NOT_STATE = {"name", "entity_id", "golden_finger.name", "location.last_chapter"}
 
 
-def lift(old: Legacy, record: Record, texts: Mapping[int, str]) -> tuple[str, str]:
+def lift(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> tuple[str, str]:
     """Returns the protagonist's name and id."""
     _history(old, record)
     first, last = _spans(record)
@@ -40,7 +40,7 @@ def lift(old: Legacy, record: Record, texts: Mapping[int, str]) -> tuple[str, st
     return name or names.get(hero, ""), hero
 
 
-def _history(old: Legacy, record: Record) -> None:
+def _history(old: LegacyStores, record: AdoptedRecord) -> None:
     """Where a chapter has a commit its rows are passed over: they still hold what a rewrite took out."""
 
     def rows(table: str, *needed: str) -> Iterator[tuple[int, Row]]:
@@ -75,7 +75,7 @@ def _tie(row: Row) -> tuple[str, ...]:
     return tuple(as_text(row[key]) for key in ("from_entity", "to_entity", "type"))
 
 
-def _spans(record: Record) -> tuple[dict[str, int], dict[str, int]]:
+def _spans(record: AdoptedRecord) -> tuple[dict[str, int], dict[str, int]]:
     """The first and last chapter that says anything of each entity."""
     first: dict[str, int] = {}
     last: dict[str, int] = {}
@@ -86,7 +86,7 @@ def _spans(record: Record) -> tuple[dict[str, int], dict[str, int]]:
     return first, last
 
 
-def _entities(old: Legacy, record: Record, first: dict[str, int]) -> None:
+def _entities(old: LegacyStores, record: AdoptedRecord, first: dict[str, int]) -> None:
     """A v6 commit resets a row's name and first chapter, so those are taken from better evidence too."""
     declared: dict[str, Introduction] = {}
     for fact in record.stated:
@@ -117,7 +117,11 @@ def _entities(old: Legacy, record: Record, first: dict[str, int]) -> None:
 
 
 def _aliases(
-    old: Legacy, record: Record, texts: Mapping[int, str], first: Mapping[str, int], names: Mapping[str, str]
+    old: LegacyStores,
+    record: AdoptedRecord,
+    texts: Mapping[int, str],
+    first: Mapping[str, int],
+    names: Mapping[str, str],
 ) -> None:
     """The table gives no chapter. An alias holds from its first use, which hides a late reveal."""
     pairs = [(as_text(row["entity_id"]), as_text(row["alias"])) for row in old.tables["aliases"]]
@@ -144,7 +148,7 @@ def _aliases(
         record.rule(min(uses, default=start), Alias(entity, alias))
 
 
-def _world(old: Legacy, record: Record, ids: dict[str, str]) -> None:
+def _world(old: LegacyStores, record: AdoptedRecord, ids: dict[str, str]) -> None:
     for key, kind in (("factions", "势力"), ("locations", PLACE)):
         for item in listed(mapping(old.state, "world_settings").get(key)):
             name = item if isinstance(item, str) else as_text(mapping(item).get("name"))
@@ -170,7 +174,7 @@ def _leaves(data: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _latest_states(
-    old: Legacy, record: Record, last: Mapping[str, int], hero: str, ids: dict[str, str]
+    old: LegacyStores, record: AdoptedRecord, last: Mapping[str, int], hero: str, ids: dict[str, str]
 ) -> None:
     """Values that no change explains. They are dated as late as possible, so no earlier chapter sees them."""
     known = {(f.subject, attribute_of(f.field).name): f for f in record.facts() if isinstance(f, State)}
@@ -204,7 +208,7 @@ def _latest_states(
                 add(entity, field, value, record.last)
 
 
-def _strike_invalid(old: Legacy, record: Record) -> None:
+def _strike_invalid(old: LegacyStores, record: AdoptedRecord) -> None:
     """What the author confirmed to be wrong is struck by a ruling, which they can take back."""
     marked = {
         (r["source_type"], as_text(r["source_id"]))

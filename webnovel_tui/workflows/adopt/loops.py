@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from webnovel_tui.facts.kinds import ThreadStep, as_text
-from webnovel_tui.interchange.legacy_stores import Legacy, Row, whole
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, whole
 from webnovel_tui.interchange.rows import pick
 from webnovel_tui.projections.search.query import letters, pairs
 from webnovel_tui.storage import files
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _BULLET = re.compile(r"^\s*[-*•]?\s*[\[【](埋设|回收)[\]】][ \t:：]*(\S.*?)\s*$", re.MULTILINE)
 _PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete"}
@@ -39,7 +39,7 @@ def _likest(content: str, loops: Iterable[_Loop]) -> _Loop | None:
     return loop if score >= _ALIKE else None
 
 
-def lift(old: Legacy, record: Record) -> None:
+def lift(old: LegacyStores, record: AdoptedRecord) -> None:
     steps = [fact for fact in record.stated if isinstance(fact, ThreadStep) and fact.kind == "loop"]
     closes = [fact for fact in steps if fact.step == "close"]
     by_commit = {fact.subject for fact in closes if not fact.content} | {fact.content for fact in closes}

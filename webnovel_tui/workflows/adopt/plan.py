@@ -15,22 +15,22 @@ from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import DebtStep, Fact, Introduction, ThreadStep
 from webnovel_tui.i18n import t
-from webnovel_tui.interchange.legacy_stores import Legacy, Row, read_tables
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, read_tables
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.adopt import archive, chapters, debts, entities, loops
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 ADOPTED = "adopted_from"  # In a commit's provenance.
 
 
 @dataclass
-class Plan:
+class AdoptionPlan:
     book: Book
     settings: dict[str, Any]
     stamps: dict[Path, str]
     # None for a book of our own that has only lost its book.toml.
-    record: Record | None = None
+    record: AdoptedRecord | None = None
     texts: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -67,15 +67,15 @@ class Plan:
         return "\n\n".join(parts)
 
 
-def prepare(root: Path, job: Job) -> Plan:
+def prepare(root: Path, job: Job) -> AdoptionPlan:
     book = Book(root)
     paths = book.paths
-    plan = Plan(book, config.from_state(files.read_json(paths.state)), archive.stamps(paths))
+    plan = AdoptionPlan(book, config.from_state(files.read_json(paths.state)), archive.stamps(paths))
     if paths.chapter_ids.exists() and not archive.marker(paths).exists():
         return plan
     job.status(t("adopt.reading"))
     commits, broken = _commits(plan)
-    old = Legacy(paths, {})
+    old = LegacyStores(paths, {})
     written = book.chapters()
 
     def unread() -> set[int]:
@@ -83,7 +83,7 @@ def prepare(root: Path, job: Job) -> Plan:
 
     old.tables |= _tables(plan, paths.index, irreplaceable=bool(unread()))
     old.tables |= _tables(plan, paths.stores / "style_samples.db", irreplaceable=False)
-    plan.record = record = Record(book, commits, unread())
+    plan.record = record = AdoptedRecord(book, commits, unread())
     if record.lifted and not paths.index.exists():
         plan.warnings.append(t("adopt.no_index", count=len(record.lifted)))
     if missing := [str(number) for number in record.accepted if number not in written]:
@@ -102,7 +102,7 @@ def prepare(root: Path, job: Job) -> Plan:
     return plan
 
 
-def _commits(plan: Plan) -> tuple[dict[int, Commit], set[int]]:
+def _commits(plan: AdoptionPlan) -> tuple[dict[int, Commit], set[int]]:
     """The tool's own commits, and the chapters whose commit cannot be read."""
     paths, store = plan.book.paths, CommitStore(plan.book)
     commits, broken = {}, set()
@@ -121,7 +121,7 @@ def _commits(plan: Plan) -> tuple[dict[int, Commit], set[int]]:
     return commits, broken
 
 
-def _tables(plan: Plan, path: Path, *, irreplaceable: bool) -> dict[str, list[Row]]:
+def _tables(plan: AdoptionPlan, path: Path, *, irreplaceable: bool) -> dict[str, list[Row]]:
     try:
         return read_tables(path)
     except (apsw.Error, UnicodeDecodeError) as error:
@@ -131,7 +131,7 @@ def _tables(plan: Plan, path: Path, *, irreplaceable: bool) -> dict[str, list[Ro
         return {}
 
 
-def _name_entities(record: Record) -> None:
+def _name_entities(record: AdoptedRecord) -> None:
     """A chapter is projected on its own, so its commit carries the names of the ids that it uses."""
     names = {
         f.subject: f.name

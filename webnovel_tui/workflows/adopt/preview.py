@@ -9,11 +9,11 @@ from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
 from webnovel_tui.workflows.adopt.plan import prepare
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 
 class _Commits(CommitStore):
-    def __init__(self, book: Book, record: Record) -> None:
+    def __init__(self, book: Book, record: AdoptedRecord) -> None:
         super().__init__(book)
         self._record = record
 
@@ -25,7 +25,7 @@ class _Commits(CommitStore):
 
 
 class _Rulings(Rulings):
-    def __init__(self, book: Book, record: Record) -> None:
+    def __init__(self, book: Book, record: AdoptedRecord) -> None:
         super().__init__(book)
         self._placed = list(record.rulings.values())
 

@@ -18,7 +18,7 @@ from webnovel_tui.storage import files
 SOURCE = "supplied"
 
 
-class Record:
+class AdoptedRecord:
     def __init__(self, book: Book, commits: dict[int, Commit], unread: set[int]) -> None:
         """`commits` are the tool's own. `unread` chapters are finished, and have only rows in its stores."""
         for commit in commits.values():

@@ -15,12 +15,12 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.lock import BookLock
 from webnovel_tui.workflows.adopt import archive
-from webnovel_tui.workflows.adopt.plan import ADOPTED, Plan
-from webnovel_tui.workflows.adopt.record import Record
+from webnovel_tui.workflows.adopt.plan import ADOPTED, AdoptionPlan
+from webnovel_tui.workflows.adopt.record import AdoptedRecord
 from webnovel_tui.workflows.project import Project
 
 
-def carry_out(plan: Plan, job: Job, published: int = 0) -> str:
+def carry_out(plan: AdoptionPlan, job: Job, published: int = 0) -> str:
     """Returns what to tell the author."""
     book, paths, lock = plan.book, plan.book.paths, BookLock(plan.book.paths.lock)
     lock.acquire(0.3)
@@ -45,7 +45,7 @@ def carry_out(plan: Plan, job: Job, published: int = 0) -> str:
     return told
 
 
-def _write_record(plan: Plan, record: Record, job: Job) -> None:
+def _write_record(plan: AdoptionPlan, record: AdoptedRecord, job: Job) -> None:
     book, store = plan.book, CommitStore(plan.book)
     book.identities.assign({*record.commits, *(number for number, _ in record.rulings.values() if number)})
     ids = book.identities.ids

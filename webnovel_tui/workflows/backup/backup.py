@@ -26,7 +26,7 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", 
 
 
 @dataclass(frozen=True)
-class Version:
+class BackupVersion:
     tag: str
     id: str
     time: datetime
@@ -58,7 +58,7 @@ def own_repository(root: Path) -> Iterator[Repository | None]:
         yield repository
 
 
-def version(book: Book, number: int) -> Version | None:
+def version(book: Book, number: int) -> BackupVersion | None:
     if not (book.root / ".git").is_dir():
         return None
     with own_repository(book.root) as repository:
@@ -66,7 +66,7 @@ def version(book: Book, number: int) -> Version | None:
             return None
         paths = book.paths.commit(number), book.path_for(number)
         current = all(_holds(book, repository, commit, path) for path in paths)
-        return Version(_tag(number), commit.id.decode(), time_of(commit), current)
+        return BackupVersion(_tag(number), commit.id.decode(), time_of(commit), current)
 
 
 def _holds(book: Book, repository: Repository, commit: Commit, path: Path) -> bool:
@@ -78,7 +78,7 @@ def _holds(book: Book, repository: Repository, commit: Commit, path: Path) -> bo
     return not path.exists() or not fence.admits(path) or Ignored(book.root)(name)
 
 
-def back_up(book: Book, number: int = 0) -> Version:
+def back_up(book: Book, number: int = 0) -> BackupVersion:
     """Everything that changed goes in. With a chapter, its tag moves to its latest version."""
     from webnovel_tui.storage.git import repository as repositories
     from webnovel_tui.storage.git.worktree import IGNORED, stage
@@ -103,7 +103,7 @@ def back_up(book: Book, number: int = 0) -> Version:
         commit = record(repository, repositories.HEAD, tree, message)
         if number:
             repository.point(tag_ref(number), commit.id)
-        return Version(_tag(number) if number else "", commit.id.decode(), time_of(commit), True)
+        return BackupVersion(_tag(number) if number else "", commit.id.decode(), time_of(commit), True)
 
 
 def _mend_head(book: Book, repository: Repository) -> None:

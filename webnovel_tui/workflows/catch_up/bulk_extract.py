@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
@@ -27,13 +27,13 @@ _KNOWN_TOKENS = 1000
 _FAILURES_IN_A_ROW = 3
 
 
-class _Asked(Open):
+class _Asked(OpenModel):
     first: int
     last: int
 
 
 @dataclass
-class Outcome:
+class ExtractOutcome:
     spent: Total
     read: list[int] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
@@ -58,7 +58,7 @@ def _is_unread(row: ChapterRow | None) -> bool:
     return bool(row and row.imported and row.characters and not row.summary and not row.attempt)
 
 
-def unread(project: Project, first: int | None = None, last: int | None = None) -> list[int]:
+def unextracted(project: Project, first: int | None = None, last: int | None = None) -> list[int]:
     if first is not None and last is not None and first > last:
         raise UsageError("catchup.backwards", first=first, last=last)
     written = project.book.chapters()
@@ -70,7 +70,7 @@ def interrupted(project: Project) -> list[int]:
     """What is still unread of the range that was last asked for."""
     with suppress(UserError):  # Only a convenience: the author can choose the range again.
         asked = files.read_model(_Asked, project.book.paths.cache / _ASKED)
-        return unread(project, asked.first, asked.last)
+        return unextracted(project, asked.first, asked.last)
     return []
 
 
@@ -93,7 +93,9 @@ def estimate(project: Project, numbers: Sequence[int], job: Job) -> Total:
     return gateway.forecast(ROLE, round(prose_in_all + around * len(numbers)), calls[0].size * len(numbers))
 
 
-def catch_up(project: Project, numbers: Sequence[int], job: Job, cap: Cap | str | None = None) -> Outcome:
+def catch_up(
+    project: Project, numbers: Sequence[int], job: Job, cap: Cap | str | None = None
+) -> ExtractOutcome:
     """To resume after any stop, call it again: `unread` is what remains."""
 
     def warnings_only(event: Event) -> None:
@@ -108,7 +110,7 @@ def catch_up(project: Project, numbers: Sequence[int], job: Job, cap: Cap | str 
     if numbers:
         asked = _Asked(first=numbers[0], last=numbers[-1])
         files.write_json(project.book.paths.cache / _ASKED, asked, durable=False)
-    outcome, failures = Outcome(gateway.spent), 0
+    outcome, failures = ExtractOutcome(gateway.spent), 0
     for done, number in enumerate(numbers):
         task = Task(project, number, inner, shared_gateway=gateway)
         job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent.short), done, len(numbers))

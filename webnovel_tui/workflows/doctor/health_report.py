@@ -41,7 +41,7 @@ _COMMANDS |= {"pending": "resolve", "keywords_only": "search --semantic on", "no
 _COMMANDS |= {"duplicates": "merge --duplicates", "held": "query pending", "unused": "query pending"}
 
 
-class Finding(NamedTuple):
+class HealthFinding(NamedTuple):
     severity: Severity
     code: str
     message: str
@@ -54,12 +54,12 @@ class Finding(NamedTuple):
         return "replay" if self.code.startswith("store_") else _COMMANDS.get(self.code, "")
 
 
-def examine(root: Path, job: Job) -> list[Finding]:
+def examine(root: Path, job: Job) -> list[HealthFinding]:
     """The gravest first. Whatever is broken, the rest is still looked at."""
     try:
         book = Book(root)
     except UserError as error:
-        return [Finding("fault", error.key.partition(".")[2], str(error), path="book.toml")]
+        return [HealthFinding("fault", error.key.partition(".")[2], str(error), path="book.toml")]
     book.read_only = book.read_only or t("book.reading")
     with closing(Project(book, None)) as project:
         doctor = _Doctor(project, job)
@@ -78,7 +78,7 @@ def examine(root: Path, job: Job) -> list[Finding]:
     return sorted(doctor.findings.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def verdict(findings: list[Finding]) -> str:
+def verdict(findings: list[HealthFinding]) -> str:
     faults, warnings = (sum(f.severity == severity for f in findings) for severity in SEVERITIES[:2])
     return t(
         "doctor.faulty" if faults else "doctor.sound_but" if warnings else "doctor.sound",
@@ -91,14 +91,14 @@ class _Doctor:
     def __init__(self, project: Project, job: Job) -> None:
         self.project, self.book, self.paths, self.job = project, project.book, project.book.paths, job
         # By message, since one broken file fails every check that needs it.
-        self.findings: dict[str, Finding] = {}
+        self.findings: dict[str, HealthFinding] = {}
 
     def report(
         self, severity: Severity, code: str, number: int = 0, path: Path | None = None, **values: object
     ) -> None:
         where, label = self._inside(path), self.book.label(number) if number else ""
         message = t(f"doctor.{code}", chapter=label, path=where, **values)
-        self.findings.setdefault(message, Finding(severity, code, message, number, where))
+        self.findings.setdefault(message, HealthFinding(severity, code, message, number, where))
 
     def attempt(self, check: Callable[[], object], severity: Severity = "fault", number: int = 0) -> None:
         try:
@@ -106,7 +106,7 @@ class _Doctor:
         except Cancelled:
             raise
         except UserError as error:
-            found = Finding(
+            found = HealthFinding(
                 severity,
                 error.key.partition(".")[2],
                 str(error),
@@ -145,14 +145,16 @@ class _Doctor:
             self.report("fault", "record_lost", path=path)
         found = self.project.findings = inspect(book)[0]
         for words in found.questions(book):
-            self.findings[words] = Finding("fault", "question", words)
+            self.findings[words] = HealthFinding("fault", "question", words)
         for file in found.damaged:
             words = str(book.damage_error(file.number))
-            self.findings[words] = Finding("fault", "damaged_chapter", words, file.number, book.name_of(file))
+            self.findings[words] = HealthFinding(
+                "fault", "damaged_chapter", words, file.number, book.name_of(file)
+            )
         if found.survey.moves and not found.questions(book):
             self._summarise("warning", "renumbered", sorted(found.survey.moves.values()))
         for words in replace(found, damaged=[], missing=[]).notices(book):
-            self.findings[words] = Finding("warning", "notice", words)
+            self.findings[words] = HealthFinding("warning", "notice", words)
         for item in recycle_bin.of_chapters(self.project):
             if item.kind != "damaged" and item.number not in found.missing:
                 self.report("warning", "in_bin", item.number, what=item.words)
@@ -200,7 +202,7 @@ class _Doctor:
             if (paths.knowledge / table.file).exists():
                 self.attempt(partial(tables.rows, table))
         for notice in tables.notices():
-            self.findings[notice] = Finding("warning", "craft_table", notice)
+            self.findings[notice] = HealthFinding("warning", "craft_table", notice)
         if (
             (path := book.root / ".env").is_file()
             and fence.admits(path)
@@ -218,7 +220,7 @@ class _Doctor:
         else:
             self.report("note", "foreign", found=plan.found())
         for warning in plan.warnings:
-            self.findings[warning] = Finding("fault", "old_record", warning)
+            self.findings[warning] = HealthFinding("fault", "old_record", warning)
 
     def record(self) -> None:
         project, written = self.project, self.book.chapters()

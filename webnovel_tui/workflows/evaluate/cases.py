@@ -48,7 +48,7 @@ def labels() -> dict[int, ChapterLabels]:
     return {one.number: one for one in files.validate(_Labels, files.read_toml(path), path).chapters}
 
 
-class Plant(BaseModel):
+class PlantedContradiction(BaseModel):
     kind: str
     chapter: int
     after: str
@@ -67,15 +67,15 @@ class Plant(BaseModel):
         )
 
 
-class Riddle(BaseModel):
+class DisambiguationCase(BaseModel):
     text: str
     who: str
     rival: str
 
 
 class Cases(BaseModel):
-    plants: list[Plant]
-    riddles: list[Riddle]
+    plants: list[PlantedContradiction]
+    riddles: list[DisambiguationCase]
 
 
 def load() -> Cases:

@@ -18,7 +18,13 @@ from webnovel_tui.llm.gateway import Call, Gateway, ModelError, Total
 from webnovel_tui.llm.settings import role_label
 from webnovel_tui.storage import files, userdirs
 from webnovel_tui.workflows.evaluate import cases
-from webnovel_tui.workflows.evaluate.cases import KINDS, ChapterLabels, Kind, Plant, Riddle
+from webnovel_tui.workflows.evaluate.cases import (
+    KINDS,
+    ChapterLabels,
+    DisambiguationCase,
+    Kind,
+    PlantedContradiction,
+)
 from webnovel_tui.workflows.evaluate.scoring import Mistake, Reading, Tally, compare
 from webnovel_tui.workflows.init import demo
 from webnovel_tui.workflows.ledger import commit_actions
@@ -55,7 +61,7 @@ class Report:
     cost: Total | None = None
 
 
-class Trial(NamedTuple):
+class EvaluationCall(NamedTuple):
     call: Callable[[], tuple[Call, Any]]
     run: Callable[[], None]
 
@@ -64,26 +70,26 @@ class Evaluation:
     def __init__(self, project: Project, gateway: Gateway, parts: Sequence[str], chapters: range) -> None:
         self.project, self.gateway = project, gateway
         self.report = Report({PARTS[part]: gateway.model(PARTS[part]) for part in parts})
-        known, labels, self.trials = cases.load(), cases.labels(), list[Trial]()
+        known, labels, self.trials = cases.load(), cases.labels(), list[EvaluationCall]()
         for number in chapters:
             task, text = self._task(number), project.book.text(number)
             if "extraction" in parts:
                 self.trials.append(
-                    Trial(
+                    EvaluationCall(
                         partial(extract.call, task, text), partial(self._extract, task, text, labels[number])
                     )
                 )
             if "review" in parts:
                 self.trials.append(
-                    Trial(partial(model_review.call, task, text), partial(self._clean, task, text))
+                    EvaluationCall(partial(model_review.call, task, text), partial(self._clean, task, text))
                 )
                 for plant in (plant for plant in known.plants if plant.chapter == number):
                     ask = partial(model_review.call, task, plant.into(text))
-                    self.trials.append(Trial(ask, partial(self._planted, task, plant)))
+                    self.trials.append(EvaluationCall(ask, partial(self._planted, task, plant)))
         for riddle in known.riddles if "disambiguation" in parts else ():
             task = self._task(demo.CHAPTER)
             self.trials.append(
-                Trial(partial(extract.call, task, riddle.text), partial(self._riddle, task, riddle))
+                EvaluationCall(partial(extract.call, task, riddle.text), partial(self._riddle, task, riddle))
             )
 
     def _task(self, number: int) -> Task:
@@ -117,14 +123,14 @@ class Evaluation:
     def _extract(self, task: Task, text: str, labels: ChapterLabels) -> None:
         self.report.mistakes += compare(self._read(task, text), labels, self.report.tallies)
 
-    def _riddle(self, task: Task, riddle: Riddle) -> None:
+    def _riddle(self, task: Task, riddle: DisambiguationCase) -> None:
         read = self._read(task, riddle.text)
         who, rival = read.name(riddle.who), read.name(riddle.rival)
         named = read.appearing & {who, rival}
         self.report.riddles.add(named == {who}, bool(named), 1)
 
     def _contradictions(self, task: Task, text: str) -> list[Issue] | None:
-        judged = self._attempt(partial(model_review.judge, task, text))
+        judged = self._attempt(partial(model_review.ask_reviewer, task, text))
         if judged is None:
             return None
         return [one for one in judged.issues if one.open and one.category not in _NOT_CONTRADICTIONS]
@@ -134,7 +140,7 @@ class Evaluation:
             self.report.clean_chapters += 1
             self.report.false_alarms += sum(issue.severity in ("high", "critical") for issue in issues)
 
-    def _planted(self, task: Task, plant: Plant) -> None:
+    def _planted(self, task: Task, plant: PlantedContradiction) -> None:
         text = plant.into(task.text)
         by_rules = [issue for issue in review_step.rule_issues(task, text) if issue.category == "continuity"]
         caught, ruled = (

@@ -36,7 +36,7 @@ class Tally:
         return self.right / self.wanted if self.wanted else None
 
 
-class Claim(NamedTuple):
+class ScoredFact(NamedTuple):
     """A booked fact, reduced to what a label says."""
 
     kind: Kind
@@ -72,9 +72,9 @@ class Reading:
         found = self._ledger.roster.find(name, self.number) or self._ledger.roster.find(name)
         return found[0].name if len(found) == 1 else name
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[ScoredFact]:
         """Of an attribute with one value only the last counts, and nothing counts that was known already."""
-        claims: dict[object, Claim | None] = {}
+        claims: dict[object, ScoredFact | None] = {}
         for fact in self._facts:
             for claim in self._claims(fact):
                 single = isinstance(fact, kinds.State) and fact.attribute.fold == "one"
@@ -82,34 +82,36 @@ class Reading:
                 claims[slot] = None if self._known(fact) else claim
         return [claim for claim in claims.values() if claim]
 
-    def _claims(self, fact: kinds.Fact) -> Iterator[Claim]:
+    def _claims(self, fact: kinds.Fact) -> Iterator[ScoredFact]:
         who = self.name(fact.subject)
         match fact:
             case kinds.Appearance():
-                yield Claim("entities", who)
+                yield ScoredFact("entities", who)
             case kinds.State():
                 ended = ended_by(fact) if fact.attribute.fold == "several" else None
                 value = self.name(fact.value) if fact.attribute.names_entity else fact.value
                 words = WORDS[fact.fate] if fact.fate else ended or f"{value} {fact.detail}".strip()
-                yield Claim("state_changes", who, fact.attribute.name, words, ends=ended is not None)
+                yield ScoredFact("state_changes", who, fact.attribute.name, words, ends=ended is not None)
             case kinds.Relation():
-                yield Claim("relationships", who, self.name(fact.other), fact.type, ends=fact.op == "remove")
+                yield ScoredFact(
+                    "relationships", who, self.name(fact.other), fact.type, ends=fact.op == "remove"
+                )
             case kinds.AccountEntry():
                 if fact.change is not None:
-                    yield Claim("accounts", who, fact.unit, written(fact.change, signed=True))
+                    yield ScoredFact("accounts", who, fact.unit, written(fact.change, signed=True))
                 if fact.balance is not None:
-                    yield Claim("accounts", who, fact.unit, f"={written(fact.balance)}")
+                    yield ScoredFact("accounts", who, fact.unit, f"={written(fact.balance)}")
             case kinds.Secret():
-                yield Claim("secrets", "", "lie" if fact.true is False else "secret", fact.content)
+                yield ScoredFact("secrets", "", "lie" if fact.true is False else "secret", fact.content)
             case kinds.Knowledge():
-                yield Claim("knowledge", who, "", fact.content, ends=fact.ended)
+                yield ScoredFact("knowledge", who, "", fact.content, ends=fact.ended)
             case kinds.ThreadStep():
                 step = "open" if fact.opens else "close" if fact.ends else "advance"
-                yield Claim("threads", "", step, fact.content or fact.subject)
+                yield ScoredFact("threads", "", step, fact.content or fact.subject)
             case kinds.Alias():
-                yield Claim("aliases", who, "", fact.name)
+                yield ScoredFact("aliases", who, "", fact.name)
             case kinds.Merge():
-                yield Claim("aliases", self.name(fact.into), "", who)
+                yield ScoredFact("aliases", self.name(fact.into), "", who)
             case kinds.Introduction() | kinds.DebtStep():
                 pass  # An entity is scored where it appears, and no model books a debt.
             case _:
@@ -142,7 +144,7 @@ def paraphrases(given: str, wanted: str) -> bool:
     return min(len(first), len(second)) > 3 and likeness(first, second) >= _ALIKE
 
 
-def _matches(claim: Claim, label: Label, reading: Reading) -> bool:
+def _matches(claim: ScoredFact, label: Label, reading: Reading) -> bool:
     def among(name: str, names: str) -> bool:
         return name in (reading.name(one) for one in names.split("|"))
 

@@ -14,10 +14,18 @@ from webnovel_tui.knowledge.registry import ROUTES, SUMMARY, TABLES, Row, values
 from webnovel_tui.knowledge.search import words, written_for
 from webnovel_tui.llm.gateway import Call, Gateway, ModelError
 from webnovel_tui.reasoning.collect import suggestions
-from webnovel_tui.reasoning.route import GENERAL, Route, canonical_of, route
+from webnovel_tui.reasoning.route import GENERAL, GenreRoute, canonical_of, route
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.init.draft import Draft
-from webnovel_tui.workflows.init.questions import BY_KEY, BY_LABEL, COUNTS, Answers, Question, asked_in, given
+from webnovel_tui.workflows.init.questions import (
+    BY_KEY,
+    BY_LABEL,
+    COUNTS,
+    Answers,
+    WizardQuestion,
+    asked_in,
+    given,
+)
 from webnovel_tui.workflows.plan.additions import Text
 from webnovel_tui.workflows.plan.prompt_material import ROLE, genre_notes
 
@@ -42,7 +50,7 @@ def _from_profile(tables: Library, genres: Iterable[str], kind: str) -> list[Ide
     ]
 
 
-def _premises(tables: Library, found: Route, inspiration: str) -> list[Idea]:
+def _premises(tables: Library, found: GenreRoute, inspiration: str) -> list[Idea]:
     """With no genre yet, every genre's, those nearest the author's words first."""
     genres = found.settings if found.typed else dict.fromkeys(map(canonical_of, tables.rows(ROUTES)))
     ideas = [
@@ -104,7 +112,7 @@ def _casts(heroes: list[Row], villains: list[Row], names: list[str]) -> list[Ide
     ]
 
 
-def shape(name: str, asked: Iterable[Question], /, **more: Any) -> type[BaseModel]:
+def shape(name: str, asked: Iterable[WizardQuestion], /, **more: Any) -> type[BaseModel]:
     """The reply that answers these questions."""
     fields = {q.key: (Text, "") for q in asked}
     made: type[BaseModel] = create_model(name, **more, **fields)  # type: ignore[call-overload]

@@ -18,7 +18,7 @@ _NAMES = ("title", "genre", "protagonist")
 
 
 @dataclass(frozen=True)
-class Question:
+class WizardQuestion:
     step: str
     key: str
     label: str
@@ -38,48 +38,48 @@ class Question:
 
 
 QUESTIONS = (
-    Question("start", "inspiration", "灵感", 5),
-    Question("story", "title", "书名"),
-    Question("story", "genre", "题材"),
-    Question("story", "one_liner", "一句话故事", 2),
-    Question("story", "core_conflict", "核心冲突", 2),
-    Question("story", "chapters", "总章数"),
-    Question("story", "chapter_characters", "每章字数"),
-    Question("story", "target_reader", "目标读者"),
-    Question("story", "platform", "平台"),
-    Question("cast", "protagonist", "姓名"),
-    Question("cast", "protagonist_desire", "欲望"),
-    Question("cast", "protagonist_flaw", "主角缺陷"),
-    Question("cast", "co_protagonists", "其他主角"),
-    Question("cast", "heroine_config", "感情线"),
-    Question("cast", "heroine_names", "感情对象"),
-    Question("cast", "minor_antagonist", "小反派"),
-    Question("cast", "middle_antagonist", "中反派"),
-    Question("cast", "major_antagonist", "大反派"),
-    Question("edge", "golden_finger_type", "金手指类型"),
-    Question("edge", "golden_finger_name", "金手指名称"),
-    Question("edge", "golden_finger_style", "表现方式", 2),
-    Question("edge", "gf_visibility", "谁知道"),
-    Question("edge", "gf_irreversible_cost", "代价与限制", 2),
-    Question("edge", "gf_growth", "成长节奏"),
-    Question("world", "world_scale", "世界规模"),
-    Question("world", "power_system_type", "力量体系"),
-    Question("world", "cultivation_chain", "等级体系"),
-    Question("world", "factions", "势力", 2),
-    Question("world", "social_class", "社会阶层"),
-    Question("world", "resource_distribution", "资源分配"),
-    Question("world", "currency_system", "货币"),
-    Question("twist", "core_selling_points", "卖点"),
-    Question("twist", "anti_trope", "反套路"),
-    Question("twist", "hard_constraints", "硬约束", 3),
-    Question("twist", "antagonist_mirror", "反派镜像"),
-    Question("twist", "opening_hook", "开篇钩子", 2),
+    WizardQuestion("start", "inspiration", "灵感", 5),
+    WizardQuestion("story", "title", "书名"),
+    WizardQuestion("story", "genre", "题材"),
+    WizardQuestion("story", "one_liner", "一句话故事", 2),
+    WizardQuestion("story", "core_conflict", "核心冲突", 2),
+    WizardQuestion("story", "chapters", "总章数"),
+    WizardQuestion("story", "chapter_characters", "每章字数"),
+    WizardQuestion("story", "target_reader", "目标读者"),
+    WizardQuestion("story", "platform", "平台"),
+    WizardQuestion("cast", "protagonist", "姓名"),
+    WizardQuestion("cast", "protagonist_desire", "欲望"),
+    WizardQuestion("cast", "protagonist_flaw", "主角缺陷"),
+    WizardQuestion("cast", "co_protagonists", "其他主角"),
+    WizardQuestion("cast", "heroine_config", "感情线"),
+    WizardQuestion("cast", "heroine_names", "感情对象"),
+    WizardQuestion("cast", "minor_antagonist", "小反派"),
+    WizardQuestion("cast", "middle_antagonist", "中反派"),
+    WizardQuestion("cast", "major_antagonist", "大反派"),
+    WizardQuestion("edge", "golden_finger_type", "金手指类型"),
+    WizardQuestion("edge", "golden_finger_name", "金手指名称"),
+    WizardQuestion("edge", "golden_finger_style", "表现方式", 2),
+    WizardQuestion("edge", "gf_visibility", "谁知道"),
+    WizardQuestion("edge", "gf_irreversible_cost", "代价与限制", 2),
+    WizardQuestion("edge", "gf_growth", "成长节奏"),
+    WizardQuestion("world", "world_scale", "世界规模"),
+    WizardQuestion("world", "power_system_type", "力量体系"),
+    WizardQuestion("world", "cultivation_chain", "等级体系"),
+    WizardQuestion("world", "factions", "势力", 2),
+    WizardQuestion("world", "social_class", "社会阶层"),
+    WizardQuestion("world", "resource_distribution", "资源分配"),
+    WizardQuestion("world", "currency_system", "货币"),
+    WizardQuestion("twist", "core_selling_points", "卖点"),
+    WizardQuestion("twist", "anti_trope", "反套路"),
+    WizardQuestion("twist", "hard_constraints", "硬约束", 3),
+    WizardQuestion("twist", "antagonist_mirror", "反派镜像"),
+    WizardQuestion("twist", "opening_hook", "开篇钩子", 2),
 )
 BY_KEY = {question.key: question for question in QUESTIONS}
 BY_LABEL = {question.label: question for question in QUESTIONS}
 
 
-def asked_in(step: str) -> list[Question]:
+def asked_in(step: str) -> list[WizardQuestion]:
     return [question for question in QUESTIONS if question.step == step]
 
 
@@ -93,7 +93,7 @@ def count_in(answer: str) -> int | None:
     return parse_number(figure) if 0 < len(figure) < 12 else None
 
 
-def check(question: Question, answer: str) -> None:
+def check(question: WizardQuestion, answer: str) -> None:
     answer = answer.strip()
     limit = MAX_NAME if question.required else MAX_INSPIRATION if question.step == "start" else MAX_ANSWER
     if question.required and not answer:
@@ -108,5 +108,5 @@ def check(question: Question, answer: str) -> None:
             raise UsageError("init.out_of_range", what=question.wording, low=low, high=high)
 
 
-def given(answers: Mapping[str, str]) -> list[tuple[Question, str]]:
+def given(answers: Mapping[str, str]) -> list[tuple[WizardQuestion, str]]:
     return [(question, answers[question.key]) for question in QUESTIONS if answers.get(question.key)]

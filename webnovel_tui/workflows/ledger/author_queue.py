@@ -18,7 +18,7 @@ from webnovel_tui.facts.threads import Thread
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Unused
 from webnovel_tui.projections.duplicates import Duplicates, probable_duplicates
-from webnovel_tui.projections.ledger import Ledger, Question
+from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.workflows.ledger import ruling_actions
 from webnovel_tui.workflows.project import Project
 
@@ -51,8 +51,8 @@ class UnusedRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Waiting:
-    names: list[Question]
+class AuthorQueue:
+    names: list[NameQuestion]
     orphans: list[ruling_actions.Placed]
     held: list[Fact]
     # Facts that refer to a loop, promise, rule or secret which cannot be told.
@@ -65,10 +65,10 @@ class Waiting:
         return sum(map(len, vars(self).values()))
 
 
-def waiting(project: Project) -> Waiting:
+def waiting(project: Project) -> AuthorQueue:
     ledger, dismissed = project.ledger, project.rulings.dismissed()
     unused = (UnusedRow(number, Unused.model_validate(row)) for number, row in ledger.notes("unused"))
-    return Waiting(
+    return AuthorQueue(
         names=ledger.questions(),
         orphans=ruling_actions.orphans(project),
         # An unproved appearance changes nothing that a later chapter needs. The commit pane lists it.

@@ -41,7 +41,7 @@ class Card(NamedTuple):
     more: bool
 
 
-class Occurrence(NamedTuple):
+class NameUse(NamedTuple):
     chapter: int
     line: int
     column: int
@@ -93,7 +93,7 @@ def _texts(project: Project, names: Collection[str], job: Job) -> Iterator[tuple
     return (each for each in project.book.texts(job) if any(name in each[1] for name in names))
 
 
-def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[Occurrence]:
+def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[NameUse]:
     """Under every name that it ever has. A longer name that holds one of them is someone else."""
     roster = project.ledger.roster
     if not (entity := roster.entity(entity_id)):
@@ -105,7 +105,7 @@ def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[Occurren
                 start = text.rfind("\n", 0, mention.start) + 1
                 lead = max(start, *(text.rfind(stop, start, mention.start) + 1 for stop in "。！？"))
                 sentence = next(sentences(text[lead : mention.end + 80].lstrip("#”」")), mention.text)
-                yield Occurrence(
+                yield NameUse(
                     number, text.count("\n", 0, start) + 1, mention.start - start, mention.text, sentence
                 )
 

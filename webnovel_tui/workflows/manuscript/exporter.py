@@ -13,7 +13,7 @@ from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import extras, headings, markdown
-from webnovel_tui.manuscript.edition import Edition, Section
+from webnovel_tui.manuscript.edition import Edition, EditionSection
 from webnovel_tui.storage import files
 from webnovel_tui.text import prose
 
@@ -36,14 +36,14 @@ class Exported:
     characters: int
 
 
-def section(book: Book, number: int, written: str) -> Section:
+def section(book: Book, number: int, written: str) -> EditionSection:
     """A chapter's heading and its prose. The heading is its first line, if that is one."""
     top, _, rest = written.lstrip("\n").partition("\n")
     marked = markdown.HEADING.fullmatch(top.strip())
     plain = headings.parse(top)
     if marked or (plain and plain.weight == 5 and plain.family in ("章", "special")):
-        return Section((marked[2] if marked else top).strip(), rest.strip("\n").rstrip())
-    return Section(book.heading(number).removeprefix("# "), written.strip("\n").rstrip())
+        return EditionSection((marked[2] if marked else top).strip(), rest.strip("\n").rstrip())
+    return EditionSection(book.heading(number).removeprefix("# "), written.strip("\n").rstrip())
 
 
 def finished_text(book: Book, number: int) -> str:
@@ -110,18 +110,18 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
     return Exported(out, min(chapters), max(chapters), len(chapters), characters)
 
 
-def _sections(book: Book, chapters: dict[int, Section], from_the_start: bool) -> list[Section]:
+def _sections(book: Book, chapters: dict[int, EditionSection], from_the_start: bool) -> list[EditionSection]:
     front = _kept(extras.front(book.root)) if from_the_start else ""
-    sections = [Section("", front)] if front else []
+    sections = [EditionSection("", front)] if front else []
     config, current = book.config, None
     for number, chapter in chapters.items():
         volume = config.planned_volume(number)
         heading = _volume_heading(volume) if volume else ""
         if volume and heading and volume is not current:
             opening = _kept(extras.front(book.root, volume.number)) if number == volume.first else ""
-            sections.append(Section(heading, opening))
+            sections.append(EditionSection(heading, opening))
         current = volume
-        sections.append(Section(chapter.heading, chapter.body, 2 if heading else 1))
+        sections.append(EditionSection(chapter.heading, chapter.body, 2 if heading else 1))
     return sections
 
 

@@ -10,7 +10,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.manuscript import source
-from webnovel_tui.manuscript.file_plan import Shelf, arrange
+from webnovel_tui.manuscript.file_plan import FilePlan, arrange
 from webnovel_tui.manuscript.split import Split
 from webnovel_tui.reasoning.route import route
 from webnovel_tui.storage import files
@@ -61,7 +61,7 @@ def place_of(split: Split, number: int) -> int:
     return number
 
 
-def make_book(split: Split, folder: Path, details: Details, job: Job) -> Shelf:
+def make_book(split: Split, folder: Path, details: Details, job: Job) -> FilePlan:
     check_target(folder)
     shelf = arrange(split)
     if not shelf.chapters:
@@ -79,7 +79,7 @@ def make_book(split: Split, folder: Path, details: Details, job: Job) -> Shelf:
     return shelf
 
 
-def _settings(details: Details, shelf: Shelf, job: Job) -> dict[str, object]:
+def _settings(details: Details, shelf: FilePlan, job: Job) -> dict[str, object]:
     info = {"title": details.title, "author": details.author, "protagonist": details.protagonist}
     info = {key: value for key, value in info.items() if value}
     if details.genre:

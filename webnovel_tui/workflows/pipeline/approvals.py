@@ -9,7 +9,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.pipeline import morning_queue, review_results, rewrite_stage, unattended
-from webnovel_tui.workflows.pipeline.review_results import Look
+from webnovel_tui.workflows.pipeline.review_results import SecondReview
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import brief_step, review_step
 from webnovel_tui.workflows.write.task import Task
@@ -17,7 +17,7 @@ from webnovel_tui.workflows.write.task import Task
 MAX_NOTE = 2000
 
 
-def open_findings(task: Task, look: Look) -> list[Issue]:
+def open_findings(task: Task, look: SecondReview) -> list[Issue]:
     """Of both reviews, the gravest first, without the slips that the editor underlines anyway."""
     latest = review_results.findings(task, look) or review_step.current(task)
     review = latest.review if isinstance(latest, review_step.Verdict) else latest

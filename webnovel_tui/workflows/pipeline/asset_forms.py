@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.assets import Binding, World, WritingAssets
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.llm.money import written_number
 from webnovel_tui.projections.writers import resources
@@ -27,19 +27,19 @@ FIELDS = {
     "factions": ("name", "goal"),
     "claims": ("name", "owner", "status", "risk"),
 }
-_MODELS: dict[str, type[Open]] = {
-    "features": assets.Feature,
-    "feedback": assets.Passage,
-    "samples": assets.Passage,
-    "places": assets.Place,
-    "routes": assets.Route,
+_MODELS: dict[str, type[OpenModel]] = {
+    "features": assets.StyleFeature,
+    "feedback": assets.AssetPassage,
+    "samples": assets.AssetPassage,
+    "places": assets.MapPlace,
+    "routes": assets.MapRoute,
     "factions": assets.Faction,
 }
 _SPAN = re.compile(rf"第?\s*({NUMBER})\s*章?\s*(?:[-－—~～到至]\s*第?\s*({NUMBER})\s*章?)?")
 _VOLUME = re.compile(rf"第?\s*({NUMBER})\s*卷|vol(?:ume)?\s*(\d+)", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class AssetEntry(NamedTuple):
     shelf: str
     # The record as it was read, by which it is found again. None for a new one.
     item: Any = None
@@ -85,9 +85,9 @@ def _shown(value: object) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def entries(project: Project) -> dict[str, list[Entry]]:
+def entries(project: Project) -> dict[str, list[AssetEntry]]:
     kept, world = project.book.writing_assets(), project.book.world()
-    found: dict[str, list[Entry]] = {shelf: [] for shelf in FIELDS}
+    found: dict[str, list[AssetEntry]] = {shelf: [] for shelf in FIELDS}
     for shelf in _MODELS:
         for item in getattr(kept if shelf in WritingAssets.model_fields else world, shelf):
             values = {name: _shown(getattr(item, name, "")) for name in FIELDS[shelf]}
@@ -95,9 +95,11 @@ def entries(project: Project) -> dict[str, list[Entry]]:
                 values |= {"rules": values["rules"] or item.description, "scope": _scope(kept, item.id)}
             elif shelf == "routes":
                 values |= {name: world.place_name(values[name]) for name in ("start", "end")}
-            found[shelf].append(Entry(shelf, item, values))
+            found[shelf].append(AssetEntry(shelf, item, values))
     for claim in resources.claims(project.ledger):
-        found["claims"].append(Entry("claims", claim["id"], {name: claim[name] for name in FIELDS["claims"]}))
+        found["claims"].append(
+            AssetEntry("claims", claim["id"], {name: claim[name] for name in FIELDS["claims"]})
+        )
     return found
 
 
@@ -118,14 +120,14 @@ def parsed(values: Values) -> dict[str, Any]:
     return data
 
 
-def save(project: Project, entry: Entry, values: Values | None) -> None:
+def save(project: Project, entry: AssetEntry, values: Values | None) -> None:
     """With no values, it is removed. A field that is unchanged, or in no form, stays as it is."""
     project.book.require_writable()
     changed = values and {name: value for name, value in values.items() if value != entry.values.get(name)}
     if entry.shelf == "claims":
         return _save_claim(project, entry, changed)
     paths, stylistic = project.book.paths, entry.shelf in WritingAssets.model_fields
-    model: type[Open] = WritingAssets if stylistic else World
+    model: type[OpenModel] = WritingAssets if stylistic else World
     with assets.editing(model, paths.assets if stylistic else paths.world) as kept:
         items = getattr(kept, entry.shelf)
         if entry.item is None:
@@ -148,7 +150,7 @@ def save(project: Project, entry: Entry, values: Values | None) -> None:
             items.remove(item)
 
 
-def _save_claim(project: Project, entry: Entry, changed: Values | None) -> None:
+def _save_claim(project: Project, entry: AssetEntry, changed: Values | None) -> None:
     """As an edit to the file, which the ledger takes in as the author's rulings."""
     path = project.book.paths.resources
     with project.changing():

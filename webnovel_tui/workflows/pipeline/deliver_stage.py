@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Review
 from webnovel_tui.errors import UserError
@@ -20,16 +20,16 @@ from webnovel_tui.projections.index import ChapterRow
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.pipeline import morning_queue, overview_page, review_results
 from webnovel_tui.workflows.pipeline.options import Scope
-from webnovel_tui.workflows.pipeline.run_context import Shift
+from webnovel_tui.workflows.pipeline.run_context import RunContext
 from webnovel_tui.workflows.pipeline.state import Proof, hash_of
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.search.book_search import Finder
+from webnovel_tui.workflows.search.book_search import BookSearch
 from webnovel_tui.workflows.write.task import Task
 
 _FACTIONS = ("势力", "组织")
 
 
-class _Line(Open):
+class _Line(OpenModel):
     """The part of a log line that later runs rely on."""
 
     chapter_id: str
@@ -124,11 +124,11 @@ def prove(project: Project, scope: Scope) -> Proof:
     return proof
 
 
-def run(shift: Shift) -> None:
+def run(shift: RunContext) -> None:
     project, book, job = shift.project, shift.project.book, shift.job
     job.status(t("ledger.projecting"))
     project.sync(job)
-    finder = Finder(project, job)
+    finder = BookSearch(project, job)
     finder.refresh()
     try:
         finder.embed()
@@ -207,13 +207,13 @@ def _extend_world(project: Project, numbers: set[int]) -> None:
     book, ledger = project.book, project.ledger
     with assets.editing(assets.World, book.paths.world) as world:
         world.name = world.name or book.title
-        listed: list[assets.Place | assets.Faction] = [*world.places, *world.factions]
+        listed: list[assets.MapPlace | assets.Faction] = [*world.places, *world.factions]
         known = {word for each in listed for word in (each.id, each.name)}
         for entity in ledger.roster.entities():
             if entity.chapter in numbers and not known & {entity.id, entity.name}:
                 entry = {"id": entity.id, "name": entity.name, "description": entity.desc}
                 if entity.type == PLACE:
-                    world.places.append(assets.Place.model_validate(entry))
+                    world.places.append(assets.MapPlace.model_validate(entry))
                 elif entity.type in _FACTIONS:
                     world.factions.append(assets.Faction.model_validate(entry))
         hero = ledger.roster.protagonist()

@@ -11,26 +11,26 @@ from webnovel_tui.storage.layout import is_book
 from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.options import STAGES
 from webnovel_tui.workflows.pipeline.run import prove
-from webnovel_tui.workflows.pipeline.state import State
+from webnovel_tui.workflows.pipeline.state import PipelineState
 from webnovel_tui.workflows.project import Project
 
 
-class Standing(NamedTuple):
+class StageStatus(NamedTuple):
     stage: str
     # Drifted is marked as done, and is not. The last three wait for a run.
     status: Literal["verified", "drifted", "stale", "invalid", "pending"]
     details: list[str]
 
 
-def diagnose(root: Path, job: Job) -> list[Standing]:
+def diagnose(root: Path, job: Job) -> list[StageStatus]:
     if not (is_book(root) or states.path(root).exists()):
         raise UserError("book.not_a_book", path=root)
     state = states.load(root)
     with Project.reading(root, job, repair=False) if is_book(root) else nullcontext() as project:
-        return standings(project, state)
+        return stage_statuses(project, state)
 
 
-def standings(project: Project | None, state: State) -> list[Standing]:
+def stage_statuses(project: Project | None, state: PipelineState) -> list[StageStatus]:
     found = []
     for stage in (name for name in state.stages if name in STAGES):
         evidence = state.evidence.get(stage)
@@ -38,11 +38,11 @@ def standings(project: Project | None, state: State) -> list[Standing]:
             drift = [t("pipeline.no_evidence")]
             if evidence and evidence.status == "verified":
                 drift = evidence.drift(prove(project, state, stage, evidence.scope))
-            found.append(Standing(stage, "drifted" if drift else "verified", drift))
+            found.append(StageStatus(stage, "drifted" if drift else "verified", drift))
         elif evidence and evidence.status != "verified":
             found.append(
-                Standing(stage, evidence.status, [*filter(None, [evidence.message]), *evidence.missing])
+                StageStatus(stage, evidence.status, [*filter(None, [evidence.message]), *evidence.missing])
             )
         else:
-            found.append(Standing(stage, "pending", []))
+            found.append(StageStatus(stage, "pending", []))
     return found

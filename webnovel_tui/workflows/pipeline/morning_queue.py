@@ -7,11 +7,11 @@ from pydantic import Field
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import UserError
 
 
-class Morning(Open):
+class MorningQueue(OpenModel):
     """Chapters are named by their ids."""
 
     unread: list[str] = Field(default_factory=list)
@@ -25,13 +25,13 @@ def path(book: Book) -> Path:
     return book.paths.meta / "morning.json"
 
 
-def load(book: Book) -> Morning:
-    return assets.load(Morning, path(book))
+def load(book: Book) -> MorningQueue:
+    return assets.load(MorningQueue, path(book))
 
 
-def updating(book: Book) -> AbstractContextManager[Morning]:
+def updating(book: Book) -> AbstractContextManager[MorningQueue]:
     book.require_writable()
-    return assets.editing(Morning, path(book))
+    return assets.editing(MorningQueue, path(book))
 
 
 def mark(book: Book, number: int, *, unread: bool) -> None:

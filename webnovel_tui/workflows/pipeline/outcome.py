@@ -5,19 +5,19 @@ from collections.abc import Collection, Sequence
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
 from webnovel_tui.i18n import t
-from webnovel_tui.workflows.pipeline.diagnosis import Standing
-from webnovel_tui.workflows.pipeline.run_context import Progress
+from webnovel_tui.workflows.pipeline.diagnosis import StageStatus
+from webnovel_tui.workflows.pipeline.run_context import RunProgress
 
 _MOST_DETAILS = 20
 
 
-def ended(progress: Progress) -> str:
+def ended(progress: RunProgress) -> str:
     names = t("pipeline.separator").join(t(f"pipeline.stage_{stage}") for stage in progress.left_open)
     return t("pipeline.done_but", stages=names) if names else t("pipeline.all_done")
 
 
 def lines(
-    book: Book | None, progress: Progress, skipped: Sequence[str] = (), unread: Collection[int] = ()
+    book: Book | None, progress: RunProgress, skipped: Sequence[str] = (), unread: Collection[int] = ()
 ) -> list[str]:
     told = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
     if book:
@@ -28,7 +28,7 @@ def lines(
     return [*told, t("pipeline.to_read", chapters=listed(book, unread))] if book and unread else told
 
 
-def diagnosis(found: Sequence[Standing]) -> list[str]:
+def diagnosis(found: Sequence[StageStatus]) -> list[str]:
     told = []
     for one in found:
         told.append(

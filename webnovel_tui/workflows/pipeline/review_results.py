@@ -6,7 +6,7 @@ from pydantic import Field
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.commits.artifacts import Issue, Review
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
@@ -14,7 +14,7 @@ from webnovel_tui.workflows.write import waivers
 from webnovel_tui.workflows.write.task import Task
 
 
-class Look(Open):
+class SecondReview(OpenModel):
     # Its `reviewed_sha256` names the text for which it stands.
     review: Review | None = None
     report_sha256: str = ""
@@ -39,16 +39,16 @@ def report_path(book: Book, number: int) -> Path:
     return book.paths.reports / f"第{number}章复审报告.md"
 
 
-def load(book: Book, number: int) -> Look:
+def load(book: Book, number: int) -> SecondReview:
     try:
-        return assets.load(Look, path(book, number))
+        return assets.load(SecondReview, path(book, number))
     except UserError as error:
         if error.key == "book.unreadable":
             raise
-        return Look()  # A damaged record proves nothing, so the chapter is looked at again.
+        return SecondReview()  # A damaged record proves nothing, so the chapter is looked at again.
 
 
-def save(book: Book, number: int, look: Look) -> None:
+def save(book: Book, number: int, look: SecondReview) -> None:
     files.write_json(path(book, number), look.model_dump(exclude_defaults=True))
 
 
@@ -62,7 +62,7 @@ def is_serious(issue: Issue) -> bool:
     return issue.blocks or (issue.open and issue.source != "rule" and issue.severity in ("high", "critical"))
 
 
-def findings(task: Task, look: Look) -> Review | None:
+def findings(task: Task, look: SecondReview) -> Review | None:
     """The last word on the chapter as it is: the second look, or else the review that it was committed on."""
     review = look.of(sha := sha_of(task.book, task.number))
     if review is None and (commit := task.project.commits.latest(task.number)):
@@ -72,6 +72,6 @@ def findings(task: Task, look: Look) -> Review | None:
     return review
 
 
-def serious(task: Task, look: Look) -> list[Issue]:
+def serious(task: Task, look: SecondReview) -> list[Issue]:
     review = findings(task, look)
     return list(filter(is_serious, review.issues)) if review else []

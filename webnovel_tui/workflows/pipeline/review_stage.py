@@ -13,12 +13,12 @@ from webnovel_tui.storage import files
 from webnovel_tui.text.prose import body, shorten
 from webnovel_tui.workflows.pipeline import morning_queue, overview_page, review_results
 from webnovel_tui.workflows.pipeline.options import Scope
-from webnovel_tui.workflows.pipeline.review_results import Look
-from webnovel_tui.workflows.pipeline.run_context import Shift
+from webnovel_tui.workflows.pipeline.review_results import SecondReview
+from webnovel_tui.workflows.pipeline.run_context import RunContext
 from webnovel_tui.workflows.pipeline.state import Proof, hash_of
 from webnovel_tui.workflows.project import ChapterStatus, Project
 from webnovel_tui.workflows.write import model_review, review_report
-from webnovel_tui.workflows.write.task import Reviewed, Task
+from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
 SECONDS = 300
 _SEAM, _RECENT, _THREADS, _ECHOES = 500, 5, 5, 6
@@ -26,7 +26,7 @@ _SEAM, _RECENT, _THREADS, _ECHOES = 500, 5, 5, 6
 _DORMANT = 30
 
 
-class _Reply(model_review.Reply):
+class _Reply(model_review.ReviewReply):
     lesson: str = ""
 
 
@@ -69,7 +69,7 @@ def prove(project: Project, scope: Scope) -> Proof:
     return proof
 
 
-def run(shift: Shift) -> None:
+def run(shift: RunContext) -> None:
     book, chapters = shift.project.book, in_scope(shift.project, shift.options.scope)
     due = unseen(book, chapters)
     for number in sorted({status.number for status in chapters} - set(due)):
@@ -84,7 +84,7 @@ def run(shift: Shift) -> None:
         shift.job.warn(t("pipeline.nothing_to_review"))
     try:
         for task in shift.each(due, SECONDS):
-            record, lesson = judge(task, task.written())
+            record, lesson = review_with_neighbours(task, task.written())
             if lesson and any(issue.open and issue.severity != "low" for issue in record.issues):
                 assets.keep_passage(book.paths.assets, "feedback", lesson, task.number, "review")
             look = review_results.load(book, task.number)
@@ -95,7 +95,7 @@ def run(shift: Shift) -> None:
         summarise(shift.project)
 
 
-def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Reviewed, str]:
+def review_with_neighbours(task: Task, text: str, nodes: list[str] | None = None) -> tuple[ReviewRecord, str]:
     """One call. Also returns the lesson for later chapters, if there is one."""
     task.job.status(t("pipeline.looking", chapter=task.label))
     book, ledger, number = task.book, task.project.ledger, task.number
@@ -122,7 +122,7 @@ def judge(task: Task, text: str, nodes: list[str] | None = None) -> tuple[Review
     }
     call = replace(first, template="second_look", values=values, attempt=0)
     reply = task.gateway.structured(call, _Reply)
-    return model_review.judged(task, text, reply, facts, nodes or []), shorten(reply.lesson, 100)
+    return model_review.record_from_reply(task, text, reply, facts, nodes or []), shorten(reply.lesson, 100)
 
 
 def _in_brief(row: ChapterRow) -> str:
@@ -130,7 +130,7 @@ def _in_brief(row: ChapterRow) -> str:
     return shorten(row.summary, 100) + hook
 
 
-def as_review(record: Reviewed) -> Review:
+def as_review(record: ReviewRecord) -> Review:
     return Review(
         blocking_count=sum(issue.blocks for issue in record.issues),
         issues=record.issues,
@@ -140,7 +140,7 @@ def as_review(record: Reviewed) -> Review:
     )
 
 
-def keep(book: Book, number: int, look: Look) -> None:
+def keep(book: Book, number: int, look: SecondReview) -> None:
     """Save the look and write its report. A report that the author wrote in goes to history first."""
     if look.review:
         page = (

@@ -10,7 +10,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import body, count
 from webnovel_tui.workflows.pipeline import review_results, review_stage
 from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
-from webnovel_tui.workflows.write.task import Reviewed, Task
+from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
 # No edit to a sentence or two can answer these.
 _STRUCTURAL = ("pacing", "logic")
@@ -31,7 +31,7 @@ class _Trial(Task):
 class Revision:
     text: str
     # The review that lets it replace the chapter. Without one, `failure` says why not.
-    review: Reviewed | None = None
+    review: ReviewRecord | None = None
     failure: str = ""
 
 
@@ -51,7 +51,7 @@ def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -
         if fault := _fault(old, new, bool(note)):
             failed, whole = Revision(new, failure=fault), True
             continue
-        record, _ = review_stage.judge(task, new, nodes)
+        record, _ = review_stage.review_with_neighbours(task, new, nodes)
         left, missed = list(filter(review_results.is_serious, record.issues)), record.nodes.missed_nodes
         if not (left or missed):
             return Revision(new, record)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import PRE_REWRITE
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
@@ -14,20 +14,20 @@ from webnovel_tui.storage import files
 from webnovel_tui.workflows.backup import backup, second_copy
 from webnovel_tui.workflows.pipeline import morning_queue, review_results, review_stage, rewrite_rounds
 from webnovel_tui.workflows.pipeline.options import Scope
-from webnovel_tui.workflows.pipeline.review_results import Look
-from webnovel_tui.workflows.pipeline.run_context import Shift
+from webnovel_tui.workflows.pipeline.review_results import SecondReview
+from webnovel_tui.workflows.pipeline.run_context import RunContext
 from webnovel_tui.workflows.pipeline.state import Proof
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise.impact import impact
 from webnovel_tui.workflows.write import commit_step, draft_step, review_step
-from webnovel_tui.workflows.write.task import Reviewed, Take, Task
+from webnovel_tui.workflows.write.task import ReviewRecord, Take, Task
 
 SECONDS = 900
 
 
-class Case(NamedTuple):
+class RewriteCandidate(NamedTuple):
     number: int
-    look: Look
+    look: SecondReview
     issues: list[Issue]
     note: str
     # Why it is left alone: published or author. Empty if it may be rewritten.
@@ -39,12 +39,12 @@ class Case(NamedTuple):
         return bool(self.note) or any(issue.blocks for issue in self.issues)
 
 
-class _Passed(Open):
+class _Passed(OpenModel):
     """A rewrite that has passed review, kept until it is in the chapter, committed and backed up."""
 
     chapter_id: str
     old: str
-    review: Reviewed
+    review: ReviewRecord
     generated: bool
 
 
@@ -64,7 +64,7 @@ def _numbers(project: Project, scope: Scope) -> list[int]:
     return sorted(n for n in numbers if n and scope.holds(n) and book.chapter(n))
 
 
-def cases(project: Project, scope: Scope, sent_back_only: bool = False) -> list[Case]:
+def cases(project: Project, scope: Scope, sent_back_only: bool = False) -> list[RewriteCandidate]:
     """The chapters in scope that have serious findings, or that the author sent back."""
     book, said, found = project.book, morning_queue.load(project.book), []
     for number in _numbers(project, scope) if said.sent_back or not sent_back_only else ():
@@ -77,7 +77,7 @@ def cases(project: Project, scope: Scope, sent_back_only: bool = False) -> list[
         if note or (issues and look.rewritten != sha):
             ours = bool(row and row.origin == "model" and row.text_sha256 == sha)
             spared = "published" if book.published(number) else "author" * (not (ours or note or scope.named))
-            found.append(Case(number, look, issues, note, spared, look.failed == sha))
+            found.append(RewriteCandidate(number, look, issues, note, spared, look.failed == sha))
     return found
 
 
@@ -94,7 +94,7 @@ def prove(project: Project, scope: Scope) -> Proof:
     return proof
 
 
-def run(shift: Shift, sent_back_only: bool = False) -> None:
+def run(shift: RunContext, sent_back_only: bool = False) -> None:
     project, book = shift.project, shift.project.book
     scope = Scope() if sent_back_only else shift.options.scope
     found = cases(project, scope, sent_back_only)
@@ -123,7 +123,7 @@ def run(shift: Shift, sent_back_only: bool = False) -> None:
         raise NeedsAuthor("pipeline.rewrite_stuck", reasons=reasons, number=stuck[0].number)
 
 
-def _rewrite(shift: Shift, task: Task, named: bool) -> None:
+def _rewrite(shift: RunContext, task: Task, named: bool) -> None:
     book, number, options = task.book, task.number, shift.options
     # The author may have edited, accepted or published it since the stage began.
     case = next(iter(cases(task.project, Scope(first=number, last=number))), None)
@@ -164,7 +164,7 @@ def _keep_take(task: Task, text: str, role: str) -> Path:
     return draft_step.path_of(task, take)
 
 
-def finish_passed(shift: Shift) -> None:
+def finish_passed(shift: RunContext) -> None:
     """Each part may be done twice, so a run that was killed anywhere in here starts with it."""
     book = shift.project.book
     if not _passed_path(book).exists():

@@ -28,8 +28,8 @@ from webnovel_tui.workflows.pipeline import (
 from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.cocreate_stage import Ask
 from webnovel_tui.workflows.pipeline.options import Options, Scope
-from webnovel_tui.workflows.pipeline.run_context import Progress, Shift
-from webnovel_tui.workflows.pipeline.state import Proof, State
+from webnovel_tui.workflows.pipeline.run_context import RunContext, RunProgress
+from webnovel_tui.workflows.pipeline.state import PipelineState, Proof
 from webnovel_tui.workflows.project import Project
 
 _STAGES = {
@@ -47,7 +47,7 @@ _ROLES = {
 }
 
 
-def prove(project: Project | None, state: State, stage: str, scope: Scope) -> Proof:
+def prove(project: Project | None, state: PipelineState, stage: str, scope: Scope) -> Proof:
     if stage == "cocreate":
         return Proof(missing=[] if state.prompt.strip() else [t("pipeline.no_instruction")])
     if project is None:
@@ -66,13 +66,13 @@ class Pipeline:
         *,
         project: Project | None = None,
         ask: Ask | None = None,
-        progress: Progress | None = None,
+        progress: RunProgress | None = None,
     ) -> None:
         self.root, self.options, self.project, self.ask = root, options, project, ask
-        self.progress = progress or Progress()
+        self.progress = progress or RunProgress()
         self.job = self.progress.framed(job, lambda: self.gateway)
         self.gateway: Gateway = Gateway(root, self.job, run_cap=options.cap or None)
-        self.state = State()
+        self.state = PipelineState()
         self.skipped: list[str] = []
 
     def run(self) -> None:
@@ -113,9 +113,9 @@ class Pipeline:
             self.state = self._load()
             yield
 
-    def _load(self) -> State:
+    def _load(self) -> PipelineState:
         options = self.options
-        state = State() if options.restart else states.load(self.root)
+        state = PipelineState() if options.restart else states.load(self.root)
         if state.stages != list(options.stages):
             state.stages, state.completed, state.evidence = list(options.stages), [], {}
         state.request = replace(options, prompt="", restart=False, note=None)
@@ -126,7 +126,7 @@ class Pipeline:
             state.prompt = state.idea = given
         return state
 
-    def _check(self, state: State) -> None:
+    def _check(self, state: PipelineState) -> None:
         options, gateway = self.options, self.gateway
         stages, known = options.stages, [*gateway.settings.role_names, *ALIASES]
         if options.role not in known:
@@ -144,12 +144,14 @@ class Pipeline:
             if not gateway.available(role):
                 raise NeedsAuthor("llm.no_model", role=role_label(role))
 
-    def _shift(self) -> Shift:
+    def _shift(self) -> RunContext:
         if self.project is None:
             create_from_prompt(self.root, self.state.prompt, self.job, self.gateway)
             self.project = self._stack.enter_context(closing(Project(Book(self.root), None)))
             self.job.warn(t("pipeline.book_made", title=self.project.book.title, path=self.root))
-        return Shift(self.project, self.options, self.job, self.gateway, self.progress, self.state.prompt)
+        return RunContext(
+            self.project, self.options, self.job, self.gateway, self.progress, self.state.prompt
+        )
 
     def _catch_up(self) -> None:
         shift = self._shift()

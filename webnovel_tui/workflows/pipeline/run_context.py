@@ -16,7 +16,7 @@ from webnovel_tui.workflows.write.task import Task
 
 
 @dataclass
-class Progress:
+class RunProgress:
     """Any thread may read it, and ask for a pause."""
 
     stage: str = ""
@@ -71,12 +71,12 @@ class Progress:
 
 
 @dataclass
-class Shift:
+class RunContext:
     project: Project
     options: Options
     job: Job
     gateway: Gateway
-    progress: Progress
+    progress: RunProgress
     prompt: str = ""
 
     def task(self, number: int) -> Task:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
@@ -52,7 +52,7 @@ class Proof:
             self.missing.append(t("pipeline.changed" if sha else "pipeline.gone", path=name))
 
 
-class Evidence(Open):
+class Evidence(OpenModel):
     stage: str = ""
     status: Status = "invalid"
     checked_at: str = Field(default_factory=files.now)
@@ -70,12 +70,12 @@ class Evidence(Open):
         return [*proof.missing, *(t("pipeline.changed", path=name) for name in changed)]
 
 
-class Exchange(Open):
+class Answered(OpenModel):
     question: str = ""
     answer: str = ""
 
 
-class State(Open):
+class PipelineState(OpenModel):
     stages: list[str] = Field(default_factory=list)
     completed: list[str] = Field(default_factory=list)
     prompt: str = ""
@@ -83,7 +83,7 @@ class State(Open):
     evidence: dict[str, Evidence] = Field(default_factory=dict)
     # The prompt as it was given, and co-creation so far.
     idea: str = ""
-    dialogue: list[Exchange] = Field(default_factory=list)
+    dialogue: list[Answered] = Field(default_factory=list)
     # The last note from the command line, so that resuming does not give it to a second chapter.
     note: str | None = None
     # What the last run was asked, for the IDE to resume it. The command line goes by its own flags.
@@ -110,13 +110,13 @@ def path(root: Path) -> Path:
     return Layout(root).meta / "pipeline.json"
 
 
-def load(root: Path) -> State:
+def load(root: Path) -> PipelineState:
     try:
-        return assets.load(State, path(root))
+        return assets.load(PipelineState, path(root))
     except UserError as error:
         raise UserError("pipeline.broken_state", cause=error) from error
 
 
-def save(root: Path, state: State) -> None:
+def save(root: Path, state: PipelineState) -> None:
     state.updated_at = files.now()
     files.write_json(path(root), state)

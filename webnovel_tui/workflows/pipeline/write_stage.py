@@ -13,7 +13,7 @@ from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.pipeline import morning_queue, review_stage, rewrite_stage, unattended
 from webnovel_tui.workflows.pipeline.options import Options, Scope
-from webnovel_tui.workflows.pipeline.run_context import Shift
+from webnovel_tui.workflows.pipeline.run_context import RunContext
 from webnovel_tui.workflows.pipeline.state import Proof
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
 from webnovel_tui.workflows.plan.volume import last_chapter
@@ -115,7 +115,7 @@ def forecast(project: Project, gateway: Gateway, work: Mapping[str, Sized]) -> T
     return sum(each, Total(gateway.settings.currency))
 
 
-def run(shift: Shift) -> None:
+def run(shift: RunContext) -> None:
     project, scope = shift.project, shift.options.scope
     goal = Goal(project, scope)
     if not goal.last:
@@ -137,7 +137,7 @@ def run(shift: Shift) -> None:
         raise NeedsAuthor("pipeline.past_the_end", end=goal.end, wanted=scope.write_to)
 
 
-def _write(shift: Shift, task: Task) -> None:
+def _write(shift: RunContext, task: Task) -> None:
     row = task.project.ledger.chapter(task.number)
     booked = bool(row and row.status == "accepted")
     if not (booked or count(task.text) or task.book.filled_outline(task.number)):
@@ -157,7 +157,7 @@ def _marker(book: Book) -> Path:
     return book.paths.work / "pipeline-planning.txt"
 
 
-def _finish_interrupted(shift: Shift, goal: Goal) -> None:
+def _finish_interrupted(shift: RunContext, goal: Goal) -> None:
     book = shift.project.book
     if _marker(book).exists() and (number := files.read_text(_marker(book)).strip()).isdecimal():
         _plan(shift, int(number))
@@ -168,7 +168,7 @@ def _finish_interrupted(shift: Shift, goal: Goal) -> None:
             backup.back_up(book, latest)
 
 
-def _plan(shift: Shift, number: int) -> None:
+def _plan(shift: RunContext, number: int) -> None:
     """Outlines come a batch at a time, so that each batch knows the facts so far."""
     book = shift.project.book
     files.write_text(_marker(book), str(number))

@@ -10,7 +10,7 @@ from webnovel_tui.contracts.master import master_outline
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.tables import fill
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 # The model names a kind, never a file.
 _FILES = {"反派": "反派设计", "力量": "力量体系", "人物": "配角"}
@@ -34,7 +34,7 @@ class Anchor(BaseModel):
         return {"卷名": self.volume_name, "核心冲突": self.core_conflict, "卷末高潮": self.volume_end_climax}
 
 
-class Thread(BaseModel):
+class PlannedThread(BaseModel):
     content: Text
     buried_chapter: Text = ""
     payoff_chapter: Text = ""
@@ -49,7 +49,7 @@ class Setting(BaseModel):
 
 class Additions(BaseModel):
     next_volume_anchor: Anchor | None = None
-    foreshadow_writeback: list[Thread] = Field(default_factory=list)
+    foreshadow_writeback: list[PlannedThread] = Field(default_factory=list)
     settings: list[Setting] = Field(default_factory=list)
 
     def write_back(self, volume: int) -> dict[str, object]:
@@ -61,7 +61,7 @@ class Additions(BaseModel):
         }
 
 
-def _master(volume: Volume, additions: Additions) -> str:
+def _master(volume: VolumeFiles, additions: Additions) -> str:
     rows = [volume.head()]
     anchor = additions.next_volume_anchor
     if anchor and any(anchor.row().values()) and not volume.final:
@@ -76,7 +76,7 @@ def _master(volume: Volume, additions: Additions) -> str:
     return fill(text, "伏笔表", forms.THREAD_COLUMNS, threads) if threads else text
 
 
-def changes(volume: Volume, additions: Additions) -> dict[Path, tuple[str, str]]:
+def changes(volume: VolumeFiles, additions: Additions) -> dict[Path, tuple[str, str]]:
     """Each file that would change, with its text now and after."""
     book = volume.book
     found = {book.paths.master_outline: (master_outline(book), _master(volume, additions))}

@@ -23,7 +23,7 @@ _LIMITS = {
 
 
 @dataclass(frozen=True)
-class Fault:
+class PlanFault:
     rule: str
     # Which of the volume's files it is in.
     file: str
@@ -31,11 +31,11 @@ class Fault:
     chapter: int = 0
 
 
-def _fault(rule: str, file: str, chapter: int = 0, **values: object) -> Fault:
-    return Fault(rule, file, t(f"plan.fault_{rule}", chapter=chapter, **values), chapter)
+def _fault(rule: str, file: str, chapter: int = 0, **values: object) -> PlanFault:
+    return PlanFault(rule, file, t(f"plan.fault_{rule}", chapter=chapter, **values), chapter)
 
 
-def _for_chapters(rule: str, file: str, numbers: Collection[int]) -> Iterator[Fault]:
+def _for_chapters(rule: str, file: str, numbers: Collection[int]) -> Iterator[PlanFault]:
     if numbers:
         yield _fault(rule, file, min(numbers), chapters=runs(numbers))
 
@@ -45,7 +45,7 @@ def empty_beats(text: str) -> list[str]:
     return [name for name in forms.BEAT_SECTIONS if not forms.said(sections.get(name, ""))]
 
 
-def beats(text: str) -> Iterator[Fault]:
+def beats(text: str) -> Iterator[PlanFault]:
     if empty := empty_beats(text):
         yield _fault("beats_empty", forms.BEATS, names="、".join(empty))
     rows = markdown.tables(forms.beat_sections(text).get(forms.CRISES, ""))
@@ -56,14 +56,14 @@ def beats(text: str) -> Iterator[Fault]:
 
 def timeline(
     times: Mapping[int, PlannedTime], wanted: Iterable[int], before: PlannedTime | None
-) -> Iterator[Fault]:
+) -> Iterator[PlanFault]:
     """`before` is the last chapter of the volume before."""
     timed = [times[number] for number in sorted(times) if times[number].anchor or times[number].countdown]
     yield from _for_chapters("untimed", forms.TIMELINE, set(wanted) - {time.chapter for time in timed})
     yield from sequence([before, *timed] if before else timed, forms.TIMELINE)
 
 
-def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[Fault]:
+def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[PlanFault]:
     """Time runs forward and countdowns keep step, outside marked flashbacks."""
     ordered = [
         time for time in times if not story_time.OUT_OF_ORDER.search(time.anchor + time.gap + time.note)
@@ -92,7 +92,7 @@ def _elapsed(before: PlannedTime, time: PlannedTime) -> story_time.Days | None:
     return gap and (gap[0], gap[1] + (story_time.duration(before.span) or (0, 1))[1])
 
 
-def _countdown(before: PlannedTime, time: PlannedTime, file: str) -> Iterator[Fault]:
+def _countdown(before: PlannedTime, time: PlannedTime, file: str) -> Iterator[PlanFault]:
     was, now, days = (
         story_time.countdowns(before.countdown),
         story_time.countdowns(time.countdown),
@@ -123,7 +123,7 @@ def time_of(outline: Outline, planned: PlannedTime | None) -> PlannedTime:
 
 def outlines(
     found: Mapping[int, Outline], wanted: Collection[int], times: Mapping[int, PlannedTime]
-) -> Iterator[Fault]:
+) -> Iterator[PlanFault]:
     file = forms.OUTLINES
     filled = [found[number] for number in sorted(found) if not blank(found[number])]
     yield from _for_chapters("missing", file, [n for n in wanted if n not in found])
@@ -153,7 +153,7 @@ def _disagree(time: PlannedTime, planned: PlannedTime) -> bool:
     return bool(days and days != (0, 0)) or bool(here and there and not here & there)
 
 
-def numbering(text: str, span: range) -> Iterator[Fault]:
+def numbering(text: str, span: range) -> Iterator[PlanFault]:
     heads = re.findall(rf"^#{{1,6}}[\s*]*第\s*({NUMBER})\s*章", text, re.M)
     counts = Counter(parse_number(head) or 0 for head in heads)
     yield from _for_chapters("twice", forms.OUTLINES, [n for n, count in counts.items() if count > 1])

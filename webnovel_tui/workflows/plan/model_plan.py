@@ -16,20 +16,25 @@ from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.plan import checks, forms, replies
 from webnovel_tui.workflows.plan.additions import Additions
 from webnovel_tui.workflows.plan.prompt_material import ROLE, within
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 Part = TypeVar("Part")
 _FRUITLESS = 2
 _TIMES_AT_ONCE = 60
 
 
-class Unusable(UserError):
+class UnusablePlan(UserError):
     """The model's replies hold nothing that can be kept."""
 
 
-class Drafting:
+class ModelPlanner:
     def __init__(
-        self, volume: Volume, gateway: Gateway, background: Mapping[str, object], journal: Path, attempt: int
+        self,
+        volume: VolumeFiles,
+        gateway: Gateway,
+        background: Mapping[str, object],
+        journal: Path,
+        attempt: int,
     ) -> None:
         self.volume, self.gateway, self.journal, self.attempt = volume, gateway, journal, attempt
         self.background = {**background, "beats": volume.text(forms.BEATS)[:6000]}
@@ -55,7 +60,7 @@ class Drafting:
             if len(missing()) == len(lacking) and (fruitless := fruitless + 1) < _FRUITLESS:
                 self.gateway.job.warn(t("plan.asking_again"))
         if wanted - len(missing()) < least:
-            raise Unusable("plan.unusable", path=self.journal)
+            raise UnusablePlan("plan.unusable", path=self.journal)
 
     def beats(self) -> str:
         volume = self.volume

@@ -20,9 +20,9 @@ from webnovel_tui.storage import files
 from webnovel_tui.text.numerals import runs
 from webnovel_tui.workflows.plan import additions, checks, forms, prompt_material
 from webnovel_tui.workflows.plan.additions import Additions
-from webnovel_tui.workflows.plan.checks import Fault
-from webnovel_tui.workflows.plan.model_plan import Drafting, Unusable
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.checks import PlanFault
+from webnovel_tui.workflows.plan.model_plan import ModelPlanner, UnusablePlan
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 from webnovel_tui.workflows.project import Project
 
 Stage = Literal["beats", "timeline", "outlines", "additions"]
@@ -32,7 +32,7 @@ MAX_NOTE = 2000
 
 
 @dataclass(frozen=True)
-class Proposal:
+class PlanProposal:
     stage: Stage
     title: str
     path: Path
@@ -69,7 +69,7 @@ class Planner:
         self._state = files.model_if_any(_State, path)
         self._state.chapters = chapters or self._state.chapters
         self._state.note = self.note if note is None else _checked(note)
-        self.volume = Volume(self.book, number, self._state.chapters)
+        self.volume = VolumeFiles(self.book, number, self._state.chapters)
         # What the author passed in this run is not offered again, even if they left gaps in it.
         self._passed: set[Stage | int] = set()
 
@@ -98,7 +98,7 @@ class Planner:
         sizes += [450 * min(BATCH, left - done) for done in range(0, left, BATCH)] + [1200] * bool(left)
         return sum((gateway.forecast(prompt_material.ROLE, prompt, size) for size in sizes), gateway.spent)
 
-    def propose(self, job: Job, gateway: Gateway | None) -> Proposal | None:
+    def propose(self, job: Job, gateway: Gateway | None) -> PlanProposal | None:
         """The next thing to approve, or None at the end. With no gateway, only what code can work out."""
         self._save()
         batch = self._batch()
@@ -106,7 +106,7 @@ class Planner:
             return None
         try:
             found = self._draft(job, gateway, batch) if gateway else None
-        except Unusable:
+        except UnusablePlan:
             self._state.attempt += 1
             self._save()
             raise
@@ -115,10 +115,10 @@ class Planner:
         for path, (old, new) in additions.changes(self.volume, self._state.additions).items():
             name = self.book.paths.relative(path)
             if self._state.decided.get(name) != self._signature():
-                return Proposal("additions", t("plan.additions", file=name), path, old, new)
+                return PlanProposal("additions", t("plan.additions", file=name), path, old, new)
         return None
 
-    def _draft(self, job: Job, gateway: Gateway, batch: list[int]) -> Proposal | None:
+    def _draft(self, job: Job, gateway: Gateway, batch: list[int]) -> PlanProposal | None:
         volume, state = self.volume, self._state
         if not batch and (not state.additions_due or "additions" in self._passed):
             return None
@@ -128,7 +128,7 @@ class Planner:
             volume, self.project.ledger, batch[0] if batch else volume.span[0]
         )
         background |= state.model_dump(include={"note", "feedback", "rejected"})
-        drafting = Drafting(volume, gateway, background, self._folder, state.attempt)
+        drafting = ModelPlanner(volume, gateway, background, self._folder, state.attempt)
         if not batch:
             self._draft_additions(job, drafting)
             return None
@@ -147,9 +147,9 @@ class Planner:
         if stage == "outlines":
             batch = list(outlines.split(text, path))
             title = t("plan.outlines", volume=volume.number, chapters=runs(batch))
-        return Proposal(stage, title, path, old, text, tuple(batch))
+        return PlanProposal(stage, title, path, old, text, tuple(batch))
 
-    def _draft_additions(self, job: Job, drafting: Drafting) -> None:
+    def _draft_additions(self, job: Job, drafting: ModelPlanner) -> None:
         self._passed.add("additions")
         job.status(t("plan.finding_additions"))
         try:
@@ -161,9 +161,9 @@ class Planner:
     def _signature(self) -> str:
         return files.digest(files.json_bytes([self.volume.head(), self._state.additions]))
 
-    def faults(self, proposal: Proposal, text: str) -> list[Fault]:
+    def faults(self, proposal: PlanProposal, text: str) -> list[PlanFault]:
         """Of a proposal, as the author has edited it."""
-        found: Iterable[Fault] = ()
+        found: Iterable[PlanFault] = ()
         if proposal.stage == "beats":
             found = checks.beats(text)
         elif proposal.stage == "timeline":
@@ -176,22 +176,22 @@ class Planner:
             )
         return list(found)
 
-    def edited(self, proposal: Proposal) -> str:
+    def edited(self, proposal: PlanProposal) -> str:
         return self._state.edits.get(files.digest(proposal.text), proposal.text)
 
-    def keep_edit(self, proposal: Proposal, text: str) -> None:
+    def keep_edit(self, proposal: PlanProposal, text: str) -> None:
         if text != self.edited(proposal):
             self._state.edits[files.digest(proposal.text)] = text
             self._save()
 
-    def redo(self, proposal: Proposal, feedback: str) -> None:
+    def redo(self, proposal: PlanProposal, feedback: str) -> None:
         """Have the next `propose` draft this part again."""
         self._state.feedback = _checked(feedback)
         self._state.rejected = self.edited(proposal)[:6000]
         self._state.attempt += 1
         self._save()
 
-    def accept(self, proposal: Proposal, text: str) -> None:
+    def accept(self, proposal: PlanProposal, text: str) -> None:
         """`text` is what the author approved. For additions, the old text declines them."""
         state = self._state
         self.keep_edit(proposal, text)
@@ -227,7 +227,7 @@ class Planner:
             path = self.book.paths.outlines / f"第{self.volume.number}卷-总纲写回.json"
             files.write_json(path, self._state.additions.write_back(self.volume.number))
 
-    def _sections(self, proposal: Proposal, text: str) -> dict[int, str]:
+    def _sections(self, proposal: PlanProposal, text: str) -> dict[int, str]:
         """Refuses text that would otherwise be dropped."""
         sections = {n: found.text for n, found in outlines.split(text, proposal.path).items()}
         if len("".join(filter(str.isalnum, text))) != sum(map(str.isalnum, "".join(sections.values()))):

@@ -13,12 +13,12 @@ from webnovel_tui.knowledge.registry import SUMMARY
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
-from webnovel_tui.reasoning.route import Route, verdict
+from webnovel_tui.reasoning.route import GenreRoute, verdict
 from webnovel_tui.text import markdown
 from webnovel_tui.text.numerals import number_in
 from webnovel_tui.text.prose import body, shorten
 from webnovel_tui.workflows.plan import forms
-from webnovel_tui.workflows.plan.volume import Volume
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 ROLE = "planner"
 _SUMMARIES = 10
@@ -38,7 +38,7 @@ def within(lines: Iterable[str], limit: int) -> str:
     return "\n".join(kept)
 
 
-def genre_notes(tables: Library, found: Route) -> str:
+def genre_notes(tables: Library, found: GenreRoute) -> str:
     profile = tables.profile(found.canonical)
     tropes = (f"{name}：{how}" for name, how in profile.tropes.items())
     return "\n".join(
@@ -76,7 +76,7 @@ def _filled(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.strip() and (markdown.labelled(line) or (0, 1))[1]]
 
 
-def _master_outline(volume: Volume) -> str:
+def _master_outline(volume: VolumeFiles) -> str:
     """Of its two tables, only the neighbouring volumes and the threads not yet paid off."""
     parts = []
     for heading, text in markdown.sections(master.master_outline(volume.book)):
@@ -95,7 +95,7 @@ def _master_outline(volume: Volume) -> str:
     return within(parts, 9000)
 
 
-def _bears_on(row: dict[str, str], volume: Volume) -> bool:
+def _bears_on(row: dict[str, str], volume: VolumeFiles) -> bool:
     if "卷号" in row:
         return abs(number_in(row["卷号"]) - volume.number) <= 2
     due = row.get("回收章", "")
@@ -166,7 +166,7 @@ def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict
     }
 
 
-def background(volume: Volume, ledger: Ledger, first: int) -> dict[str, object]:
+def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, object]:
     """For planning from chapter `first`, which sees only what came before it."""
     book, head, place = volume.book, volume.head(), volume.place(first)
     about = " ".join([*head.values(), volume.text(forms.BEATS)])

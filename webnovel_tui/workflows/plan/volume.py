@@ -13,7 +13,7 @@ from webnovel_tui.contracts.refresh import volume_row
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.workflows.plan import checks, forms
-from webnovel_tui.workflows.plan.checks import Fault
+from webnovel_tui.workflows.plan.checks import PlanFault
 
 MAX_VOLUME = 400
 MAX_CHAPTERS = 500
@@ -67,7 +67,7 @@ def span_of(book: Book, number: int) -> range:
     return span
 
 
-class Volume:
+class VolumeFiles:
     """Its chapters go by the numbers that readers see, as in its files. Only `places` does not."""
 
     def __init__(self, book: Book, number: int, chapters: int = 0) -> None:
@@ -182,7 +182,7 @@ class Volume:
                 {"volumes": [v for _, v in sorted((volumes | {self.number: new}).items())]}
             )
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[PlanFault]:
         wanted, times = self.unwritten(), self.times()
         found = {n: outline for n, outline in self.outlines().items() if n in self.span}
         timed = list(checks.timeline(times, wanted, self.time_before()))
@@ -199,7 +199,7 @@ class Volume:
             *checks.numbering(self.text(forms.OUTLINES), self.span),
         ]
 
-    def locate(self, fault: Fault) -> tuple[Path, int]:
+    def locate(self, fault: PlanFault) -> tuple[Path, int]:
         """The file and line to open."""
         if fault.file == forms.OUTLINES and (outline := self.outlines().get(fault.chapter)):
             return outline.path, outline.line

@@ -7,14 +7,14 @@ from pathlib import Path
 from webnovel_tui.book import rescued_text
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.book.labels import listed
-from webnovel_tui.book.rescued_text import Stranded
+from webnovel_tui.book.rescued_text import RescuedText
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files, links
-from webnovel_tui.storage.links import Link
+from webnovel_tui.storage.links import FileLink
 from webnovel_tui.workflows.reconcile import last_good, record
-from webnovel_tui.workflows.reconcile.survey import Clash, Doubt, Survey, survey
+from webnovel_tui.workflows.reconcile.survey import AmbiguousChapter, Clash, Survey, survey
 
 
 @dataclass
@@ -24,9 +24,9 @@ class Findings:
     damaged: list[ChapterFile] = field(default_factory=list)
     # The committed chapters that have no file.
     missing: list[int] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[FileLink] = field(default_factory=list)
     misnamed: list[Path] = field(default_factory=list)
-    stranded: list[Stranded] = field(default_factory=list)
+    stranded: list[RescuedText] = field(default_factory=list)
     conflict_copies: list[Path] = field(default_factory=list)
 
     def questions(self, book: Book) -> list[str]:
@@ -68,19 +68,19 @@ class Findings:
         )
 
 
-def hides_chapters(book: Book, link: Link) -> bool:
+def hides_chapters(book: Book, link: FileLink) -> bool:
     """Or outlines or settings. Whatever was written without them would be wrong."""
     paths = book.paths
     whole_folder = link.path in (paths.prose, paths.outlines, paths.settings)
     return whole_folder or (link.verdict != "never" and link.path.is_relative_to(paths.prose))
 
 
-def link_words(book: Book, link: Link) -> str:
+def link_words(book: Book, link: FileLink) -> str:
     key = {"ask": "mend.link", "never": "mend.link_refused", "follow": "mend.link_away"}[link.verdict]
     return t(key, path=book.paths.relative(link.path), target=link.target)
 
 
-def doubt_words(book: Book, doubt: Doubt) -> str:
+def doubt_words(book: Book, doubt: AmbiguousChapter) -> str:
     return t(
         "mend.which_file", chapter=book.label(doubt.number), files="、".join(map(book.name_of, doubt.files))
     )
@@ -90,7 +90,7 @@ def clash_words(book: Book, clash: Clash) -> str:
     return t("mend.clash", path=book.name_of(clash.file), other=book.name_of(clash.other))
 
 
-def stranded_words(book: Book, one: Stranded) -> str:
+def stranded_words(book: Book, one: RescuedText) -> str:
     number = book.number_of(one.path) if one.path else 0
     name = book.label(number) if number else (one.path or one.copy).stem
     return t("mend.stranded", name=name, path=one.copy)
@@ -105,14 +105,14 @@ def misnamed_words(book: Book, path: Path) -> str:
     return t("mend.misnamed", path=book.paths.relative(path.with_name(proper_name(path))))
 
 
-def _supposed(book: Book) -> dict[str, Seen]:
+def _supposed(book: Book) -> dict[str, SeenFile]:
     """Chapters that the register has not met, as their commits and their history describe them."""
     paths, known, found = book.paths, book.register.chapters, {}
     for number, key in book.identities.ids.items():
         if key not in known:
             sha = str(last_good.meta_in(files.bytes_if_any(paths.commit(number))).get("text_sha256") or "")
             if sha or book.history.latest(key):
-                found[key] = Seen(number, "", sha)
+                found[key] = SeenFile(number, "", sha)
     for key in files.names_in(paths.commits / "history") if book.register.new else ():
         revisions = sorted(
             name for name in files.names_in(paths.commits / "history" / key) if name[0].isdecimal()
@@ -123,13 +123,13 @@ def _supposed(book: Book) -> dict[str, Seen]:
             else {}
         )
         if key not in book.identities.numbers and key == meta.get("chapter_id") and key.isalnum():
-            found[key] = Seen(
+            found[key] = SeenFile(
                 int(meta["chapter"]), "", meta.get("text_sha256", ""), deleted="command", had_facts=True
             )
     return found
 
 
-def inspect(book: Book) -> tuple[Findings, dict[str, Seen]]:
+def inspect(book: Book) -> tuple[Findings, dict[str, SeenFile]]:
     """Also what it took the chapters to be that the register has not met."""
     entries = list(links.walk(book.root))
     found = Findings(

@@ -12,7 +12,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import links
 from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.text.numerals import NUMBER, parse_number
-from webnovel_tui.workflows.revise.numbering import Shift
+from webnovel_tui.workflows.revise.numbering import NumberShift
 from webnovel_tui.workflows.revise.renumber_record import renumbered_name
 
 _ONE_CHAPTER = re.compile(
@@ -23,7 +23,7 @@ _FAR_AHEAD = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ToReaders(Shift):
+class _ToReaders(NumberShift):
     identities: Identities
 
     def follow(self, number: int) -> int:

@@ -12,12 +12,12 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.workflows.reconcile.survey import Survey
-from webnovel_tui.workflows.revise.numbering import Shift
+from webnovel_tui.workflows.revise.numbering import NumberShift
 from webnovel_tui.workflows.revise.renumber_record import HEADING, RecordRenumbering
 
 
 @dataclass(frozen=True)
-class _Reordering(Shift):
+class _Reordering(NumberShift):
     """Any chapters to any places. None is for a chapter whose place another has taken."""
 
     places: Mapping[int, int | None] = field(default_factory=dict)

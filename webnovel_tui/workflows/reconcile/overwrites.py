@@ -19,7 +19,7 @@ from webnovel_tui.workflows.reconcile.survey import Survey
 _LOSS = 200
 
 
-class Losses:
+class Overwrites:
     def __init__(self, book: Book, survey: Survey, job: Job, *, expected: bool) -> None:
         """Whatever changed is `expected` when the author's own git did it."""
         self._book, self._survey, self._job, self._expected = book, survey, job, expected

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -12,7 +12,7 @@ from webnovel_tui.storage import files, links
 from webnovel_tui.storage.history import text_id
 from webnovel_tui.workflows.reconcile import last_good, record
 from webnovel_tui.workflows.reconcile.findings import Findings, hides_chapters, inspect
-from webnovel_tui.workflows.reconcile.overwrites import Losses
+from webnovel_tui.workflows.reconcile.overwrites import Overwrites
 from webnovel_tui.workflows.reconcile.survey import copies_among
 
 
@@ -42,28 +42,28 @@ def reconcile(book: Book, job: Job) -> Findings:
         mending.run()
         found, supposed = inspect(book)
     _label_extras(book, found)
-    _note_chapters(book, found, supposed, Losses(book, found.survey, job, expected=mending.git_moved))
+    _note_chapters(book, found, supposed, Overwrites(book, found.survey, job, expected=mending.git_moved))
     _bring_back_facts(book)
     with suppress(UserError):  # Only a cache.
         book.lengths.save()
     return found
 
 
-def _note_chapters(book: Book, found: Findings, supposed: dict[str, Seen], losses: Losses) -> None:
+def _note_chapters(book: Book, found: Findings, supposed: dict[str, SeenFile], losses: Overwrites) -> None:
     """Each chapter's file goes into the register, and a text that is new goes into history."""
     survey, known = found.survey, supposed | book.register.chapters
     # A number that a chapter is about to leave still has that chapter's id.
     fresh = [] if survey.moves else survey.fresh
     book.identities.assign(file.number for file in fresh)
     ids, numbers = book.identities.ids, book.identities.numbers
-    changes: dict[str, Seen | None] = dict(supposed)
+    changes: dict[str, SeenFile | None] = dict(supposed)
     saved = book.history.unnoted()
     for key, file in (survey.files | {ids[file.number]: file for file in fresh}).items():
         seen, name, sha = known.get(key), book.name_of(file), book.lengths.of(file.location).sha256
         same = seen and seen[:3] == (file.number, name, sha) and not seen.deleted and key not in saved
         if key in survey.moves or same:
             continue
-        seen = (seen or Seen(0, ""))._replace(number=file.number, deleted="")
+        seen = (seen or SeenFile(0, ""))._replace(number=file.number, deleted="")
         if sha and (seen.sha256 != sha or not seen.file or key in saved) and not book.is_damaged(file):
             seen = _note_text(book, key, file, seen, losses)
         changes[key] = seen._replace(file=name)
@@ -80,7 +80,7 @@ def _note_chapters(book: Book, found: Findings, supposed: dict[str, Seen], losse
                 book.history.noted(key)
 
 
-def _note_text(book: Book, key: str, file: ChapterFile, seen: Seen, losses: Losses) -> Seen:
+def _note_text(book: Book, key: str, file: ChapterFile, seen: SeenFile, losses: Overwrites) -> SeenFile:
     history = book.history
     with history.lock:
         sha, latest = book.lengths.of(file.location).sha256, history.latest_text(key)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webnovel_tui.book import chapters
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.text.prose import count
@@ -23,7 +23,7 @@ _NEARLY_ALL = 0.9
 _IDENTICAL = Likeness(2, 2)
 
 
-class Doubt(NamedTuple):
+class AmbiguousChapter(NamedTuple):
     """Any of `files` may be the chapter. `key` is empty for a chapter that has never been seen."""
 
     key: str
@@ -48,13 +48,13 @@ class Survey:
     # Chapters that are seen for the first time.
     fresh: list[ChapterFile] = field(default_factory=list)
     spares: list[ChapterFile] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[AmbiguousChapter] = field(default_factory=list)
     clashes: list[Clash] = field(default_factory=list)
     # By id, the new number of each chapter that has moved or come back.
     moves: dict[str, int] = field(default_factory=dict)
 
 
-def survey(book: Book, supposed: Mapping[str, Seen] | None = None) -> Survey:
+def survey(book: Book, supposed: Mapping[str, SeenFile] | None = None) -> Survey:
     """`supposed` is what the commits say of chapters that the register does not know."""
     return _Surveyor(book, dict(supposed or {}) | book.register.chapters).run()
 
@@ -82,7 +82,7 @@ def _resembles(book: Book, own: ChapterFile, spare: ChapterFile) -> bool:
 
 
 class _Surveyor:
-    def __init__(self, book: Book, seen: Mapping[str, Seen]) -> None:
+    def __init__(self, book: Book, seen: Mapping[str, SeenFile]) -> None:
         self.book, self.seen, self.places = book, seen, book.identities.numbers
         self.found = Survey()
         # By name, the files that no chapter has claimed.
@@ -118,7 +118,7 @@ class _Surveyor:
         return True
 
     def _doubt(self, key: str, number: int, candidates: list[ChapterFile]) -> bool:
-        self.found.doubts.append(Doubt(key, number, candidates))
+        self.found.doubts.append(AmbiguousChapter(key, number, candidates))
         for file in candidates:
             del self.loose[self.book.name_of(file)]
         return True
@@ -282,7 +282,7 @@ class _Surveyor:
         for number, found in numbered.items():
             first, *others = self._by_name(found)
             if len(set(map(self._sha, found))) > 1:
-                self.found.doubts.append(Doubt("", number, [first, *others]))
+                self.found.doubts.append(AmbiguousChapter("", number, [first, *others]))
             else:
                 self.found.fresh.append(first)
                 self.found.spares += others

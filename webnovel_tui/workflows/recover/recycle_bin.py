@@ -8,7 +8,7 @@ from typing import Literal
 from webnovel_tui.book import chapters
 from webnovel_tui.book.book import NAME_FILE, Book
 from webnovel_tui.book.labels import titled
-from webnovel_tui.book.rescued_text import Stranded
+from webnovel_tui.book.rescued_text import RescuedText
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -23,7 +23,7 @@ Kind = Literal["damaged", "missing", "overwritten", "stranded", "deleted", "page
 
 
 @dataclass(frozen=True)
-class Item:
+class BinItem:
     kind: Kind
     name: str
     # The chapter that it belongs to now, or 0.
@@ -43,22 +43,22 @@ def _named(label: str, file: str) -> str:
     return titled(label, (chapters.parse_name(file.rpartition("/")[2]) or (0, ""))[1])
 
 
-def of_chapters(project: Project) -> list[Item]:
+def of_chapters(project: Project) -> list[BinItem]:
     """Those that belong to a chapter of the book. It is quick enough to ask after every change."""
     book, findings = project.book, project.findings
     if findings.questions(book) or findings.survey.moves:
         return []
-    numbers, found = book.identities.numbers, list[Item]()
+    numbers, found = book.identities.numbers, list[BinItem]()
     present = {file.number for file in (*findings.survey.files.values(), *findings.survey.fresh)}
     for file in findings.damaged:
         found.append(
-            Item("damaged", titled(book.label(file.number), file.title), file.number, path=file.path)
+            BinItem("damaged", titled(book.label(file.number), file.title), file.number, path=file.path)
         )
     for key, seen in book.register.chapters.items():
         if (number := numbers.get(key)) and (number not in present or seen.overwritten):
             kind: Kind = "overwritten" if number in present else "missing"
             if kind == "overwritten" or number in findings.missing or _has_words(book, key, seen.sha256):
-                found.append(Item(kind, _named(book.label(number), seen.file), number, key))
+                found.append(BinItem(kind, _named(book.label(number), seen.file), number, key))
     return found
 
 
@@ -66,32 +66,32 @@ def _has_words(book: Book, key: str, sha256: str) -> bool:
     return bool(count(book.last_text(key, sha256)))
 
 
-def items(project: Project) -> list[Item]:
+def items(project: Project) -> list[BinItem]:
     book = project.book
     stranded = (_stranded(book, one) for one in project.findings.stranded)
-    rescued = (Item("rescued", path.name, copy=path) for path in links.texts_in(book.paths.rescued))
+    rescued = (BinItem("rescued", path.name, copy=path) for path in links.texts_in(book.paths.rescued))
     return [*of_chapters(project), *stranded, *deleted(book), *_pages(book), *rescued]
 
 
-def _stranded(book: Book, one: Stranded) -> Item:
+def _stranded(book: Book, one: RescuedText) -> BinItem:
     number = book.number_of(one.path) if one.path else 0
     name = book.label(number) if number else (one.path or one.copy).stem
-    return Item("stranded", name, number, path=one.path, copy=one.copy)
+    return BinItem("stranded", name, number, path=one.path, copy=one.copy)
 
 
-def deleted(book: Book) -> list[Item]:
+def deleted(book: Book) -> list[BinItem]:
     """Not one whose text is now another chapter's."""
     numbers = book.identities.numbers
     live = {seen.sha256 for key, seen in book.register.chapters.items() if key in numbers and seen.sha256}
     return [
-        Item("deleted", _named(seen.label or t("book.chapter", number=seen.number), seen.file), key=key)
+        BinItem("deleted", _named(seen.label or t("book.chapter", number=seen.number), seen.file), key=key)
         for key, seen in book.register.chapters.items()
         if key not in book.identities.numbers
         and (seen.had_facts or (seen.sha256 not in live and _has_words(book, key, seen.sha256)))
     ]
 
 
-def _pages(book: Book) -> Iterator[Item]:
+def _pages(book: Book) -> Iterator[BinItem]:
     """Outlines and settings that were written in here, and whose files have gone."""
     for key in sorted(name for name in files.names_in(book.paths.history) if name.startswith("f")):
         name = files.text_if_any(book.paths.history / key / NAME_FILE)
@@ -100,10 +100,10 @@ def _pages(book: Book) -> Iterator[Item]:
             map(path.resolve().is_relative_to, (book.paths.outlines.resolve(), book.paths.settings.resolve()))
         )
         if own and not path.exists() and (book.history.latest_text(key) or "").strip():
-            yield Item("page", name, key=key, path=path)
+            yield BinItem("page", name, key=key, path=path)
 
 
-def text_of(book: Book, item: Item, job: Job) -> str:
+def text_of(book: Book, item: BinItem, job: Job) -> str:
     if item.copy:
         return files.read_text(item.copy)
     if item.kind == "page":
@@ -119,7 +119,7 @@ def text_of(book: Book, item: Item, job: Job) -> str:
     return found[0].text
 
 
-def restore(project: Project, item: Item, job: Job) -> int | Path:
+def restore(project: Project, item: BinItem, job: Job) -> int | Path:
     """Whatever it replaces goes to history. Returns the chapter or file that now holds it."""
     book = project.book
     book.require_writable()
@@ -141,7 +141,7 @@ def restore(project: Project, item: Item, job: Job) -> int | Path:
     return target
 
 
-def dismiss(project: Project, item: Item, job: Job) -> None:
+def dismiss(project: Project, item: BinItem, job: Job) -> None:
     """The file stays as it is, and the text stays in history."""
     book = project.book
     book.require_writable()

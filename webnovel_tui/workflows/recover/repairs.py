@@ -10,7 +10,7 @@ from typing import NamedTuple
 from webnovel_tui.book import config, record_mirror
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import Seen
+from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -19,26 +19,26 @@ from webnovel_tui.storage.layout import Layout
 from webnovel_tui.text.prose import count, shorten
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile import findings, last_good
-from webnovel_tui.workflows.reconcile.survey import Clash, Doubt
+from webnovel_tui.workflows.reconcile.survey import AmbiguousChapter, Clash
 from webnovel_tui.workflows.recover import recycle_bin
 
 
-class Choice(NamedTuple):
+class RepairChoice(NamedTuple):
     label: str
     act: Callable[[Job], object]
 
 
 @dataclass(frozen=True)
-class Question:
+class RepairQuestion:
     text: str
-    choices: list[Choice]
+    choices: list[RepairChoice]
     # Nothing is written until it is answered.
     blocks: bool = False
     # The first choice only brings back what was lost, so `--yes` may take it.
     safe: bool = False
 
 
-def questions(project: Project) -> list[Question]:
+def questions(project: Project) -> list[RepairQuestion]:
     """Those that block come first. One answer can settle others, so ask for the list again after each."""
     book, found = project.book, project.findings
     asked = [
@@ -53,19 +53,19 @@ def questions(project: Project) -> list[Question]:
     return sorted(asked, key=lambda question: not question.blocks)
 
 
-def answer(project: Project, choice: Choice, job: Job) -> None:
+def answer(project: Project, choice: RepairChoice, job: Job) -> None:
     project.book.require_writable()
     with project.router.lock:
         choice.act(job)
         project.sync(job)
 
 
-def _link(book: Book, link: links.Link) -> Question:
-    choices = [Choice(t("mend.allow_link"), lambda job: links.allow(book.root, link))] * (
+def _link(book: Book, link: links.FileLink) -> RepairQuestion:
+    choices = [RepairChoice(t("mend.allow_link"), lambda job: links.allow(book.root, link))] * (
         link.verdict == "ask"
     )
-    choices.append(Choice(t("mend.remove_link"), lambda job: files.remove(link.path)))
-    return Question(findings.link_words(book, link), choices, findings.hides_chapters(book, link))
+    choices.append(RepairChoice(t("mend.remove_link"), lambda job: files.remove(link.path)))
+    return RepairQuestion(findings.link_words(book, link), choices, findings.hides_chapters(book, link))
 
 
 def _described(book: Book, file: ChapterFile) -> str:
@@ -74,13 +74,13 @@ def _described(book: Book, file: ChapterFile) -> str:
     return t("mend.file", path=book.name_of(file), count=count(text), when=when, end=shorten(text[-14:], 16))
 
 
-def _doubt(book: Book, doubt: Doubt) -> Question:
+def _doubt(book: Book, doubt: AmbiguousChapter) -> RepairQuestion:
     def sha(file: ChapterFile) -> str:
         return book.lengths.of(file.location).sha256
 
     def use(file: ChapterFile, job: Job) -> None:
         key = doubt.key or book.chapter_id(doubt.number)
-        seen = book.register.chapters.get(key) or Seen(doubt.number, "")
+        seen = book.register.chapters.get(key) or SeenFile(doubt.number, "")
         book.history.save(key, files.read_text(file.path), reason="reload")
         book.register.change({key: seen._replace(file=book.name_of(file), sha256=sha(file))})
 
@@ -88,14 +88,14 @@ def _doubt(book: Book, doubt: Doubt) -> Question:
         seen = book.register.chapters[doubt.key]
         book.register.change({doubt.key: seen._replace(others=(*seen.others, *map(sha, doubt.files)))})
 
-    choices = [Choice(_described(book, file), partial(use, file)) for file in doubt.files]
+    choices = [RepairChoice(_described(book, file), partial(use, file)) for file in doubt.files]
     own = book.register.chapters.get(doubt.key)
     if own and own.file not in map(book.name_of, doubt.files):
-        choices.append(Choice(t("mend.none_of_these"), use_none))
-    return Question(findings.doubt_words(book, doubt), choices, blocks=True)
+        choices.append(RepairChoice(t("mend.none_of_these"), use_none))
+    return RepairQuestion(findings.doubt_words(book, doubt), choices, blocks=True)
 
 
-def _clash(project: Project, clash: Clash) -> Question:
+def _clash(project: Project, clash: Clash) -> RepairQuestion:
     from webnovel_tui.workflows.revise.renumber_record import renumbered_name
 
     book, path = project.book, clash.file.path
@@ -117,38 +117,38 @@ def _clash(project: Project, clash: Clash) -> Question:
 
     if place := book.identities.numbers.get(clash.key):
         name = renumbered_name(path.name, place)
-        choices = [Choice(t("mend.name_back", name=name), partial(move, path.with_name(name)))]
+        choices = [RepairChoice(t("mend.name_back", name=name), partial(move, path.with_name(name)))]
     else:
         choices = [
-            Choice(t("mend.insert_here", chapter=book.label(clash.file.number)), insert),
-            Choice(t("mend.discard_again"), partial(move, book.paths.discarded / path.name)),
+            RepairChoice(t("mend.insert_here", chapter=book.label(clash.file.number)), insert),
+            RepairChoice(t("mend.discard_again"), partial(move, book.paths.discarded / path.name)),
         ]
     other = clash.other.path
     discard = partial(move, book.paths.discarded / other.name, path=other)
-    choices.append(Choice(t("mend.discard_other", path=book.name_of(clash.other)), discard))
-    return Question(findings.clash_words(book, clash), choices, blocks=True)
+    choices.append(RepairChoice(t("mend.discard_other", path=book.name_of(clash.other)), discard))
+    return RepairQuestion(findings.clash_words(book, clash), choices, blocks=True)
 
 
-def _texts(project: Project) -> Iterator[Question]:
+def _texts(project: Project) -> Iterator[RepairQuestion]:
     for item in recycle_bin.items(project):
         lost = item.kind == "damaged" or item.number in project.findings.missing
         if lost or item.kind in ("overwritten", "stranded"):
             label = t("mend.use_stranded" if item.kind == "stranded" else "mend.bring_back")
-            choices = [Choice(label, partial(recycle_bin.restore, project, item))]
+            choices = [RepairChoice(label, partial(recycle_bin.restore, project, item))]
             if item.kind != "missing":
-                choices.append(Choice(t("mend.leave_it"), partial(recycle_bin.dismiss, project, item)))
-            yield Question(item.words, choices, safe=lost)
+                choices.append(RepairChoice(t("mend.leave_it"), partial(recycle_bin.dismiss, project, item)))
+            yield RepairQuestion(item.words, choices, safe=lost)
 
 
-def _broken_record(project: Project) -> Iterator[Question]:
+def _broken_record(project: Project) -> Iterator[RepairQuestion]:
     """One that does not parse is never replaced unasked, since the author may be editing it."""
     book, paths = project.book, project.book.paths
     copies = {paths.commit(number): last_good.of_commit(book, number) for number in _unread(project)}
     copies[paths.rulings] = files.bytes_if_any(record_mirror.of_file(paths, paths.rulings))
     for path, data in copies.items():
         if data and files.stamp(path) and files.bytes_if_any(path) != data:
-            choice = Choice(t("mend.use_last_good"), partial(_replace, paths, path, data))
-            yield Question(t("mend.broken_file", path=paths.relative(path)), [choice], safe=True)
+            choice = RepairChoice(t("mend.use_last_good"), partial(_replace, paths, path, data))
+            yield RepairQuestion(t("mend.broken_file", path=paths.relative(path)), [choice], safe=True)
 
 
 def _unread(project: Project) -> list[int]:
@@ -166,14 +166,14 @@ def _replace(paths: Layout, path: Path, data: bytes, job: Job) -> None:
     files.write_bytes(path, data)
 
 
-def _misnamed(book: Book, path: Path) -> Question:
+def _misnamed(book: Book, path: Path) -> RepairQuestion:
     to = path.with_name(findings.proper_name(path))
     to = to.with_stem(f"{to.stem}+") if to.exists() else to
-    choice = Choice(t("mend.rename_to", name=to.name), lambda job: files.move(path, to))
-    return Question(findings.misnamed_words(book, path), [choice], safe=True)
+    choice = RepairChoice(t("mend.rename_to", name=to.name), lambda job: files.move(path, to))
+    return RepairQuestion(findings.misnamed_words(book, path), [choice], safe=True)
 
 
-def _conflict_copy(book: Book, path: Path) -> Question:
+def _conflict_copy(book: Book, path: Path) -> RepairQuestion:
     paths = book.paths
 
     def set_aside(job: Job) -> None:
@@ -184,20 +184,22 @@ def _conflict_copy(book: Book, path: Path) -> Question:
         _replace(paths, paths.config, files.read_bytes(path), job)
         set_aside(job)
 
-    choices = [Choice(t("mend.set_aside"), set_aside)]
-    choices += [Choice(t("mend.use_copy"), use)] * (path.parent == book.root)
-    return Question(t("mend.conflict_copy", path=paths.relative(path)), choices, path.parent == book.root)
+    choices = [RepairChoice(t("mend.set_aside"), set_aside)]
+    choices += [RepairChoice(t("mend.use_copy"), use)] * (path.parent == book.root)
+    return RepairQuestion(
+        t("mend.conflict_copy", path=paths.relative(path)), choices, path.parent == book.root
+    )
 
 
-def lost_settings(root: Path) -> Question | None:
+def lost_settings(root: Path) -> RepairQuestion | None:
     """For a book that does not open at all, because its book.toml is empty or gone."""
     paths = Layout(root := root.resolve())
     fence.enclose(root, partial(links.allowed, root))
     if not config.settings_lost(root):
         return None
     if data := last_good.of_file(paths, paths.config):
-        choice = Choice(t("mend.use_last_good"), partial(_replace, paths, paths.config, data))
-        return Question(t("mend.settings_lost", path=paths.config), [choice], blocks=True, safe=True)
+        choice = RepairChoice(t("mend.use_last_good"), partial(_replace, paths, paths.config, data))
+        return RepairQuestion(t("mend.settings_lost", path=paths.config), [choice], blocks=True, safe=True)
     if not (paths.config.exists() and paths.state.exists()):
         return None
 
@@ -209,6 +211,6 @@ def lost_settings(root: Path) -> Question | None:
             paths.config, {"published_through": max(last_good.committed(paths), default=0)} | settings
         )
 
-    return Question(
-        t("mend.settings_lost", path=paths.config), [Choice(t("mend.rebuild"), rebuild)], blocks=True
+    return RepairQuestion(
+        t("mend.settings_lost", path=paths.config), [RepairChoice(t("mend.rebuild"), rebuild)], blocks=True
     )

@@ -19,7 +19,7 @@ _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
-class Version:
+class ChapterVersion:
     text: str
     time: datetime
     # Why it was kept, as one word: latest, commit, backup, or what was about to replace it.
@@ -36,21 +36,22 @@ class Version:
         return t_or(f"editor.kept_{self.reason}", t("editor.kept_other"))
 
 
-def of_file(book: Book, path: Path, job: Job) -> list[Version]:
+def of_file(book: Book, path: Path, job: Job) -> list[ChapterVersion]:
     """Newest first, and each text once. What cannot be read is reported and left out."""
     number = book.number_of(path)
     key = book.identities.id_of(number) if number else book.history_key(path)
     return _listed(book, key, number, path, job)
 
 
-def of_deleted(book: Book, key: str, job: Job) -> list[Version]:
+def of_deleted(book: Book, key: str, job: Job) -> list[ChapterVersion]:
     seen = book.register.chapters[key]
     return [
-        Version(one.text, one.time, one.reason, key) for one in _listed(book, key, seen.number, None, job)
+        ChapterVersion(one.text, one.time, one.reason, key)
+        for one in _listed(book, key, seen.number, None, job)
     ]
 
 
-def of_number(book: Book, number: int, job: Job) -> list[Version]:
+def of_number(book: Book, number: int, job: Job) -> list[ChapterVersion]:
     """The chapter's, and then those of any deleted chapter that had its number."""
     found = of_file(book, book.path_for(number), job)
     for key, seen in reversed(book.register.chapters.items()):
@@ -60,10 +61,10 @@ def of_number(book: Book, number: int, job: Job) -> list[Version]:
     return found
 
 
-def _listed(book: Book, key: str, number: int, path: Path | None, job: Job) -> list[Version]:
+def _listed(book: Book, key: str, number: int, path: Path | None, job: Job) -> list[ChapterVersion]:
     saved = list(_saved(book, key, path, job))
     others = [*_committed(book, key, job), *_backed_up(book, key, number, job)] if number else []
-    found: dict[str, Version] = {}
+    found: dict[str, ChapterVersion] = {}
     # The latest stays first, whatever a clock that was set back says.
     latest = [version for version in saved if version.reason == "latest"]
     if not latest and (seen := book.register.chapters.get(key)):
@@ -74,23 +75,23 @@ def _listed(book: Book, key: str, number: int, path: Path | None, job: Job) -> l
     # A text that was committed is best remembered as that.
     for version in others:
         if version.reason == "commit" and version.id in found:
-            found[version.id] = Version(version.text, found[version.id].time, "commit")
+            found[version.id] = ChapterVersion(version.text, found[version.id].time, "commit")
     return list(found.values())
 
 
-def _saved(book: Book, key: str, path: Path | None, job: Job) -> Iterator[Version]:
+def _saved(book: Book, key: str, path: Path | None, job: Job) -> Iterator[ChapterVersion]:
     if path and not files.is_blank(data := files.bytes_if_any(path)):
-        yield Version(files.decode(data, path), files.modified(path), "latest")
+        yield ChapterVersion(files.decode(data, path), files.modified(path), "latest")
     known: dict[Path, str] = {}
     # Oldest first, so that each is worked out from the one before.
     for kept in (*reversed(book.history.versions(key)), *filter(None, [book.history.latest(key)])):
         try:
-            yield Version(kept.text(known), kept.time, kept.reason)
+            yield ChapterVersion(kept.text(known), kept.time, kept.reason)
         except UserError as error:
             job.warn(str(error))
 
 
-def _committed(book: Book, key: str, job: Job) -> Iterator[Version]:
+def _committed(book: Book, key: str, job: Job) -> Iterator[ChapterVersion]:
     paths, number = book.paths, book.identities.numbers.get(key)
     earlier = paths.commits / "history" / key
     found = [earlier / name for name in sorted(files.names_in(earlier)) if name.endswith(".json")]
@@ -101,7 +102,7 @@ def _committed(book: Book, key: str, job: Job) -> Iterator[Version]:
     ):
         try:
             if files.stamp(path) and (meta := files.read_model(Commit, path).meta).text_sha256:
-                yield Version(
+                yield ChapterVersion(
                     files.read_text(paths.snapshot(meta.text_sha256)), _time(meta.committed_at), "commit"
                 )
         except UserError as error:
@@ -115,16 +116,18 @@ def _time(written: str) -> datetime:
         return _LONG_AGO
 
 
-def _backed_up(book: Book, key: str, number: int, job: Job) -> Iterator[Version]:
+def _backed_up(book: Book, key: str, number: int, job: Job) -> Iterator[ChapterVersion]:
     try:
-        yield from (Version(text, time, "backup") for time, text in backup_reader.texts(book, key, number))
+        yield from (
+            ChapterVersion(text, time, "backup") for time, text in backup_reader.texts(book, key, number)
+        )
     except Cancelled:
         raise
     except UserError as error:
         job.warn(str(error))
 
 
-def restore(project: Project, number: int, version: Version, job: Job) -> int:
+def restore(project: Project, number: int, version: ChapterVersion, job: Job) -> int:
     """Returns the chapter's number, which for a deleted one may not be the one that it had."""
     from webnovel_tui.workflows.revise import restructure
 

@@ -13,7 +13,7 @@ from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.workflows.project import Project
 
 
-class Outcome(NamedTuple):
+class ChangeOutcome(NamedTuple):
     said: str
     # The chapter to show afterwards, or 0 for the one that was open.
     chapter: int = 0
@@ -47,10 +47,10 @@ def revising(project: Project, job: Job, manifest: Manifest) -> Iterator[Transac
         edits.commit(manifest, job)
 
 
-def undo(project: Project, job: Job) -> Outcome:
+def undo(project: Project, job: Job) -> ChangeOutcome:
     with _alone(project, job):
         manifest = transaction.undo(project.book, job)
-    return Outcome(t("revise.undone", what=manifest), manifest.chapter)
+    return ChangeOutcome(t("revise.undone", what=manifest), manifest.chapter)
 
 
 def reviewed_as(old: Any, new: Any, change: Callable[[str], str]) -> None:

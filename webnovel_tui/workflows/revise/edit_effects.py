@@ -33,7 +33,7 @@ _NOT_SO = re.compile("[“”「」？?]|如果|要是|若是|假如|以为|梦|
 _ALIKE = 0.5
 
 
-class Edit:
+class HandEdit:
     """From `old` to `new`, in chapter `number`."""
 
     def __init__(self, roster: Roster, number: int, old: str, new: str) -> None:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
-from webnovel_tui.checks.fact_changes import Change, changes
-from webnovel_tui.checks.impact import Later
+from webnovel_tui.book.config import OpenModel
+from webnovel_tui.checks.fact_changes import FactChange, changes
+from webnovel_tui.checks.impact import LaterChapters
 from webnovel_tui.commits import rulings
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.commit_facts import facts_of
@@ -22,13 +22,13 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.revise.edit_effects import Edit
+from webnovel_tui.workflows.revise.edit_effects import HandEdit
 
 _MOST_VERSIONS = 20
 
 
 class Described(NamedTuple):
-    change: Change
+    change: FactChange
     # For the author, and in Chinese for a model.
     text: str
     chinese: str
@@ -80,13 +80,13 @@ class Impact:
         return list(dict.fromkeys(one.chapter for one in self.affected))
 
 
-class _Dismissal(Open):
+class _Dismissal(OpenModel):
     chapter_id: str
     later_id: str
     change: str
 
 
-class _File(Open):
+class _File(OpenModel):
     dismissed: list[_Dismissal] = Field(default_factory=list)
 
 
@@ -153,7 +153,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
 
     # The author's own facts outlive a recommit, so only a lost quotation shows that one has gone.
     edits = [
-        Edit(ledger.roster, number, old, text)
+        HandEdit(ledger.roster, number, old, text)
         for old in dict.fromkeys([read, *(_text(project, commit) for commit in older)])
         if old != text
     ]
@@ -170,7 +170,10 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     ruled = project.rulings.by_chapter().get(number, [])
     versions = [booked, *(rulings.apply(facts_of(one), ruled, number, committed=True) for one in older)]
     names = {key: name for one in (*older, live) if one for key, name in one.extraction_result.names.items()}
-    later, found = Later(book, ledger, number, job.warn), Impact(number, unread=read != text and not removed)
+    later, found = (
+        LaterChapters(book, ledger, number, job.warn),
+        Impact(number, unread=read != text and not removed),
+    )
     ids, through = book.identities.ids, book.config.published_through
     quiet = {(d.later_id, d.change) for d in _dismissals(book).dismissed if d.chapter_id == ids.get(number)}
     seen: set[str] = set()
@@ -181,7 +184,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
             job.check()
             seen.add(change.identity)
             if change.old and not change.new:
-                change = Change(change.old, None, edited.get(change.old.key, ""))
+                change = FactChange(change.old, None, edited.get(change.old.key, ""))
             passages = later.resting_on(change, before, after, text)
             cause = _described(project, _quoted(change, edits), names)
             found.changes.append(cause)
@@ -196,15 +199,15 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     return found
 
 
-def _quoted(change: Change, edits: list[Edit]) -> Change:
+def _quoted(change: FactChange, edits: list[HandEdit]) -> FactChange:
     """A fact supplied without a quotation is shown with the sentence most like it."""
     if not change.old or change.old.quote:
         return change
     quote = next(filter(None, (edit.evidence(change.old) for edit in edits)), "")
-    return Change(replace(change.old, quote=quote), change.new, change.edited)
+    return FactChange(replace(change.old, quote=quote), change.new, change.edited)
 
 
-def _described(project: Project, change: Change, names: dict[str, str]) -> Described:
+def _described(project: Project, change: FactChange, names: dict[str, str]) -> Described:
     def name(one: str) -> str:
         known = project.ledger.roster.name(one)
         return names.get(one, one) if known == one else known

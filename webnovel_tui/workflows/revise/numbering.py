@@ -44,7 +44,7 @@ def like(written: str, number: int) -> str:
 
 
 @dataclass(frozen=True)
-class Shift:
+class NumberShift:
     """A chapter leaves the place `removed`, and one takes the place `added`. With both, it is the same one.
 
     `host` is the chapter, by its old number, whose volume the one that is added joins.
@@ -132,17 +132,17 @@ class Shift:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AsReadersCount(Shift):
+class AsReadersCount(NumberShift):
     """The same shift, for the author's own pages, which give a chapter the number that readers see."""
 
-    shift: Shift
+    shift: NumberShift
     old: Identities
     new: Identities
     # A place in the volume that the page is about, since numbers may start again in each.
     near: int
 
     @classmethod
-    def of(cls, shift: Shift, old: Identities, new: Identities, near: int = 0) -> Shift:
+    def of(cls, shift: NumberShift, old: Identities, new: Identities, near: int = 0) -> NumberShift:
         return cls(shift=shift, old=old, new=new, near=near) if old.labels or new.labels else shift
 
     def follow(self, number: int) -> int:

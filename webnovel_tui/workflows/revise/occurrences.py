@@ -27,7 +27,7 @@ class Spot(NamedTuple):
     within: str = ""
 
 
-class Finder:
+class OccurrenceFinder:
     """`others` are the known names that contain this one. They are never touched."""
 
     def __init__(self, name: str, others: Iterable[str]) -> None:

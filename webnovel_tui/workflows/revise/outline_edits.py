@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webnovel_tui.book import outlines
-from webnovel_tui.book.reader_numbers import Places
+from webnovel_tui.book.reader_numbers import ReaderNumbers
 from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.text.numerals import NUMBER
-from webnovel_tui.workflows.revise.numbering import Shift
+from webnovel_tui.workflows.revise.numbering import NumberShift
 
 _ROW = re.compile(r"^[ \t]*[|｜]([^|｜\n]*)[|｜].*\n?", re.M)
 _CELL = re.compile(rf"\s*第?\s*(?:{NUMBER})\s*章?\s*")
@@ -20,7 +20,7 @@ def _volumes(edits: Transaction, kind: str) -> dict[int, Path]:
     return outlines.volume_files(edits.book.paths.outlines, kind)
 
 
-def _places(edits: Transaction, path: Path) -> Places:
+def _places(edits: Transaction, path: Path) -> ReaderNumbers:
     return edits.book.places(outlines.volume_in(path))
 
 
@@ -96,14 +96,14 @@ def merge(edits: Transaction, number: int) -> None:
         list(_cut_row(edits, number + 1))
 
 
-def _slot(spans: dict[int, tuple[int, int]], shift: Shift) -> tuple[int, bool]:
+def _slot(spans: dict[int, tuple[int, int]], shift: NumberShift) -> tuple[int, bool]:
     """Where the moved chapter belongs among these, and whether that is at the end of them."""
     later = (start for number, (start, _) in spans.items() if shift.follow(number) > shift.added)
     start = next(later, None)
     return (start, False) if start is not None else (max(end for _, end in spans.values()), True)
 
 
-def move(edits: Transaction, shift: Shift) -> None:
+def move(edits: Transaction, shift: NumberShift) -> None:
     """Into the files of the volume that it joins. Without such files, they stay where they are."""
     volume = edits.book.volume_of(shift.host)
     target = _volumes(edits, "详细大纲").get(volume)

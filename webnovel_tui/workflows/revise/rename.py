@@ -27,9 +27,9 @@ from webnovel_tui.workflows.ledger.ruling_actions import identify
 from webnovel_tui.workflows.pipeline import morning_queue, review_results
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change
-from webnovel_tui.workflows.revise.book_change import Outcome
+from webnovel_tui.workflows.revise.book_change import ChangeOutcome
 from webnovel_tui.workflows.revise.impact import dismissals_path
-from webnovel_tui.workflows.revise.occurrences import Finder
+from webnovel_tui.workflows.revise.occurrences import OccurrenceFinder
 from webnovel_tui.workflows.revise.renumber_record import commit_files, rewrite_snapshot
 
 _LONGEST, _CONTEXT = 40, 14
@@ -54,11 +54,11 @@ class Occurrence(NamedTuple):
 
 
 @dataclass
-class Plan:
+class RenamePlan:
     entity: Entity
     old: str
     new: str
-    finder: Finder
+    finder: OccurrenceFinder
     occurrences: list[Occurrence] = field(default_factory=list)
     hashes: dict[Path, str] = field(default_factory=dict)
 
@@ -105,11 +105,13 @@ def require_names(project: Project, old: str, new: str) -> tuple[Entity, str]:
     return entity, old
 
 
-def plan(project: Project, old: str, new: str, job: Job) -> Plan:
+def plan(project: Project, old: str, new: str, job: Job) -> RenamePlan:
     """Every occurrence, for the author to look through. It writes nothing."""
     book, new = project.book, new.strip()
     entity, old = require_names(project, old.strip(), new)
-    found = Plan(entity, old, new, Finder(old, [new, *names.known(project) - {entity.name, *entity.aliases}]))
+    found = RenamePlan(
+        entity, old, new, OccurrenceFinder(old, [new, *names.known(project) - {entity.name, *entity.aliases}])
+    )
     places = {file.path: number for number, file in book.chapters().items()}
     places |= dict.fromkeys([*texts_in(book.paths.outlines), *texts_in(book.paths.settings)], 0)
     texts = {}
@@ -137,7 +139,7 @@ def _around(text: str, start: int, name: str) -> tuple[str, str]:
 
 class _Renaming:
     def __init__(
-        self, project: Project, edits: Transaction, plan: Plan, chosen: Collection[Occurrence]
+        self, project: Project, edits: Transaction, plan: RenamePlan, chosen: Collection[Occurrence]
     ) -> None:
         self.project, self.book, self.edits, self.plan = project, project.book, edits, plan
         self.finder, self.old, self.new = plan.finder, plan.old, plan.new
@@ -297,7 +299,7 @@ class _Renaming:
         self.edits.write_text(book.paths.config, tomlkit.dumps(document))
 
 
-def rename(project: Project, found: Plan, chosen: Collection[Occurrence], job: Job) -> Outcome:
+def rename(project: Project, found: RenamePlan, chosen: Collection[Occurrence], job: Job) -> ChangeOutcome:
     """The ledger always takes the new name. The old one stays as an alias if a chapter still uses it."""
     chosen = set(chosen)
     manifest = Manifest(key="revise.did_rename", values={"old": found.old, "new": found.new})
@@ -314,4 +316,4 @@ def rename(project: Project, found: Plan, chosen: Collection[Occurrence], job: J
     notes = [t("revise.note_left", name=found.old, count=len(left))] * bool(left)
     notes += [t("revise.note_other_names", names="、".join(found.other_names))] * bool(found.other_names)
     count = t("revise.renamed", count=len(chosen), files=len({one.path for one in chosen}))
-    return Outcome(t("revise.done", what=manifest), 0, (count, *notes))
+    return ChangeOutcome(t("revise.done", what=manifest), 0, (count, *notes))

@@ -15,7 +15,7 @@ from webnovel_tui.storage.links import texts_in
 from webnovel_tui.workflows.pipeline import morning_queue, review_results
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change
-from webnovel_tui.workflows.revise.numbering import AsReadersCount, Shift
+from webnovel_tui.workflows.revise.numbering import AsReadersCount, NumberShift
 from webnovel_tui.workflows.revise.renumber_record import RecordRenumbering
 
 _HASH = re.compile(r"\b[0-9a-f]{64}\b")
@@ -28,7 +28,7 @@ def number_in(path: Path) -> int:
 
 
 class Renumbering(RecordRenumbering):
-    def __init__(self, project: Project, edits: Transaction, shift: Shift, new_id: str = "") -> None:
+    def __init__(self, project: Project, edits: Transaction, shift: NumberShift, new_id: str = "") -> None:
         super().__init__(project.commits, edits, shift, {shift.added: new_id} if new_id else {})
         self.project = project
         # Of each text that changes only in its number, before and after.

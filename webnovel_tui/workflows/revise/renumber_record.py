@@ -18,7 +18,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.text.numerals import NUMBER, parse_number
-from webnovel_tui.workflows.revise.numbering import Shift, like
+from webnovel_tui.workflows.revise.numbering import NumberShift, like
 
 HEADING = re.compile(
     rf"\A\s*(?:#{{1,6}}[ \t\u3000]*)?(?:第\s*({NUMBER})\s*[章回节](?![^\s:：、.．-])|chapter\s*(\d{{1,9}}))"
@@ -68,7 +68,7 @@ def rewrite_snapshot(store: CommitStore, commit: dict[str, Any], change: Callabl
 
 class RecordRenumbering:
     def __init__(
-        self, store: CommitStore, edits: Transaction, shift: Shift, added: Mapping[int, str]
+        self, store: CommitStore, edits: Transaction, shift: NumberShift, added: Mapping[int, str]
     ) -> None:
         """`added` has the ids of chapters that had no place before, by their new numbers."""
         self.store, self.book, self.edits, self.shift = store, edits.book, edits, shift

@@ -25,9 +25,9 @@ from webnovel_tui.text import prose as prose
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile.hand_renumbering import note_deletion
 from webnovel_tui.workflows.revise import book_change, outline_edits, split_commit
-from webnovel_tui.workflows.revise.book_change import Outcome
+from webnovel_tui.workflows.revise.book_change import ChangeOutcome
 from webnovel_tui.workflows.revise.impact import impact
-from webnovel_tui.workflows.revise.numbering import Shift
+from webnovel_tui.workflows.revise.numbering import NumberShift
 from webnovel_tui.workflows.revise.renumber_files import Renumbering, number_in
 from webnovel_tui.workflows.revise.renumber_record import HEADING, renumbered, renumbered_name
 
@@ -114,7 +114,7 @@ class _Work(Renumbering):
 
 @contextmanager
 def _working(
-    project: Project, job: Job, shift: Shift, manifest: Manifest, new_id: str = "", plans: bool = True
+    project: Project, job: Job, shift: NumberShift, manifest: Manifest, new_id: str = "", plans: bool = True
 ) -> Iterator[_Work]:
     with book_change.revising(project, job, manifest) as edits:
         project.book.identities.assign(
@@ -129,28 +129,28 @@ def _about(project: Project, key: str, number: int, **more: str) -> Manifest:
     return Manifest(key=key, values={"chapter": named(project.book, number), **more}, chapter=number)
 
 
-def _done(manifest: Manifest, chapter: int, *notes: str) -> Outcome:
-    return Outcome(t("revise.done", what=manifest), chapter, tuple(filter(None, notes)))
+def _done(manifest: Manifest, chapter: int, *notes: str) -> ChangeOutcome:
+    return ChangeOutcome(t("revise.done", what=manifest), chapter, tuple(filter(None, notes)))
 
 
-def insert(project: Project, number: int, job: Job, title: str = "", *, after: bool = False) -> Outcome:
+def insert(project: Project, number: int, job: Job, title: str = "", *, after: bool = False) -> ChangeOutcome:
     """An empty chapter before `number`, or after it, in the same volume."""
     place = number + after
     if not (after and number == project.book.config.published_through > 0):
         require(project, number)
     manifest = _about(project, "revise.did_append" if after else "revise.did_insert", number)
-    with _working(project, job, Shift(added=place, host=number), manifest) as work:
+    with _working(project, job, NumberShift(added=place, host=number), manifest) as work:
         work.add_chapter(title, "")
     return _done(manifest, place)
 
 
-def put_back(project: Project, key: str, text: str, job: Job) -> Outcome:
+def put_back(project: Project, key: str, text: str, job: Job) -> ChangeOutcome:
     """A deleted chapter, where it was or else as near as the published ones allow. Its facts come with it."""
     book, seen = project.book, project.book.register.chapters[key]
     place = min(max(seen.number, book.config.published_through + 1), last_place(project) + 1)
     manifest = _about(project, "revise.did_put_back", place, chapter=book.label(place))
     manifest.undoable = False
-    shift = Shift(added=place, host=min(place, last_place(project)) or place)
+    shift = NumberShift(added=place, host=min(place, last_place(project)) or place)
     # Whoever deleted it by hand left the outlines as they were.
     with _working(project, job, shift, manifest, key, plans=seen.deleted == "command") as work:
         name = renumbered_name(seen.file.rpartition("/")[2], place) or chapters.file_name(place, "")
@@ -183,11 +183,11 @@ def require_cut(text: str, offset: int) -> None:
         raise UserError("revise.cut_at_edge")
 
 
-def split(project: Project, number: int, offset: int, job: Job, title: str = "") -> Outcome:
+def split(project: Project, number: int, offset: int, job: Job, title: str = "") -> ChangeOutcome:
     """From the character at `offset`, the text becomes the next chapter."""
     require(project, number)
     book, manifest = project.book, _about(project, "revise.did_split", number)
-    with _working(project, job, Shift(added=number + 1, host=number), manifest) as work:
+    with _working(project, job, NumberShift(added=number + 1, host=number), manifest) as work:
         text, path = work.text(number), book.path_for(number)
         require_cut(text, offset)
         book.keep_text(path, text, "split")
@@ -236,13 +236,13 @@ def _joined(first: str, second: str) -> str:
     return f"{first.rstrip()}\n\n{second}" if second.strip() else first
 
 
-def merge(project: Project, number: int, job: Job) -> Outcome:
+def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
     """The next chapter becomes the end of this one."""
     require(project, number, number + 1)
     book, store = project.book, project.commits
     manifest = _about(project, "revise.did_merge", number, other=book.label(number + 1))
     outlined = book.outline(number) and book.outline(number + 1)
-    with _working(project, job, Shift(removed=number + 1, merged=True), manifest) as work:
+    with _working(project, job, NumberShift(removed=number + 1, merged=True), manifest) as work:
         absorbed = book.identities.id_of(number + 1)
         path, second = book.path_for(number), work.text(number + 1)
         first = work.text(number) or f"{book.heading(number)}\n"
@@ -278,12 +278,12 @@ def merge(project: Project, number: int, job: Job) -> Outcome:
     return _done(manifest, number, t("revise.note_merge") * bool(outlined))
 
 
-def move(project: Project, number: int, to: int, job: Job) -> Outcome:
+def move(project: Project, number: int, to: int, job: Job) -> ChangeOutcome:
     """`to` is its number afterwards, and it joins the volume of the chapter that is there now."""
     require(project, number, to)
     if number == to:
         raise UserError("revise.already_there", chapter=project.book.label(number))
-    shift, loose = Shift(number, to, to), len(project.ledger.dangling())
+    shift, loose = NumberShift(number, to, to), len(project.ledger.dangling())
     manifest = _about(project, "revise.did_move", number, other=project.book.label(to))
     with _working(project, job, shift, manifest) as work:
         outline_edits.move(work.edits, shift)
@@ -301,11 +301,11 @@ def before_deleting(project: Project, number: int, job: Job) -> str:
     return "\n".join(said)
 
 
-def delete(project: Project, number: int, job: Job) -> Outcome:
+def delete(project: Project, number: int, job: Job) -> ChangeOutcome:
     """Its facts leave the book. Its text and outline are kept in `废稿/`."""
     require(project, number)
     manifest, loose = _about(project, "revise.did_delete", number), len(project.ledger.dangling())
-    with _working(project, job, Shift(removed=number), manifest) as work:
+    with _working(project, job, NumberShift(removed=number), manifest) as work:
         work.discard(number)
         if outline := outline_edits.remove(work.edits, number):
             work.keep(f"{project.book.path_for(number).stem}-章纲.md", f"{outline}\n")

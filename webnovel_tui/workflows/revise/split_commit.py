@@ -16,7 +16,7 @@ from webnovel_tui.facts.attributes import Declared
 from webnovel_tui.facts.kinds import AccountEntry, Fact, Knowledge, Relation, State
 from webnovel_tui.interchange import summary
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.interchange.rows import AdvanceRow, AppearanceRow, Row
+from webnovel_tui.interchange.rows import AdvanceRow, AppearanceRow, ExtractionRow
 from webnovel_tui.text import prose as prose
 
 Halves = tuple[str, str]
@@ -78,7 +78,7 @@ def half_of(quote: str, words: str, halves: Halves) -> int:
     return int(second > first)
 
 
-def _words(item: Row, names: dict[str, str]) -> str:
+def _words(item: ExtractionRow, names: dict[str, str]) -> str:
     def strings(data: Any) -> list[str]:
         if isinstance(data, dict):
             return [one for value in data.values() for one in strings(value)]

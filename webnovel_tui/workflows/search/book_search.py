@@ -17,9 +17,9 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.ledger import StoreRebuilt
 from webnovel_tui.projections.search import embedder, fusion
 from webnovel_tui.projections.search.chunking import passages
-from webnovel_tui.projections.search.embedder import Choice, Embedder
+from webnovel_tui.projections.search.embedder import Embedder, EmbeddingSettings
 from webnovel_tui.projections.search.query import MAX_QUERY, Aliases, parse
-from webnovel_tui.projections.search.store import DRAFT, Hit, Place, SearchStore
+from webnovel_tui.projections.search.store import DRAFT, ChunkKey, Hit, SearchStore
 from webnovel_tui.projections.search.vectors import VectorIndex
 from webnovel_tui.storage import fence, files
 from webnovel_tui.workflows.project import Project
@@ -37,7 +37,7 @@ _TEXTS_AT_ONCE = 4
 T = TypeVar("T")
 
 
-class Finder:
+class BookSearch:
     def __init__(self, project: Project, job: Job | None = None) -> None:
         self._project, self._book, self._job = project, project.book, job or Job()
         self._embeddings = project.book.paths.cache / "embeddings.db"
@@ -123,7 +123,7 @@ class Finder:
 
     def _nearest(
         self, model: Embedder, text: str, before: int | None, kinds: Collection[str] | None, limit: int
-    ) -> list[tuple[Place, float]]:
+    ) -> list[tuple[ChunkKey, float]]:
         if not self._embeddings.exists():
             return []
         try:
@@ -156,7 +156,7 @@ class Finder:
     def _embed(self, model: Embedder) -> int:
         wanted = self._store(SearchStore.places)
         with closing(self._index(model, writable=True)) as index:
-            waiting: dict[int, list[Place]] = defaultdict(list)
+            waiting: dict[int, list[ChunkKey]] = defaultdict(list)
             for place in index.align(wanted):
                 waiting[place.digest].append(place)
             digests = list(waiting)
@@ -213,13 +213,13 @@ def place_of(book: Book, hit: Hit) -> str:
     return Path(hit.path).stem or t("search.whole_book")
 
 
-def consent(choice: Choice) -> str:
+def consent(choice: EmbeddingSettings) -> str:
     """What the author is asked before anything is downloaded."""
     size = t("search.size_default" if choice.model == embedder.DEFAULT_MODEL else "search.size_unknown")
     return t("search.consent", model=choice.model, size=size, site=choice.mirror or "Hugging Face")
 
 
-def agree(choice: Choice, job: Job) -> None:
+def agree(choice: EmbeddingSettings, job: Job) -> None:
     """Fetch and try the model that the author chose. The choice is saved only once it works."""
     if not embedder.supported():
         raise UserError("search.unsupported")
@@ -242,7 +242,7 @@ def recall(
     project: Project, query: str, before: int, limit: int = 8, states: Mapping[int, str] | None = None
 ) -> list[Hit]:
     """Passages of earlier chapters, for the brief. It never downloads or loads a model."""
-    finder = Finder(project)
+    finder = BookSearch(project)
     finder.refresh(states)
     kinds = (*SCOPES["prose"], *SCOPES["summaries"], *SCOPES["facts"])
     return finder.search(query[:MAX_QUERY], before=before, kinds=kinds, limit=limit)

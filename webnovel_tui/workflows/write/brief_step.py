@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.search.book_search import recall
-from webnovel_tui.workflows.write.task import BriefEdit, Task, Work
+from webnovel_tui.workflows.write.task import BriefEdit, StepState, Task
 
 
 def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
@@ -98,7 +98,7 @@ def toggle_pin(task: Task, key: str) -> None:
         work.pins = [pin for pin in work.pins if pin != key] if key in work.pins else [*work.pins, key]
 
 
-def _inputs(task: Task, work: Work) -> str:
+def _inputs(task: Task, work: StepState) -> str:
     outline = task.book.outline(task.number)
     return files.digest(files.json_bytes([outline.text if outline else "", work.note]))
 

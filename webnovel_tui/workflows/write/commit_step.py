@@ -45,7 +45,7 @@ class Edited:
 
 
 @dataclass
-class Proposal:
+class CommitProposal:
     text: str
     way: Way
     artifacts: Artifacts
@@ -84,14 +84,14 @@ def only_names_pending(commit: Commit | None) -> bool:
 
 
 def _verdict(task: Task, text: str, was: Edited | None) -> Verdict:
-    if record := review_step.standing(task, text):
+    if record := review_step.current_review(task, text):
         return review_step.verdict(task, record, text)
     if (last := rejected(task)) and only_names_pending(last):
         return Verdict(last.review_result, last.fulfillment_result)
     return review_step.inherited(task, was.live, was.old, text) if was else review_step.review(task)
 
 
-def propose(task: Task, way: Way | None = None, *, again: bool = False) -> Proposal:
+def propose(task: Task, way: Way | None = None, *, again: bool = False) -> CommitProposal:
     text = task.written()
     was, last = edited(task), None if again or way else rejected(task)
     verdict = _verdict(task, text, was)
@@ -111,10 +111,10 @@ def propose(task: Task, way: Way | None = None, *, again: bool = False) -> Propo
     artifacts.review, artifacts.fulfillment = verdict.review, verdict.nodes
     if task.work.digest and way != "keep":
         summary.amend(artifacts.extraction, task.work.digest)
-    return Proposal(text, way, artifacts)
+    return CommitProposal(text, way, artifacts)
 
 
-def amend(task: Task, proposal: Proposal, changes: dict[str, str]) -> None:
+def amend(task: Task, proposal: CommitProposal, changes: dict[str, str]) -> None:
     """The author's own summary, hook or time. It is saved at once, in case they step away."""
     with task.updating() as work:
         work.digest |= changes
@@ -134,7 +134,7 @@ def _whole(task: Task, text: str, was: Edited | None) -> Extraction:
     return found
 
 
-def commit(task: Task, proposal: Proposal) -> Commit:
+def commit(task: Task, proposal: CommitProposal) -> Commit:
     project, artifacts = task.project, proposal.artifacts
     if project.unsaved(task.number) or task.text != proposal.text:
         raise NeedsAuthor("write.changed_meanwhile", chapter=task.label)

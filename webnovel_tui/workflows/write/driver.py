@@ -50,7 +50,7 @@ def position(task: Task) -> int:
         return COMMIT
     if not (was or brief_step.approved(task)):
         return BRIEF
-    record = review_step.standing(task, text)
+    record = review_step.current_review(task, text)
     if not (record and record.approved) or review_step.verdict(task, record, text).reasons():
         return REVIEW
     return COMMIT if polish_step.done(task, text) else POLISH

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from pydantic import BaseModel, Field
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import SEVERITIES, Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
@@ -14,14 +14,14 @@ from webnovel_tui.context.lines import Line
 from webnovel_tui.context.review_facts import dossier
 from webnovel_tui.llm.gateway import Call
 from webnovel_tui.text import prose as prose
-from webnovel_tui.workflows.write.task import CALL_SIZES, Reviewed, Task
+from webnovel_tui.workflows.write.task import CALL_SIZES, ReviewRecord, Task
 
 CATEGORIES = ("continuity", "setting", "timeline", "character", "logic", "pacing", "ai_flavor", "other")
 _FAST = CATEGORIES[:3]
 _MOST_LEADS = 10
 
 
-class _Found(Lenient):
+class _Found(LenientModel):
     severity: str = Field(default="medium", json_schema_extra={"enum": [*SEVERITIES]})
     category: str = Field(default="other", json_schema_extra={"enum": [*CATEGORIES]})
     description: str
@@ -31,7 +31,7 @@ class _Found(Lenient):
     blocking: bool | None = None
 
 
-class Reply(BaseModel):
+class ReviewReply(BaseModel):
     issues: list[_Found] = Field(max_length=40)
     covered_nodes: list[str] = Field(default_factory=list, max_length=20)
     missed_nodes: list[str] = Field(default_factory=list, max_length=20)
@@ -92,13 +92,15 @@ def _dated(task: Task, line: Line) -> str:
     return f"{words}（{chapter}）" if line.chapter and "章" not in words and chapter not in words else words
 
 
-def judge(task: Task, text: str) -> Reviewed:
+def ask_reviewer(task: Task, text: str) -> ReviewRecord:
     """One call. It keeps nothing but the call's journal."""
     asked, facts = call(task, text)
-    return judged(task, text, task.gateway.structured(asked, Reply), facts, planned(task))
+    return record_from_reply(task, text, task.gateway.structured(asked, ReviewReply), facts, planned(task))
 
 
-def judged(task: Task, text: str, reply: Reply, facts: list[Line], wanted: list[str]) -> Reviewed:
+def record_from_reply(
+    task: Task, text: str, reply: ReviewReply, facts: list[Line], wanted: list[str]
+) -> ReviewRecord:
     """A reply, checked against the text, the facts that it cites and the nodes that it was asked about."""
     issues = [_issue(found, text, facts) for found in reply.issues]
     nodes = Fulfillment.of(wanted)
@@ -119,7 +121,7 @@ def judged(task: Task, text: str, reply: Reply, facts: list[Line], wanted: list[
         for lead in _leads(task, text)
         if lead.line and not _confirmed(lead, issues, text)
     ]
-    return Reviewed(
+    return ReviewRecord(
         text=text, mode=task.mode, issues=kept, nodes=nodes, summary=reply.summary, rejected=rejected
     )
 

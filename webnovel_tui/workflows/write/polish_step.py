@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
-from webnovel_tui.book.config import Lenient
+from webnovel_tui.book.config import LenientModel
 from webnovel_tui.checks.all_rules import fix_chapter
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.context.guidance import style_lines
@@ -21,7 +21,7 @@ _MOST_ISSUES = 12
 _MOST_CHANGE = 120
 
 
-class _Edit(Lenient):
+class _Edit(LenientModel):
     find: str
     replace: str
     reason: str = ""
@@ -33,7 +33,7 @@ class _Reply(BaseModel):
 
 
 @dataclass(frozen=True)
-class Change:
+class PolishEdit:
     start: int
     end: int
     reason: str
@@ -47,9 +47,9 @@ class Polish:
     # With every edit, and with the safe ones only.
     new: str
     safe: str
-    changes: list[Change] = field(default_factory=list)
+    changes: list[PolishEdit] = field(default_factory=list)
 
-    def within(self, hunk: diff.Hunk) -> list[Change]:
+    def within(self, hunk: diff.Hunk) -> list[PolishEdit]:
         return [
             c for c in self.changes if c.start < hunk.start + max(len(hunk.old), 1) and hunk.start < c.end
         ]
@@ -144,7 +144,7 @@ def missed(node: object) -> str:
 
 def _proposal(task: Task, text: str, edits: list[_Edit], licensed: set[int]) -> Polish:
     """An edit that answers one of the `licensed` findings is meant to change a fact."""
-    placed: dict[diff.Replacement, Change] = {}
+    placed: dict[diff.Replacement, PolishEdit] = {}
     for edit in edits:
         found = locate(text, edit.find)
         if not found or text.count(found) > 1:
@@ -156,7 +156,7 @@ def _proposal(task: Task, text: str, edits: list[_Edit], licensed: set[int]) -> 
             bool(changed) or abs(count(new) - count(found)) > _MOST_CHANGE
         )
         start = text.index(found)
-        placed[diff.Replacement(start, start + len(found), new)] = Change(
+        placed[diff.Replacement(start, start + len(found), new)] = PolishEdit(
             start, start + len(found), edit.reason, risky
         )
     usable = diff.disjoint(placed)

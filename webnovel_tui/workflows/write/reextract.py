@@ -6,7 +6,7 @@ from webnovel_tui.commits import evidence
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.interchange.extraction import Extraction
-from webnovel_tui.interchange.rows import AccountRow, Row
+from webnovel_tui.interchange.rows import AccountRow, ExtractionRow
 from webnovel_tui.interchange.summary import digest_of
 from webnovel_tui.text import prose as prose
 from webnovel_tui.text.diff import Hunk
@@ -47,7 +47,7 @@ def read_again(task: Task, live: Commit, old: str, text: str, hunks: list[Hunk])
     return _joined(kept, found, text)
 
 
-def _drop_unsupported(task: Task, kept: Extraction, old: str, text: str) -> list[tuple[str, Row]]:
+def _drop_unsupported(task: Task, kept: Extraction, old: str, text: str) -> list[tuple[str, ExtractionRow]]:
     """An introduction or an appearance needs only the name. Any other fact needs its sentence."""
     gone = []
     for section, items in kept.sections():
@@ -65,7 +65,7 @@ def _drop_unsupported(task: Task, kept: Extraction, old: str, text: str) -> list
     return gone
 
 
-def _survives(task: Task, item: Row, text: str) -> bool:
+def _survives(task: Task, item: ExtractionRow, text: str) -> bool:
     """With no model to read it again, a mended typing slip must not cost a fact."""
     if prose.locate(text, item.quote):
         return True
@@ -86,7 +86,7 @@ def _survives(task: Task, item: Row, text: str) -> bool:
     )
 
 
-def _in_words(live: Commit, item: Row) -> str:
+def _in_words(live: Commit, item: ExtractionRow) -> str:
     names = live.extraction_result.names
     return "；".join(describe(fact, lambda one: names.get(one, one), chinese=True) for fact in item.facts())
 

@@ -7,7 +7,7 @@ from webnovel_tui.text.prose import shorten
 NODE_MARKS = {"covered": "✓", "missed": "✗", "waived": "–", "unchecked": "?"}
 
 
-def standing_of(issue: Issue) -> str:
+def status_of(issue: Issue) -> str:
     marks = {
         "held": issue.held,
         "fixed": issue.fixed,
@@ -55,7 +55,7 @@ def render(label: str, review: Review, nodes: Fulfillment) -> str:
     lines = [f"# {t('write.report_title', chapter=label)}", "", headline(review), ""]
     for issue in review.issues:
         category = t_or(f"write.category_{issue.category}", issue.category)
-        lines.append(f"- {standing_of(issue)} · {category}：{shorten(issue.description, 400)}")
+        lines.append(f"- {status_of(issue)} · {category}：{shorten(issue.description, 400)}")
         lines += [f"  - {detail}" for detail in details(issue)]
     lines += [] if review.issues else [t("write.no_findings")]
     lines += ["", *(f"- {t(f'write.node_{mark}')}：{node}" for node, mark in nodes_of(nodes))]

@@ -9,7 +9,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
 from webnovel_tui.text import prose as prose
 from webnovel_tui.workflows.write import model_review, rewording, waivers
-from webnovel_tui.workflows.write.task import Reviewed, Task
+from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
 _CATEGORY_OF_KIND = {"continuity": "continuity", "style": "ai_flavor", "outline": "other"}
 # The modes in which a model judges.
@@ -48,7 +48,7 @@ def rule_issues(task: Task, text: str) -> list[Issue]:
     ]
 
 
-def _inputs(task: Task, record: Reviewed) -> str:
+def _inputs(task: Task, record: ReviewRecord) -> str:
     """A hash of what the review would be made against now."""
     if record.mode not in JUDGED:
         return files.digest(files.json_bytes(model_review.planned(task)))
@@ -60,7 +60,7 @@ def wanted_mode(task: Task) -> str:
     return task.mode if task.mode == "minimal" or task.can_ask("reviewer") else "rules"
 
 
-def standing(task: Task, text: str) -> Reviewed | None:
+def current_review(task: Task, text: str) -> ReviewRecord | None:
     """The last review, unless the text, the outline or the earlier facts have moved on from it."""
     record, rank = task.work.review, _THOROUGHNESS.index
     if record is None or not (record.by_hand or rank(record.mode) <= rank(wanted_mode(task))):
@@ -82,22 +82,22 @@ def review(task: Task, *, again: bool = False) -> Verdict:
     text = task.written()
     if again and task.can_ask("reviewer"):
         task.try_again("review")
-    record = None if again else standing(task, text)
+    record = None if again else current_review(task, text)
     if record is None:
         record = _unjudged(task, text)
         # Nobody should pay to have a broken text judged.
-        broken = verdict(task, Reviewed(text=text, mode="minimal"), text).reasons()
+        broken = verdict(task, ReviewRecord(text=text, mode="minimal"), text).reasons()
         if wanted_mode(task) in JUDGED and not broken:
             task.job.status(t("write.doing_3", chapter=task.label))
-            record = model_review.judge(task, text)
+            record = model_review.ask_reviewer(task, text)
         keep(task, record)
     return verdict(task, record, text)
 
 
-def _unjudged(task: Task, text: str) -> Reviewed:
+def _unjudged(task: Task, text: str) -> ReviewRecord:
     """What a model or the author has already found still counts, until someone judges the text again."""
     mode = "minimal" if task.mode == "minimal" else "rules"
-    record = Reviewed(
+    record = ReviewRecord(
         text=text, mode=mode, by_hand=task.by_hand, nodes=Fulfillment.of(model_review.planned(task))
     )
     earlier, latest = task.work.review, task.project.commits.latest(task.number)
@@ -117,7 +117,7 @@ def _unjudged(task: Task, text: str) -> Reviewed:
     return record
 
 
-def keep(task: Task, record: Reviewed) -> None:
+def keep(task: Task, record: ReviewRecord) -> None:
     live = task.project.ledger.chapter(task.number)
     record.base_sha256 = live.text_sha256 if live and live.status == "accepted" else ""
     record.inputs = _inputs(task, record)
@@ -128,7 +128,7 @@ def keep(task: Task, record: Reviewed) -> None:
     )
 
 
-def verdict(task: Task, record: Reviewed, text: str) -> Verdict:
+def verdict(task: Task, record: ReviewRecord, text: str) -> Verdict:
     """The rules are always run afresh, so text changed after review passes them again."""
     issues = [issue.model_copy() for issue in record.issues]
     for issue in issues:
@@ -157,7 +157,7 @@ def inherited(task: Task, live: Commit, old: str, text: str) -> Verdict:
     issues = [issue for issue in was.issues if issue.source != "rule"]
     rejected = [(issue.rule, issue.evidence) for issue in was.issues if issue.rejected]
     found = verdict(
-        task, Reviewed(text=old, mode=was.review_mode, issues=issues, rejected=rejected), text
+        task, ReviewRecord(text=old, mode=was.review_mode, issues=issues, rejected=rejected), text
     ).review
     changes = {
         "issues": found.issues,

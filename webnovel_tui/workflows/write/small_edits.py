@@ -19,7 +19,7 @@ _MOST_FACTS, _MOST_RULES = 24, 6
 
 
 @dataclass(frozen=True)
-class Edit:
+class SmallEdit:
     kind: Kind
     text: str
     start: int
@@ -29,7 +29,7 @@ class Edit:
     instruction: str = ""
 
     @classmethod
-    def at(cls, kind: Kind, text: str, selection: tuple[int, int], chapter: int = 0) -> "Edit":
+    def at(cls, kind: Kind, text: str, selection: tuple[int, int], chapter: int = 0) -> "SmallEdit":
         """With nothing selected, the paragraph under the cursor. Surrounding space is left out of it."""
         start, end = selection
         if kind == "continue":
@@ -78,13 +78,13 @@ class Edit:
         return before + new + after
 
 
-def take(project: Project, edit: Edit, gateway: Gateway, number: int) -> Prose:
+def take(project: Project, edit: SmallEdit, gateway: Gateway, number: int) -> Prose:
     """The whole text as take `number` would leave it. A take that was paid for once is free after that."""
     written = gateway.prose(call(project, edit, number))
     return Prose(edit.applied(written.text), written.finished)
 
 
-def call(project: Project, edit: Edit, number: int = 0) -> Call:
+def call(project: Project, edit: SmallEdit, number: int = 0) -> Call:
     book, chapter = project.book, edit.chapter
     before = edit.text[: edit.start]
     if edit.kind == "continue" and chapter > 1 and count(before) < 100:

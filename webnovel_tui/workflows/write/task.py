@@ -12,7 +12,7 @@ from pydantic import Field
 
 from webnovel_tui.book import daily_tally
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import Open
+from webnovel_tui.book.config import OpenModel
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
 from webnovel_tui.errors import NeedsAuthor, UserError
@@ -34,7 +34,7 @@ CALL_SIZES = {
 _UPDATING = threading.RLock()
 
 
-class BriefEdit(Open):
+class BriefEdit(OpenModel):
     """The author's change to the brief, kept apart so that it survives a rebuild."""
 
     after: str = ""
@@ -42,7 +42,7 @@ class BriefEdit(Open):
     added: list[str] = Field(default_factory=list)
 
 
-class Take(Open):
+class Take(OpenModel):
     number: int
     attempt: int
     brief_sha256: str = ""
@@ -52,7 +52,7 @@ class Take(Open):
     status: str = "open"
 
 
-class Reviewed(Open):
+class ReviewRecord(OpenModel):
     text: str
     # A hash of the outline and facts that it was judged against.
     inputs: str = ""
@@ -74,14 +74,14 @@ class Reviewed(Open):
     polish: tuple[str, str] | None = None
 
 
-class Work(Open):
+class StepState(OpenModel):
     note: str = ""
     pins: list[str] = Field(default_factory=list)
     brief_edits: list[BriefEdit] = Field(default_factory=list)
     brief_approved: str = ""
     takes: list[Take] = Field(default_factory=list)
     attempts: dict[str, int] = Field(default_factory=dict)
-    review: Reviewed | None = None
+    review: ReviewRecord | None = None
     # Reasons, by the words of the finding that was waived.
     waivers: dict[str, str] = Field(default_factory=dict)
     # The author's corrections to the proposed summary and signals, until they are committed.
@@ -155,13 +155,13 @@ class Task:
             work.attempts[template] = work.attempts.get(template, 0) + 1
 
     @property
-    def work(self) -> Work:
+    def work(self) -> StepState:
         # Merely looking at a chapter must not give it an id.
         known = self.number in self.book.identities.ids and (self.folder / "steps.json").exists()
-        return files.read_model(Work, self.folder / "steps.json") if known else Work()
+        return files.read_model(StepState, self.folder / "steps.json") if known else StepState()
 
     @contextmanager
-    def updating(self) -> Iterator[Work]:
+    def updating(self) -> Iterator[StepState]:
         self.book.require_writable()
         with _UPDATING:
             work = self.work

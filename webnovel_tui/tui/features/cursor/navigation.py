@@ -43,7 +43,7 @@ async def _named(ide: Ide, title: str) -> Entity | None:
     return found[0] if found else await fact_forms.choose_entity(ide, title, at)
 
 
-def _go(ide: Ide, place: cards.Occurrence) -> None:
+def _go(ide: Ide, place: cards.NameUse) -> None:
     if ide.open(place.chapter, place.line):
         area = ide.editor.area
         start = area.offset_of(area.clamp_visitable((place.line - 1, place.column)))

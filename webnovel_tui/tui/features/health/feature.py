@@ -14,7 +14,7 @@ from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, line
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.doctor.health_report import Finding
+    from webnovel_tui.workflows.doctor.health_report import HealthFinding
 
 _STYLES = {"fault": BAD, "warning": WARN, "note": MUTED}
 _MERGE_ALL = "merge"
@@ -79,7 +79,7 @@ async def _merge_duplicates(ide: Ide) -> None:
     )
 
 
-async def _attend(ide: Ide, finding: Finding) -> None:
+async def _attend(ide: Ide, finding: HealthFinding) -> None:
     """Go to where it can be put right."""
     if finding.command == "replay":
         ide.project.book.require_writable()

@@ -18,14 +18,14 @@ from webnovel_tui.tui.widgets.text import MUTED, line, pad
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.recover.versions import Version
+    from webnovel_tui.workflows.recover.versions import ChapterVersion
 
 
-def _when(version: Version) -> str:
+def _when(version: ChapterVersion) -> str:
     return f"{version.time.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _row(version: Version, now: str) -> Row:
+def _row(version: ChapterVersion, now: str) -> Row:
     text, here = version.text, set(now.split("\n"))
     length = count(text)
     gap = t("editor.same_as_now") if text == now else f"{length - count(now):+,}"
@@ -61,7 +61,7 @@ async def browse(ide: Ide) -> None:
             return
 
 
-async def _restore(ide: Ide, version: Version) -> bool:
+async def _restore(ide: Ide, version: ChapterVersion) -> bool:
     editor = ide.editor
     now, path = editor.text, editor.path
     view = DiffView(now, version.text, labels=(t("editor.keep_now"), t("editor.bring_back")))

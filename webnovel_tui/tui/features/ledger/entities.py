@@ -25,7 +25,7 @@ from webnovel_tui.tui.widgets.text import (
     HEADING,
     MUTED,
     WARN,
-    Later,
+    DeferredText,
     Words,
     labelled,
     line,
@@ -85,7 +85,7 @@ class EntitiesPane(StoryPane):
             away = at - seen.get(entity.id, at)
             gone = state.fate == "dead"
             missed = entity.type == PERSON and entity.tier in TIERS[:2] and away >= ABSENCE_WARNS and not gone
-            text = Later(_at_a_glance, entity, state, names, away * missed)
+            text = DeferredText(_at_a_glance, entity, state, names, away * missed)
             words = " ".join((entity.id, types[entity.type], *entity.aliases))
             row = Row(
                 text, entity, chapter=seen.get(entity.id, entity.chapter) or None, id=entity.id, words=words

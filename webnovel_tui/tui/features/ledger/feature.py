@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Waiting:
+class QueueCount:
     count: int = 0
 
 
 async def count_waiting(ide: Ide) -> None:
-    project, waiting = ide.project, ide.state(Waiting)
+    project, waiting = ide.project, ide.state(QueueCount)
 
     def count() -> int:
         from webnovel_tui.workflows.ledger import author_queue
@@ -108,7 +108,7 @@ FEATURE = Feature(
             "bottom",
             30,
             reload_on=("changed",),
-            badge=lambda ide: ide.state(Waiting).count,
+            badge=lambda ide: ide.state(QueueCount).count,
         ),
         Pane(
             "rulings",

@@ -12,7 +12,7 @@ from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Uncertain
 from webnovel_tui.projections.duplicates import Duplicates
-from webnovel_tui.projections.ledger import Ledger, Question
+from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import fact_fields, fact_forms, ruling_dialogs
 from webnovel_tui.tui.features.ledger.entities import state_line
@@ -28,8 +28,8 @@ from webnovel_tui.workflows.ledger.author_queue import Estate, UnusedRow
 _STATES_SHOWN = 3
 
 
-class Doubt(NamedTuple):
-    question: Question
+class UnsureName(NamedTuple):
+    question: NameQuestion
     # The id and name of each candidate, the likeliest first.
     candidates: list[tuple[str, str]]
 
@@ -131,13 +131,13 @@ class QueuePane(StoryPane):
     def describe(self, fact: Fact) -> str:
         return self.ledger.describe(fact, fact.chapter)
 
-    def _doubt(self, question: Question) -> Row:
+    def _doubt(self, question: NameQuestion) -> Row:
         chapter, _, item = question
         ids = dict.fromkeys(filter(None, (item.suggested, *(one.id for one in item.candidates))))
         known = {e.id: e.name for one in ids for e in self.ledger.roster.find(one, chapter)}
         return Row(
             line(question_line(self.ledger, *question), (self.when(chapter), MUTED)),
-            Doubt(question, list(known.items())[:9]),
+            UnsureName(question, list(known.items())[:9]),
             chapter=chapter,
             quote=item.context or item.mention,
             id=f"{chapter}{item.mention}",
@@ -146,7 +146,7 @@ class QueuePane(StoryPane):
     def detail(self, row: Row) -> Words:
         if isinstance(row.value, Fact):
             return paragraphs(super().detail(row), plain(t("story.held_why"), MUTED))
-        if not isinstance(row.value, Doubt):
+        if not isinstance(row.value, UnsureName):
             return row.detail
         chapter, _, item = row.value.question
         sentence = quoted(item.context or item.mention)
@@ -174,7 +174,7 @@ class QueuePane(StoryPane):
 
     def keys(self) -> Sequence[Key]:
         value = self.rows.current.value if self.rows.current else None
-        if not isinstance(value, Doubt):
+        if not isinstance(value, UnsureName):
             return _KEYS_BY_ROW.get(type(value), _FOR_HELD)
         picks = [
             Key(str(place), "story.candidate", "pick", writes=True, name=name, arguments=(entity_id,))

@@ -20,7 +20,7 @@ from webnovel_tui.tui.widgets.text import (
     HEADING,
     MUTED,
     WARN,
-    Later,
+    DeferredText,
     Words,
     line,
     paragraphs,
@@ -56,7 +56,7 @@ class ThreadsPane(StoryPane):
     def _row(self, thread: Thread, at: int) -> Row:
         first = thread.steps[0]
         return Row(
-            Later(self._text, thread, at),
+            DeferredText(self._text, thread, at),
             thread,
             chapter=first.chapter or None,
             quote=first.quote,

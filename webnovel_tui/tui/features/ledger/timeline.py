@@ -17,7 +17,7 @@ from webnovel_tui.tui.widgets.text import (
     HEADING,
     MUTED,
     WARN,
-    Later,
+    DeferredText,
     Words,
     labelled,
     line,
@@ -49,7 +49,7 @@ class TimelinePane(StoryPane):
             planned = " ".join(filter(None, (plan.anchor, plan.countdown))) if plan else ""
             summary = fact.summary if fact else ""
             if happened or planned or summary:
-                text = Later(_entry, identities, number, happened, summary, planned)
+                text = DeferredText(_entry, identities, number, happened, summary, planned)
                 rows.append(Row(text, number, chapter=number, id=str(number), words=f"{number} {summary}"))
         return rows
 

@@ -15,7 +15,7 @@ from webnovel_tui.tui.shell.feature import Action, Feature, always, has_chapter,
 from webnovel_tui.tui.widgets import clipboard
 
 if TYPE_CHECKING:
-    from webnovel_tui.manuscript.edition import Section
+    from webnovel_tui.manuscript.edition import EditionSection
     from webnovel_tui.tui.shell.ide import Ide
 
 Span = tuple[int | None, int | None]
@@ -98,7 +98,7 @@ async def export(ide: Ide) -> None:
     ide.notify(t("export.done", **asdict(done)))
 
 
-def _chapter(ide: Ide) -> Section:
+def _chapter(ide: Ide) -> EditionSection:
     """As it is on the screen, saved or not."""
     from webnovel_tui.workflows.manuscript.exporter import section
 

@@ -11,7 +11,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.manuscript import source
 from webnovel_tui.manuscript.split import Split
 from webnovel_tui.storage.staging import occupied
-from webnovel_tui.tui.features.manuscript.split_preview import Preview, choose_division
+from webnovel_tui.tui.features.manuscript.split_preview import SplitPreview, choose_division
 from webnovel_tui.tui.shell.form import Field
 from webnovel_tui.tui.widgets.path_picker import PathPicker, typed_path
 from webnovel_tui.tui.widgets.rows import Row
@@ -107,7 +107,7 @@ async def import_book(ide: Ide) -> None:
             await ide.compute(change)
         except UserError as error:  # The preview shows the text, and offers another try.
             ide.report(error)
-    while answer := await ide.dialog(Preview(ide, split)):
+    while answer := await ide.dialog(SplitPreview(ide, split)):
         if answer == "encoding":
             encoding = await _choose_encoding(ide)
             split = (await _read(ide, path, encoding) if encoding else None) or split

@@ -55,7 +55,7 @@ def _excerpt(part: Part) -> Content:
     return lines([plain(part.name, HEADING), *filter(None, body.split("\n"))])
 
 
-class Preview(Dialog[Literal["import", "encoding"]]):
+class SplitPreview(Dialog[Literal["import", "encoding"]]):
     AUTO_FOCUS = "Rows"
     DEFAULT_CSS = """
     Preview #parts { height: 1fr; margin-top: 1; }

@@ -123,7 +123,7 @@ async def _choose_model(ide: Ide, connection: Connection, prefix: str) -> str | 
             Row(line(pad(name, 28), (price, MUTED)), name) for name, price in labels.items()
         ], offer.trouble
 
-    found, trouble = await ide.dialog(Waiting(ide, t("llm.asking_for_models"), connection, rows)) or (
+    found, trouble = await ide.dialog(TestingDialog(ide, t("llm.asking_for_models"), connection, rows)) or (
         [],
         None,
     )
@@ -177,7 +177,7 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
             return True
 
 
-class Waiting(Dialog[T]):
+class TestingDialog(Dialog[T]):
     """Up for as long as the work takes, or the next dialog would open under the author's typing."""
 
     def __init__(self, ide: Ide, title: str, connection: Connection, work: Callable[[Job], T]) -> None:
@@ -202,7 +202,7 @@ async def _test(ide: Ide, name: str) -> str:
     """What went wrong, or nothing."""
     connection = Settings.load().models[name]
     trial = await ide.dialog(
-        Waiting(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
+        TestingDialog(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
     )
     if trial and trial.ok:
         ide.notify(str(trial))

@@ -20,12 +20,12 @@ from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import BAD, MUTED, plain
 from webnovel_tui.workflows.write import small_edits
-from webnovel_tui.workflows.write.small_edits import Edit, Kind
+from webnovel_tui.workflows.write.small_edits import Kind, SmallEdit
 
 _COLUMN = 36
 
 
-class Take(Vertical):
+class TakeColumn(Vertical):
     def __init__(self, number: int) -> None:
         self.words = Static(plain(t("llm.waiting"), MUTED))
         self.arriving = VerticalScroll(self.words)
@@ -63,12 +63,12 @@ class TakesScreen(Dialog[str]):
     AUTO_FOCUS = ""
     CLOSE = "editor.diff_leave"
 
-    def __init__(self, ide: Ide, edit: Edit, gateway: Gateway, estimate: str) -> None:
+    def __init__(self, ide: Ide, edit: SmallEdit, gateway: Gateway, estimate: str) -> None:
         super().__init__(t(f"llm.action_{edit.kind}"), "full")
         self.ide, self.edit, self.gateway = ide, edit, gateway
         # Every pasted take is another trip to the browser.
         wanted = 1 if gateway.model("writer") == "paste" else gateway.settings.takes
-        self.takes = [Take(number) for number in range(wanted)]
+        self.takes = [TakeColumn(number) for number in range(wanted)]
         self.current = 0
         self.written = 0
         self.row = Horizontal(*self.takes, id="takes")
@@ -120,7 +120,7 @@ class TakesScreen(Dialog[str]):
         if failed := self.query("Take.failed"):
             failed.remove_class("failed")
         elif self.written == len(self.takes):
-            self.takes.append(Take(len(self.takes)))
+            self.takes.append(TakeColumn(len(self.takes)))
             self.row.mount(self.takes[-1])
         else:
             self.ide.notify(t("llm.take_arriving"))  # Each press would cost a call.
@@ -171,7 +171,7 @@ async def edit(ide: Ide, kind: Kind) -> None:
     editor, project = ide.editor, ide.project
     if not editor.area.may_edit():
         return
-    path, wanted = editor.path, Edit.at(kind, editor.text, editor.selection, editor.number)
+    path, wanted = editor.path, SmallEdit.at(kind, editor.text, editor.selection, editor.number)
     if not Gateway(project.book.root, Job()).available("writer") and not await setup.add(ide):
         return
     if kind == "instruct":

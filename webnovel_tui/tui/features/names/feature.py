@@ -46,11 +46,11 @@ async def catch_up(ide: Ide) -> None:
     if not await ide.compute(lambda: Gateway(project.book.root, Job()).available(bulk_extract.ROLE)):
         ide.notify(t("catchup.set_up_first"))
         return ide.run("models")
-    if numbers := await ide.compute(partial(bulk_extract.unread, project)):
+    if numbers := await ide.compute(partial(bulk_extract.unextracted, project)):
         spans = _spans(ide, numbers, await ide.compute(partial(bulk_extract.interrupted, project)))
         if not (span := await choose_span(ide, t("catchup.which"), spans, t("catchup.why"))):
             return None
-        numbers = await ide.compute(partial(bulk_extract.unread, project, *span))
+        numbers = await ide.compute(partial(bulk_extract.unextracted, project, *span))
     if not numbers:
         return ide.notify(t("catchup.nothing"))
     total = await ide.job(t("catchup.estimating"), partial(bulk_extract.estimate, project, numbers))

@@ -12,7 +12,7 @@ from webnovel_tui.tui.shell.form import Field
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, plain
 from webnovel_tui.workflows.pipeline import asset_forms
-from webnovel_tui.workflows.pipeline.asset_forms import FIELDS, Entry
+from webnovel_tui.workflows.pipeline.asset_forms import FIELDS, AssetEntry
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
@@ -21,7 +21,7 @@ _CHOICES = {"enabled": ("True", "False"), "status": STATUSES}
 _TALL = ("rules", "text")
 
 
-def _words(entry: Entry) -> Words:
+def _words(entry: AssetEntry) -> Words:
     first, *rest = (
         t(f"pipeline.choice_{value}") if name in _CHOICES else shorten(value, 200)
         for name, value in entry.values.items()
@@ -29,7 +29,7 @@ def _words(entry: Entry) -> Words:
     return line(first, (" · ".join(filter(None, rest)), MUTED))
 
 
-def _field(entry: Entry, name: str) -> Field:
+def _field(entry: AssetEntry, name: str) -> Field:
     return Field(
         name,
         t(f"pipeline.asset_{name}"),
@@ -61,8 +61,11 @@ async def _open(ide: Ide, shelf: str) -> bool:
     """False once the author leaves the shelf."""
     project, title = ide.project, t(f"pipeline.shelf_{shelf}")
     listed = (await ide.compute(partial(asset_forms.entries, project)))[shelf]
-    rows = [Row(plain(t("pipeline.add"), ACCENT), Entry(shelf)), *(Row(_words(one), one) for one in listed)]
-    entry: Entry | None = await ide.choose(title, rows, t(f"pipeline.about_{shelf}"), filterable=True)
+    rows = [
+        Row(plain(t("pipeline.add"), ACCENT), AssetEntry(shelf)),
+        *(Row(_words(one), one) for one in listed),
+    ]
+    entry: AssetEntry | None = await ide.choose(title, rows, t(f"pipeline.about_{shelf}"), filterable=True)
     if entry is None:
         return False
     project.book.require_writable()

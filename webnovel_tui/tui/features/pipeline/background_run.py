@@ -11,14 +11,14 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.storage import crashlog
 from webnovel_tui.text.prose import shorten
-from webnovel_tui.tui.features.pipeline.feature import Night
+from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
 from webnovel_tui.tui.features.steps.flow import Busy
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, lines, plain
 from webnovel_tui.workflows.pipeline import approvals, outcome
-from webnovel_tui.workflows.pipeline.cocreate_stage import Ask, Question
+from webnovel_tui.workflows.pipeline.cocreate_stage import Ask, CocreateQuestion
 from webnovel_tui.workflows.pipeline.options import Options
 from webnovel_tui.workflows.pipeline.run import Pipeline
-from webnovel_tui.workflows.pipeline.run_context import Progress
+from webnovel_tui.workflows.pipeline.run_context import RunProgress
 from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _OWN_WORDS, _ENOUGH = object(), object()
 
 
-async def _answer(ide: Ide, asked: Question) -> str | None:
+async def _answer(ide: Ide, asked: CocreateQuestion) -> str | None:
     title = t("pipeline.stage_cocreate")
     if not asked.instruction:
         return await ide.ask(title, message=asked.question, lines=4) or None
@@ -48,7 +48,7 @@ async def _answer(ide: Ide, asked: Question) -> str | None:
 def asker(ide: Ide) -> Ask:
     """For the run's thread, which waits while the dialog is open."""
 
-    def ask(asked: Question) -> str:
+    def ask(asked: CocreateQuestion) -> str:
         dialog: Callable[..., Any] = _answer
         answer: str | None = ide.app.call_from_thread(dialog, ide, asked)
         if answer is None:
@@ -59,10 +59,10 @@ def asker(ide: Ide) -> Ask:
 
 
 async def go(ide: Ide, options: Options) -> None:
-    night, busy, session, project = ide.state(Night), ide.state(Busy), ide.session, ide.project
+    night, busy, session, project = ide.state(PipelineRunState), ide.state(Busy), ide.session, ide.project
     if night.running or not ide.editor.save():
         return
-    progress = night.progress = Progress()
+    progress = night.progress = RunProgress()
     night.running, night.text, night.notices, night.ending = True, "", [], ""
     claimed: set[int] = set()
 
@@ -107,13 +107,13 @@ async def go(ide: Ide, options: Options) -> None:
 
 
 def pause(ide: Ide) -> None:
-    if progress := ide.state(Night).progress:
+    if progress := ide.state(PipelineRunState).progress:
         progress.pause.set()
         ide.notify(t("pipeline.pausing", key=ide.key("stop_job")))
 
 
 async def leave_note(ide: Ide) -> None:
-    project, night = ide.project, ide.state(Night)
+    project, night = ide.project, ide.state(PipelineRunState)
 
     def drafting() -> int:
         progress = night.progress

@@ -18,14 +18,14 @@ from webnovel_tui.tui.shell.feature import (
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.pipeline.run_context import Progress
+    from webnovel_tui.workflows.pipeline.run_context import RunProgress
 
 
-class Night:
+class PipelineRunState:
     """The run that is going on in this window, or the last one."""
 
     def __init__(self) -> None:
-        self.progress: Progress | None = None
+        self.progress: RunProgress | None = None
         self.running = False
         self.text = ""
         self.notices: list[str] = []
@@ -33,7 +33,7 @@ class Night:
 
 
 def _running(ide: Ide) -> bool:
-    return ide.has_book and ide.state(Night).running
+    return ide.has_book and ide.state(PipelineRunState).running
 
 
 def _idle(ide: Ide) -> bool:

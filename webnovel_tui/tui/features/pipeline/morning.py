@@ -6,7 +6,7 @@ from webnovel_tui.book.labels import listed, titled
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.tui.features.pipeline.feature import Night
+from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
 from webnovel_tui.tui.shell.chapter_tree import MARKS
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
@@ -38,7 +38,7 @@ async def accept(ide: Ide, number: int = 0) -> None:
 async def send_back(ide: Ide, number: int = 0) -> None:
     project, number = ide.project, number or ide.chapter or 0
     book, label = project.book, project.book.label(number)
-    if ide.state(Night).running:
+    if ide.state(PipelineRunState).running:
         return ide.notify(t("pipeline.pause_first"), "warning")
     if not ide.editor.save():
         return
@@ -66,7 +66,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
 
 def _finding(issue: Issue) -> Words:
     style = BAD if issue.blocks else WARN if review_results.is_serious(issue) else MUTED
-    return line((review_report.standing_of(issue), style), review_report.gist(issue))
+    return line((review_report.status_of(issue), style), review_report.gist(issue))
 
 
 class MorningPane(ListPane):
@@ -82,7 +82,7 @@ class MorningPane(ListPane):
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
         self.project = ide.project
-        self._said = morning_queue.Morning()
+        self._said = morning_queue.MorningQueue()
 
     def load(self) -> Sequence[Row]:
         book = self.project.book
@@ -130,7 +130,11 @@ class MorningPane(ListPane):
         return key.method != "findings" or bool(row.value)
 
     def keys(self) -> Sequence[Key]:
-        return self.KEYS[:-1] if self.ide.state(Night).running or not self._said.sent_back else self.KEYS
+        return (
+            self.KEYS[:-1]
+            if self.ide.state(PipelineRunState).running or not self._said.sent_back
+            else self.KEYS
+        )
 
     async def accept(self, row: Row) -> None:
         # The row goes at once, so that a quick second key accepts the next chapter and not this one again.

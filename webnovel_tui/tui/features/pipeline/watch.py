@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.tui.features.pipeline.feature import Night
+from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row
@@ -12,7 +12,7 @@ from webnovel_tui.tui.widgets.text import ACCENT, GOOD, HEADING, MUTED, WARN, Wo
 from webnovel_tui.workflows.pipeline import diagnosis, outcome
 from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.options import STAGES
-from webnovel_tui.workflows.pipeline.state import State
+from webnovel_tui.workflows.pipeline.state import PipelineState
 
 _TICK_SECONDS = 0.25
 _TAIL, _NOTICES = 1500, 200
@@ -44,7 +44,7 @@ class WatchPane(ListPane):
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
-        self.project, self.night = ide.project, ide.state(Night)
+        self.project, self.night = ide.project, ide.state(PipelineRunState)
         self._listed: object = None
         self._headline = self._text = ""
 
@@ -76,7 +76,7 @@ class WatchPane(ListPane):
             Row(plain(" ".join(text.split()), MUTED), detail=text, id=str(at)) for at, text in notices
         ]
 
-    def _stage(self, state: State, stage: str) -> Row:
+    def _stage(self, state: PipelineState, stage: str) -> Row:
         night, evidence = self.night, state.evidence.get(stage)
         status: str = "verified" if stage in state.completed else evidence.status if evidence else "pending"
         if night.running and night.progress and night.progress.stage in state.stages:
@@ -130,7 +130,9 @@ class WatchPane(ListPane):
 
     async def diagnose(self) -> None:
         def check(job: Job) -> list[str]:
-            return outcome.diagnosis(diagnosis.standings(self.project, states.load(self.project.book.root)))
+            return outcome.diagnosis(
+                diagnosis.stage_statuses(self.project, states.load(self.project.book.root))
+            )
 
         await self.ide.view(
             t("pipeline.key_diagnose"), lines(await self.ide.job(t("pipeline.checking"), check))

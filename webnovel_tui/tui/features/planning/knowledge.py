@@ -19,7 +19,7 @@ from webnovel_tui.knowledge.registry import (
     Table,
     values,
 )
-from webnovel_tui.knowledge.search import Hit
+from webnovel_tui.knowledge.search import TableHit
 from webnovel_tui.reasoning.collect import look_up
 from webnovel_tui.tui.shell.form import Field, Values
 from webnovel_tui.tui.shell.ide import Ide
@@ -117,7 +117,7 @@ class KnowledgePane(ListPane):
         return describe(row.value.table, row.value.row) if row.value else row.detail
 
     def offers(self, key: Key, row: Row) -> bool:
-        return key.key == "enter" or isinstance(row.value, Hit)
+        return key.key == "enter" or isinstance(row.value, TableHit)
 
     async def choose(self, row: Row) -> None:
         await self.ide.view(t("knowledge.pane"), self.detail(row))

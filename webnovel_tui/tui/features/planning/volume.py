@@ -26,9 +26,9 @@ from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, lines, plain
 from webnovel_tui.workflows.init.questions import count_in
 from webnovel_tui.workflows.plan import forms
-from webnovel_tui.workflows.plan.planner import Planner, Proposal
+from webnovel_tui.workflows.plan.planner import Planner, PlanProposal
 from webnovel_tui.workflows.plan.prompt_material import ROLE
-from webnovel_tui.workflows.plan.volume import Volume, next_to_plan
+from webnovel_tui.workflows.plan.volume import VolumeFiles, next_to_plan
 
 _PAUSE_SECONDS = 0.5
 # The diff counts blank lines with the line above, so taking one row alone would set it apart from its table.
@@ -39,14 +39,14 @@ class _Turn(asyncio.Lock):
     """Held while a plan is being made."""
 
 
-class Approval(Dialog[str]):
+class PlanApproval(Dialog[str]):
     """Answers "approve" or "rest" once the text is written, or "redo". An edit is kept however it closes."""
 
     CLOSE = "plan.later"
     AUTO_FOCUS = "ProseArea"
     DEFAULT_CSS = "Approval ProseArea { height: 1fr; }"
 
-    def __init__(self, ide: Ide, planner: Planner, proposal: Proposal) -> None:
+    def __init__(self, ide: Ide, planner: Planner, proposal: PlanProposal) -> None:
         super().__init__(proposal.title, "large")
         self.ide, self.planner, self.proposal = ide, planner, proposal
         self.area = ProseArea(planner.edited(proposal))
@@ -153,7 +153,7 @@ async def _plan(ide: Ide) -> None:
 async def _approvals(ide: Ide, planner: Planner, gateway: Gateway | None) -> bool:
     """False if the author stops before the end."""
 
-    def propose(job: Job) -> Proposal | None:
+    def propose(job: Job) -> PlanProposal | None:
         if gateway:
             gateway.job = job
         return planner.propose(job, gateway)
@@ -180,7 +180,7 @@ async def _approvals(ide: Ide, planner: Planner, gateway: Gateway | None) -> boo
     return True
 
 
-async def _decide(ide: Ide, planner: Planner, proposal: Proposal) -> str | None:
+async def _decide(ide: Ide, planner: Planner, proposal: PlanProposal) -> str | None:
     if proposal.stage == "additions":
         view = DiffView(*(re.sub("^$", _BLANK, each, flags=re.M) for each in (proposal.old, proposal.text)))
         text = await ide.dialog(DiffScreen(proposal.title, view))
@@ -188,13 +188,13 @@ async def _decide(ide: Ide, planner: Planner, proposal: Proposal) -> str | None:
             return None
         await ide.compute(partial(planner.accept, proposal, text.replace(_BLANK, "")))
         return "approve"
-    answer = await ide.dialog(Approval(ide, planner, proposal))
+    answer = await ide.dialog(PlanApproval(ide, planner, proposal))
     if answer == "redo":
         await ide.ask(t("plan.feedback"), check=partial(planner.redo, proposal))
     return answer
 
 
-async def _conclude(ide: Ide, volume: Volume, in_background: bool) -> None:
+async def _conclude(ide: Ide, volume: VolumeFiles, in_background: bool) -> None:
     """After work in the background the author may be typing, so nothing opens."""
     faults, unwritten = await ide.compute(lambda: (volume.faults(), volume.unwritten()))
     ide.notify(
@@ -206,7 +206,7 @@ async def _conclude(ide: Ide, volume: Volume, in_background: bool) -> None:
         ide.open(volume.place(unwritten[0]))
 
 
-async def _show_faults(ide: Ide, volume: Volume) -> None:
+async def _show_faults(ide: Ide, volume: VolumeFiles) -> None:
     rows = await ide.compute(lambda: [Row(fault.message, volume.locate(fault)) for fault in volume.faults()])
     if not rows:
         ide.notify(f"{volume.summary()} {t('plan.sound')}")
@@ -224,4 +224,4 @@ async def check(ide: Ide) -> None:
             for n, file in volume_files(book.paths.outlines, kind).items()
             if file == path
         ]
-        await _show_faults(ide, Volume(book, own[0] if own else book.volume_of(ide.chapter or 1)))
+        await _show_faults(ide, VolumeFiles(book, own[0] if own else book.volume_of(ide.chapter or 1)))

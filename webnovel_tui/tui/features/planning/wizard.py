@@ -25,7 +25,7 @@ from webnovel_tui.tui.widgets.text import MUTED, line, pad
 from webnovel_tui.workflows.init import questions
 from webnovel_tui.workflows.init.create import create, folder_for, require_free
 from webnovel_tui.workflows.init.draft import Draft
-from webnovel_tui.workflows.init.questions import BY_KEY, Question
+from webnovel_tui.workflows.init.questions import BY_KEY, WizardQuestion
 
 _WIDTH = 90
 _KEYS = {"back": "f2", "genres": "f3", "ideas": "f4"}
@@ -103,7 +103,7 @@ class Wizard:
             return draft.start / typed_path(draft.folder)
         return folder_for(draft.start, draft.answers.get("title", ""))
 
-    def _fields(self, asked: Sequence[Question], folder: bool) -> list[Field]:
+    def _fields(self, asked: Sequence[WizardQuestion], folder: bool) -> list[Field]:
         usual = {"chapter_characters": Targets().chapter_characters}
         fields = [
             Field(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from webnovel_tui.checks.finding import SEVERITIES, Finding, Places
+from webnovel_tui.checks.finding import SEVERITIES, Finding, FindingSpans
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
@@ -54,7 +54,7 @@ def watch(ide: Ide) -> None:
     def read(text: str, number: int) -> Problems:
         from webnovel_tui.checks.all_rules import check_chapter
 
-        found, places = Problems(), Places(text)
+        found, places = Problems(), FindingSpans(text)
         try:
             found.findings = check_chapter(project.book, state.ledger, number, text) if number else []
         except UserError as error:
@@ -144,7 +144,7 @@ def _fix(ide: Ide, lines: Container[int]) -> None:
 
     editor = ide.editor
     findings = [each for each in ide.state(Problems).findings if each.line in lines and each.fix is not None]
-    text = diff.replace(editor.text, Places(editor.text).fixes(findings))
+    text = diff.replace(editor.text, FindingSpans(editor.text).fixes(findings))
     if not findings:
         ide.notify(t("editor.nothing_to_fix"))
     elif editor.area.try_rewrite(fix_chapter(editor.book, editor.number, text, lines)):

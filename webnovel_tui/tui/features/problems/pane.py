@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from webnovel_tui.checks import preferences
-from webnovel_tui.checks.finding import Finding, Places
-from webnovel_tui.checks.preferences import Silence
+from webnovel_tui.checks.finding import Finding, FindingSpans
+from webnovel_tui.checks.preferences import MutedFinding
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
@@ -88,7 +88,7 @@ class ProblemsPane(ListPane):
 
     def choose(self, row: Row) -> None:
         editor, finding = self.ide.editor, row.value
-        if span := Places(editor.text).span(finding):
+        if span := FindingSpans(editor.text).span(finding):
             editor.point_at(*span)
         else:
             editor.go_to(finding.line, finding.quote)
@@ -104,7 +104,7 @@ class ProblemsPane(ListPane):
             await editor.analyses.settle()
             if row.value not in self.state.findings:
                 raise UserError("editor.finding_gone")
-            for fix in Places(editor.text).fixes([row.value]):
+            for fix in FindingSpans(editor.text).fixes([row.value]):
                 if editor.area.try_rewrite(diff.replace(editor.text, [fix])):
                     editor.point_at(fix.start, fix.start + len(fix.text))
             await editor.analyses.settle()
@@ -117,9 +117,9 @@ class ProblemsPane(ListPane):
         choices = [Row(t("editor.silence_here"), preferences.only_here(finding, editor.number, editor.text))]
         if finding.quote:
             words = t("editor.silence_words", quote=shorten(finding.quote, 16))
-            choices.append(Row(words, Silence(rule=finding.rule, quote=finding.quote)))
+            choices.append(Row(words, MutedFinding(rule=finding.rule, quote=finding.quote)))
         rule = t("editor.silence_rule", rule=preferences.label(finding.rule))
-        choices.append(Row(rule, Silence(rule=finding.rule)))
+        choices.append(Row(rule, MutedFinding(rule=finding.rule)))
         if chosen := await self.ide.choose(t("editor.silence"), choices, t("editor.silence_about")):
             preferences.set_silenced(editor.book, chosen)
             editor.analyses.again()

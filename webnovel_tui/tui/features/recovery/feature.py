@@ -11,7 +11,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.text.prose import body, count, shorten
-from webnovel_tui.tui.editor.banner import Offer
+from webnovel_tui.tui.editor.banner import BannerOffer
 from webnovel_tui.tui.shell.feature import Action, Feature, Segment, writable
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, WARN, line
@@ -20,36 +20,36 @@ if TYPE_CHECKING:
     from textual.content import Content
 
     from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.recover.recycle_bin import Item
-    from webnovel_tui.workflows.recover.repairs import Choice, Question
+    from webnovel_tui.workflows.recover.recycle_bin import BinItem
+    from webnovel_tui.workflows.recover.repairs import RepairChoice, RepairQuestion
 
 
-class Waiting:
+class OpenRepairs:
     def __init__(self) -> None:
-        self.questions: list[Question] = []
+        self.questions: list[RepairQuestion] = []
         # By chapter, the text that one key brings back.
-        self.lost: dict[int, Item] = {}
+        self.lost: dict[int, BinItem] = {}
         self.looked = False
 
 
 def _lock_undecided(ide: Ide) -> None:
     findings, editor = ide.project.findings, ide.editor
     doubted = findings.undecided(editor.book)
-    asked = Offer(t("mend.undecided"), t("mend.undecided_button"), "mend", locks=True)
+    asked = BannerOffer(t("mend.undecided"), t("mend.undecided_button"), "mend", locks=True)
     lost = {
-        n: Offer(item.words, t("mend.bring_back_button"), "bring_back")
-        for n, item in ide.state(Waiting).lost.items()
+        n: BannerOffer(item.words, t("mend.bring_back_button"), "bring_back")
+        for n, item in ide.state(OpenRepairs).lost.items()
     }
-    clashing = Offer(t("mend.clashing"), t("mend.undecided_button"), "mend")
+    clashing = BannerOffer(t("mend.clashing"), t("mend.undecided_button"), "mend")
     lost |= {clash.file.number: clashing for clash in findings.survey.clashes}
     editor.offer_for = lambda number: asked if doubted(number) else lost.get(number)
     editor.show_state()
 
 
 async def look(ide: Ide) -> None:
-    project, waiting = ide.project, ide.state(Waiting)
+    project, waiting = ide.project, ide.state(OpenRepairs)
 
-    def find() -> tuple[list[Question], list[Item]]:
+    def find() -> tuple[list[RepairQuestion], list[BinItem]]:
         from webnovel_tui.workflows.recover import recycle_bin, repairs
 
         return repairs.questions(project), recycle_bin.of_chapters(project)
@@ -68,7 +68,7 @@ async def look(ide: Ide) -> None:
         await mend(ide, only_blocking=True)
 
 
-async def put(ide: Ide, question: Question) -> Choice | None:
+async def put(ide: Ide, question: RepairQuestion) -> RepairChoice | None:
     """Enter alone never allows or replaces anything that was not merely lost."""
     rows = [*(Row(choice.label, choice) for choice in question.choices), Row(t("mend.later"), False)]
     at = question.choices[0] if question.safe else False
@@ -100,7 +100,7 @@ def _show_again(ide: Ide) -> None:
         ide.session.refresh(sync=True)
 
 
-async def _restore(ide: Ide, item: Item) -> None:
+async def _restore(ide: Ide, item: BinItem) -> None:
     from webnovel_tui.workflows.recover import recycle_bin
 
     if item.kind == "stranded" and item.path == ide.editor.path:
@@ -113,10 +113,10 @@ async def _restore(ide: Ide, item: Item) -> None:
 
 
 async def bring_back(ide: Ide) -> None:
-    await _restore(ide, ide.state(Waiting).lost[ide.editor.number])
+    await _restore(ide, ide.state(OpenRepairs).lost[ide.editor.number])
 
 
-def _row(ide: Ide, item: Item, job: Job) -> Row:
+def _row(ide: Ide, item: BinItem, job: Job) -> Row:
     from webnovel_tui.workflows.recover import recycle_bin
 
     try:
@@ -157,12 +157,12 @@ async def put_back_settings(ide: Ide, folder: Path) -> bool:
 
 
 def _count(ide: Ide) -> Content | str:
-    waiting = len(ide.state(Waiting).questions)
+    waiting = len(ide.state(OpenRepairs).questions)
     return line((t("mend.waiting", count=waiting), WARN)) if waiting else ""
 
 
 def _has_lost_text(ide: Ide) -> bool:
-    return writable(ide) and ide.editor.number in ide.state(Waiting).lost
+    return writable(ide) and ide.editor.number in ide.state(OpenRepairs).lost
 
 
 FEATURE = Feature(

@@ -17,7 +17,7 @@ from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import ACCENT, GOOD, MUTED, WARN, line, pad, plain
 from webnovel_tui.workflows.revise import rename as renaming
-from webnovel_tui.workflows.revise.rename import Occurrence, Plan
+from webnovel_tui.workflows.revise.rename import Occurrence, RenamePlan
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
@@ -46,12 +46,12 @@ class _Places(Rows):
         self._turn_to(place)
 
 
-class Preview(Dialog[set[Occurrence]]):
+class RenamePreview(Dialog[set[Occurrence]]):
     """Answers with the occurrences to change. Those that need a decision come first."""
 
     AUTO_FOCUS = "Rows"
 
-    def __init__(self, plan: Plan, label: Callable[[int], str]) -> None:
+    def __init__(self, plan: RenamePlan, label: Callable[[int], str]) -> None:
         super().__init__(f"{t('revise.key_rename')} {plan.old} → {plan.new}", "large")
         self.plan, self.label, self.chosen = plan, label, plan.usual()
         self.listed = sorted(plan.occurrences, key=lambda one: (one.published, not one.within))
@@ -126,6 +126,6 @@ async def rename(ide: Ide) -> None:
     if not (new := await ide.ask(t("revise.rename_title", name=old), old)):
         return
     plan = await wait_for(ide, t("revise.rename"), partial(renaming.plan, project, old, new))
-    chosen = await ide.dialog(Preview(plan, project.book.label))
+    chosen = await ide.dialog(RenamePreview(plan, project.book.label))
     if chosen is not None:
         await carry_out(ide, t("revise.rename"), partial(renaming.rename, project, plan, chosen))

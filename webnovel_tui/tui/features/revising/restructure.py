@@ -16,7 +16,7 @@ from webnovel_tui.tui.features.chapters.feature import choose_chapter
 from webnovel_tui.tui.features.revising.feature import Worklist
 from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.workflows.revise import book_change, restructure
-from webnovel_tui.workflows.revise.book_change import Outcome
+from webnovel_tui.workflows.revise.book_change import ChangeOutcome
 
 if TYPE_CHECKING:
     from webnovel_tui.tui.shell.ide import Ide
@@ -31,7 +31,9 @@ def ready(ide: Ide) -> bool:
     return saved
 
 
-async def carry_out(ide: Ide, title: str, work: Callable[[Job], Outcome], undoable: bool = True) -> None:
+async def carry_out(
+    ide: Ide, title: str, work: Callable[[Job], ChangeOutcome], undoable: bool = True
+) -> None:
     """The editor lets go of its file meanwhile, since that name may come to mean another chapter."""
     editor, project = ide.editor, ide.project
     path, chapter, in_chapter, cursor = (
@@ -42,7 +44,7 @@ async def carry_out(ide: Ide, title: str, work: Callable[[Job], Outcome], undoab
     )
     if not (ready(ide) and editor.close_file()):
         return
-    outcomes: list[Outcome] = []
+    outcomes: list[ChangeOutcome] = []
 
     def alone(job: Job) -> None:
         with project.router.lock:

@@ -23,10 +23,10 @@ from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, MUTED, WARN, Words, line, pad, plain
-from webnovel_tui.workflows.search.book_search import SCOPES, Finder, place_of
+from webnovel_tui.workflows.search.book_search import SCOPES, BookSearch, place_of
 
 if TYPE_CHECKING:
-    from webnovel_tui.tui.features.search.feature import Searching
+    from webnovel_tui.tui.features.search.feature import SearchState
     from webnovel_tui.tui.shell.ide import Ide
 
 _LIMIT = 100
@@ -57,7 +57,7 @@ class SearchBox(Dialog[Hit]):
     SearchBox .search-passage { height: 2fr; border-top: solid $border-blurred; }
     """
 
-    def __init__(self, ide: Ide, state: Searching) -> None:
+    def __init__(self, ide: Ide, state: SearchState) -> None:
         super().__init__(t("search.action"), "large")
         self.ide, self.state = ide, state
         self.rows = Rows()
@@ -93,7 +93,9 @@ class SearchBox(Dialog[Hit]):
     async def index(self) -> None:
         project = self.ide.project
         try:
-            await self.ide.job(t("search.indexing"), lambda job: Finder(project, job).refresh(), quiet=True)
+            await self.ide.job(
+                t("search.indexing"), lambda job: BookSearch(project, job).refresh(), quiet=True
+            )
         finally:
             self.indexed.set()
 
@@ -125,7 +127,9 @@ class SearchBox(Dialog[Hit]):
     def find(self, text: str, scope: str, until: int | None) -> list[Row]:
         project, before = self.ide.project, None if until is None else until + 1
         hits = (
-            Finder(project).search(text, before=before, kinds=SCOPES.get(scope), limit=_LIMIT) if text else []
+            BookSearch(project).search(text, before=before, kinds=SCOPES.get(scope), limit=_LIMIT)
+            if text
+            else []
         )
         rows = []
         for hit in hits:

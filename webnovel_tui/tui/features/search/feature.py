@@ -14,14 +14,14 @@ from webnovel_tui.job import Job
 from webnovel_tui.tui.shell.feature import Action, Feature
 
 if TYPE_CHECKING:
-    from webnovel_tui.projections.search.embedder import Choice
+    from webnovel_tui.projections.search.embedder import EmbeddingSettings
     from webnovel_tui.tui.shell.ide import Ide
 
 _LONGEST_SELECTION = 40
 
 
 @dataclass
-class Searching:
+class SearchState:
     """The last search, so that the author can go to a hit and come back for the next."""
 
     text: str = ""
@@ -40,7 +40,7 @@ class Searching:
 async def search(ide: Ide) -> None:
     from webnovel_tui.tui.features.search.box import SearchBox
 
-    state, selected = ide.state(Searching), ide.editor.selected_text.strip()
+    state, selected = ide.state(SearchState), ide.editor.selected_text.strip()
     ide.editor.save()
     if 0 < len(selected) <= _LONGEST_SELECTION and "\n" not in selected and selected != state.selected:
         state.text = state.selected = selected
@@ -59,16 +59,16 @@ async def search(ide: Ide) -> None:
 async def embed(ide: Ide) -> None:
     from webnovel_tui.storage import userconfig
 
-    state = ide.state(Searching)
+    state = ide.state(SearchState)
     state.behind = True
     if state.embedding or state.halted or not userconfig.path("search").exists():
         return
     project = ide.project
 
     def work(job: Job) -> None:
-        from webnovel_tui.workflows.search.book_search import Finder, wake
+        from webnovel_tui.workflows.search.book_search import BookSearch, wake
 
-        state.embedding, finder = job, Finder(project, job)
+        state.embedding, finder = job, BookSearch(project, job)
         while state.behind and wake():
             state.behind = False
             finder.refresh()
@@ -84,11 +84,11 @@ async def embed(ide: Ide) -> None:
         state.embedding = None
 
 
-async def set_up(ide: Ide, failure: str = "", tried: Choice | None = None) -> None:
+async def set_up(ide: Ide, failure: str = "", tried: EmbeddingSettings | None = None) -> None:
     from webnovel_tui.projections.search import embedder
     from webnovel_tui.workflows.search import book_search
 
-    state, now = ide.state(Searching), embedder.chosen()
+    state, now = ide.state(SearchState), embedder.chosen()
     ways = {"again": t("search.use_again", model=now.name)} if now.present else {}
     if now.folder or now.model != embedder.DEFAULT_MODEL or not now.present:
         ways["default"] = t("search.use_default")
@@ -118,7 +118,7 @@ async def set_up(ide: Ide, failure: str = "", tried: Choice | None = None) -> No
     await embed(ide)
 
 
-async def _choice(ide: Ide, way: str | None, now: Choice) -> Choice | None:
+async def _choice(ide: Ide, way: str | None, now: EmbeddingSettings) -> EmbeddingSettings | None:
     from webnovel_tui.projections.search.embedder import DEFAULT_MODEL
     from webnovel_tui.tui.shell.form import Field
     from webnovel_tui.tui.widgets.path_picker import PathPicker

@@ -46,7 +46,7 @@ class Approval(Dialog[str]):
             self.answer("enter")
 
 
-class Ways(Choose):
+class StepChoices(Choose):
     """Ways to take a step. Its key takes the one under the cursor."""
 
     def __init__(

@@ -19,14 +19,14 @@ from webnovel_tui.interchange.summary import Digest, digest_of
 from webnovel_tui.projections.pacing import STRANDS
 from webnovel_tui.text.prose import count, shorten
 from webnovel_tui.tui.features.ledger import fact_fields, ruling_dialogs
-from webnovel_tui.tui.features.steps.approval import Approval, Ways
+from webnovel_tui.tui.features.steps.approval import Approval, StepChoices
 from webnovel_tui.tui.features.steps.step_jobs import do, look, price_of
 from webnovel_tui.tui.shell.form import Field
 from webnovel_tui.tui.widgets.rows import Row, Rows, section
 from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, paragraphs, plain, quoted
 from webnovel_tui.workflows.ledger import ruling_actions
 from webnovel_tui.workflows.write import commit_step
-from webnovel_tui.workflows.write.commit_step import Proposal, Way
+from webnovel_tui.workflows.write.commit_step import CommitProposal, Way
 from webnovel_tui.workflows.write.task import Task
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class _Shown(NamedTuple):
     rows: list[Row]
 
 
-def _shown(task: Task, proposal: Proposal) -> _Shown:
+def _shown(task: Task, proposal: CommitProposal) -> _Shown:
     preview, roster = proposal.preview(task), task.project.ledger.roster
     names, digest = preview.extraction_result.names, digest_of(preview.extraction_result)
     ruled = task.project.rulings.by_chapter().get(task.number, [])
@@ -132,7 +132,7 @@ async def read(
     await _commit(ide, number, proposal)
 
 
-async def _commit(ide: Ide, number: int, proposal: Proposal) -> None:
+async def _commit(ide: Ide, number: int, proposal: CommitProposal) -> None:
     made = await do(ide, number, partial(commit_step.commit, proposal=proposal))
     if made.accepted:
         ide.notify(t("steps.committed", chapter=ide.project.book.label(number)))
@@ -176,7 +176,7 @@ async def update(ide: Ide, number: int) -> None:
         "whole": line(t("steps.way_whole"), (price, MUTED), gap="  "),
     }
     title = f"{ide.project.book.label(number)} · {t('steps.next_update')}"
-    if way := await ide.dialog(Ways(ide, title, ways, lines(why), was.way)):
+    if way := await ide.dialog(StepChoices(ide, title, ways, lines(why), was.way)):
         await read(ide, number, way)
 
 

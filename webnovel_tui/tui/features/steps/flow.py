@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.steps import brief, draft, facts, review
-from webnovel_tui.tui.features.steps.approval import Ways
+from webnovel_tui.tui.features.steps.approval import StepChoices
 from webnovel_tui.tui.features.steps.step_jobs import do, look, repeat_prices, standing
 from webnovel_tui.tui.widgets.text import MUTED, Words, line, pad
 from webnovel_tui.workflows.backup import backup
@@ -144,7 +144,7 @@ async def choices(ide: Ide) -> None:
         return
     options = await look(ide, ide.chapter, partial(_offered, key=ide.key("next_step")))
     title = t("steps.choices_title", chapter=ide.project.book.label(ide.chapter))
-    if (chosen := await ide.dialog(Ways(ide, title, options))) in _STEPS:
+    if (chosen := await ide.dialog(StepChoices(ide, title, options))) in _STEPS:
         await take_step(ide, chosen)
     elif chosen:
         ide.run(chosen)

@@ -69,7 +69,7 @@ class ReviewPane(ListPane):
     def _row(self, issue: Issue) -> Row:
         style = BAD if issue.blocks else MUTED if not issue.open or issue.severity == "low" else WARN
         kind = t_or(f"write.category_{issue.category}", issue.category)
-        text = line((review_report.standing_of(issue), style), (kind, MUTED), review_report.gist(issue))
+        text = line((review_report.status_of(issue), style), (kind, MUTED), review_report.gist(issue))
         at = int(issue.location) if issue.location.isdecimal() else 0
         detail = lines([issue.description, *review_report.details(issue)])
         return Row(

@@ -71,7 +71,7 @@ def _next(task: Task, step: int) -> str:
     if step == driver.DRAFT:
         return "take" if draft_step.waiting(task) else "draft" if task.can_ask("writer") else "by_hand"
     if step == driver.REVIEW:
-        if not (record := review_step.standing(task, task.text)):
+        if not (record := review_step.current_review(task, task.text)):
             return "review" if review_step.wanted_mode(task) in review_step.JUDGED else "check"
         return "blockers" if review_step.verdict(task, record, task.text).reasons() else "approve"
     if step == driver.POLISH:

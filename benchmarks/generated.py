@@ -317,7 +317,7 @@ def _plan(book: Book, story: Story) -> None:
     outlines = [story.chapter(number).outline for number in range(1, story.written + AHEAD + 1)]
     for volume, first in enumerate(range(0, len(outlines), VOLUME_LENGTH), 1):
         text = "\n".join([f"# 第 {volume} 卷\n", *outlines[first : first + VOLUME_LENGTH]])
-        files.write_text(book.paths.volume_file(volume, "详细大纲"), text, durable=False)
+        files.write_text(book.volume_file(volume, "详细大纲"), text, durable=False)
 
 
 if __name__ == "__main__":

@@ -205,7 +205,7 @@ def test_undo_refuses_rather_than_lose_later_work(story, since, error):
     before = sources(story)
     with pytest.raises(NeedsAuthor) as refused:
         undo(story)
-    assert (refused.value.key, sources(story)) == (f"revise.{error}", before)
+    assert (refused.value.code, sources(story)) == (f"revise.{error}", before)
 
 
 def test_a_journal_cannot_name_a_file_outside_the_book(story):

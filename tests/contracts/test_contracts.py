@@ -22,7 +22,7 @@ MACHINE_TONE = {
 
 
 def outline(book, text=OUTLINE):
-    files.write_text(book.paths.volume_file(1, "详细大纲"), text)
+    files.write_text(book.volume_file(1, "详细大纲"), text)
 
 
 def avoided(book, number):

@@ -58,7 +58,7 @@ def test_a_broken_table_names_the_cause(book, text, key):
     put(book, text)
     with pytest.raises(UserError) as caught:
         library(book).rows(SCENES)
-    assert caught.value.key == f"knowledge.{key}" and SCENES.file in str(caught.value)
+    assert caught.value.code == f"knowledge.{key}" and SCENES.file in str(caught.value)
 
 
 def test_an_override_changes_only_its_cells_and_can_be_undone(book):

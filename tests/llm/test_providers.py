@@ -71,7 +71,7 @@ def test_a_lasting_fault_gets_its_true_cause_after_one_call(desk, model, use, na
     model.script(Reply(status=status, body=body))
     with pytest.raises(ModelError) as caught:
         desk.prose()
-    assert (caught.value.key, len(model.requests)) == (f"llm.fault_{cause}", 1)
+    assert (caught.value.code, len(model.requests)) == (f"llm.fault_{cause}", 1)
     assert costs.total(Settings.load(), costs.charges(desk.root)).tokens == 0
 
 
@@ -91,7 +91,7 @@ def test_a_passing_limit_takes_the_four_requests_that_are_announced(desk, model,
     model.script(*[Reply(status=status, body=body)] * 20)
     with pytest.raises(ModelError) as caught:
         desk.prose()
-    assert (caught.value.key, len(model.requests)) == ("llm.fault_busy", 4)
+    assert (caught.value.code, len(model.requests)) == ("llm.fault_busy", 4)
 
 
 def test_keep_alives_outlast_the_idle_limit_and_the_author_sees_the_wait(desk, model, use):

@@ -17,7 +17,7 @@ from webnovel_tui.book.config import BookConfig
 from webnovel_tui.book.file_register import Register
 from webnovel_tui.book.identity import Identities, slug
 from webnovel_tui.book.lengths import Lengths
-from webnovel_tui.book.outlines import Outline, Outlines
+from webnovel_tui.book.outlines import Outline, Outlines, volume_files
 from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
@@ -56,7 +56,7 @@ class Book:
         if is_book(root):
             raise UserError("book.already_a_book", path=root)
         paths = Layout(root)
-        with files.reporting("book.unwritable", root):
+        with files.writing(root):
             for folder in (paths.prose, paths.outlines, paths.settings):
                 folder.mkdir(parents=True, exist_ok=True)
         info = settings.get("project", {})
@@ -214,6 +214,11 @@ class Book:
     def label(self, number: int) -> str:
         return self.identities.label(number)
 
+    def volume_file(self, volume: int, kind: str) -> Path:
+        """`kind` is 详细大纲, 时间线 or 节拍表. An existing file is found however it is spaced."""
+        existing = volume_files(self.paths.outlines, kind).get(volume)
+        return existing or self.paths.outlines / f"第{volume}卷-{kind}.md"
+
     def path_for(self, number: int, title: str | None = None) -> Path:
         """The chapter's file, or where a new one belongs."""
         if found := self.chapter(number):
@@ -319,7 +324,7 @@ class Book:
         return outline.volume if outline and outline.volume else self.config.default_volume(number)
 
     def volume_text(self, volume: int, kind: str) -> str:
-        path = self.paths.volume_file(volume, kind)
+        path = self.volume_file(volume, kind)
         return files.text_if_any(path) if fence.admits(path) else ""
 
     def planned_times(self, volume: int) -> dict[int, timeline.PlannedTime]:

@@ -92,7 +92,7 @@ def _first_visit(link: os.DirEntry[str], seen: set[str]) -> bool:
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     """A folder that cannot be listed is not an empty one: its chapters would be written a second time."""
     with (
-        files.reporting("book.unreadable", Path(folder)),
+        files.reading(Path(folder)),
         suppress(FileNotFoundError, NotADirectoryError),
         os.scandir(folder) as listing,
     ):

@@ -28,7 +28,7 @@ _TEXT = (".md", ".txt", ".toml")
 
 def _read(path: Path) -> bytes | None:
     fence.check(path)
-    with files.reporting("book.unreadable", path), suppress(FileNotFoundError):
+    with files.reading(path), suppress(FileNotFoundError):
         return path.read_bytes()
     return None
 
@@ -114,7 +114,7 @@ class Transaction:
         _make_room(book, manifest, before, after)
         manifest.published_through = book.config.published_through
         manifest.listing = _listing(set(_numbered(book)) - before.keys() | after.keys())
-        journals, pending = journal.completed(book), book.paths.unfinished
+        journals, pending = journal.completed(book.paths), book.paths.unfinished
         made = pending.parent / f"{int(journals[-1].stem) + 1 if journals else 1:06d}.zip"
         journal.save(pending, manifest, before, after)
         moves = {entry.old: entry.new for entry in manifest.entries if entry.old}
@@ -124,7 +124,7 @@ class Transaction:
             else:
                 files.remove(pending)
         _tell_register(book, before, after, moves, forget_removed=False)
-        for old in journal.completed(book)[:-KEPT]:
+        for old in journal.completed(book.paths)[:-KEPT]:
             with suppress(UserError):  # It only takes up room.
                 files.remove(old)
 
@@ -263,7 +263,7 @@ def recover(book: Book) -> list[str]:
 
 def last(book: Book) -> Manifest | None:
     """What `undo` would take back."""
-    if not (journals := journal.completed(book)):
+    if not (journals := journal.completed(book.paths)):
         return None
     with journal.opened(journals[-1]) as (_, manifest):
         return manifest
@@ -272,7 +272,7 @@ def last(book: Book) -> Manifest | None:
 def undo(book: Book, job: Job) -> Manifest:
     """What was typed since is kept. Where it cannot be, nothing is undone."""
     book.require_writable()
-    if not (journals := journal.completed(book)):
+    if not (journals := journal.completed(book.paths)):
         raise UserError("revise.nothing_to_undo")
     path, pending = journals[-1], book.paths.unfinished
     manifest, before, after = journal.load(path)

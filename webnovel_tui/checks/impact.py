@@ -30,11 +30,13 @@ from webnovel_tui.facts.kinds import (
     ThreadStep,
 )
 from webnovel_tui.facts.vocabulary import ITEM, PERSON
-from webnovel_tui.projections.index import AMONG, LAST_CHAPTER, SHIFT, bound, listed
+from webnovel_tui.projections.chapter_rows import LAST_CHAPTER
+from webnovel_tui.projections.index import AMONG, SHIFT, bound, listed
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention, in_use
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text import similarity
 
 _OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
 _OF_THE_GONE = {
@@ -309,7 +311,7 @@ class LaterChapters:
 
     def _thread_of(self, fact: ThreadStep, chapter: Sequence[Fact]) -> list[ThreadStep]:
         """Followed as if the chapter stated these facts. Only steps that could be its own are looked at."""
-        own, wording = [f for f in chapter if isinstance(f, ThreadStep)], passages.pairs(fact.content)
+        own, wording = [f for f in chapter if isinstance(f, ThreadStep)], similarity.pairs(fact.content)
         near = [
             step
             for step in self._steps
@@ -341,10 +343,12 @@ class LaterChapters:
         """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""
         if len(content) >= _SHORTEST_ECHO:
             clues = [content[:4], content[len(content) // 2 - 2 :][:4], content[-4:]]
-            lost = passages.pairs(content) - passages.pairs(now)
+            lost = similarity.pairs(content) - similarity.pairs(now)
 
             def says(number: int, sentence: str) -> bool:
-                return passages.share(content, sentence) >= _ECHO and bool(lost & passages.pairs(sentence))
+                return similarity.share(content, sentence) >= _ECHO and bool(
+                    lost & similarity.pairs(sentence)
+                )
 
             yield from self._written("repeats", (), says, last, clues)
 

@@ -2,24 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text.similarity import share
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _START = re.compile(r"(?s:.*)[\n。！？!?][”’」』）]*")
 _END = re.compile(r"[^\n。！？!?]*[。！？!?]*[”’」』）]*")
 _REACH = 200
-
-
-def pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(_NOT_LETTERS.sub("", text)))
-
-
-def share(words: str, text: str) -> float:
-    """How much of `words` is in `text`, by pairs of characters."""
-    wanted = pairs(words)
-    return len(wanted & pairs(text)) / len(wanted) if wanted else float(bool(words) and words in text)
 
 
 def likeliest(text: str, words: str, least: float) -> str:

@@ -128,7 +128,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Exception, KeyboardInterrupt) as caught:  # noqa: BLE001  (the last stop before a traceback)
         error = Cancelled() if isinstance(caught, KeyboardInterrupt) else crashlog.explain(caught)
         say(str(error))
-        result = Result({"error": str(error), "error_code": error.key}, code=error.exit_code)
+        result = Result({"error": str(error), "error_code": error.code}, code=error.exit_code)
     shown = result.json() if "--json" in words else printable(result.text)
     try:
         if shown:

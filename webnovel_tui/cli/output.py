@@ -40,7 +40,7 @@ def stopped(error: UserError) -> dict[str, str]:
     """Say why a run ended early, and return the same for `--json`."""
     say(str(error))
     status = "needs_author" if isinstance(error, NeedsAuthor) else "failed"
-    return {"status": status, "error": str(error), "error_code": error.key}
+    return {"status": status, "error": str(error), "error_code": error.code}
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:

@@ -1,11 +1,12 @@
 """A fact from our own model is booked only with a quotation that is in the text."""
 
 import re
-from difflib import SequenceMatcher, get_close_matches
+from difflib import SequenceMatcher
 
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AppearanceRow, ExtractionRow
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text.similarity import closest
 
 # Anything shorter is in every chapter, and proves nothing.
 MIN_QUOTE = 3
@@ -42,7 +43,7 @@ def requote(extraction: Extraction, old: str, new: str) -> None:
     for row in extraction.rows():
         if row.quote:
             found = prose.locate(new, row.quote)
-            row.quote = found or next(iter(get_close_matches(row.quote, sentences, n=1)), row.quote)
+            row.quote = found or closest(row.quote, sentences) or row.quote
     move_scenes(extraction, old, new)
 
 

@@ -19,7 +19,7 @@ class CommitStore:
         folder = self._paths.commits
         if not folder.is_dir():
             return {}
-        with files.reporting("book.unreadable", folder), os.scandir(folder) as entries:
+        with files.reading(folder), os.scandir(folder) as entries:
             return {
                 int(m[1]): files.stamp(entry)
                 for entry in entries

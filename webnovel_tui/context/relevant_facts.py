@@ -3,7 +3,6 @@
 Each entity's facts are ranked apart, so a minor figure's one old secret comes before the hero's tenth sword.
 """
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -28,6 +27,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.writers.resources import status_of
 from webnovel_tui.text.prose import shorten
+from webnovel_tui.text.similarity import pairs
 
 _MOST_CAST = 40
 # How much of one list is offered. The hero touches everything, so less of theirs is.
@@ -41,13 +41,8 @@ _GROUPS = {"rule": "不能违背的规则", "loop": "未回收的伏笔", "promi
 # An entity's latest movements of money, shown beside its balance.
 _POSTINGS = 2
 _HELD = {"booked": "持有{}", "spent": "{}已用掉", "lost": "{}已遗失"}
-_LETTERS = re.compile(r"[^\W_]+")
 
 T = TypeVar("T")
-
-
-def pairs(text: str) -> set[tuple[str, str]]:
-    return {pair for run in _LETTERS.findall(text) for pair in pairwise(run)}
 
 
 def thread_progress(thread: Thread) -> str:

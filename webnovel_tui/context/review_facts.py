@@ -41,7 +41,7 @@ def _bearing(book: Book, ledger: Ledger, number: int, text: str) -> _Bearing:
         )
 
     key = ("bearing", *ledger.declared.items())
-    return ledger.index.cached(key, lambda: lru_cache(maxsize=1)(find), number - 1)(text)
+    return ledger.cached(key, lambda: lru_cache(maxsize=1)(find), number - 1)(text)
 
 
 def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:

@@ -2,34 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
+from webnovel_tui.text.similarity import letters
+
 _GLOSS = re.compile(r"(?<=.)[（(].*[）)]$")
 _SHORTEST_PART = 2
 _ALIKE = 0.6
 
 
-def letters(text: str) -> str:
-    """Without punctuation and spaces, unless that leaves nothing."""
-    return text if text.isalnum() else _NOT_LETTERS.sub("", text) or text
-
-
 def bare(name: str) -> str:
     """The same for 敛息诀, 《敛息诀》 and 敛息诀（只撑一炷香）."""
     return letters(_GLOSS.sub("", name.strip())).lower()
-
-
-def likeness(first: str, second: str) -> float:
-    """The share of the shorter's pairs of characters that the other has too."""
-    ours, theirs = set(pairwise(letters(first))), set(pairwise(letters(second)))
-    return len(ours & theirs) / min(len(ours), len(theirs)) if ours and theirs else 0
-
-
-def differ_in_one(first: str, second: str) -> bool:
-    """第一枚玉简 and 第二枚玉简 are worded alike just because they are two things of a kind."""
-    first, second = letters(first), letters(second)
-    return len(first) == len(second) and sum(a != b for a, b in zip(first, second, strict=True)) == 1
 
 
 def member_named(words: str, members: Sequence[str]) -> int | None:

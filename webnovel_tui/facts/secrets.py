@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from webnovel_tui.facts.kinds import Knowledge, Secret, State
-from webnovel_tui.facts.names import differ_in_one, letters, likeness, member_named
+from webnovel_tui.facts.names import member_named
 from webnovel_tui.storage import files
+from webnovel_tui.text.similarity import differ_in_one, letters, likeness
 
 # A state on the attribute `knows` is a secret known to its subject.
 Told = Secret | Knowledge | State

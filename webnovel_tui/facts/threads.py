@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from webnovel_tui.facts.kinds import ThreadKind, ThreadStep
-from webnovel_tui.facts.names import differ_in_one, letters, likeness
 from webnovel_tui.facts.vocabulary import LOOP_WEIGHTS
 from webnovel_tui.text.numerals import number_in
+from webnovel_tui.text.similarity import differ_in_one, letters, likeness
 
 USUAL_SPAN = 100
 _CHAPTER = re.compile(

@@ -62,7 +62,7 @@ def read_tables(path: Path) -> dict[str, list[Row]]:
     if not path.exists():
         return {}
     with tempfile.TemporaryDirectory() as scratch:
-        with files.reporting("book.unreadable", path):
+        with files.reading(path):
             for part in path.parent.glob(f"{path.name}*"):  # With the journal of a write that was cut short.
                 fence.check(part)
                 shutil.copyfile(part, Path(scratch, part.name))

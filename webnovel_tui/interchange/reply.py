@@ -11,13 +11,13 @@ from pydantic import AliasChoices, ConfigDict, Field, model_validator
 from webnovel_tui.book.config import LenientModel
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.kinds import Step, ThreadKind, ThreadStep, fitting_step
-from webnovel_tui.facts.names import letters, likeness
 from webnovel_tui.facts.secrets import KnownSecret, secret_id
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.facts.vocabulary import by_synonym
 from webnovel_tui.interchange.extraction import Extraction, Unused
 from webnovel_tui.interchange.rows import AppearanceRow, SecretRow, StateRow, named
 from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.text.similarity import letters, likeness
 
 Shown = Thread | KnownSecret
 _WORDS = {"loop": "伏笔", "promise": "承诺", "rule": "规则"}

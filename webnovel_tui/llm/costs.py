@@ -96,7 +96,7 @@ def recent(root: Path | None) -> list[Charge]:
 def _recent(log: Path, stamp: str) -> list[Charge]:
     if not stamp or not fence.admits(log):
         return []
-    with files.reporting("book.unreadable", log), log.open("rb") as file:
+    with files.reading(log), log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - _RECENT_BYTES))
         return _parsed(file.read())
 

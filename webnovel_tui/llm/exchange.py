@@ -14,7 +14,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.llm import costs, forecasts, replies, thinking
 from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.costs import Charge
-from webnovel_tui.llm.faults import TRANSIENT, Fault, ModelError, redact
+from webnovel_tui.llm.faults import TRANSIENT, ContentFiltered, Fault, ModelError, error_for, redact
 from webnovel_tui.llm.forecasts import Forecast
 from webnovel_tui.llm.journal import Ending, Journal, Turn
 from webnovel_tui.llm.listener import Clock, Listener
@@ -96,7 +96,7 @@ class Exchange:
             try:
                 return self._insist(connection, asked, size)
             except ModelError as error:
-                if not others or error.key == "llm.fault_filter":
+                if not others or isinstance(error, ContentFiltered):
                     raise
                 self.job.warn(t("llm.falling_back", cause=error, model=others[0].label))
                 self.connections = others
@@ -129,7 +129,7 @@ class Exchange:
         try:
             connection.check()
         except UserError as error:
-            raise ModelError(error.key, **error.values) from None
+            raise ModelError(error.code, **error.values) from None
         role = self.call.role
         parameters, failures, unstreamed = Parameters(connection, self.settings.thinking(role)), 0, False
         messages, prompt = self.journal.record.messages(asked), self._prompt_tokens(asked)
@@ -170,7 +170,7 @@ class Exchange:
                 self.journal.turns.append(turn)
                 self._settle(turn, End(), billed=False)
             detail = t("llm.provider_said", detail=fault.detail) if fault.detail else ""
-            raise ModelError(f"llm.fault_{fault.kind}", model=connection.label, detail=detail)
+            raise error_for(fault.kind, model=connection.label, detail=detail)
         cause = t(f"llm.brief_{fault.kind}")
         self.job.warn(
             t(

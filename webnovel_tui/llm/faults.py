@@ -51,6 +51,19 @@ class ModelError(UserError):
     """The model gave nothing usable. What it did give is in the journal."""
 
 
+class UnusableAnswer(ModelError):
+    """The provider was reached, and this model could not answer this prompt."""
+
+
+class ContentFiltered(UnusableAnswer):
+    """The provider's content filter stopped it."""
+
+
+def error_for(kind: Kind, **values: object) -> ModelError:
+    kinds = {"filter": ContentFiltered, "empty": UnusableAnswer, "context": UnusableAnswer}
+    return kinds.get(kind, ModelError)(f"llm.fault_{kind}", **values)
+
+
 @dataclass(frozen=True)
 class Fault:
     kind: Kind

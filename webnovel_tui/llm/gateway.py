@@ -13,7 +13,7 @@ from webnovel_tui.job import Job, Streamed
 from webnovel_tui.llm import costs, forecasts, replies, templates
 from webnovel_tui.llm.budget import Budget
 from webnovel_tui.llm.exchange import Call, Exchange
-from webnovel_tui.llm.faults import ModelError
+from webnovel_tui.llm.faults import ModelError, UnusableAnswer, error_for
 from webnovel_tui.llm.journal import Journal, Turn
 from webnovel_tui.llm.listener import Clock
 from webnovel_tui.llm.money import Cap, Total, tokens_in
@@ -173,10 +173,10 @@ class Gateway:
                     return value
                 journal.save()
                 if tries and last.ending == "filter":
-                    raise ModelError("llm.fault_filter", model=last.model, detail="")
+                    raise error_for("filter", model=last.model, detail="")
                 if tries == TRIES or (tries and last.ending == "runaway"):
                     kept = journal.readable or "-"
-                    raise ModelError(
+                    raise UnusableAnswer(
                         "llm.unusable", model=last.model, count=tries, cause=last.error, path=kept
                     )
                 if tries and last.model != PASTE:  # The request to paste again says why.

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from webnovel_tui.errors import UsageError, UserError
+from webnovel_tui.errors import UsageError, UserError, WrongEncoding
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import markdown
@@ -37,7 +37,7 @@ class Source:
 
 
 def read(path: Path, encoding: str | None, job: Job) -> Source:
-    with files.reporting("book.unreadable", path):
+    with files.reading(path):
         source = _read_folder(path, encoding, job) if path.is_dir() else _read_file(path, encoding)
     if not any(map(str.strip, source.lines)):
         raise UserError("import.empty", path=path)
@@ -84,9 +84,9 @@ def _decode(path: Path, encoding: str | None) -> str:
     # Download tools pad files with NUL, and DOS ended them with ^Z.
     sample = text.rstrip("\x00\x1a")[:_SAMPLE] or text[:_SAMPLE]
     if len(_NOT_TEXT.findall(sample)) > max(3, len(sample) * _MAX_DAMAGE):
-        raise UserError(
-            "import.wrong_encoding" if encoding else "import.binary", path=path, encoding=encoding
-        )
+        if encoding:
+            raise WrongEncoding("import.wrong_encoding", path=path, encoding=encoding)
+        raise UserError("import.binary", path=path)
     return normalise(text.rstrip("\x00\x1a"))
 
 

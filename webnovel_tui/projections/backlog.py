@@ -137,7 +137,7 @@ class Backlog:
 
     def _check_summaries(self) -> None:
         folder = self._book.paths.summaries
-        with files.reporting("book.unreadable", folder):
+        with files.reading(folder):
             names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208  (names are enough)
         present = {int(match[1]) for name in names if (match := _SUMMARY.fullmatch(name))}
         for number in present - self.progress.keys():

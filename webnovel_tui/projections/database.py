@@ -120,7 +120,7 @@ class Database:
                     files.set_aside(old, self._book.paths.damaged)
                 files.remove(old)
             fence.check_write(self.path)
-            with files.reporting("book.unwritable", self.path):
+            with files.writing(self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             db = self._connect(apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
             db.execute(_TUNING)

@@ -6,7 +6,7 @@ the fact as JSON, and the other columns only find it: see `writers/index.py`.
 
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import apsw
 from pydantic_core import from_json, to_json
@@ -14,11 +14,11 @@ from pydantic_core import from_json, to_json
 from webnovel_tui.book.book import Book
 from webnovel_tui.facts import storage
 from webnovel_tui.facts.kinds import Fact
+from webnovel_tui.projections.chapter_rows import ChapterRow, last
 from webnovel_tui.projections.database import Damaged, Database
 
 VERSION = 2
 SHIFT = 20
-LAST_CHAPTER = 2**30
 SCHEMA = """
 create table facts(at integer primary key, kind, subject, field, other, role, body);
 create index facts_by_subject on facts(kind, subject, field, role);
@@ -43,32 +43,6 @@ _CHAPTERS_KEPT = 8
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Fact)
-
-
-class ChapterRow(NamedTuple):
-    """A chapter's commit at a glance. `status` is empty when the commit cannot be read."""
-
-    number: int
-    id: str
-    status: str
-    text_sha256: str
-    imported: bool
-    origin: str
-    # A rejected attempt waits beside the accepted facts.
-    attempt: bool
-    problem: str
-    committed_at: str
-    characters: int
-    score: float | None
-    accrues: bool
-    summary: str
-    handoff: str
-    time: str
-    location: str
-    strand: str
-    hook_type: str
-    hook_strength: str
-    hook: str
 
 
 _CHAPTERS = f"select {', '.join(ChapterRow._fields)} from chapters where number {AMONG}"
@@ -100,10 +74,6 @@ class _Kept:
 def bound(at: int | None) -> int:
     """The first row after chapter `at`. None means the whole book."""
     return (last(at) + 1) << SHIFT
-
-
-def last(at: int | None) -> int:
-    return LAST_CHAPTER if at is None else max(0, min(at, LAST_CHAPTER))
 
 
 def listed(values: Iterable[str | int]) -> str:

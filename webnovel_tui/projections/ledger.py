@@ -34,8 +34,9 @@ from webnovel_tui.facts.state import EntityState
 from webnovel_tui.facts.threads import Thread, Threads
 from webnovel_tui.interchange.extraction import Uncertain
 from webnovel_tui.projections import pacing
+from webnovel_tui.projections.chapter_rows import ChapterRow, last
 from webnovel_tui.projections.database import Damaged, Database
-from webnovel_tui.projections.index import AMONG, SHIFT, ChapterRow, Index, bound, last, listed
+from webnovel_tui.projections.index import AMONG, SHIFT, Index, bound, listed
 from webnovel_tui.projections.roster import Roster
 from webnovel_tui.projections.search.store import SearchStore
 
@@ -73,6 +74,8 @@ class Ledger:
         self.vectors = Database(book, book.paths.vectors, _SEARCH_VERSION, SearchStore)
         self.roster = Roster(self.index, self.state)
         self._book, self._heal = book, heal
+        # Lets other layers keep what they work out from the ledger, until it next changes.
+        self.cached = self.index.cached
 
     def close(self) -> None:
         self.index.db.close()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
-from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.chapter_rows import ChapterRow
 
 STRANDS = ("quest", "fire", "constellation")
 TARGET_SHARES = {"quest": (0.55, 0.65), "fire": (0.2, 0.3), "constellation": (0.1, 0.2)}

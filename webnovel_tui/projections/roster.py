@@ -11,7 +11,8 @@ from webnovel_tui.facts.common_nouns import ARC, is_common
 from webnovel_tui.facts.kinds import Alias, Fact, Introduction, Merge
 from webnovel_tui.facts.state import EntityState
 from webnovel_tui.facts.vocabulary import MAJOR_TIERS, PERSON, TIERS
-from webnovel_tui.projections.index import AMONG, SHIFT, Index, bound, last, listed
+from webnovel_tui.projections.chapter_rows import last
+from webnovel_tui.projections.index import AMONG, SHIFT, Index, bound, listed
 from webnovel_tui.projections.matcher import Matcher
 
 _NAMING = "kind in ('entity', 'alias')"

@@ -10,7 +10,7 @@ import threading
 import time
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, to_json
 
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import NeedsAuthor, UnreadableFile, UserError, WrongEncoding
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.storage import fence
 from webnovel_tui.text.prose import normalise
@@ -61,24 +61,24 @@ def stamp(path: Path | str | os.DirEntry[str]) -> str:
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:
-        raise UserError("book.unreadable", path=os.fspath(path), cause=cause(error)) from error
+        raise UnreadableFile("book.unreadable", path=os.fspath(path), cause=cause(error)) from error
     return f"{found.st_size}:{found.st_mtime_ns}:{found.st_ino}"
 
 
 def modified(path: Path) -> datetime:
-    with reporting("book.unreadable", path):
+    with reading(path):
         return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def mode_of(path: Path) -> int | None:
-    with reporting("book.unreadable", path), suppress(FileNotFoundError, NotADirectoryError):
+    with reading(path), suppress(FileNotFoundError, NotADirectoryError):
         return stat.S_IMODE(path.stat().st_mode)
     return None
 
 
 def names_in(folder: Path) -> list[str]:
     """In no order. A missing folder has none."""
-    with reporting("book.unreadable", folder), suppress(FileNotFoundError, NotADirectoryError):
+    with reading(folder), suppress(FileNotFoundError, NotADirectoryError):
         return os.listdir(folder)  # noqa: PTH208  (names are enough)
     return []
 
@@ -94,22 +94,31 @@ def cause(error: OSError) -> str:
 
 
 @contextmanager
-def reporting(key: str, path: Path) -> Iterator[None]:
+def reporting(code: str, path: Path, kind: type[UserError] = UserError) -> Iterator[None]:
+    """Turn the system's errors into one for the author."""
     try:
         yield
     except OSError as error:
-        raise UserError(key, path=path, cause=cause(error)) from error
+        raise kind(code, path=path, cause=cause(error)) from error
+
+
+def reading(path: Path) -> AbstractContextManager[None]:
+    return reporting("book.unreadable", path, UnreadableFile)
+
+
+def writing(path: Path) -> AbstractContextManager[None]:
+    return reporting("book.unwritable", path)
 
 
 def read_bytes(path: Path) -> bytes:
     fence.check(path)
-    with reporting("book.unreadable", path):
+    with reading(path):
         return path.read_bytes()
 
 
 def read_text(path: Path) -> str:
     """A file that the author may have saved with any editor, with plain newlines."""
-    with reporting("book.unreadable", path):
+    with reading(path):
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise UserError("book.too_large", path=path, limit=MAX_TEXT_BYTES // 1_000_000)
     return decode(read_bytes(path), path)
@@ -121,7 +130,7 @@ def text_if_any(path: Path) -> str:
 
 def bytes_if_any(path: Path) -> bytes:
     fence.check(path)
-    with reporting("book.unreadable", path):
+    with reading(path):
         return _held(path)
 
 
@@ -158,7 +167,7 @@ def characters(data: bytes, path: Path, fault: str = "book.undecodable") -> str:
         data, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     if not fitting:
-        raise UserError(fault, path=path)
+        raise WrongEncoding(fault, path=path)
     text = min(fitting, key=lambda reading: min(map(_ENCODINGS.index, reading.could_be_from_charset)))
     return str(text).removeprefix("\ufeff")
 
@@ -239,7 +248,7 @@ def write_bytes(
     Without a `mode`, the file keeps its own.
     """
     fence.check_write(path)
-    with reporting("book.unwritable", path):
+    with writing(path):
         target = path.resolve() if path.is_symlink() else path
         temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -315,7 +324,7 @@ def write_json(path: Path, data: object, *, durable: bool = True) -> None:
 
 def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
     fence.check(path)
-    with reporting("book.unwritable", path):
+    with writing(path):
         unchanged = path.exists() and path.read_bytes() == data
     if not unchanged:
         write_bytes(path, data, durable=durable)
@@ -324,7 +333,7 @@ def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
 def append_line(path: Path, data: object) -> None:
     """Add one JSON line to a log."""
     fence.check_write(path)
-    with _AMENDING, reporting("book.unwritable", path):
+    with _AMENDING, writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.write(to_json(data) + b"\n")
@@ -362,7 +371,7 @@ def set_aside(path: Path, folder: Path) -> Path:
 def move(path: Path, to: Path) -> Path:
     fence.check(path.parent)
     fence.check_write(to.parent)
-    with reporting("book.unwritable", to):
+    with writing(to):
         to.parent.mkdir(parents=True, exist_ok=True)
         _patiently(lambda: path.replace(to))
     return to
@@ -371,5 +380,5 @@ def move(path: Path, to: Path) -> Path:
 def remove(path: Path) -> None:
     """A link is removed itself, and what it points to stays."""
     fence.check(path.parent)
-    with reporting("book.unwritable", path):
+    with writing(path):
         _patiently(lambda: path.unlink(missing_ok=True))

@@ -9,10 +9,10 @@ from pathlib import Path, PureWindowsPath
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
+from webnovel_tui.storage.layout import Layout
 
 Files = dict[str, bytes]
 
@@ -53,8 +53,8 @@ class Manifest(BaseModel):
         return {name for entry in self.entries if entry.derived for name in (entry.old, entry.new)}
 
 
-def completed(book: Book) -> list[Path]:
-    return sorted(book.paths.unfinished.parent.glob("[0-9]*.zip"))
+def completed(paths: Layout) -> list[Path]:
+    return sorted(paths.unfinished.parent.glob("[0-9]*.zip"))
 
 
 def save(path: Path, manifest: Manifest, before: Files, after: Files) -> None:
@@ -71,7 +71,7 @@ def save(path: Path, manifest: Manifest, before: Files, after: Files) -> None:
 def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     fence.check(path)
     try:
-        with files.reporting("book.unreadable", path), zipfile.ZipFile(path) as journal:
+        with files.reading(path), zipfile.ZipFile(path) as journal:
             yield journal, Manifest.model_validate_json(journal.read("manifest.json"))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError) as error:
         raise UserError("revise.bad_journal", path=path) from error

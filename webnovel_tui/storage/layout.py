@@ -67,12 +67,6 @@ class Layout:
     def report(self, number: int) -> Path:
         return self.reports / f"第{number}章审查报告.md"
 
-    def volume_file(self, volume: int, kind: str) -> Path:
-        """`kind` is 详细大纲, 时间线 or 节拍表. An existing file is found however it is spaced."""
-        from webnovel_tui.book.outlines import volume_files
-
-        return volume_files(self.outlines, kind).get(volume) or self.outlines / f"第{volume}卷-{kind}.md"
-
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 

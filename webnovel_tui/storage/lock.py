@@ -14,7 +14,7 @@ class BookLock:
         from filelock import FileLock, Timeout
 
         fence.check(self._path)
-        with files.reporting("book.unwritable", self._path.parent):
+        with files.writing(self._path.parent):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._lock = FileLock(self._path, thread_local=False)
             try:

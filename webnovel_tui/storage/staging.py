@@ -15,7 +15,7 @@ _LITTER = {".ds_store", "desktop.ini", "thumbs.db"}
 
 
 def occupied(folder: Path) -> bool:
-    with files.reporting("book.unreadable", folder):
+    with files.reading(folder):
         if not folder.is_dir():
             return folder.exists()
         return bool(set(filter(_is_content, folder.iterdir())) - _half_moved(folder))
@@ -50,7 +50,7 @@ def staged(folder: Path) -> Iterator[Path]:
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     moved: list[Path] = []
     try:
-        with files.reporting("book.unwritable", folder):
+        with files.writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
             for path in _half_moved(folder):
                 _delete(path)

@@ -22,7 +22,7 @@ from webnovel_tui.workflows.reconcile.run import reconcile
 if TYPE_CHECKING:
     from webnovel_tui.commits.rulings import Rulings
     from webnovel_tui.commits.store import CommitStore
-    from webnovel_tui.projections.index import ChapterRow
+    from webnovel_tui.projections.chapter_rows import ChapterRow
     from webnovel_tui.projections.ledger import Ledger
     from webnovel_tui.projections.router import Router
 

@@ -180,7 +180,7 @@ async def test_stopping_a_plan_keeps_what_was_approved_and_the_rest_runs_unatten
 
 
 async def test_a_row_is_found_overridden_and_explained(book):
-    files.write_text(book.paths.volume_file(1, "详细大纲"), "### 第 1 章：夜谈\n- 目标: 和掌柜谈判\n")
+    files.write_text(book.volume_file(1, "详细大纲"), "### 第 1 章：夜谈\n- 目标: 和掌柜谈判\n")
     async with running(book.root, size=(160, 45)) as ui:
         await ui.run("show_knowledge")
         await ui.see("七张技法表")

@@ -152,7 +152,7 @@ def test_the_model_reads_the_past_and_not_the_future(tmp_path, model, job):
         assert ledger.recent(None, 1)[0].summary[:30] in prompt and "人物现状" in prompt
         assert all(loop.content[:30] in prompt for loop in ledger.open_threads("loop"))
         project.book.chapter(2).path.unlink()
-        project.book.paths.volume_file(1, forms.OUTLINES).unlink()
+        project.book.volume_file(1, forms.OUTLINES).unlink()
         Planner(project, 1).propose(job, Gateway(project.book.root, job))
         assert asked(model, "plan_outlines") == ["2"]
         assert ledger.chapter(1).summary[:30] in model.requests[1].user
@@ -168,7 +168,7 @@ def test_without_a_model_forms_are_laid_out_and_a_model_fills_them_later(book, c
     code, result = plan("--yes", "--chapters", "4")
     assert (code, result["status"], list(book.outlines())) == (0, "forms", [1, 2, 3, 4])
     assert [found["rule"] for found in result["findings"]] == ["beats_empty", "untimed", "blank"]
-    path = book.paths.volume_file(1, forms.OUTLINES)
+    path = book.volume_file(1, forms.OUTLINES)
     files.write_text(path, files.read_text(path).replace("- 目标: ", "- 目标: 过河", 1))
     filled = files.read_text(path)
     assert plan("--yes")[1]["outlined"] == [1] and files.read_text(path) == filled

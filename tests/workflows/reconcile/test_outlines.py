@@ -24,7 +24,7 @@ def imported(tmp_path):
 
 def outline(book, volume, *headings):
     sections = (f"### {heading}\n- 目标: {heading.split('：')[-1]}的事\n" for heading in headings)
-    files.write_text(book.paths.volume_file(volume, "详细大纲"), "\n".join(sections))
+    files.write_text(book.volume_file(volume, "详细大纲"), "\n".join(sections))
 
 
 def goals(book):
@@ -35,7 +35,7 @@ def test_an_outline_goes_by_the_number_that_readers_see_and_stays_with_its_chapt
     book = imported("楔子", "第1章 甲", "第2章 乙", "番外 旧事", "第3章 丙")
     outline(book, 1, "楔子：灯", "第1章：甲", "第2章：乙", "番外：旧事", "第3章：丙", "第4章：丁")
     files.write_text(
-        book.paths.volume_file(1, "时间线"),
+        book.volume_file(1, "时间线"),
         "| 章节 | 时间锚点 |\n|-|-|\n| 楔子 | 十年前 |\n| 第4章 | 第9天 |\n",
     )
     expected = {

@@ -33,8 +33,8 @@ def _write(project):
         head = f"# 第{volume['number']}卷\n\n> 章节范围: 第{numbers[0]}-{numbers[-1]}章\n\n"
         sections = "\n".join(OUTLINE.format(n=n, title="甲乙丙丁戊己庚"[n - 1]) for n in numbers)
         rows = "".join(f"| 第{n}章 | 初{n} |\n" for n in numbers)
-        files.write_text(book.paths.volume_file(volume["number"], "详细大纲"), head + sections)
-        files.write_text(book.paths.volume_file(volume["number"], "时间线"), TIMELINE + rows)
+        files.write_text(book.volume_file(volume["number"], "详细大纲"), head + sections)
+        files.write_text(book.volume_file(volume["number"], "时间线"), TIMELINE + rows)
     files.write_text(
         book.paths.settings / "林风.md", "# 林风\n\n- 姓名：林风\n- 第4章突破。练到剑经第四章。\n"
     )

@@ -286,7 +286,7 @@ def test_any_sequence_keeps_every_word_and_fact_and_can_be_undone(demo):
                 getattr(restructure, operation)(project, number, *arguments, Job())
                 done += 1
             except UserError as error:
-                assert error.key == "revise.cut_at_edge"
+                assert error.code == "revise.cut_at_edge"
             assert held() == whole
         assert_sound(project)
         for _ in range(done):

@@ -32,9 +32,7 @@ def overdue(case: ChapterContext) -> Iterator[Finding]:
     quiet = {
         each.quote for each in silenced if each.rule == "loop-overdue" and each.chapter in (0, case.number)
     }
-    heard = (
-        each for each in case.ledger.index.cached("overdue", late, case.number) if each.content not in quiet
-    )
+    heard = (each for each in case.ledger.cached("overdue", late, case.number) if each.content not in quiet)
     for thread in islice(heard, _MOST_OVERDUE):
         due = case.book.label(thread.due)
         yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)

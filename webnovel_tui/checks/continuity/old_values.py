@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.ranks import Ranks, ranks_of
@@ -16,6 +15,7 @@ from webnovel_tui.facts.relations import live_relations, named_relation
 from webnovel_tui.facts.state import ended_by, member_ended
 from webnovel_tui.i18n import t
 from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.text.similarity import pairs
 
 _UNSAID = re.compile(r"|无|空|未知|不明|不详|未记录|none|null|unknown|n/?a|[-—?？]+|\[\]|\{\}", re.I)
 _WELL = re.compile("正常|健康|完好|无恙|良好|无伤|痊愈|康复|已愈|normal|healthy|fine|intact")
@@ -53,7 +53,7 @@ def _agree(case: ChapterContext, ranks: Ranks, held: State, old: str) -> bool:
         # 内门弟子 and 记名弟子 share only the word that both are kinds of.
         a, b = (a[:-2], b[:-2]) if a[-2:] == b[-2:] and len(a) == len(b) == 4 else (a, b)
     if kind in ("location", "identity") or a.isascii():
-        return not set(pairwise(a)).isdisjoint(pairwise(b))
+        return bool(pairs(a) & pairs(b))
     return not set(a).isdisjoint(b)
 
 

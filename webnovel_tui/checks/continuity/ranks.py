@@ -138,7 +138,7 @@ def ranks_of(case: ChapterContext) -> Ranks:
     ladders = case.book.settings.ladders()
     if len(chain) > 2 and all(chain):
         ladders.append(chain)
-    return case.ledger.index.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
+    return case.ledger.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
 
 
 def _only(mention: Mention) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext, Span, passage
@@ -15,6 +14,7 @@ from webnovel_tui.facts.kinds import Fact, State
 from webnovel_tui.text import story_time
 from webnovel_tui.text.numerals import NUMBER, parse_number
 from webnovel_tui.text.prose import sentence_with, sentences
+from webnovel_tui.text.similarity import pairs
 
 _N = f"(?:{NUMBER})"
 _DAY = rf"(?:{_N}|[正冬腊])月(?:初{_N}|{_N}[日号]?)"
@@ -194,7 +194,7 @@ def _scheduled(case: ChapterContext, number: int) -> Iterator[CountdownReading]:
 
 
 def _same_event(a: str, b: str) -> bool:
-    shared = set(pairwise(a)) & set(pairwise(b))
+    shared = pairs(a) & pairs(b)
     return a == b or bool(a and b and (a in b or b in a)) or len(shared) > 2
 
 

@@ -12,7 +12,7 @@ from webnovel_tui.facts.state import faded, in_order
 from webnovel_tui.facts.wording import balance_label, term, unit_label, value_label
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.projections.index import last
+from webnovel_tui.projections.chapter_rows import last
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.ledger import author_queue

@@ -27,6 +27,10 @@ _OPTIONAL = ("config.json", "special_tokens_map.json", "1_Pooling/config.json")
 _DOWNLOADED = "downloaded.json"
 
 
+class ModelDownloadFailed(UserError):
+    """A mirror or a local folder may still work."""
+
+
 class EmbeddingSettings(OpenModel):
     """`search.toml` in the author's own configuration: a book cannot start or redirect a download."""
 
@@ -103,7 +107,7 @@ def download(choice: EmbeddingSettings, job: Job) -> None:
         except (downloading.DownloadError, ValueError) as error:
             if name not in _OPTIONAL or getattr(error, "status", 0) != _NOT_FOUND:
                 cause = str(error).strip().partition("\n")[0]
-                raise UserError(
+                raise ModelDownloadFailed(
                     "search.download_failed", model=choice.model, cause=cause, mirror=MIRROR
                 ) from error
     files.write_json(choice.place / _DOWNLOADED, {"repo": repo, "weights": weights[0]})
@@ -148,7 +152,7 @@ def _pooling(folder: Path, name: str) -> str:
 
 
 def _fingerprint(path: Path) -> str:
-    with files.reporting("book.unreadable", path), path.open("rb") as file:
+    with files.reading(path), path.open("rb") as file:
         size = path.stat().st_size
         file.seek(size // 2)
         return files.digest(b"%d %b" % (size, file.read(1 << 20)))[:16]

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from webnovel_tui.projections.index import LAST_CHAPTER
+from webnovel_tui.projections.chapter_rows import LAST_CHAPTER
 from webnovel_tui.projections.search.query import (
     MAX_QUERY,
     Aliases,

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.contracts.store import put
-from webnovel_tui.errors import UserError
+from webnovel_tui.errors import UnreadableFile, UserError
 from webnovel_tui.facts.attributes import LOCATION, REALM, attribute_of
 from webnovel_tui.facts.threads import USUAL_SPAN, Thread
 from webnovel_tui.projections.ledger import Ledger
@@ -42,9 +42,9 @@ def _old(book: Book) -> dict[str, Any] | None:
         return {}
     try:
         old = files.read_json(path)
-    except UserError as error:
-        if error.key == "book.unreadable":
-            raise
+    except UnreadableFile:
+        raise
+    except UserError:
         old = None
     if isinstance(old, dict):
         return old

@@ -192,7 +192,7 @@ def create(path: Path, *, bare: bool) -> None:
     files.write_text(aside / "HEAD", "ref: refs/heads/main\n")
     settings = f"[core]\n\trepositoryformatversion = 0\n\tfilemode = false\n\tbare = {str(bare).lower()}\n"
     files.write_text(aside / "config", settings)
-    with files.reporting("book.unwritable", path):
+    with files.writing(path):
         for folder in ("objects/pack", "objects/info", "refs/heads", "refs/tags", "info"):
             (aside / folder).mkdir(parents=True, exist_ok=True)
     files.replace(aside, path)

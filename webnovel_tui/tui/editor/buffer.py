@@ -23,7 +23,7 @@ Trouble = Literal["", "conflict", "recovered", "missing", "failed"]
 
 def read_limited(path: Path) -> str | None:
     """None for a missing file. One that is far too long is refused by its size, unread."""
-    with files.reporting("book.unreadable", path):
+    with files.reading(path):
         if not path.exists():
             return None
         size = path.stat().st_size
@@ -98,7 +98,7 @@ class Buffer:
             if text == self.saved and self.trouble in {"", "missing"}:
                 return True
             try:
-                with files.reporting("book.unwritable", self.path):
+                with files.writing(self.path):
                     if self._write(text):
                         self._drop_rescues()
                         return True

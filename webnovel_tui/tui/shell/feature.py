@@ -121,6 +121,8 @@ class Pane:
     badge: Callable[[Ide], int] | None = None
     # Takes a tab only while it has a badge, or once it has been opened from the command list.
     occasional: bool = False
+    # Imports what `build` needs. It runs in a thread when the pane opens by itself, while the author types.
+    preload: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def stamps(paths: Layout) -> dict[Path, str]:
 
 def keep(paths: Layout, job: Job) -> Path:
     stores, done = _files(paths.stores, _STORES), earlier(paths)
-    with files.reporting("book.unwritable", paths.record):
+    with files.writing(paths.record):
         if done and all(_same(path, done[-1] / place(paths, path)) for path in stores):
             return done[-1]
         partial = paths.record / "adopted.partial"

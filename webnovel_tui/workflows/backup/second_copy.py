@@ -28,7 +28,7 @@ def choose(book: Book, folder: Path) -> None:
     folder, copy = folder.expanduser().resolve(), copy_locations.of(book)
     if folder.is_relative_to(book.root):
         raise UsageError("backup.inside_book", path=folder)
-    with files.reporting("book.unwritable", folder):
+    with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     copy.chosen, copy.away = folder if folder.name == copy.home.name else folder / copy.home.name, False
     if not copy.chosen.exists():
@@ -90,7 +90,7 @@ def try_update(book: Book, job: Job) -> None:
 def _alone(book: Book) -> Iterator[None]:
     path = copy_locations.of(book).home.with_suffix(".lock")
     with ExitStack() as stack:
-        with files.reporting("book.unwritable", path):
+        with files.writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(path, timeout=_LOCK_SECONDS))
         yield
@@ -98,7 +98,7 @@ def _alone(book: Book) -> Iterator[None]:
 
 def _update_chosen(book: Book, path: Path, job: Job, thorough: bool) -> None:
     # An unplugged disk can leave its empty mount point, so not even the copy's own folder is made again.
-    with files.reporting("book.unreadable", path):
+    with files.reading(path):
         path.stat()
     _update(book, path, job, thorough)
 
@@ -135,10 +135,10 @@ def _update(book: Book, path: Path, job: Job, thorough: bool) -> None:
 
 def _snapshot(book: Book, copy: Repository) -> None:
     """Not in the middle of a change to many files, which would be copied half made."""
-    changes = journal.completed(book), book.paths.unfinished.exists()
+    changes = journal.completed(book.paths), book.paths.unfinished.exists()
     damaged = set(map(book.name_of, book.damaged().values()))
     tree = worktree.stage(book.root, copy, damaged, whole=True)
-    if changes != (journal.completed(book), False) or book.paths.unfinished.exists():
+    if changes != (journal.completed(book.paths), False) or book.paths.unfinished.exists():
         raise UserError("backup.busy")
     backup.record(copy, SNAPSHOTS, tree, f"{book.title}\n\n{len(book.chapters())}")
 

@@ -11,7 +11,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.llm.gateway import Cap, Gateway, ModelError, Total
 from webnovel_tui.llm.money import tokens_in
-from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.ledger import author_queue, commit_actions
 from webnovel_tui.workflows.project import Project

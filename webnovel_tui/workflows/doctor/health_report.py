@@ -59,7 +59,7 @@ def examine(root: Path, job: Job) -> list[HealthFinding]:
     try:
         book = Book(root)
     except UserError as error:
-        return [HealthFinding("fault", error.key.partition(".")[2], str(error), path="book.toml")]
+        return [HealthFinding("fault", error.code.partition(".")[2], str(error), path="book.toml")]
     book.read_only = book.read_only or t("book.reading")
     with closing(Project(book, None)) as project:
         doctor = _Doctor(project, job)
@@ -108,7 +108,7 @@ class _Doctor:
         except UserError as error:
             found = HealthFinding(
                 severity,
-                error.key.partition(".")[2],
+                error.code.partition(".")[2],
                 str(error),
                 number,
                 self._inside(error.values.get("path")),

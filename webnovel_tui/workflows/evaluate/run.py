@@ -14,7 +14,8 @@ from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm import costs
-from webnovel_tui.llm.gateway import Call, Gateway, ModelError, Total
+from webnovel_tui.llm.faults import UnusableAnswer
+from webnovel_tui.llm.gateway import Call, Gateway, Total
 from webnovel_tui.llm.settings import role_label
 from webnovel_tui.storage import files, userdirs
 from webnovel_tui.workflows.evaluate import cases
@@ -35,7 +36,6 @@ from webnovel_tui.workflows.write.task import Task
 T = TypeVar("T")
 PARTS = {"extraction": "extractor", "disambiguation": "extractor", "review": "reviewer"}
 # The model's own failings, which count against it. A bad key or an outage stops the run instead.
-_FAILINGS = ("llm.unusable", "llm.fault_empty", "llm.fault_filter", "llm.fault_context")
 _NOT_CONTRADICTIONS = ("ai_flavor", "pacing")
 
 
@@ -109,9 +109,7 @@ class Evaluation:
     def _attempt(self, work: Callable[[], T]) -> T | None:
         try:
             return work()
-        except ModelError as error:
-            if error.key not in _FAILINGS:
-                raise
+        except UnusableAnswer as error:
             self.report.failures.append(str(error))
             return None
 

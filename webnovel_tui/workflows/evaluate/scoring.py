@@ -9,9 +9,10 @@ from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.facts import attributes, kinds
 from webnovel_tui.facts.amounts import written
 from webnovel_tui.facts.fate import WORDS
-from webnovel_tui.facts.names import bare, letters, likeness
+from webnovel_tui.facts.names import bare
 from webnovel_tui.facts.state import ended_by
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.text.similarity import letters, likeness
 from webnovel_tui.workflows.evaluate.cases import ChapterLabels, Kind, Label
 
 # The share of wording that makes a paraphrase.

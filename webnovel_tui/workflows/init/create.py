@@ -20,7 +20,7 @@ _INFO = ("title", "protagonist", "target_reader", "platform", "golden_finger_nam
 
 
 def require_free(root: Path) -> None:
-    with files.reporting("book.unwritable", root):
+    with files.writing(root):
         if is_book(root):
             raise UserError("book.already_a_book", path=root)
         if root.exists() and not root.is_dir():
@@ -29,7 +29,7 @@ def require_free(root: Path) -> None:
 
 def folder_for(start: Path, title: str) -> Path:
     """`start` itself if it is empty, or else a new folder in it that is named for the book."""
-    with files.reporting("book.unreadable", start):
+    with files.reading(start):
         if not any(start.glob("[!.]*")) and not is_book(start):
             return start
     return start / (safe_stem(title) or "book")

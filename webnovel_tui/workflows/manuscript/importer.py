@@ -42,7 +42,7 @@ def prepare(path: Path, encoding: str | None, job: Job) -> Split:
 
 
 def check_target(folder: Path) -> None:
-    with files.reporting("book.unreadable", folder):
+    with files.reading(folder):
         if is_book(folder):
             raise UserError("import.already_a_book", path=folder)
         if occupied(folder):

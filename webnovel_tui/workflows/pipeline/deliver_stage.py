@@ -16,7 +16,7 @@ from webnovel_tui.facts.kinds import AccountEntry, State
 from webnovel_tui.facts.vocabulary import PLACE
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.backlog import FINISHED
-from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.pipeline import morning_queue, overview_page, review_results
 from webnovel_tui.workflows.pipeline.options import Scope

@@ -8,7 +8,7 @@ from webnovel_tui.book import assets
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import OpenModel
 from webnovel_tui.commits.artifacts import Issue, Review
-from webnovel_tui.errors import UserError
+from webnovel_tui.errors import UnreadableFile, UserError
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.write import waivers
 from webnovel_tui.workflows.write.task import Task
@@ -42,9 +42,9 @@ def report_path(book: Book, number: int) -> Path:
 def load(book: Book, number: int) -> SecondReview:
     try:
         return assets.load(SecondReview, path(book, number))
-    except UserError as error:
-        if error.key == "book.unreadable":
-            raise
+    except UnreadableFile:
+        raise
+    except UserError:
         return SecondReview()  # A damaged record proves nothing, so the chapter is looked at again.
 
 

@@ -8,7 +8,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Fulfillment, Review
 from webnovel_tui.i18n import t
-from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.storage import files
 from webnovel_tui.text.prose import body, shorten
 from webnovel_tui.workflows.pipeline import morning_queue, overview_page, review_results

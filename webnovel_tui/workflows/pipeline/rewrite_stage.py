@@ -8,7 +8,7 @@ from webnovel_tui.book.chapters import PRE_REWRITE
 from webnovel_tui.book.config import OpenModel
 from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.artifacts import Issue
-from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.errors import NamesPending, NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.backup import backup, second_copy
@@ -202,7 +202,7 @@ def _put_in_place(task: Task, passed: _Passed) -> None:
         )
         if not made.accepted:
             reasons = "\n".join(made.reasons())
-            raise NeedsAuthor("write.names_pending", chapter=task.label, reasons=reasons, number=number)
+            raise NamesPending("write.names_pending", chapter=task.label, reasons=reasons, number=number)
     look.impact = _impact(task)
     review_stage.keep(book, number, look)
     with morning_queue.updating(book) as said:

@@ -1,6 +1,6 @@
 """One chapter through Steps 1-6 with nobody to ask."""
 
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import ChapterChanged, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import count, sentences
 from webnovel_tui.workflows.pipeline import morning_queue
@@ -14,7 +14,7 @@ _COPIED, _LOOKED_BACK = 0.6, 3
 
 def require_free(task: Task) -> None:
     if task.project.unsaved(task.number):
-        raise NeedsAuthor("pipeline.being_edited", chapter=task.label)
+        raise ChapterChanged("pipeline.being_edited", chapter=task.label)
 
 
 def finish(task: Task, rounds: int) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
-from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.errors import ChapterChanged, NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Gateway, Total
 from webnovel_tui.storage import files
@@ -146,7 +146,7 @@ def _write(shift: RunContext, task: Task) -> None:
         unattended.finish(task, shift.options.rounds)
     except NeedsAuthor as error:
         # Later chapters can rest on its accepted facts, so the author's work here holds nothing up.
-        if not (booked and error.key in ("pipeline.being_edited", "write.changed_meanwhile")):
+        if not (booked and isinstance(error, ChapterChanged)):
             raise
     else:
         shift.finished("update" if booked else "write", task.number)

@@ -103,7 +103,7 @@ class VolumeFiles:
         }
 
     def path(self, kind: str) -> Path:
-        return self.book.paths.volume_file(self.number, kind)
+        return self.book.volume_file(self.number, kind)
 
     def text(self, kind: str) -> str:
         return self.book.volume_text(self.number, kind)

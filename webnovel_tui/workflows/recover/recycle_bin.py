@@ -9,7 +9,7 @@ from webnovel_tui.book import chapters
 from webnovel_tui.book.book import NAME_FILE, Book
 from webnovel_tui.book.labels import titled
 from webnovel_tui.book.rescued_text import RescuedText
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import ChapterChanged, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files, links
@@ -131,7 +131,7 @@ def restore(project: Project, item: BinItem, job: Job) -> int | Path:
         return put_back(project, item.key, text, job).chapter
     if item.number:
         if project.unsaved(item.number):
-            raise NeedsAuthor("write.changed_meanwhile", chapter=book.label(item.number))
+            raise ChapterChanged("write.changed_meanwhile", chapter=book.label(item.number))
         book.write_chapter(target := item.number, text, "restore")
     elif item.kind == "rescued" and item.copy:
         return item.copy

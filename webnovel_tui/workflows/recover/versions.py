@@ -7,7 +7,7 @@ from pathlib import Path
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import Commit
-from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
+from webnovel_tui.errors import Cancelled, ChapterChanged, UserError
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
@@ -136,7 +136,7 @@ def restore(project: Project, number: int, version: ChapterVersion, job: Job) ->
     if version.deleted:
         return restructure.put_back(project, version.deleted, version.text, job).chapter
     if project.unsaved(number):
-        raise NeedsAuthor("write.changed_meanwhile", chapter=book.label(number))
+        raise ChapterChanged("write.changed_meanwhile", chapter=book.label(number))
     book.write_chapter(number, version.text, "restore")
     project.sync(job)
     return number

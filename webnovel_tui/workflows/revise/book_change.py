@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from webnovel_tui.book import transaction
 from webnovel_tui.book.transaction import Transaction
-from webnovel_tui.errors import Cancelled, NeedsAuthor
+from webnovel_tui.errors import Cancelled, ChapterChanged
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage.journal import Manifest
@@ -29,7 +29,7 @@ def _alone(project: Project, job: Job) -> Iterator[None]:
         project.sync(job)
         project.require_settled()
         if number := next(filter(project.unsaved, project.book.chapters()), None):
-            raise NeedsAuthor("write.changed_meanwhile", chapter=project.book.label(number))
+            raise ChapterChanged("write.changed_meanwhile", chapter=project.book.label(number))
         project.book.raise_format()
         yield
         with suppress(Cancelled):  # The change is made, and the stores catch up at the next sync.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
 from webnovel_tui.checks import passages
 from webnovel_tui.facts.attributes import HOLDER, STATUS
@@ -22,6 +21,8 @@ from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.facts.wording import gist
 from webnovel_tui.projections.roster import Roster
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text import similarity
+from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write.rewording import telling
 
 _DIES = re.compile(
@@ -78,12 +79,12 @@ class HandEdit:
                 leads = _lead(sentence, part), _lead(now, kept)
                 return now if telling(self._roster, self._number, *leads) else None
         words = self._words(fact)
-        now = next(iter(get_close_matches(sentence, self._added, 1, _ALIKE)), "")
+        now = closest(sentence, self._added, _ALIKE)
         if not now:
             plain = isinstance(fact, State) and fact.attribute is not HOLDER and len(words) > 1
             return None if plain and words in self.new and not fact.quote else ""
         lost = words in sentence and words not in now
-        far = words not in sentence and passages.share(sentence, now) < _ALIKE
+        far = words not in sentence and similarity.share(sentence, now) < _ALIKE
         return now if lost or far or telling(self._roster, self._number, sentence, now) else None
 
     def deaths(self, stated: Iterable[Fact]) -> Iterator[Fact]:

@@ -18,6 +18,7 @@ from webnovel_tui.interchange import summary
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AdvanceRow, AppearanceRow, ExtractionRow
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text import similarity
 
 Halves = tuple[str, str]
 _ENDING = ("hook", "ending")
@@ -74,7 +75,7 @@ def half_of(quote: str, words: str, halves: Halves) -> int:
     for side, text in enumerate(halves):
         if quote and prose.locate(text, quote):
             return side
-    first, second = (passages.share(quote or words, text) for text in halves)
+    first, second = (similarity.share(quote or words, text) for text in halves)
     return int(second > first)
 
 
@@ -107,7 +108,7 @@ def _share_out(whole: Extraction, parts: Sequence[Extraction], read: str, halves
 
 def _cut_summary(text: str, halves: Halves) -> Halves:
     said = list(prose.sentences(text))
-    leaning = [passages.share(one, halves[0]) - passages.share(one, halves[1]) for one in said]
+    leaning = [similarity.share(one, halves[0]) - similarity.share(one, halves[1]) for one in said]
     cut = max(range(len(said) + 1), key=lambda place: (sum(leaning[:place]), place))
     return "".join(said[:cut]), "".join(said[cut:])
 

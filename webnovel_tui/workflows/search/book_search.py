@@ -141,7 +141,7 @@ class BookSearch:
         if not model or self._book.read_only:
             return 0
         fence.check_write(self._embeddings)
-        with files.reporting("book.unwritable", self._embeddings):
+        with files.writing(self._embeddings):
             self._embeddings.parent.mkdir(parents=True, exist_ok=True)
         try:
             try:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.commits.commit import Commit
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import ChapterChanged, ReviewBlocked, UserError
 from webnovel_tui.interchange import summary
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.job import Job
@@ -96,7 +96,7 @@ def propose(task: Task, way: Way | None = None, *, again: bool = False) -> Commi
     was, last = edited(task), None if again or way else rejected(task)
     verdict = _verdict(task, text, was)
     if reasons := verdict.reasons():
-        raise NeedsAuthor("write.blocked", chapter=task.label, reasons="\n".join(reasons))
+        raise ReviewBlocked("write.blocked", chapter=task.label, reasons="\n".join(reasons))
     way = "whole" if last or not was else way or was.way
     if again:
         task.try_again("extract")
@@ -137,7 +137,7 @@ def _whole(task: Task, text: str, was: Edited | None) -> Extraction:
 def commit(task: Task, proposal: CommitProposal) -> Commit:
     project, artifacts = task.project, proposal.artifacts
     if project.unsaved(task.number) or task.text != proposal.text:
-        raise NeedsAuthor("write.changed_meanwhile", chapter=task.label)
+        raise ChapterChanged("write.changed_meanwhile", chapter=task.label)
     if (
         (last := rejected(task))
         and (would := proposal.preview(task)).reasons() == last.reasons()

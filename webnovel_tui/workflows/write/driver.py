@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.commit_facts import facts_of
-from webnovel_tui.errors import Cancelled, NeedsAuthor
+from webnovel_tui.errors import Cancelled, ChapterChanged, NamesPending, NeedsAuthor, ReviewBlocked
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
@@ -73,7 +73,7 @@ class Run:
         taken: list[int] = []
         while (step := position(self.task)) <= last:
             if taken.count(step) > 1:
-                raise NeedsAuthor("write.changed_meanwhile", chapter=self.task.label)
+                raise ChapterChanged("write.changed_meanwhile", chapter=self.task.label)
             self.task.job.status(t(f"write.doing_{step}", chapter=self.task.label))
             steps[step - 1]()
             taken.append(step)
@@ -117,7 +117,7 @@ class Run:
             task.replace_text(fixed.old, fixed.new, "polish", generated=True)
             verdict = review_step.review(task)
         if reasons := verdict.reasons():
-            raise NeedsAuthor("write.blocked", chapter=task.label, reasons="\n".join(reasons))
+            raise ReviewBlocked("write.blocked", chapter=task.label, reasons="\n".join(reasons))
         self._ask("write.ask_review", review_report.render(task.label, verdict.review, verdict.nodes))
         review_step.approve(task)
 
@@ -150,7 +150,7 @@ class Run:
         self.commit = commit_step.commit(task, proposal)
         if not self.commit.accepted:
             reasons = "\n".join(self.commit.reasons())
-            raise NeedsAuthor("write.names_pending", chapter=task.label, reasons=reasons, number=task.number)
+            raise NamesPending("write.names_pending", chapter=task.label, reasons=reasons, number=task.number)
 
     def _backup(self) -> None:
         from webnovel_tui.workflows.backup import second_copy

@@ -3,11 +3,11 @@
 import re
 from itertools import accumulate, pairwise
 
-from webnovel_tui.context.relevant_facts import pairs
 from webnovel_tui.facts.vocabulary import PERSON, PLACE, strand
 from webnovel_tui.interchange.extraction import Extraction, Scene
 from webnovel_tui.interchange.rows import AppearanceRow
 from webnovel_tui.text import prose as prose
+from webnovel_tui.text.similarity import pairs
 from webnovel_tui.workflows.write.task import Task
 
 _BREAK = re.compile(r"[\s*＊※☆★◇◆·—－\-=~～]{3,}")

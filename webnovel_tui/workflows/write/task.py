@@ -15,7 +15,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import OpenModel
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.errors import ChapterChanged, NeedsAuthor, UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Call, Gateway
 from webnovel_tui.storage import files
@@ -184,7 +184,7 @@ class Task:
             return
         self.require_unpublished()
         if self.project.unsaved(self.number) or self.text != old:
-            raise NeedsAuthor("write.changed_meanwhile", chapter=self.label)
+            raise ChapterChanged("write.changed_meanwhile", chapter=self.label)
         self.book.write_chapter(self.number, new, reason)
         if generated:
             daily_tally.record_generated(self.book, diff.amount(old, new, "added"))

@@ -8,7 +8,7 @@ from textual.content import Content
 from webnovel_tui.facts.debts import Debt
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t, t_or
-from webnovel_tui.projections.index import ChapterRow
+from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.projections.pacing import STRANDS, TARGET_SHARES
 from webnovel_tui.tui.features.ledger import ruling_dialogs
 from webnovel_tui.tui.features.ledger.ledger_pane import StoryPane

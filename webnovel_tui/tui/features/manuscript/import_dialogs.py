@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from webnovel_tui.errors import UserError
+from webnovel_tui.errors import UserError, WrongEncoding
 from webnovel_tui.i18n import t
 from webnovel_tui.manuscript import source
 from webnovel_tui.manuscript.split import Split
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     from webnovel_tui.tui.shell.ide import Ide
     from webnovel_tui.tui.widgets.dialogs import DialogKey
-
-_MAY_BE_THE_ENCODING = ("import.undecodable", "import.wrong_encoding")
 
 
 class ManuscriptPicker(PathPicker):
@@ -50,7 +48,7 @@ async def _read(ide: Ide, path: Path, encoding: str | None) -> Split | None:
         try:
             return await ide.job(t("import.splitting"), partial(importer.prepare, path, encoding))
         except UserError as error:
-            if error.key not in _MAY_BE_THE_ENCODING:
+            if not isinstance(error, WrongEncoding):
                 raise
             why = (
                 str(error)

@@ -100,7 +100,7 @@ async def set_up(ide: Ide, failure: str = "", tried: EmbeddingSettings | None = 
         try:
             await ide.job(t("search.meaning"), partial(book_search.agree, choice))
         except UserError as error:
-            if error.key != "search.download_failed":
+            if not isinstance(error, embedder.ModelDownloadFailed):
                 raise
             # In mainland China this is the usual outcome.
             return await set_up(

@@ -112,7 +112,7 @@ async def run_through(ide: Ide) -> None:
         try:
             await do(ide, number, lambda task: driver.Run(task).until())
         except NeedsAuthor as error:
-            pane = {"write.blocked": "review", "write.names_pending": "queue"}.get(error.key)
+            pane = {"write.blocked": "review", "write.names_pending": "queue"}.get(error.code)
             if pane and ide.chapter == number:
                 await ide.show_pane(pane)
             raise

@@ -48,7 +48,7 @@ def _editor(entry: Field) -> LineInput | TextArea | Select[str]:
 class Form(Dialog[Values]):
     """`check` may raise a UserError, which shows under the fields and keeps what was typed."""
 
-    AUTO_FOCUS = "Line, TextArea, Select"
+    AUTO_FOCUS = "LineInput, TextArea, Select"
 
     def __init__(
         self,

@@ -58,10 +58,10 @@ def _excerpt(part: Part) -> Content:
 class SplitPreview(Dialog[Literal["import", "encoding"]]):
     AUTO_FOCUS = "Rows"
     DEFAULT_CSS = """
-    Preview #parts { height: 1fr; margin-top: 1; }
-    Preview #parts > Rows { width: 1fr; height: 1fr; }
-    Preview #excerpt { width: 1fr; border-left: solid $border-blurred; padding-left: 1; }
-    Preview #summary { max-height: 4; }
+    SplitPreview #parts { height: 1fr; margin-top: 1; }
+    SplitPreview #parts > Rows { width: 1fr; height: 1fr; }
+    SplitPreview #excerpt { width: 1fr; border-left: solid $border-blurred; padding-left: 1; }
+    SplitPreview #summary { max-height: 4; }
     """
 
     def __init__(self, ide: Ide, split: Split) -> None:

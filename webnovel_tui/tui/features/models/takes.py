@@ -54,11 +54,11 @@ class TakesScreen(Dialog[str]):
 
     DEFAULT_CSS = """
     TakesScreen #takes { height: 1fr; }
-    TakesScreen Take { border: round $border-blurred; background: $background; }
-    TakesScreen Take { border-title-color: $text; border-subtitle-color: $text-muted; }
-    TakesScreen Take.written > VerticalScroll, TakesScreen.plain Take > DiffView { display: none; }
-    TakesScreen.plain Take.written > VerticalScroll { display: block; }
-    TakesScreen Take.current { border: heavy $primary; }
+    TakesScreen TakeColumn { border: round $border-blurred; background: $background; }
+    TakesScreen TakeColumn { border-title-color: $text; border-subtitle-color: $text-muted; }
+    TakesScreen TakeColumn.written > VerticalScroll, TakesScreen.plain TakeColumn > DiffView { display: none; }
+    TakesScreen.plain TakeColumn.written > VerticalScroll { display: block; }
+    TakesScreen TakeColumn.current { border: heavy $primary; }
     """
     AUTO_FOCUS = ""
     CLOSE = "editor.diff_leave"
@@ -117,7 +117,7 @@ class TakesScreen(Dialog[str]):
         self.takes[self.written].words.update(plain(str(error), BAD))
 
     def another(self) -> None:
-        if failed := self.query("Take.failed"):
+        if failed := self.query("TakeColumn.failed"):
             failed.remove_class("failed")
         elif self.written == len(self.takes):
             self.takes.append(TakeColumn(len(self.takes)))

@@ -44,7 +44,7 @@ class PlanApproval(Dialog[str]):
 
     CLOSE = "plan.later"
     AUTO_FOCUS = "ProseArea"
-    DEFAULT_CSS = "Approval ProseArea { height: 1fr; }"
+    DEFAULT_CSS = "PlanApproval ProseArea { height: 1fr; }"
 
     def __init__(self, ide: Ide, planner: Planner, proposal: PlanProposal) -> None:
         super().__init__(proposal.title, "large")

@@ -16,6 +16,7 @@ from timing import load, scratch, timed
 
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import driver
+from webnovel_tui.workflows.write.next_move import Step, next_move
 from webnovel_tui.workflows.write.task import Task
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -30,8 +31,8 @@ def chapter_times(root: Path, written: int) -> tuple[float, float]:
     with Project.writing(root) as project:
         for number in range(written + 1, written + AHEAD + 1):
             steps = driver.Run(Task(project, number))
-            first, last = timed(steps.until, driver.COMMIT), timed(steps.until)
-            assert driver.position(steps.task) == driver.DONE
+            first, last = timed(steps.until, Step.COMMIT), timed(steps.until)
+            assert next_move(steps.task).step == Step.DONE
             times.append((first + last, last))
     whole, backup = map(statistics.median, zip(*times[1:], strict=True))
     return whole, backup

@@ -10,7 +10,7 @@ from webnovel_tui.book.config import FORMAT
 from webnovel_tui.facts.attributes import ABILITY, LOCATION
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 from webnovel_tui.workflows.project import Project
-from webnovel_tui.workflows.write import driver
+from webnovel_tui.workflows.write import next_move
 from webnovel_tui.workflows.write.task import Task
 
 
@@ -43,7 +43,7 @@ def test_a_stored_book_opens_whole(version, tmp_path, capsys):
     with Project.writing(root) as project:
         book = project.book
         assert "沉了下去" in book.history.versions(book.history_key(book.path_for(2)))[0].text()
-        assert driver.position(Task(project, 4)) == driver.POLISH
+        assert next_move.next_move(Task(project, 4)).step == next_move.Step.POLISH
         commit_actions.undo(project, 2)
         assert project.ledger.get("linfeng", LOCATION).value == "河底"
     assert ask("write", 4, "--yes")["status"] == "committed"

@@ -52,7 +52,7 @@ class Project:
         self._router: Router | None = None
         self._starting = threading.Lock()
         self._synced = False
-        self._told: list[str] = []
+        self._notices: list[str] = []
         # What was amiss with the book's files when they were last looked at.
         self.findings = Findings()
         # Whether the editor holds edits to a chapter that are not yet on disk.
@@ -62,7 +62,7 @@ class Project:
     def open(cls, root: Path, wait: float = _LOCK_WAIT) -> Project:
         """For writing if the book allows it; otherwise `read_only` says why not."""
         book, lock = Book(root), None
-        told: list[str] = []
+        notices: list[str] = []
         if not book.foreign:
             try:
                 BookLock.acquire(lock := BookLock(book.paths.lock), wait)
@@ -72,18 +72,18 @@ class Project:
             from webnovel_tui.book.transaction import recover
 
             try:
-                told = recover(book)
+                notices = recover(book)
             except UserError as error:
                 book.read_only = t("revise.half_done", cause=error)
         project = cls(book, lock)
-        project._told = told
+        project._notices = notices
         if lock:
             fence.hold(book.root)
         if not book.foreign:
             project._reconcile(
-                Job(lambda event: told.append(event.text) if isinstance(event, Notice) else None)
+                Job(lambda event: notices.append(event.text) if isinstance(event, Notice) else None)
             )
-            told += project.findings.notices(book)
+            notices += project.findings.notices(book)
         return project
 
     def _reconcile(self, job: Job) -> None:
@@ -106,9 +106,9 @@ class Project:
 
     def tell(self, job: Job) -> None:
         """What opening the book found, once."""
-        for text in dict.fromkeys(self._told):
+        for text in dict.fromkeys(self._notices):
             job.warn(text)
-        self._told.clear()
+        self._notices.clear()
 
     @classmethod
     @contextmanager
@@ -139,11 +139,11 @@ class Project:
         """
         with closing(cls.open(root, wait=0) if repair else cls(Book(root), None)) as project:
             if not repair:
-                project._let_go()
-            project._told += project.findings.questions(project.book)
+                project._release_lock()
+            project._notices += project.findings.questions(project.book)
             project._catch_up(job)
             if not hold:
-                project._let_go()
+                project._release_lock()
             yield project
 
     @classmethod
@@ -151,7 +151,7 @@ class Project:
     def glancing(cls, root: Path, job: Job) -> Iterator[Project]:
         """As `reading`, for a command that needs the chapters but none of the facts."""
         with closing(cls.open(root, wait=0)) as project:
-            project._let_go()
+            project._release_lock()
             project.tell(job)
             yield project
 
@@ -279,7 +279,7 @@ class Project:
                 book.lengths.save()
         return found
 
-    def _let_go(self) -> None:
+    def _release_lock(self) -> None:
         self.book.read_only = self.book.read_only or t("book.reading")
         if self._lock:
             fence.release(self.book.root)
@@ -290,7 +290,7 @@ class Project:
         if self._router:
             with self._router.lock:
                 self._router.ledger.close()
-        self._let_go()
+        self._release_lock()
 
 
 def _state(row: ChapterRow | None, characters: int, sha: str) -> str:

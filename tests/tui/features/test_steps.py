@@ -173,3 +173,14 @@ async def test_words_typed_in_a_dialog_are_not_dropped_by_one_key(write):
         await ui.press("escape", "escape")
         await ui.gone("写本章要求")
     assert "不要了" not in write.ask("brief", 1)["text"]
+
+
+async def test_a_looping_take_is_set_aside_as_on_the_command_line(write, model):
+    model.script(filler(300, seed=2) + "他——" * 60 + "走了。", template="draft")
+    write(1, "--until", 1)
+    async with running(write.book.root, 1, SMALL) as ui:
+        await step(ui, "让模型起草")
+        await ui.told("草稿有问题")
+        await step(ui, "让模型起草")
+        await ui.see("放进正文")
+        assert "他——他——" not in ui.screen()

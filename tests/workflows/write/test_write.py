@@ -158,6 +158,14 @@ def test_a_broken_take_never_reaches_the_chapter(write, model, replies, code):
     assert list(write.book.paths.work.glob("*/takes/*.md"))
 
 
+def test_write_follows_the_mode_saved_in_the_ide_unless_told_otherwise(write, model):
+    write.book.update_config({"step_mode": "minimal"})
+    write(1)
+    assert model.templates == ["draft", "extract"]
+    write(2, "--full")
+    assert model.templates[2:] == ["draft", "review", "polish", "extract"]
+
+
 def test_polish_that_changes_a_name_or_number_is_left_out(write, model):
     write.book.write_chapter(1, MINE + "\n他数出三枚铜钱。\n", "test")
     edits = [{"find": "三枚铜钱", "replace": "五枚铜钱"}, {"find": "笑了笑", "replace": "抿嘴笑了"}]

@@ -1,3 +1,5 @@
+"""`write N`: take a chapter through Steps 1-6, carrying on from where it stands."""
+
 import argparse
 from typing import Any
 
@@ -11,8 +13,9 @@ from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import brief_step
-from webnovel_tui.workflows.write.driver import BACKUP, DONE, Run
-from webnovel_tui.workflows.write.task import Task
+from webnovel_tui.workflows.write.driver import Run
+from webnovel_tui.workflows.write.next_move import Step
+from webnovel_tui.workflows.write.task import Task, saved_mode
 
 # By the last step that is done.
 _STATUSES = ("", "briefed", "drafted", "reviewed", "polished", "committed", "committed")
@@ -21,12 +24,10 @@ _STATUSES = ("", "briefed", "drafted", "reviewed", "polished", "committed", "com
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("number", type=chapter_number, metavar="N", help=t("query.arg_chapter"))
     modes = parser.add_mutually_exclusive_group()
-    for mode in ("fast", "minimal"):
-        modes.add_argument(
-            f"--{mode}", dest="mode", action="store_const", const=mode, help=t(f"write.about_{mode}")
-        )
+    for flag, mode in (("--full", "default"), ("--fast", "fast"), ("--minimal", "minimal")):
+        modes.add_argument(flag, dest="mode", action="store_const", const=mode, help=t(f"write.about_{mode}"))
     parser.add_argument(
-        "--until", type=int, choices=range(1, DONE), default=BACKUP, help=t("write.arg_until")
+        "--until", type=int, choices=range(1, Step.DONE), default=Step.BACKUP, help=t("write.arg_until")
     )
     parser.add_argument("--note", metavar="TEXT", help=t("write.arg_note"))
     parser.add_argument("--no-model", action="store_true", help=t("write.arg_no_model"))
@@ -40,12 +41,12 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         return confirm(question, args.yes)
 
     with Project.writing(find_book(args.book), job) as project:
-        task = Task(project, args.number, job, args.mode or "default", args.no_model)
+        task = Task(project, args.number, job, args.mode or saved_mode(project.book), args.no_model)
         if args.note is not None:
             brief_step.set_note(task, args.note)
         steps = Run(task, approve)
         try:
-            reached = steps.until(args.until)
+            reached = steps.until(Step(args.until))
         except UserError as error:
             data: dict[str, Any] = stopped(error)
             if steps.commit and not steps.commit.accepted:
@@ -53,11 +54,11 @@ def run(args: argparse.Namespace, job: Job) -> Result:
             return _result(steps, data, [], error.exit_code)
         lines = [
             t("write.all_done", chapter=task.label)
-            if reached == DONE
-            else t("write.stopped_before", step=t(f"write.step_{reached}"), number=reached)
+            if reached == Step.DONE
+            else t("write.stopped_before", step=t(f"write.step_{reached.value}"), number=reached.value)
         ]
-        data = {"status": _STATUSES[reached - 1], "next_step": reached if reached < DONE else None}
-        if reached == DONE and (version := backup.version(task.book, task.number)):
+        data = {"status": _STATUSES[reached - 1], "next_step": reached.value if reached < Step.DONE else None}
+        if reached == Step.DONE and (version := backup.version(task.book, task.number)):
             data["backup"] = {"tag": version.tag, "id": version.id}
         return _result(steps, data, lines, 0)
 

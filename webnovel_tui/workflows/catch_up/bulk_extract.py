@@ -145,7 +145,7 @@ def _read(task: Task) -> int | None:
         return None
     found = extract.read(task, text)
     # The summary is also the mark of a chapter that has been read.
-    found.summary_text = found.summary_text.strip() or rule_extract.sketch(task, text).summary_text
+    found.summary_text = found.summary_text.strip() or rule_extract.extract(task, text).summary_text
     with project.changing(task.job):
         if not is_free():
             return None

@@ -41,7 +41,7 @@ def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -
     live = task.project.commits.get(task.number)
     nodes = [str(node) for node in live.fulfillment_result.covered_nodes] if live else []
     urgent = bool(note) or any(issue.blocks for issue in issues)
-    problems, whole = list(map(polish_step.wording, issues)), bool(note) or _structural(issues)
+    problems, whole = list(map(polish_step.issue_for_model, issues)), bool(note) or _structural(issues)
     passable, failed = None, Revision(old, failure=t("pipeline.unchanged"))
     for round_ in range(rounds):
         task.job.status(t("pipeline.rewriting", chapter=task.label, round=round_ + 1, of=rounds))
@@ -60,7 +60,7 @@ def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -
         reasons = [*(i.description for i in left), *(t("ledger.reason_missed", node=n) for n in missed)]
         failed = Revision(new, failure="；".join(reasons))
         text, whole = new, _structural(left)
-        problems = [*map(polish_step.wording, left), *map(polish_step.missed, missed)]
+        problems = [*map(polish_step.issue_for_model, left), *map(polish_step.missed, missed)]
     return passable or failed
 
 

@@ -1,12 +1,15 @@
 """One chapter through Steps 1-6 with nobody to ask."""
 
+from dataclasses import replace
+
 from webnovel_tui.errors import ChapterChanged, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import count, sentences
 from webnovel_tui.workflows.pipeline import morning_queue
 from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
-from webnovel_tui.workflows.write.driver import POLISH, REVIEW, Run
-from webnovel_tui.workflows.write.task import Task
+from webnovel_tui.workflows.write.driver import Run
+from webnovel_tui.workflows.write.next_move import Step
+from webnovel_tui.workflows.write.task import Task, saved_mode
 
 # A draft that takes this share of its text from one of the last few chapters has moved nothing on.
 _COPIED, _LOOKED_BACK = 0.6, 3
@@ -19,6 +22,7 @@ def require_free(task: Task) -> None:
 
 def finish(task: Task, rounds: int) -> None:
     """From whichever step it has reached. Text that the author wrote is reviewed, but never changed."""
+    task = replace(task, mode=saved_mode(task.book))
     require_free(task)
     _restore(task)
     if not count(task.text):
@@ -26,7 +30,7 @@ def finish(task: Task, rounds: int) -> None:
         brief_step.approve_unseen(task)
     steps = Run(task, lambda question, subject: _require_progress(task, subject), rounds)
     try:
-        if steps.until(REVIEW) == POLISH and task.origin != "model":
+        if steps.until(Step.REVIEW) == Step.POLISH and task.origin != "model":
             text = task.text
             polish_step.apply(task, polish_step.Polish(text, text, text), text)
         steps.until()

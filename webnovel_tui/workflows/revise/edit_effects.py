@@ -23,7 +23,7 @@ from webnovel_tui.projections.roster import Roster
 from webnovel_tui.text import prose as prose
 from webnovel_tui.text import similarity
 from webnovel_tui.text.similarity import closest
-from webnovel_tui.workflows.write.rewording import telling
+from webnovel_tui.workflows.write.rewording import changed_key_words
 
 _DIES = re.compile(
     r"(?:[也就便已经终于还是当场竟然]|[^，。！？]{0,6}，)*?"
@@ -77,7 +77,7 @@ class HandEdit:
             if kept := prose.locate(now, part):
                 # Only a word put directly before it can turn it round: 没有[突破到筑基].
                 leads = _lead(sentence, part), _lead(now, kept)
-                return now if telling(self._roster, self._number, *leads) else None
+                return now if changed_key_words(self._roster, self._number, *leads) else None
         words = self._words(fact)
         now = closest(sentence, self._added, _ALIKE)
         if not now:
@@ -85,7 +85,7 @@ class HandEdit:
             return None if plain and words in self.new and not fact.quote else ""
         lost = words in sentence and words not in now
         far = words not in sentence and similarity.share(sentence, now) < _ALIKE
-        return now if lost or far or telling(self._roster, self._number, sentence, now) else None
+        return now if lost or far or changed_key_words(self._roster, self._number, sentence, now) else None
 
     def deaths(self, stated: Iterable[Fact]) -> Iterator[Fact]:
         """The one kind of new fact that is plain enough to read by rule."""

@@ -32,7 +32,7 @@ class Edited:
     changes: Rewording
 
     @property
-    def unread(self) -> bool:
+    def has_no_facts(self) -> bool:
         """Imported, and no facts were ever read from it."""
         extraction = self.live.extraction_result
         return self.live.meta.imported and not (extraction.summary_text or extraction.rows())
@@ -41,7 +41,7 @@ class Edited:
     def way(self) -> Way:
         if self.changes.rewritten:
             return "whole"
-        return "keep" if self.changes.wording_only or self.unread else "changes"
+        return "keep" if self.changes.wording_only or self.has_no_facts else "changes"
 
 
 @dataclass
@@ -68,13 +68,11 @@ def edited(task: Task) -> Edited | None:
 
 
 def rejected(task: Task) -> Commit | None:
-    """The rejection of this very text. Its facts are worth keeping: they were paid for."""
+    """The rejected commit of the present text, if any. Its facts were paid for, so they are reused."""
     latest = task.project.commits.latest(task.number)
-    return (
-        latest
-        if latest and not latest.accepted and latest.meta.text_sha256 == files.digest(task.text)
-        else None
-    )
+    if latest and not latest.accepted and latest.meta.text_sha256 == files.digest(task.text):
+        return latest
+    return None
 
 
 def only_names_pending(commit: Commit | None) -> bool:
@@ -97,14 +95,17 @@ def propose(task: Task, way: Way | None = None, *, again: bool = False) -> Commi
     verdict = _verdict(task, text, was)
     if reasons := verdict.reasons():
         raise ReviewBlocked("write.blocked", chapter=task.label, reasons="\n".join(reasons))
-    way = "whole" if last or not was else way or was.way
+    if last or not was:
+        way = "whole"
+    elif way is None:
+        way = was.way
     if again:
         task.try_again("extract")
     if last:
         artifacts = last.artifacts()
     elif was and way == "keep":
         artifacts = was.live.artifacts()
-    elif was and way == "changes" and not was.unread:
+    elif was and way == "changes" and not was.has_no_facts:
         artifacts = Artifacts(reextract.read_again(task, was.live, was.old, text, was.changes.hunks))
     else:
         artifacts = Artifacts(_whole(task, text, was))
@@ -162,11 +163,10 @@ def keep_reworded(project: Project, job: Job) -> tuple[list[int], list[int]]:
     for done, number in enumerate(stale):
         job.status(project.book.label(number), done, len(stale))
         task = Task(project, number, job)
-        was = (
-            edited(task)
-            if (row := project.ledger.chapter(number)) and not (row.problem or row.attempt)
-            else None
-        )
+        row = project.ledger.chapter(number)
+        if row is None or row.problem or row.attempt:
+            continue
+        was = edited(task)
         if was and was.way == "keep" and count(task.text):
             commit_actions.keep_facts(project, number, job)
             kept.append(number)

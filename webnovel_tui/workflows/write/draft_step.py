@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call
@@ -10,7 +11,7 @@ from webnovel_tui.storage import files
 from webnovel_tui.text.numerals import NUMBER
 from webnovel_tui.text.prose import INDENT, body, count
 from webnovel_tui.workflows.write import brief_step
-from webnovel_tui.workflows.write.task import Take, Task
+from webnovel_tui.workflows.write.task import Take, TakeStatus, Task
 
 _TITLE = re.compile(rf"#{{1,6}}\s.*|[*【]*第\s*(?:{NUMBER})\s*[章回](?:[\s:：][^。！？]{{0,30}})?[*】]*")
 
@@ -33,7 +34,7 @@ def text_of(task: Task, take: Take) -> str:
 
 
 def draft(task: Task) -> Take:
-    """The waiting take, if it was made from this very brief: as it is, or carried on. Otherwise a new one."""
+    """Reuses or continues the waiting take if it was made from the same brief. Or asks for a new one."""
     task.require_unpublished()
     if (missing := brief_step.missing_outline(task)) and not task.work.note:
         raise NeedsAuthor("write.nothing_to_draft", cause=missing)
@@ -42,7 +43,7 @@ def draft(task: Task) -> Take:
     asked, sha, earlier = call(task, brief.for_model), files.digest(brief.text), waiting(task)
     same = earlier if earlier and (earlier.brief_sha256, earlier.attempt) == (sha, asked.attempt) else None
     if same and same.finished:
-        return same
+        return _checked(task, same)
     task.job.status(t("write.doing_2", chapter=task.label))
     prose = task.gateway.prose(asked, task.book.config.targets.chapter_characters)
     with task.updating() as work:
@@ -57,6 +58,17 @@ def draft(task: Task) -> Take:
             for one in work.takes
         ]
         work.takes = [*(one for one in others if one.number != number), take]
+    return _checked(task, take)
+
+
+def _checked(task: Task, take: Take) -> Take:
+    """A take that loops or has otherwise broken down is set aside, and never offered as the next step."""
+    faults = list(degenerate(text_of(task, take))) if take.finished else []
+    if faults:
+        reject(task, take)
+        raise NeedsAuthor(
+            "write.take_degenerate", chapter=task.label, cause=faults[0].message, path=path_of(task, take)
+        )
     return take
 
 
@@ -65,10 +77,10 @@ def laid_out(task: Task, prose: str) -> str:
     paragraphs = [line.strip() for line in prose.split("\n") if line.strip()]
     if paragraphs and _TITLE.fullmatch(paragraphs[0]):
         del paragraphs[0]
-    model = body(task.book.text(task.number - 1)).strip("\n") if task.number > 1 else ""
-    lines = [line for line in model.split("\n") if line.strip()]
+    previous = body(task.book.text(task.number - 1)).strip("\n") if task.number > 1 else ""
+    lines = [line for line in previous.split("\n") if line.strip()]
     indent = INDENT if 2 * sum(line.startswith(INDENT) for line in lines) >= len(lines) else ""
-    gap = "\n\n" if 2 * model.count("\n\n") >= len(lines) - 1 else "\n"
+    gap = "\n\n" if 2 * previous.count("\n\n") >= len(lines) - 1 else "\n"
     return f"{task.book.heading(task.number)}\n\n{gap.join(indent + line for line in paragraphs)}\n"
 
 
@@ -88,7 +100,7 @@ def reject(task: Task, take: Take) -> None:
     _decide(task, take, "rejected")
 
 
-def _decide(task: Task, take: Take, status: str) -> None:
+def _decide(task: Task, take: Take, status: TakeStatus) -> None:
     with task.updating() as work:
         work.takes = [
             one.model_copy(update={"status": status}) if one.number == take.number else one

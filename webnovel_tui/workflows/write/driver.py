@@ -1,9 +1,8 @@
-"""Where a chapter stands in the six steps, and taking it on from there."""
+"""Takes a chapter through its steps, asking for each approval through a callback."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.errors import Cancelled, ChapterChanged, NamesPending, NeedsAuthor, ReviewBlocked
@@ -22,38 +21,11 @@ from webnovel_tui.workflows.write import (
     review_report,
     review_step,
 )
+from webnovel_tui.workflows.write.next_move import Move, Step, next_move
 from webnovel_tui.workflows.write.task import Task
-
-BRIEF, DRAFT, REVIEW, POLISH, COMMIT, BACKUP, DONE = range(1, 8)
 
 # Given the question and what it is about, says whether to go on.
 Approve = Callable[[str, str], bool]
-
-
-def position(task: Task) -> int:
-    """The first step that is not done."""
-    if task.project.state(task.number) == "committed":
-        version = backup.version(task.book, task.number)
-        if not version and (live := task.project.commits.latest(task.number)):
-            # As it was imported, it is finished work. The next backup takes it along.
-            return DONE if live.meta.origin == "import" and live.meta.revision == 1 else BACKUP
-        return DONE if version and version.current else BACKUP
-    text = task.text
-    if not count(text):
-        return DRAFT if brief_step.approved(task) else BRIEF
-    last, was, record = commit_step.rejected(task), commit_step.edited(task), task.work.review
-    if commit_step.only_names_pending(last):
-        return COMMIT
-    if was and not (
-        last or was.changes.rewritten or (record and record.base_sha256 == was.live.meta.text_sha256)
-    ):
-        return COMMIT
-    if not (was or brief_step.approved(task)):
-        return BRIEF
-    record = review_step.current_review(task, text)
-    if not (record and record.approved) or review_step.verdict(task, record, text).reasons():
-        return REVIEW
-    return COMMIT if polish_step.done(task, text) else POLISH
 
 
 @dataclass
@@ -66,18 +38,34 @@ class Run:
     fix_rounds: int = 0
     commit: Commit | None = None
 
-    def until(self, last: int = BACKUP) -> int:
-        """Returns the position that it reached."""
+    def until(self, last: Step = Step.BACKUP) -> Step:
+        """Returns the first step that is not done."""
         self.task.require_sound()
-        steps = (self._brief, self._draft, self._review, self._polish, self._commit, self._backup)
-        taken: list[int] = []
-        while (step := position(self.task)) <= last:
-            if taken.count(step) > 1:
+        taken: list[Step] = []
+        while (move := next_move(self.task)).step <= last:
+            if taken.count(move.step) > 1:
+                # The step was done twice and is wanted again, so something else keeps changing the chapter.
                 raise ChapterChanged("write.changed_meanwhile", chapter=self.task.label)
-            self.task.job.status(t(f"write.doing_{step}", chapter=self.task.label))
-            steps[step - 1]()
-            taken.append(step)
-        return step
+            self.task.job.status(t(f"write.doing_{move.step.value}", chapter=self.task.label))
+            self._make(move)
+            taken.append(move.step)
+        return move.step
+
+    def _make(self, move: Move) -> None:
+        """With nobody at the keys between them, the moves of one step are made together."""
+        match move.step:
+            case Step.BRIEF:
+                self._brief()
+            case Step.DRAFT:
+                self._draft()
+            case Step.REVIEW:
+                self._review()
+            case Step.POLISH:
+                self._polish()
+            case Step.COMMIT:
+                self._commit()
+            case Step.BACKUP | Step.DONE:
+                self._backup()
 
     def _ask(self, key: str, subject: str, **values: object) -> None:
         if not self.approve(t(key, chapter=self.task.label, **values), subject):
@@ -95,12 +83,11 @@ class Run:
         if not task.can_ask("writer"):
             raise NeedsAuthor("write.write_by_hand", chapter=task.label, path=task.place)
         old, take = task.text, draft_step.draft(task)
-        text, path = draft_step.text_of(task, take), draft_step.path_of(task, take)
+        text = draft_step.text_of(task, take)
         if not take.finished:
-            raise NeedsAuthor("write.take_unfinished", chapter=task.label, path=path)
-        if faults := list(degenerate(text)):
-            draft_step.reject(task, take)
-            raise NeedsAuthor("write.take_degenerate", chapter=task.label, cause=faults[0].message, path=path)
+            raise NeedsAuthor(
+                "write.take_unfinished", chapter=task.label, path=draft_step.path_of(task, take)
+            )
         self._ask("write.ask_take", text, count=count(text))
         draft_step.accept(task, take, old)
 
@@ -122,7 +109,7 @@ class Run:
         review_step.approve(task)
 
     def _may_fix(self, verdict: review_step.Verdict) -> bool:
-        """Never the author's own words, and never past the rounds allowed, however often it is restarted."""
+        """Only a model's text is fixed unasked. The rounds are counted on disk, so a restart adds none."""
         task = self.task
         tried = set(task.work.fixed_from) - {files.digest(task.text)}
         broken = any(issue.blocks and issue.source == "rule" for issue in verdict.review.issues)

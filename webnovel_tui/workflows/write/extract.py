@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.reply import ExtractorReply, Shown, labelled
 from webnovel_tui.llm.gateway import Call
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.workflows.write import rule_extract
 from webnovel_tui.workflows.write.task import Task
 
@@ -26,7 +26,7 @@ def _fields(fold: Fold) -> str:
 
 
 def call(task: Task, text: str, before: dict[str, Any] | None = None) -> tuple[Call, dict[str, Shown]]:
-    """And the threads and secrets that it labels."""
+    """Returns the call, and the threads and secrets by the labels that its prompt gives them."""
     ledger = task.project.ledger
     people, shown = review_facts.known(task.book, ledger, task.number, text)
     labels = labelled(shown)
@@ -80,10 +80,10 @@ def _keep_secret_ids(task: Task, found: Extraction) -> None:
 def read(task: Task, text: str) -> Extraction:
     """The whole chapter: one call, or with no model what rules can find."""
     if not task.can_ask("extractor"):
-        return rule_extract.sketch(task, text)
+        return rule_extract.extract(task, text)
     found, _ = ask(task, *call(task, text), text)
     _place_scenes(found, text)
-    found.scenes = found.scenes or rule_extract.sketch(task, text).scenes
+    found.scenes = found.scenes or rule_extract.extract(task, text).scenes
     return found
 
 

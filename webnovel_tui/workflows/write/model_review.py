@@ -1,7 +1,6 @@
-"""A model's judgement of a chapter: what it is shown, and how much of its reply the text bears out."""
+"""Step 3's model call: its prompt, and checking its reply against the chapter's text."""
 
 import re
-from difflib import get_close_matches
 
 from pydantic import BaseModel, Field
 
@@ -13,12 +12,13 @@ from webnovel_tui.commits.evidence import MIN_QUOTE
 from webnovel_tui.context.lines import Line
 from webnovel_tui.context.review_facts import dossier
 from webnovel_tui.llm.gateway import Call
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
+from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write.task import CALL_SIZES, ReviewRecord, Task
 
 CATEGORIES = ("continuity", "setting", "timeline", "character", "logic", "pacing", "ai_flavor", "other")
 _FAST = CATEGORIES[:3]
-_MOST_LEADS = 10
+_MOST_WARNINGS = 10
 
 
 class _Found(LenientModel):
@@ -50,9 +50,9 @@ def findings(task: Task, text: str) -> list[Finding]:
     return known[text]
 
 
-def _leads(task: Task, text: str) -> list[Finding]:
+def _rule_warnings(task: Task, text: str) -> list[Finding]:
     """The rules' warnings that the reviewer is asked to confirm."""
-    return [finding for finding in findings(task, text) if finding.kind == "continuity"][:_MOST_LEADS]
+    return [finding for finding in findings(task, text) if finding.kind == "continuity"][:_MOST_WARNINGS]
 
 
 def _confirmed(lead: Finding, issues: list[Issue], text: str) -> bool:
@@ -80,7 +80,7 @@ def call(task: Task, text: str) -> tuple[Call, list[Line]]:
         "facts": [_dated(task, line) for line in facts],
         "outline": outline,
         "nodes": planned(task),
-        "leads": [f"“{lead.quote}”：{lead.message}" for lead in _leads(task, text)],
+        "leads": [f"“{lead.quote}”：{lead.message}" for lead in _rule_warnings(task, text)],
         "text": text,
         "fast": task.mode == "fast",
     }
@@ -109,16 +109,16 @@ def record_from_reply(
         (nodes.covered_nodes, reply.covered_nodes),
     ):
         for words in said:
-            near = [node for node in nodes.unchecked_nodes if node in words] or get_close_matches(
-                words, nodes.unchecked_nodes, n=1
-            )
+            near = [node for node in nodes.unchecked_nodes if node in words]
+            if not near and (alike := closest(words, nodes.unchecked_nodes)):
+                near = [alike]
             listed += near
             nodes.unchecked_nodes = [node for node in nodes.unchecked_nodes if node not in near]
     kept = [issue for issue in issues if task.mode != "fast" or issue.category in _FAST or issue.blocks]
     # A warning about the whole chapter, such as an overdue loop, is no matter of opinion.
     rejected = [
         (lead.rule, lead.quote)
-        for lead in _leads(task, text)
+        for lead in _rule_warnings(task, text)
         if lead.line and not _confirmed(lead, issues, text)
     ]
     return ReviewRecord(

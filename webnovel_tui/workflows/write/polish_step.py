@@ -55,8 +55,7 @@ class Polish:
         ]
 
 
-def wording(issue: Issue) -> str:
-    """For a model."""
+def issue_for_model(issue: Issue) -> str:
     parts = (
         ("", issue.description),
         ("原文：", issue.evidence),
@@ -83,7 +82,7 @@ def _open_issues(task: Task, text: str) -> list[Issue]:
 
 def call(task: Task, text: str, issues: list[Issue] | None = None) -> Call:
     style = [line.text for line in style_lines(task.book, task.number)][:12]
-    listed = list(map(wording, _open_issues(task, text) if issues is None else issues))
+    listed = list(map(issue_for_model, _open_issues(task, text) if issues is None else issues))
     return task.call("polisher", "polish", "polish", 900, style=style, issues=listed, text=text)
 
 
@@ -115,12 +114,12 @@ def polish(task: Task, *, again: bool = False) -> Polish:
     task.job.status(t("write.doing_4", chapter=task.label))
     issues = _open_issues(task, text)
     edits = task.gateway.structured(call(task, text, issues), _Reply).edits
-    licensed = {
+    may_change_facts = {
         place
         for place, issue in enumerate(issues, 1)
         if issue.source != "rule" and issue.category not in ("ai_flavor", "pacing")
     }
-    return _proposal(task, text, edits, licensed)
+    return _proposal(task, text, edits, may_change_facts)
 
 
 def fix(task: Task, issues: list[str], *, role: str = "writer", step: str = "review") -> Polish:
@@ -134,7 +133,7 @@ def fix(task: Task, issues: list[str], *, role: str = "writer", step: str = "rev
 
 def blockers(verdict: review_step.Verdict) -> list[str]:
     """What `fix` needs to be told."""
-    found = [wording(issue) for issue in verdict.review.issues if issue.blocks]
+    found = [issue_for_model(issue) for issue in verdict.review.issues if issue.blocks]
     return found + list(map(missed, verdict.nodes.missed_nodes))
 
 
@@ -142,8 +141,8 @@ def missed(node: object) -> str:
     return f"漏写了章纲要求的情节：{node}"
 
 
-def _proposal(task: Task, text: str, edits: list[_Edit], licensed: set[int]) -> Polish:
-    """An edit that answers one of the `licensed` findings is meant to change a fact."""
+def _proposal(task: Task, text: str, edits: list[_Edit], may_change_facts: set[int]) -> Polish:
+    """An edit that answers one of the issues numbered in `may_change_facts` is not marked as risky."""
     placed: dict[diff.Replacement, PolishEdit] = {}
     for edit in edits:
         found = locate(text, edit.find)
@@ -151,8 +150,8 @@ def _proposal(task: Task, text: str, edits: list[_Edit], licensed: set[int]) -> 
             continue
         # The model's own punctuation around the words must not be doubled.
         new = edit.replace.strip() if found == edit.find.strip() else _trimmed(edit)
-        changed = rewording.telling(task.project.ledger.roster, task.number, found, new)
-        risky = edit.issue not in licensed and (
+        changed = rewording.changed_key_words(task.project.ledger.roster, task.number, found, new)
+        risky = edit.issue not in may_change_facts and (
             bool(changed) or abs(count(new) - count(found)) > _MOST_CHANGE
         )
         start = text.index(found)
@@ -182,7 +181,8 @@ def apply(task: Task, proposal: Polish, text: str, *, polished: bool = True) -> 
     # Noted first, so that a kill on either side of the write repeats no call and loses no edit.
     review_step.carry(task, text)
     with task.updating() as work:
-        work.generated += [after] * (before in work.generated)
+        if before in work.generated:
+            work.generated.append(after)
         if work.review and polished:
             work.review.polish = before, after
     task.replace_text(proposal.old, text, "polish", generated=bool(proposal.changes))

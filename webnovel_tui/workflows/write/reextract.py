@@ -1,25 +1,27 @@
 """Step 5.1 for a chapter that was edited: keep the facts whose sentences survive, and read what changed."""
 
-from difflib import get_close_matches
-
 from webnovel_tui.commits import evidence
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AccountRow, ExtractionRow
 from webnovel_tui.interchange.summary import digest_of
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.text.diff import Hunk
+from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write import extract, rewording, rule_extract
 from webnovel_tui.workflows.write.task import Task
 
+# How alike a sentence must stay to count as the same one with a slip mended.
+_MENDED_SLIP = 0.8
+
 
 def read_again(task: Task, live: Commit, old: str, text: str, hunks: list[Hunk]) -> Extraction:
-    kept, judged = live.artifacts().extraction, task.can_ask("extractor")
+    kept, has_model = live.artifacts().extraction, task.can_ask("extractor")
     gone = _drop_unsupported(task, kept, old, text)
     evidence.requote(kept, old, text)
     kept.uncertain = [item for item in kept.uncertain if item.mention in text or item.mention not in old]
-    if not judged:
+    if not has_model:
         # Rules cannot tell whether such a fact still holds, so the author is asked.
         kept.held = kept.held or Extraction(source=kept.source)
         for section, item in gone:
@@ -61,7 +63,8 @@ def _drop_unsupported(task: Task, kept: Extraction, old: str, text: str) -> list
             ):
                 continue
             items.remove(item)
-            gone += [(section, item)] * (section != "entities_appeared")
+            if section != "entities_appeared":
+                gone.append((section, item))
     return gone
 
 
@@ -69,21 +72,18 @@ def _survives(task: Task, item: ExtractionRow, text: str) -> bool:
     """With no model to read it again, a mended typing slip must not cost a fact."""
     if prose.locate(text, item.quote):
         return True
-    near = (
-        []
-        if task.can_ask("extractor")
-        else get_close_matches(item.quote, list(prose.sentences(text)), 1, 0.8)
-    )
+    if task.can_ask("extractor"):
+        return False
+    new = closest(item.quote, prose.sentences(text), _MENDED_SLIP)
     stated = [
         value
         for value in item.model_dump(exclude={"quote"}).values()
         if isinstance(value, str) and value in item.quote
     ]
     roster = task.project.ledger.roster
-    return any(
-        all(value in new for value in stated) and not rewording.telling(roster, task.number, item.quote, new)
-        for new in near
-    )
+    if not new or not all(value in new for value in stated):
+        return False
+    return not rewording.changed_key_words(roster, task.number, item.quote, new)
 
 
 def _in_words(live: Commit, item: ExtractionRow) -> str:

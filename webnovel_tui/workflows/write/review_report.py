@@ -57,6 +57,7 @@ def render(label: str, review: Review, nodes: Fulfillment) -> str:
         category = t_or(f"write.category_{issue.category}", issue.category)
         lines.append(f"- {status_of(issue)} · {category}：{shorten(issue.description, 400)}")
         lines += [f"  - {detail}" for detail in details(issue)]
-    lines += [] if review.issues else [t("write.no_findings")]
+    if not review.issues:
+        lines.append(t("write.no_findings"))
     lines += ["", *(f"- {t(f'write.node_{mark}')}：{node}" for node, mark in nodes_of(nodes))]
     return "\n".join(lines).rstrip() + "\n"

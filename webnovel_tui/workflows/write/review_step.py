@@ -7,15 +7,15 @@ from webnovel_tui.commits.commit import Commit
 from webnovel_tui.contracts import anti_patterns
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.workflows.write import model_review, rewording, waivers
 from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
 _CATEGORY_OF_KIND = {"continuity": "continuity", "style": "ai_flavor", "outline": "other"}
-# The modes in which a model judges.
-JUDGED = ("default", "fast")
+# The modes in which a model reviews.
+MODEL_MODES = ("default", "fast")
 # The most thorough first. A review stands in for any that comes after it.
-_THOROUGHNESS = (*JUDGED, "rules", "minimal")
+_THOROUGHNESS = (*MODEL_MODES, "rules", "minimal")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def rule_issues(task: Task, text: str) -> list[Issue]:
 
 def _inputs(task: Task, record: ReviewRecord) -> str:
     """A hash of what the review would be made against now."""
-    if record.mode not in JUDGED:
+    if record.mode not in MODEL_MODES:
         return files.digest(files.json_bytes(model_review.planned(task)))
     facts, outline = model_review.material(task, record.text)
     return files.digest(files.json_bytes([outline, [line.whole for line in facts]]))
@@ -58,6 +58,10 @@ def _inputs(task: Task, record: ReviewRecord) -> str:
 
 def wanted_mode(task: Task) -> str:
     return task.mode if task.mode == "minimal" or task.can_ask("reviewer") else "rules"
+
+
+def uses_model(task: Task) -> bool:
+    return wanted_mode(task) in MODEL_MODES
 
 
 def current_review(task: Task, text: str) -> ReviewRecord | None:
@@ -69,7 +73,7 @@ def current_review(task: Task, text: str) -> ReviewRecord | None:
         return None
     if text == record.text or files.digest(text) in record.stands_for:
         return record
-    # A model's unattended fix has been seen by nobody, so it is judged again.
+    # A model's unattended fix has been seen by nobody, so it is reviewed again.
     if files.digest(record.text) in task.work.fixed_from:
         return None
     seen = record.carried_to or record.text
@@ -84,18 +88,18 @@ def review(task: Task, *, again: bool = False) -> Verdict:
         task.try_again("review")
     record = None if again else current_review(task, text)
     if record is None:
-        record = _unjudged(task, text)
-        # Nobody should pay to have a broken text judged.
+        record = _rule_review(task, text)
+        # A text that the rules already block is not worth a paid review.
         broken = verdict(task, ReviewRecord(text=text, mode="minimal"), text).reasons()
-        if wanted_mode(task) in JUDGED and not broken:
+        if uses_model(task) and not broken:
             task.job.status(t("write.doing_3", chapter=task.label))
             record = model_review.ask_reviewer(task, text)
         keep(task, record)
     return verdict(task, record, text)
 
 
-def _unjudged(task: Task, text: str) -> ReviewRecord:
-    """What a model or the author has already found still counts, until someone judges the text again."""
+def _rule_review(task: Task, text: str) -> ReviewRecord:
+    """A review with no model. It keeps the blockers that a model or the author has already found."""
     mode = "minimal" if task.mode == "minimal" else "rules"
     record = ReviewRecord(
         text=text, mode=mode, by_hand=task.by_hand, nodes=Fulfillment.of(model_review.planned(task))
@@ -164,7 +168,8 @@ def inherited(task: Task, live: Commit, old: str, text: str) -> Verdict:
         "blocking_count": sum(i.blocks for i in found.issues if i.source == "rule"),
     }
     # An outside review that listed nothing gave its score for the text as a whole.
-    changes |= {"overall_score": was.score} if was.score is not None and not was.review_mode else {}
+    if was.score is not None and not was.review_mode:
+        changes["overall_score"] = was.score
     return Verdict(was.model_copy(update=changes), live.fulfillment_result)
 
 

@@ -12,7 +12,7 @@ from webnovel_tui.text.prose import body, count, locate
 _NUMBER = r"\d+(?:\.\d+)?|(?!一[下眼声样边直起定些点阵切般旁会向])[零〇一二两三四五六七八九十百千万亿半]+"
 _NEGATION = r"[不没未无非别莫勿否]|\b(?:not|no|never)\b|n't"
 _FATE = r"[死亡杀毙活]|失踪|突破|背叛"
-_TELLING = re.compile(f"{_NUMBER}|{_NEGATION}|{_FATE}", re.IGNORECASE)
+_KEY_WORD = re.compile(f"{_NUMBER}|{_NEGATION}|{_FATE}", re.IGNORECASE)
 # More than this is new matter, whatever words it is in.
 _MOST_CHARACTERS = 200
 _REWRITTEN = 0.5
@@ -24,16 +24,16 @@ class Rewording:
     # Quotations that are no longer in the text.
     lost: list[str]
     # Names, numbers and negations that came or went.
-    telling: list[str]
+    key_words: list[str]
     characters: int
     rewritten: bool
 
     @property
     def wording_only(self) -> bool:
-        return not (self.lost or self.telling) and self.characters <= _MOST_CHARACTERS
+        return not (self.lost or self.key_words) and self.characters <= _MOST_CHARACTERS
 
 
-def telling(roster: Roster, number: int, old: str, new: str) -> list[str]:
+def changed_key_words(roster: Roster, number: int, old: str, new: str) -> list[str]:
     """The names, numbers and negations that differ, in number or in order."""
 
     def words(text: str) -> list[tuple[object, str]]:
@@ -41,7 +41,7 @@ def telling(roster: Roster, number: int, old: str, new: str) -> list[str]:
         for name in names:
             text = text[: name.start] + " " * len(name.text) + text[name.end :]
         found: list[tuple[object, str]] = [(name.ids, name.text) for name in names]
-        return found + [(match[0], match[0]) for match in _TELLING.finditer(text)]
+        return found + [(match[0], match[0]) for match in _KEY_WORD.finditer(text)]
 
     before, after = words(body(old)), words(body(new))
     head, tail = diff.shared_ends([repr(key) for key, _ in before], [repr(key) for key, _ in after])
@@ -57,17 +57,17 @@ def assess(
 ) -> Rewording:
     """A paragraph that held one of the `excused` passages may change freely."""
     hunks, excused = diff.hunks(old, new), [passage for passage in excused if passage]
-    judged = [
+    counted = [
         hunk
         for hunk in hunks
         if not any(passage in hunk.old or passage.split("\n")[0] in hunk.old for passage in excused)
     ]
-    before, after = "\n".join(hunk.old for hunk in judged), "\n".join(hunk.new for hunk in judged)
+    before, after = "\n".join(hunk.old for hunk in counted), "\n".join(hunk.new for hunk in counted)
     lost = [quote for quote in dict.fromkeys(quotes) if quote in old and not locate(new, quote)]
     size = abs(count(before) - count(after)) + diff.amount(before, after, "added") // 2
     # What survives must be most of the new text and of the old, or the old scenes describe another chapter.
     rewritten = count(new) - diff.amount(old, new, "added") < _REWRITTEN * max(count(old), count(new))
-    return Rewording(hunks, lost, telling(roster, number, before, after), size, rewritten)
+    return Rewording(hunks, lost, changed_key_words(roster, number, before, after), size, rewritten)
 
 
 def quotes_of(commit: Commit) -> list[str]:

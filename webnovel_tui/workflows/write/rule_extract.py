@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from webnovel_tui.facts.vocabulary import PERSON, PLACE, strand
 from webnovel_tui.interchange.extraction import Extraction, Scene
 from webnovel_tui.interchange.rows import AppearanceRow
-from webnovel_tui.text import prose as prose
-from webnovel_tui.text.similarity import pairs
+from webnovel_tui.text import prose
+from webnovel_tui.text.similarity import Pairs, pairs
 from webnovel_tui.workflows.write.task import Task
 
 _BREAK = re.compile(r"[\s*＊※☆★◇◆·—－\-=~～]{3,}")
@@ -27,7 +27,7 @@ def appearances(task: Task, text: str) -> list[AppearanceRow]:
     return [AppearanceRow(id=one, mentions=names, source="rule") for one, names in named.items()]
 
 
-def sketch(task: Task, text: str) -> Extraction:
+def extract(task: Task, text: str) -> Extraction:
     outline, lines = task.book.outline(task.number), prose.body(text).split("\n")
     plan = pairs(outline.text) if outline else set()
     starts = _scene_starts(lines)
@@ -56,27 +56,23 @@ def _scene_starts(lines: list[str]) -> list[int]:
     wanted = min(len(filled), max(_FEWEST, min(_MOST, round(before[-1] / _SCENE_LENGTH))))
     share = before[-1] / max(wanted, 1)
 
-    def pull(previous: int, at: int) -> float:
+    def bonus(previous: int, at: int) -> float:
+        """How much better than usual a place this is to start a scene."""
         if any(line.strip() for line in lines[previous + 1 : at]) or at - previous > 2:
             return 0.6
-        return (
-            0.3
-            if _TIME_PASSES.search(lines[at].strip()[:10])
-            else -0.2
-            if lines[at].strip()[0] in "“「"
-            else 0
-        )
+        opening = lines[at].strip()
+        if _TIME_PASSES.search(opening[:10]):
+            return 0.3
+        return -0.2 if opening[0] in "“「" else 0
 
-    pulls = {at: pull(previous, at) for previous, at in pairwise(filled)}
+    bonuses = {at: bonus(previous, at) for previous, at in pairwise(filled)}
     chosen = {
-        min(pulls, key=lambda at: abs(before[at] / share - cut) - pulls[at]) for cut in range(1, wanted)
+        min(bonuses, key=lambda at: abs(before[at] / share - cut) - bonuses[at]) for cut in range(1, wanted)
     }
     return sorted({filled[0] if filled else 0, *chosen})
 
 
-def _scene(
-    task: Task, lines: list[str], place: int, start: int, end: int, plan: set[tuple[str, str]]
-) -> Scene:
+def _scene(task: Task, lines: list[str], place: int, start: int, end: int, plan: Pairs) -> Scene:
     text, roster = "\n".join(lines[start:end]).rstrip(), task.project.ledger.roster
     ids = dict.fromkeys(
         mention.ids[0] for mention in roster.mentions(text, task.number) if len(mention.ids) == 1
@@ -94,7 +90,7 @@ def _scene(
     )
 
 
-def _gist(task: Task, text: str, plan: set[tuple[str, str]], room: int) -> str:
+def _gist(task: Task, text: str, plan: Pairs, room: int) -> str:
     """The narrating sentences that say most of what the outline asked for, in their own order."""
     sentences = list(prose.sentences(text))
     spoken = "".join(re.findall("[“「][^”」]*[”」]", text))
@@ -102,10 +98,10 @@ def _gist(task: Task, text: str, plan: set[tuple[str, str]], room: int) -> str:
 
     def worth(sentence: str) -> float:
         names = len({mention.ids for mention in roster.mentions(sentence, task.number)})
-        telling = not (sentence in spoken or re.search("[“”「」]|[说道问].$", sentence))
+        narrated = not (sentence in spoken or re.search("[“”「」]|[说道问].$", sentence))
         return float(
             (1 + len(plan & pairs(sentence)) + 2 * min(names, 2))
-            * (1 if telling else 0.2)
+            * (1 if narrated else 0.2)
             / (len(sentence) + 30) ** 0.5
         )
 

@@ -68,11 +68,10 @@ class SmallEdit:
         if self.kind == "continue":
             line, rest = before.rpartition("\n")[2], after.partition("\n")[0]
             if not line.strip():
-                new = (
-                    indent * (not line)
-                    + new
-                    + (gap + indent * (not rest.startswith(INDENT))) * bool(rest.strip())
-                )
+                if not line:
+                    new = indent + new
+                if rest.strip():
+                    new += gap if rest.startswith(INDENT) else gap + indent
             elif not rest.strip() and (replies.ends_a_sentence(line) or re.match("#+ ", line)):
                 new = gap + indent + new
         return before + new + after

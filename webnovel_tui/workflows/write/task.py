@@ -1,4 +1,4 @@
-"""One chapter on its way through the steps, and what the steps have made so far."""
+"""`Task` is one chapter on its way through the steps. `StepState` is what they keep in its `steps.json`."""
 
 import threading
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -24,7 +24,9 @@ from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.project import Project
 
 # From the most thorough to the least.
-MODES = ("default", "fast", "minimal")
+Mode = Literal["default", "fast", "minimal"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+TakeStatus = Literal["open", "accepted", "rejected"]
 # For estimates: the role, the characters of its prompt besides the chapter, and those of its reply.
 CALL_SIZES = {
     "review": ("reviewer", 3500, 900),
@@ -32,6 +34,12 @@ CALL_SIZES = {
     "read": ("extractor", 4500, 3000),
 }
 _UPDATING = threading.RLock()
+
+
+def saved_mode(book: Book) -> Mode:
+    """The mode that the author chose for this book's steps, wherever they are run."""
+    saved = (book.config.model_extra or {}).get("step_mode")
+    return next((mode for mode in MODES if mode == saved), "default")
 
 
 class BriefEdit(OpenModel):
@@ -48,8 +56,7 @@ class Take(OpenModel):
     brief_sha256: str = ""
     model: str = ""
     finished: bool = True
-    # open, accepted or rejected
-    status: str = "open"
+    status: TakeStatus = "open"
 
 
 class ReviewRecord(OpenModel):
@@ -97,12 +104,12 @@ class Task:
     project: Project
     number: int
     job: Job = field(default_factory=Job)
-    mode: str = "default"
+    mode: Mode = "default"
     # Use no model, even if one is set up.
     by_hand: bool = False
     # For a run of several chapters, which shares one budget.
     shared_gateway: Gateway | None = None
-    # By text. Only for a task that runs straight through, as nothing here notices new facts or settings.
+    # A cache of rule findings by text. It never expires, so only a task that runs straight through has one.
     findings: dict[str, list[Finding]] | None = None
 
     @cached_property
@@ -126,7 +133,7 @@ class Task:
         return self.book.paths.relative(self.book.path_for(self.number))
 
     def require_sound(self) -> None:
-        """An emptied file is not a chapter that waits to be drafted."""
+        """Refuse a chapter whose file was emptied or damaged, which would otherwise be drafted over."""
         self.project.require_settled()
         if (file := self.book.chapter(self.number)) and self.book.is_damaged(file):
             raise self.book.damage_error(self.number)
@@ -179,7 +186,7 @@ class Task:
             raise NeedsAuthor("write.published", chapter=self.label)
 
     def replace_text(self, old: str, new: str, reason: str, *, generated: bool) -> None:
-        """Only if the chapter is still `old`, which goes to history."""
+        """Refuses unless the chapter is still `old`. The old text goes to history."""
         if new == old:
             return
         self.require_unpublished()

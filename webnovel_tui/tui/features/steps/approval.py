@@ -1,10 +1,7 @@
 """Dialogs in which the key that brought a result up also approves it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.containers import VerticalScroll
@@ -13,12 +10,10 @@ from textual.widgets import Static
 
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Choose, Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import Words, plain
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 def _is_next(ide: Ide, event: events.Key) -> bool:

@@ -11,7 +11,7 @@ from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import GOOD, HEADING, MUTED, hint, line, plain
 
 if TYPE_CHECKING:
-    from webnovel_tui.tui.features.steps.step_jobs import Standing
+    from webnovel_tui.tui.features.steps.step_jobs import Upcoming
     from webnovel_tui.tui.shell.ide import Ide
 
 # What a click on each step does.
@@ -22,7 +22,7 @@ class StepBar(Links):
     def __init__(self, ide: Ide) -> None:
         super().__init__(gap=1)
         self.ide = ide
-        self.standing: Standing | None = None
+        self.upcoming: Upcoming | None = None
 
     def reload(self) -> None:
         # Until the first listing the ledger may still be catching up, and the editor comes first.
@@ -32,23 +32,25 @@ class StepBar(Links):
     async def _reload(self) -> None:
         ide, number = self.ide, self.ide.chapter
 
-        def find() -> Standing | None:
+        def find() -> Upcoming | None:
             from webnovel_tui.tui.features.steps import step_jobs
 
             try:
-                return step_jobs.standing(step_jobs.task_for(ide, number)) if number else None
+                return step_jobs.upcoming(step_jobs.task_for(ide, number)) if number else None
             except UserError:  # The step itself will say what is wrong.
                 return None
 
-        self.standing = await ide.compute(find)
+        self.upcoming = await ide.compute(find)
         self.draw()
 
     def on_resize(self) -> None:
         self.draw()
 
     def draw(self) -> None:
-        """What the next key will cost outranks the names of the other steps."""
-        price, short = (self.standing.price, self.standing.short_price) if self.standing else ("", "")
+        """Where there is not room for both, the price is shown and the other steps lose their names."""
+        price = short = ""
+        if self.upcoming and (cost := self.upcoming.cost):
+            price, short = t("steps.about", total=cost), t("steps.about", total=cost.short)
         for detail in ((True, price), (True, short), (False, short), (False, "")):
             links = self._links(*detail)
             if sum(link.text.cell_length + self.gap for link in links) <= self.size.width + self.gap:
@@ -56,15 +58,20 @@ class StepBar(Links):
         self.show(links)
 
     def _links(self, named: bool, price: str) -> list[Link]:
-        ide, now = self.ide, self.standing
+        ide, now = self.ide, self.upcoming.move if self.upcoming else None
         links = []
-        for step, action in enumerate(_CLICKS, 1) if now else ():
+        for step, action in enumerate(_CLICKS if now else (), 1):
             here = now is not None and step == now.step
-            mark, style = ("●", HEADING) if here else ("✓", GOOD) if now and step < now.step else ("", MUTED)
+            if here:
+                mark, style = "●", HEADING
+            elif now and step < now.step:
+                mark, style = "✓", GOOD
+            else:
+                mark, style = "", MUTED
             text = line(f"{mark}{step}", t(f"write.step_{step}") if named or here else "")
             links.append(Link(plain(text, style), partial(ide.run, "next_step" if here else action)))
         if ide.chapter and not ide.project.read_only:
-            words = t(f"steps.next_{now.next}") if now else t("steps.next_step")
+            words = t(now.label) if now else t("steps.next_step")
             words += f" {price}" if price else ""
             for action, label in (("next_step", words), ("step_choices", t("steps.more"))):
                 links.append(

@@ -1,11 +1,8 @@
 """Step 1 in the IDE: reading, editing and approving the brief."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
@@ -17,13 +14,13 @@ from webnovel_tui.llm import transport
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.features.steps.approval import Approval
-from webnovel_tui.tui.features.steps.step_jobs import do, look, price_of
+from webnovel_tui.tui.features.steps.step_jobs import read_task, run_task
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import HEADING, WARN, lines, paragraphs, plain
 from webnovel_tui.workflows.write import brief_step
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.workflows.write.estimates import estimate
+from webnovel_tui.workflows.write.next_move import Move
 
 _CODES = {"cbn": "开场", "cpns": "中段", "cen": "收尾", "strand": "故事线", "钩子强度": "钩子强度"}
 _CODED = re.compile(rf"([- ]*)({'|'.join(_CODES)})[:：] *(.*)", re.IGNORECASE)
@@ -48,10 +45,10 @@ async def show(ide: Ide, number: int) -> None:
         "n": t("brief.note"),
         "s": t("brief.sources"),
     }
-    if await look(ide, number, lambda task: price_of(task, "polish", 0)[0]):
+    if await read_task(ide, number, lambda task: estimate(task, Move.DRAFT)):
         transport.prepare()  # The writer is called next, and the author is about to read.
     while True:
-        brief, missing = await do(
+        brief, missing = await run_task(
             ide, number, lambda task: (brief_step.build(task), brief_step.missing_outline(task))
         )
         rows = (
@@ -68,7 +65,7 @@ async def show(ide: Ide, number: int) -> None:
             await note(ide, number)
         else:
             if answer == "enter":
-                await do(ide, number, partial(brief_step.approve, brief=brief))
+                await run_task(ide, number, partial(brief_step.approve, brief=brief))
             elif answer == "s":
                 await ide.show_pane("brief")
             return
@@ -98,31 +95,31 @@ class _Editing(Dialog[str]):
 
 
 async def edit(ide: Ide, number: int) -> None:
-    brief = await do(ide, number, brief_step.build)
+    brief = await run_task(ide, number, brief_step.build)
     if (text := await ide.dialog(_Editing(brief.text))) not in (None, brief.text):
-        await do(ide, number, lambda task: brief_step.edit(task, text or ""))
+        await run_task(ide, number, lambda task: brief_step.edit(task, text or ""))
 
 
 async def note(ide: Ide, number: int | None = None) -> None:
     number = number or ide.chapter or 1
-    old = await look(ide, number, lambda task: task.work.note)
+    old = await read_task(ide, number, lambda task: task.work.note)
     check = partial(brief_step.check_note, ide.project.book)
     text = await ide.ask(t("steps.set_note"), old, t("brief.note_about"), lines=4, check=check)
     if text is not None:
-        await do(ide, number, lambda task: brief_step.set_note(task, text))
+        await run_task(ide, number, lambda task: brief_step.set_note(task, text))
 
 
 async def keep_style(ide: Ide) -> None:
     """The selection as a sample of the author's voice; with nothing selected, a lesson in their own words."""
-    text, shelf, number = ide.editor.selected_text.strip(), "samples", ide.editor.number
+    text, kind, number = ide.editor.selected_text.strip(), "samples", ide.editor.number
     if not text:
-        text, shelf = (
+        text, kind = (
             await ide.ask(t("brief.lesson"), message=t("brief.lesson_about"), lines=3) or "",
             "feedback",
         )
     if text:
         await ide.compute(
-            lambda: assets.keep_passage(ide.project.book.paths.assets, shelf, text, number, "author")
+            lambda: assets.keep_passage(ide.project.book.paths.assets, kind, text, number, "author")
         )
-        ide.notify(t(f"brief.kept_{shelf}", text=shorten(text, 20)))
+        ide.notify(t(f"brief.kept_{kind}", text=shorten(text, 20)))
         ide.changed()

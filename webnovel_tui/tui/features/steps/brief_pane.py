@@ -1,7 +1,5 @@
 """The brief line by line, with each line's source, and what the budget left out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from webnovel_tui.contracts import store
 from webnovel_tui.facts.kinds import THREAD_KINDS
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.steps.brief import edit, note, readable, size_of
-from webnovel_tui.tui.features.steps.step_jobs import do, look, task_for
+from webnovel_tui.tui.features.steps.step_jobs import read_task, run_task, task_for
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row, section
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, WARN, Words, line, paragraphs, plain, quoted
@@ -70,7 +68,7 @@ class BriefPane(ListPane):
     def _row(self, task: Task, one: Line, pins: list[str]) -> Row:
         pinned = bool(one.key) and one.key in pins
         words = readable(one.text.removeprefix("- "))
-        text = line((t("brief.pinned") * pinned, WARN), (one.group, ACCENT), words)
+        text = line((t("brief.pinned") if pinned else "", WARN), (one.group, ACCENT), words)
         return Row(
             text, one, id=f"{one.key or one.whole} {one.part}", chapter=one.chapter or None, quote=one.quote
         )
@@ -113,7 +111,7 @@ class BriefPane(ListPane):
             brief_step.toggle_pin(task, key)
             brief_step.build(task)
 
-        await do(self.ide, self.ide.chapter or 1, toggle)
+        await run_task(self.ide, self.ide.chapter or 1, toggle)
 
     async def pin(self, row: Row) -> None:
         await self._toggle(row.value.key)
@@ -131,7 +129,7 @@ class BriefPane(ListPane):
                 *(Row(ledger.describe(thread.steps[0], at), thread_key(thread)) for thread in threads),
             ]
 
-        rows = await look(self.ide, self.ide.chapter or 1, offered)
+        rows = await read_task(self.ide, self.ide.chapter or 1, offered)
         if key := await self.ide.choose(t("brief.add"), rows, filterable=True):
             await self._toggle(key)
 
@@ -143,4 +141,4 @@ class BriefPane(ListPane):
 
     async def reset(self) -> None:
         if await self.ide.confirm(t("brief.reset_question"), t("brief.reset"), danger=True):
-            await do(self.ide, self.ide.chapter or 1, brief_step.drop_edits)
+            await run_task(self.ide, self.ide.chapter or 1, brief_step.drop_edits)

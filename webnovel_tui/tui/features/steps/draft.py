@@ -1,10 +1,7 @@
 """Step 2 in the IDE: a take arriving beside the current text, and the decision on it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
@@ -16,14 +13,12 @@ from webnovel_tui.tui.editor.diffview import DiffView
 from webnovel_tui.tui.features.models import setup
 from webnovel_tui.tui.features.steps import brief
 from webnovel_tui.tui.features.steps.approval import Approval, Hunks
-from webnovel_tui.tui.features.steps.step_jobs import do, look
+from webnovel_tui.tui.features.steps.step_jobs import read_task, run_task
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, WARN, line, plain
 from webnovel_tui.workflows.write import brief_step, draft_step
 from webnovel_tui.workflows.write.task import Take, Task
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 class TakeScreen(Approval):
@@ -71,9 +66,9 @@ async def by_hand(ide: Ide, number: int) -> None:
 
 
 async def draft(ide: Ide, number: int, again: bool = False) -> None:
-    if not (await look(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)):
+    if not (await read_task(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)):
         return
-    if await look(ide, number, lambda task: brief_step.missing_outline(task) and not task.work.note):
+    if await read_task(ide, number, lambda task: brief_step.missing_outline(task) and not task.work.note):
         await brief.note(ide, number)
 
     def work(task: Task) -> Take:
@@ -81,13 +76,13 @@ async def draft(ide: Ide, number: int, again: bool = False) -> None:
             draft_step.reject(task, earlier)
         return draft_step.draft(task)
 
-    old = await look(ide, number, lambda task: task.text)
+    old = await read_task(ide, number, lambda task: task.text)
     screen = _Streaming(
         ide, t("write.doing_2", chapter=ide.project.book.label(number)), {"x": t("shell.stop")}, old
     )
     ide.app.push_screen(screen, lambda answer: ide.run("stop_job") if answer else None)
     try:
-        take = await do(ide, number, work, streamed=screen.show)
+        take = await run_task(ide, number, work, streamed=screen.show)
     finally:
         watched = screen.is_active
         screen.answer(None)
@@ -98,12 +93,12 @@ async def draft(ide: Ide, number: int, again: bool = False) -> None:
 
 
 async def waiting(ide: Ide, number: int) -> None:
-    if take := await look(ide, number, draft_step.waiting):
+    if take := await read_task(ide, number, draft_step.waiting):
         await _decide(ide, number, take)
 
 
 async def _decide(ide: Ide, number: int, take: Take) -> None:
-    old, new = await look(ide, number, lambda task: (task.text, draft_step.text_of(task, take)))
+    old, new = await read_task(ide, number, lambda task: (task.text, draft_step.text_of(task, take)))
     # Enter never replaces the author's text: with text there, it opens the comparison.
     choices = {"enter": t("steps.compare" if count(old) else "steps.accept")}
     if not take.finished:
@@ -120,11 +115,11 @@ async def _decide(ide: Ide, number: int, take: Take) -> None:
         if (text := await ide.dialog(Hunks(ide, title, view))) is None:
             return await _decide(ide, number, take)
     if text is not None and text != old:
-        await do(ide, number, partial(draft_step.accept, take=take, old=old, text=text))
+        await run_task(ide, number, partial(draft_step.accept, take=take, old=old, text=text))
     elif answer in ("r", "c"):
         await draft(ide, number, again=answer == "r")
     elif answer == "x":
-        await do(ide, number, partial(draft_step.reject, take=take))
+        await run_task(ide, number, partial(draft_step.reject, take=take))
     elif answer == "p":
         ide.run("prompts")
 
@@ -146,7 +141,7 @@ async def browse(ide: Ide, number: int) -> None:
             for take, text in texts
         ]
 
-    if not (found := await look(ide, number, rows)):
+    if not (found := await read_task(ide, number, rows)):
         ide.notify(t("steps.no_takes"))
     elif take := await ide.choose(t("steps.old_takes"), found):
         await _decide(ide, number, take)

@@ -1,10 +1,8 @@
 """Step 5 in the IDE: the proposed facts with their quotations, to correct and then commit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual.widget import Widget
 from textual.widgets import Static
@@ -17,20 +15,20 @@ from webnovel_tui.facts.wording import describe, term
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import Digest, digest_of
 from webnovel_tui.projections.pacing import STRANDS
-from webnovel_tui.text.prose import count, shorten
+from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.ledger import fact_fields, ruling_dialogs
 from webnovel_tui.tui.features.steps.approval import Approval, StepChoices
-from webnovel_tui.tui.features.steps.step_jobs import do, look, price_of
+from webnovel_tui.tui.features.steps.step_jobs import price, read_task, run_task
 from webnovel_tui.tui.shell.form import Field
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row, Rows, section
 from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, paragraphs, plain, quoted
 from webnovel_tui.workflows.ledger import ruling_actions
 from webnovel_tui.workflows.write import commit_step
 from webnovel_tui.workflows.write.commit_step import CommitProposal, Way
+from webnovel_tui.workflows.write.estimates import estimate
+from webnovel_tui.workflows.write.next_move import Move
 from webnovel_tui.workflows.write.task import Task
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _HOOKS = ("危机钩", "悬念钩", "渴望钩", "情绪钩", "选择钩")
 
@@ -99,7 +97,9 @@ class FactsScreen(Approval):
 async def read(
     ide: Ide, number: int, way: Way | None = None, again: bool = False, by_hand: bool = False
 ) -> None:
-    proposal = await do(ide, number, partial(commit_step.propose, way=way, again=again), by_hand=by_hand)
+    proposal = await run_task(
+        ide, number, partial(commit_step.propose, way=way, again=again), by_hand=by_hand
+    )
     if ide.chapter != number:
         ide.notify(t("steps.facts_ready", chapter=ide.project.book.label(number)))
         return
@@ -109,7 +109,7 @@ async def read(
     title, at = f"{ide.project.book.label(number)} · {t('steps.facts')}", None
     while proposal.way != "keep":
         screen = FactsScreen(
-            ide, title, choices, await look(ide, number, partial(_shown, proposal=proposal)), at
+            ide, title, choices, await read_task(ide, number, partial(_shown, proposal=proposal)), at
         )
         answer, row = await ide.dialog(screen), screen.rows.current
         at, fact = (row.identity, row.value) if row else (None, None)
@@ -118,9 +118,9 @@ async def read(
         if answer == "enter":
             break
         if answer == "r":
-            proposal = await do(ide, number, partial(commit_step.propose, way="whole", again=True))
+            proposal = await run_task(ide, number, partial(commit_step.propose, way="whole", again=True))
         elif answer == "e" and (changes := await _summary_form(ide, screen.shown.digest)):
-            await look(ide, number, partial(commit_step.amend, proposal=proposal, changes=changes))
+            await read_task(ide, number, partial(commit_step.amend, proposal=proposal, changes=changes))
         elif answer == "a":
             await ruling_dialogs.add(ide)
         elif answer == "c" and fact and fact.kind != "appearance":
@@ -133,7 +133,7 @@ async def read(
 
 
 async def _commit(ide: Ide, number: int, proposal: CommitProposal) -> None:
-    made = await do(ide, number, partial(commit_step.commit, proposal=proposal))
+    made = await run_task(ide, number, partial(commit_step.commit, proposal=proposal))
     if made.accepted:
         ide.notify(t("steps.committed", chapter=ide.project.book.label(number)))
         ide.show_pane("inspector", focus=False)
@@ -161,19 +161,22 @@ async def _summary_form(ide: Ide, digest: Digest) -> dict[str, str]:
 
 async def update(ide: Ide, number: int) -> None:
     """The chapter was edited after its commit. The likelier choice is under the cursor."""
-    was, judged = await look(ide, number, lambda task: (commit_step.edited(task), task.can_ask("extractor")))
+    was, has_model = await read_task(
+        ide, number, lambda task: (commit_step.edited(task), task.can_ask("extractor"))
+    )
     if was is None:
         return
     changes = was.changes
     why = [t("steps.edited", count=len(changes.hunks))]
     why += [t("steps.lost_quote", quote=shorten(quote, 40)) for quote in changes.lost[:3]]
-    why += [t("steps.telling", words="、".join(changes.telling[:8]))] * bool(changes.telling)
-    how = t("steps.way_changes" if judged else "steps.way_by_rules")
-    price = await look(ide, number, lambda task: price_of(task, "read", count(task.text))[1])
+    if changes.key_words:
+        why.append(t("steps.telling", words="、".join(changes.key_words[:8])))
+    how = t("steps.way_changes" if has_model else "steps.way_by_rules")
+    whole_price = price(await read_task(ide, number, lambda task: estimate(task, Move.EXTRACT)), short=True)
     ways: dict[str, Words] = {
         "keep": t("steps.way_keep"),
-        "changes": line(how, (price and t("steps.cheaper"), MUTED), gap="  "),
-        "whole": line(t("steps.way_whole"), (price, MUTED), gap="  "),
+        "changes": line(how, (t("steps.cheaper") if whole_price else "", MUTED), gap="  "),
+        "whole": line(t("steps.way_whole"), (whole_price, MUTED), gap="  "),
     }
     title = f"{ide.project.book.label(number)} · {t('steps.next_update')}"
     if way := await ide.dialog(StepChoices(ide, title, ways, lines(why), was.way)):

@@ -1,13 +1,13 @@
 """Steps 1-6: one key for the next sensible thing, and one for every other choice."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from typing import TYPE_CHECKING
+from textual.widget import Widget
 
-from webnovel_tui.tui.shell.feature import Action, Feature, Pane, lazy, writable, writable_chapter
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.features.steps.actions import StepAction
+from webnovel_tui.tui.features.steps.bar import StepBar
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, writable, writable_chapter
+from webnovel_tui.tui.shell.ide import Ide
 
 
 def _guard_unsaved(ide: Ide) -> None:
@@ -19,65 +19,93 @@ def _any_stale(ide: Ide) -> bool:
     return writable(ide) and any(status.state == "stale" for status in ide.chapters.values())
 
 
-def _step(name: str, target: str, *arguments: object, key: str = "") -> Action:
-    return Action(
-        name, f"steps.{name}", lazy(f"features.steps.{target}", *arguments), key, "steps", writable_chapter
-    )
+def _step(action: StepAction, key: str = "") -> Action:
+    async def take(ide: Ide) -> None:
+        from webnovel_tui.tui.features.steps import flow
+
+        await flow.take(ide, action)
+
+    return Action(action, f"steps.{action}", take, key, "steps", writable_chapter)
+
+
+async def _choices(ide: Ide) -> None:
+    from webnovel_tui.tui.features.steps import flow
+
+    await flow.choices(ide)
+
+
+async def _choose_mode(ide: Ide) -> None:
+    from webnovel_tui.tui.features.steps import flow
+
+    await flow.choose_mode(ide)
+
+
+async def _set_note(ide: Ide) -> None:
+    from webnovel_tui.tui.features.steps import brief
+
+    await brief.note(ide)
+
+
+async def _keep_style(ide: Ide) -> None:
+    from webnovel_tui.tui.features.steps import brief
+
+    await brief.keep_style(ide)
+
+
+async def _keep_reworded(ide: Ide) -> None:
+    from webnovel_tui.tui.features.steps import facts
+
+    await facts.keep_reworded(ide)
+
+
+def _brief_pane() -> Callable[[Ide], Widget]:
+    from webnovel_tui.tui.features.steps.brief_pane import BriefPane
+
+    return BriefPane
+
+
+def _review_pane() -> Callable[[Ide], Widget]:
+    from webnovel_tui.tui.features.steps.review_pane import ReviewPane
+
+    return ReviewPane
 
 
 FEATURE = Feature(
     actions=[
-        _step("next_step", "flow:next_step", key="f5"),
-        _step("step_choices", "flow:choices", key="f4"),
-        _step("run_steps", "flow:run_through"),
-        _step("set_note", "brief:note"),
-        _step("new_take", "flow:take_step", "new_take"),
-        _step("old_takes", "flow:take_step", "old_takes"),
-        _step("review_again", "flow:take_step", "review_again"),
-        _step("polish_again", "flow:take_step", "polish_again"),
-        _step("read_again", "flow:take_step", "read_again"),
-        _step("edit_summary", "flow:take_step", "edit_summary"),
-        _step("back_up", "flow:take_step", "back_up"),
-        Action(
-            "keep_reworded",
-            "steps.keep_reworded",
-            lazy("features.steps.facts:keep_reworded"),
-            group="steps",
-            when=_any_stale,
-        ),
-        Action(
-            "step_mode",
-            "steps.step_mode",
-            lazy("features.steps.flow:choose_mode"),
-            group="steps",
-            when=writable,
-        ),
-        Action(
-            "keep_style",
-            "steps.keep_style",
-            lazy("features.steps.brief:keep_style"),
-            "ctrl+d",
-            "edit",
-            writable,
-        ),
+        _step("next_step", "f5"),
+        Action("step_choices", "steps.step_choices", _choices, "f4", "steps", writable_chapter),
+        _step("run_steps"),
+        Action("set_note", "steps.set_note", _set_note, group="steps", when=writable_chapter),
+        _step("new_take"),
+        _step("old_takes"),
+        _step("review_again"),
+        _step("polish_again"),
+        _step("read_again"),
+        _step("edit_summary"),
+        _step("back_up"),
+        Action("keep_reworded", "steps.keep_reworded", _keep_reworded, group="steps", when=_any_stale),
+        Action("step_mode", "steps.step_mode", _choose_mode, group="steps", when=writable),
+        Action("keep_style", "steps.keep_style", _keep_style, "ctrl+d", "edit", writable),
     ],
     panes=[
         Pane(
             "brief",
             "steps.brief",
-            lazy("features.steps.brief_pane:BriefPane"),
+            lambda ide: _brief_pane()(ide),
             order=10,
             reload_on=("changed", "opened"),
+            preload=_brief_pane,
         ),
         Pane(
             "review",
             "steps.review",
-            lazy("features.steps.review_pane:ReviewPane"),
+            lambda ide: _review_pane()(ide),
             "bottom",
             15,
             reload_on=("changed", "opened"),
+            preload=_review_pane,
         ),
     ],
     hooks={"book_opened": _guard_unsaved},
-    bar=lazy("features.steps.bar:StepBar"),
+    bar=StepBar,
 )

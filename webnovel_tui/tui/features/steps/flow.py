@@ -1,23 +1,24 @@
 """The next step, any other step, or all of them until one needs the author."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from webnovel_tui.errors import NeedsAuthor
+from webnovel_tui.errors import NamesPending, ReviewBlocked
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.steps import brief, draft, facts, review
+from webnovel_tui.tui.features.steps.actions import StepAction
 from webnovel_tui.tui.features.steps.approval import StepChoices
-from webnovel_tui.tui.features.steps.step_jobs import do, look, repeat_prices, standing
+from webnovel_tui.tui.features.steps.step_jobs import price, read_task, run_task, upcoming
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.text import MUTED, Words, line, pad
 from webnovel_tui.workflows.backup import backup
-from webnovel_tui.workflows.write import driver, review_step
+from webnovel_tui.workflows.write import review_step
+from webnovel_tui.workflows.write.driver import Run
+from webnovel_tui.workflows.write.estimates import estimate
+from webnovel_tui.workflows.write.next_move import Move, Step, next_move
 from webnovel_tui.workflows.write.task import MODES, Task
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+Handler = Callable[[Ide, int], Awaitable[object]]
 
 
 class Busy(set[int]):
@@ -26,7 +27,7 @@ class Busy(set[int]):
 
 async def _back_up(ide: Ide, number: int) -> None:
     try:
-        version = await do(ide, number, lambda task: backup.back_up(task.book, number))
+        version = await run_task(ide, number, lambda task: backup.back_up(task.book, number))
     finally:
         ide.emit("backed_up")
     ide.notify(t("steps.backed_up", tag=version.tag))
@@ -40,49 +41,87 @@ async def _next_chapter(ide: Ide, number: int) -> None:
     ide.bench.room_to_write()
 
 
-async def _names(ide: Ide, number: int) -> None:
+async def _settle_names(ide: Ide, number: int) -> None:
     await ide.show_pane("queue")
 
 
 async def _keep_review(ide: Ide, number: int) -> None:
-    await do(ide, number, lambda task: review_step.carry(task, task.text))
+    await run_task(ide, number, lambda task: review_step.carry(task, task.text))
     ide.show_pane("review", focus=False)
 
 
-_STEPS: dict[str, Callable[[Ide, int], Awaitable[object]]] = {
+def _handler(move: Move) -> Handler:
+    """How the IDE makes each move. mypy reports one that is missing."""
+    match move:
+        case Move.APPROVE_BRIEF:
+            return brief.show
+        case Move.WRITE_BY_HAND:
+            return draft.by_hand
+        case Move.DRAFT:
+            return draft.draft
+        case Move.DECIDE_TAKE:
+            return draft.waiting
+        case Move.MODEL_REVIEW | Move.RULE_REVIEW:
+            return review.review
+        case Move.FIX_BLOCKERS:
+            return review.blockers
+        case Move.APPROVE_REVIEW:
+            return review.approve
+        case Move.MODEL_POLISH | Move.TYPESET:
+            return review.polish
+        case Move.EXTRACT | Move.COMMIT:
+            return facts.read
+        case Move.UPDATE_FACTS:
+            return facts.update
+        case Move.SETTLE_NAMES:
+            return _settle_names
+        case Move.BACK_UP:
+            return _back_up
+        case Move.NEXT_CHAPTER:
+            return _next_chapter
+
+
+async def _next_step(ide: Ide, number: int) -> None:
+    await _handler(await read_task(ide, number, next_move))(ide, number)
+
+
+async def _run_steps(ide: Ide, number: int) -> None:
+    try:
+        await run_task(ide, number, lambda task: Run(task).until())
+    except (ReviewBlocked, NamesPending) as error:
+        if ide.chapter == number:
+            await ide.show_pane("review" if isinstance(error, ReviewBlocked) else "queue")
+        raise
+    ide.notify(t("write.all_done", chapter=ide.project.book.label(number)))
+    ide.show_pane("inspector", focus=False)
+
+
+_HANDLERS: dict[StepAction, Handler] = {
+    "next_step": _next_step,
+    "run_steps": _run_steps,
     "brief": brief.show,
-    "by_hand": draft.by_hand,
-    "draft": draft.draft,
-    "take": draft.waiting,
     "new_take": partial(draft.draft, again=True),
     "old_takes": draft.browse,
-    "review": review.review,
-    "check": review.review,
     "review_again": partial(review.review, again=True),
     "review_by_hand": partial(review.review, again=True, by_hand=True),
     "keep_review": _keep_review,
-    "blockers": review.blockers,
-    "approve": review.approve,
-    "polish": review.polish,
-    "typeset": review.polish,
     "polish_again": partial(review.polish, again=True),
     "polish_by_hand": partial(review.polish, by_hand=True),
-    "read": facts.read,
-    "commit": facts.read,
-    "update": facts.update,
     "read_again": partial(facts.read, way="whole", again=True),
     "read_by_hand": partial(facts.read, by_hand=True),
     "edit_summary": partial(facts.read, way="changes", by_hand=True),
-    "names": _names,
-    "backup": _back_up,
     "back_up": _back_up,
-    "chapter": _next_chapter,
 }
-# By what is next, the ways round it that cost nothing.
-_FREE = {"review": ["review_by_hand"], "polish": ["polish_by_hand"], "read": ["read_by_hand"]}
+# The way to make each paid move without a model.
+_BY_HAND = {
+    Move.MODEL_REVIEW: "review_by_hand",
+    Move.MODEL_POLISH: "polish_by_hand",
+    Move.EXTRACT: "read_by_hand",
+}
 
 
-async def _alone(ide: Ide, step: Callable[[Ide, int], Awaitable[object]]) -> None:
+async def take(ide: Ide, action: StepAction) -> None:
+    """On the open chapter, after saving it, unless a step is already at work on it."""
     number, busy = ide.chapter, ide.state(Busy)
     if number is None or not ide.editor.save():
         return
@@ -91,61 +130,52 @@ async def _alone(ide: Ide, step: Callable[[Ide, int], Awaitable[object]]) -> Non
         return
     busy.add(number)
     try:
-        await step(ide, number)
+        await _HANDLERS[action](ide, number)
     finally:
         busy.discard(number)
 
 
-async def take_step(ide: Ide, name: str) -> None:
-    await _alone(ide, _STEPS[name])
-
-
-async def next_step(ide: Ide) -> None:
-    async def step(ide: Ide, number: int) -> None:
-        await _STEPS[(await look(ide, number, standing)).next](ide, number)
-
-    await _alone(ide, step)
-
-
-async def run_through(ide: Ide) -> None:
-    async def step(ide: Ide, number: int) -> None:
-        try:
-            await do(ide, number, lambda task: driver.Run(task).until())
-        except NeedsAuthor as error:
-            pane = {"write.blocked": "review", "write.names_pending": "queue"}.get(error.code)
-            if pane and ide.chapter == number:
-                await ide.show_pane(pane)
-            raise
-        ide.notify(t("write.all_done", chapter=ide.project.book.label(number)))
-        ide.show_pane("inspector", focus=False)
-
-    await _alone(ide, step)
-
-
-def _offered(task: Task, key: str) -> dict[str, Words]:
-    now, work = standing(task), task.work
-    names = ["run_steps"] * (now.step < driver.DONE) + _FREE.get(now.next, []) * bool(now.price)
-    names += ["keep_review"] * (now.next == "review" and work.review is not None)
-    names += ["brief", "set_note"]
-    names += ["new_take"] * (task.can_ask("writer") and not task.book.published(task.number))
-    names += ["old_takes"] * bool(work.takes)
-    # Only what has been done: a step further on would also pay for those before it.
-    names += ["review_again"] * (now.step > driver.REVIEW or now.next in ("approve", "blockers"))
-    names += ["polish_again"] * (now.step > driver.POLISH) + ["read_again"] * (now.step >= driver.COMMIT)
-    names += ["edit_summary"] * (now.step > driver.COMMIT) + ["back_up", "step_mode"]
-    names += ["models"] * (not task.can_ask("writer"))
-    prices = repeat_prices(task)
-    rest = {name: line(t(f"steps.{name}"), (prices.get(name, ""), MUTED), gap="  ") for name in names}
-    return {"next_step": line(t(f"steps.next_{now.next}"), (now.price, MUTED), key, gap="  "), **rest}
+def _menu(task: Task, key: str) -> dict[str, Words]:
+    move, cost = upcoming(task)
+    has_writer = task.can_ask("writer")
+    # Only a step that is done can be taken again. One further on would also pay for those before it.
+    applies = {
+        "run_steps": move.step < Step.DONE,
+        **{name: move is paid and cost is not None for paid, name in _BY_HAND.items()},
+        "keep_review": move is Move.MODEL_REVIEW and task.work.review is not None,
+        "brief": True,
+        "set_note": True,
+        "new_take": has_writer and not task.book.published(task.number),
+        "old_takes": bool(task.work.takes),
+        "review_again": move.step > Step.REVIEW or move in (Move.APPROVE_REVIEW, Move.FIX_BLOCKERS),
+        "polish_again": move.step > Step.POLISH,
+        "read_again": move.step >= Step.COMMIT,
+        "edit_summary": move.step > Step.COMMIT,
+        "back_up": True,
+        "step_mode": True,
+        "models": not has_writer,
+    }
+    costs = {
+        "new_take": estimate(task, Move.DRAFT),
+        "review_again": estimate(task, Move.MODEL_REVIEW) if review_step.uses_model(task) else None,
+        "polish_again": estimate(task, Move.MODEL_POLISH),
+        "read_again": estimate(task, Move.EXTRACT),
+    }
+    menu: dict[str, Words] = {"next_step": line(t(move.label), (price(cost), MUTED), key, gap="  ")}
+    for name, offered in applies.items():
+        if offered:
+            menu[name] = line(t(f"steps.{name}"), (price(costs.get(name)), MUTED), gap="  ")
+    return menu
 
 
 async def choices(ide: Ide) -> None:
     if ide.chapter is None or not ide.editor.save():
         return
-    options = await look(ide, ide.chapter, partial(_offered, key=ide.key("next_step")))
+    options = await read_task(ide, ide.chapter, partial(_menu, key=ide.key("next_step")))
     title = t("steps.choices_title", chapter=ide.project.book.label(ide.chapter))
-    if (chosen := await ide.dialog(StepChoices(ide, title, options))) in _STEPS:
-        await take_step(ide, chosen)
+    chosen = await ide.dialog(StepChoices(ide, title, options))
+    if step := next((action for action in _HANDLERS if action == chosen), None):
+        await take(ide, step)
     elif chosen:
         ide.run(chosen)
 
@@ -154,7 +184,7 @@ async def choose_mode(ide: Ide) -> None:
     options = {
         mode: line(pad(t(f"steps.mode_{mode}"), 8), (t(f"write.about_{mode}"), MUTED)) for mode in MODES
     }
-    now = await look(ide, ide.chapter or 1, lambda task: task.mode)
+    now = await read_task(ide, ide.chapter or 1, lambda task: task.mode)
     if mode := await ide.choose(t("steps.step_mode"), options, at=now):
         await ide.compute(lambda: ide.project.book.update_config({"step_mode": mode}))
         ide.changed()

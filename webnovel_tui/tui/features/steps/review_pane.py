@@ -1,7 +1,5 @@
 """A review's findings, which jump to their line, and the outline's nodes to tick off."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +8,7 @@ from webnovel_tui.book import assets
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.tui.features.steps.review import have_fixed
-from webnovel_tui.tui.features.steps.step_jobs import do, task_for
+from webnovel_tui.tui.features.steps.step_jobs import run_task, task_for
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, WARN, Words, line, lines
@@ -94,7 +92,7 @@ class ReviewPane(ListPane):
     async def _mark(self, node: Node, mark: str) -> None:
         mark = "unchecked" if node.mark == mark else mark
         self.rows.action_cursor_down()
-        await do(self.ide, self.number, partial(waivers.mark_node, node=node.node, mark=mark))
+        await run_task(self.ide, self.number, partial(waivers.mark_node, node=node.node, mark=mark))
 
     async def tick(self, row: Row) -> None:
         await self._mark(row.value, "covered")
@@ -108,11 +106,13 @@ class ReviewPane(ListPane):
         elif (
             reason := await self.ide.ask(t("steps.waive"), row.value.waived, t("steps.waive_about"))
         ) is not None:
-            await do(self.ide, self.number, partial(waivers.waive, issue=row.value, reason=reason))
+            await run_task(self.ide, self.number, partial(waivers.waive, issue=row.value, reason=reason))
 
     async def fix(self, row: Row) -> None:
         value = row.value
-        words = polish_step.missed(value.node) if isinstance(value, Node) else polish_step.wording(value)
+        words = (
+            polish_step.missed(value.node) if isinstance(value, Node) else polish_step.issue_for_model(value)
+        )
         await have_fixed(self.ide, self.number, [words])
 
     def see_earlier(self, row: Row) -> None:

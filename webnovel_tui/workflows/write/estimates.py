@@ -1,0 +1,23 @@
+"""What a step would cost, before its prompt exists."""
+
+from webnovel_tui.llm.gateway import Total
+from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.write.next_move import Move
+from webnovel_tui.workflows.write.task import CALL_SIZES, Task
+
+
+def estimate(task: Task, move: Move) -> Total | None:
+    """None if it is free: it makes no call, or the author pastes the reply."""
+    calls = {Move.MODEL_REVIEW: "review", Move.MODEL_POLISH: "polish", Move.EXTRACT: "read"}
+    if move is Move.DRAFT:
+        targets = task.book.config.targets
+        role, prompt, reply = "writer", targets.brief_characters, targets.chapter_characters
+    elif move in calls:
+        role, prompt, reply = CALL_SIZES[calls[move]]
+        prompt += count(task.text)
+    else:
+        return None
+    if not task.can_ask(role):
+        return None
+    cost = task.gateway.forecast(role, prompt, reply)
+    return cost if cost.calls else None

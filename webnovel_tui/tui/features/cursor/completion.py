@@ -1,16 +1,10 @@
 """Finishing a name from its first characters or its pinyin."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.cursor.navigation import entity_row
 from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.workflows.ledger import cards
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 async def complete(ide: Ide) -> None:

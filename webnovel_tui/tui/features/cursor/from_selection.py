@@ -1,9 +1,6 @@
 """A selection becomes an entity, an alias, a fact or a loop, so that a ledger needs no model."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Step, ThreadStep
@@ -15,11 +12,9 @@ from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import sentences, shorten
 from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.workflows.ledger import cards, ruling_actions
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _NAME = re.compile(rf"\w[\w·•.' -]{{{SHORTEST - 1},19}}")
 _WRAPPING = " \u3000\n“”‘’「」『』《》【】\"'，。！？、：；"

@@ -1,11 +1,8 @@
 """The card that opens beside a name when the cursor comes to rest on it. Typing never brings it up."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -21,13 +18,11 @@ from webnovel_tui.facts.wording import balance_label, term, unit_label, value_la
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import userconfig
 from webnovel_tui.text.prose import shorten
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, hint, line, lines, plain
 from webnovel_tui.workflows.ledger import cards
 from webnovel_tui.workflows.project import Project
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _REST_SECONDS = 0.3
 _WIDEST, _TALLEST = 78, 13

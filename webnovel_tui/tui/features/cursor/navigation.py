@@ -1,21 +1,15 @@
 """From a name to its first appearance, its settings entry, or any mention of it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.ledger import fact_forms
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, line, plain
 from webnovel_tui.workflows.ledger import cards
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _LEAD = 12
 

@@ -1,9 +1,6 @@
 """Asking the author for a fact, in the words that suit its kind."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.attributes import HOLDER, attribute_of, fold_of
@@ -25,12 +22,10 @@ from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import locate
 from webnovel_tui.tui.features.ledger.fact_fields import attribute_choices, form_for
 from webnovel_tui.tui.shell.form import Field, Values
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line
 from webnovel_tui.workflows.ledger import ruling_actions
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 KINDS = ("state", "entity", "relation", "loop", "promise", "rule", "alias", "account", "secret")
 # No field has an empty name, so this can stand for the choice of declaring one.

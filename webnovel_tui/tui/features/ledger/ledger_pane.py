@@ -1,22 +1,18 @@
 """What the ledger's panes share: facts as rows, a page inside a row, and the keys that rule on a fact."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from webnovel_tui.facts.kinds import Fact, Introduction
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
+from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
-
-if TYPE_CHECKING:
-    from webnovel_tui.projections.ledger import Ledger
-    from webnovel_tui.tui.shell.ide import Ide
 
 OPEN = Key("o", "story.open", "enter")
 BACK = Key("backspace", "story.back", "leave", row=False)

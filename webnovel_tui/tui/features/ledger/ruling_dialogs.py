@@ -1,11 +1,9 @@
 """The author's rulings, from the question asked to the record changed."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.errors import UserError
@@ -17,10 +15,8 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import fact_fields, fact_forms
 from webnovel_tui.tui.shell.form import Field, Values
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
 _USUAL_GRACE = 3

@@ -1,10 +1,8 @@
 """Import, from choosing the manuscript to the open book. Esc goes back to the preview."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError, WrongEncoding
 from webnovel_tui.i18n import t
@@ -13,16 +11,12 @@ from webnovel_tui.manuscript.split import Split
 from webnovel_tui.storage.staging import occupied
 from webnovel_tui.tui.features.manuscript.split_preview import SplitPreview, choose_division
 from webnovel_tui.tui.shell.form import Field
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.widgets.dialogs import DialogKey
 from webnovel_tui.tui.widgets.path_picker import PathPicker, typed_path
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.workflows.init.create import folder_for
 from webnovel_tui.workflows.manuscript import importer
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.tui.widgets.dialogs import DialogKey
 
 
 class ManuscriptPicker(PathPicker):

@@ -1,11 +1,9 @@
 """How a manuscript will be divided, and the author's corrections to it. Nothing is written here."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
@@ -16,12 +14,10 @@ from webnovel_tui.i18n import t
 from webnovel_tui.manuscript.split import Part, Problem, Split
 from webnovel_tui.text.numerals import parse_number
 from webnovel_tui.text.prose import shorten
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, lines, plain
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 Change = Callable[[], object]
 _OPENING, _CLOSING = 160, 80

@@ -1,21 +1,16 @@
 """The long-lived assets, edited in forms and never as JSON."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.writers.resources import STATUSES
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.shell.form import Field
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, plain
 from webnovel_tui.workflows.pipeline import asset_forms
 from webnovel_tui.workflows.pipeline.asset_forms import FIELDS, AssetEntry
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _CHOICES = {"enabled": ("True", "False"), "status": STATUSES}
 _TALL = ("rules", "text")

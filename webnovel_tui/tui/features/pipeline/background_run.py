@@ -1,10 +1,8 @@
 """A run in a thread, while the author goes on writing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from webnovel_tui.errors import Cancelled
 from webnovel_tui.i18n import t
@@ -13,6 +11,7 @@ from webnovel_tui.storage import crashlog
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
 from webnovel_tui.tui.features.steps.flow import Busy
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, lines, plain
 from webnovel_tui.workflows.pipeline import approvals, outcome
 from webnovel_tui.workflows.pipeline.cocreate_stage import Ask, CocreateQuestion
@@ -21,9 +20,6 @@ from webnovel_tui.workflows.pipeline.run import Pipeline
 from webnovel_tui.workflows.pipeline.run_context import RunProgress
 from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _OWN_WORDS, _ENOUGH = object(), object()
 

@@ -1,11 +1,8 @@
 """Asking what a run should do, and what it may cost."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
@@ -18,6 +15,7 @@ from webnovel_tui.text.numerals import parse_number
 from webnovel_tui.tui.features.models import setup
 from webnovel_tui.tui.features.pipeline import background_run
 from webnovel_tui.tui.shell.form import Field, Values
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.tui.widgets.path_picker import typed_path
 from webnovel_tui.workflows.init.create import require_free
@@ -28,9 +26,6 @@ from webnovel_tui.workflows.pipeline.options import DEFAULT_STAGES, STAGES, Opti
 from webnovel_tui.workflows.pipeline.run import Pipeline
 from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import Project
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _PLANS = {
     "all": DEFAULT_STAGES,

@@ -1,10 +1,8 @@
 """Renaming across the book: choose a name, look through every occurrence, and change them at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.widget import Widget
 from textual.widgets import Static
@@ -12,15 +10,13 @@ from textual.widgets import Static
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.revising.restructure import carry_out, ready
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import ACCENT, GOOD, MUTED, WARN, line, pad, plain
 from webnovel_tui.workflows.revise import rename as renaming
 from webnovel_tui.workflows.revise.rename import Occurrence, RenamePlan
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _STYLES = {"✓": GOOD, "?": WARN}
 

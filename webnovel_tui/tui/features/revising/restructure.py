@@ -1,10 +1,7 @@
 """Insert, split, merge, move and delete from the tree's menu, and undo any of them or a rename."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui.book import transaction
 from webnovel_tui.book.labels import named
@@ -14,12 +11,10 @@ from webnovel_tui.job import Job
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.chapters.feature import choose_chapter
 from webnovel_tui.tui.features.revising.feature import Worklist
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.workflows.revise import book_change, restructure
 from webnovel_tui.workflows.revise.book_change import ChangeOutcome
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 def ready(ide: Ide) -> bool:

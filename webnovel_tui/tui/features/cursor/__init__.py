@@ -1,1 +1,1 @@
-"""The book at the cursor: the card of a name, its mentions, completion, and notes from a selection."""
+"""The name at the cursor: its hover card, its mentions, completion, and facts from a selection."""

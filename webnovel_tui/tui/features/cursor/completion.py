@@ -1,4 +1,4 @@
-"""Finishing a name from its first characters or its pinyin."""
+"""Completing an entity's name from its first characters or its pinyin."""
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.cursor.navigation import entity_row

@@ -1,1 +1,1 @@
-"""Panes for what the book knows, and the author's rulings on it."""
+"""The ledger's panes, and the dialogs in which the author makes rulings."""

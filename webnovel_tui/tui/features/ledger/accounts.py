@@ -1,7 +1,7 @@
-"""Money, points and counted things: each balance, and the entries that made it."""
+"""The accounts pane: balances of money, points and counted things, and the entries behind each."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Sequence
+from typing import ClassVar
 
 from webnovel_tui.facts.accounts import Account, Posting
 from webnovel_tui.facts.amounts import unit_key, written
@@ -9,7 +9,7 @@ from webnovel_tui.facts.kinds import AccountEntry
 from webnovel_tui.facts.wording import balance_label, unit_label
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import sparkline
 from webnovel_tui.tui.widgets.rows import Row
@@ -30,13 +30,13 @@ _CHART_CELLS = 24
 _RECENT_ENTRIES = 8
 
 
-def _doubt(posting: Posting) -> str:
+def _warning(posting: Posting) -> str:
     if posting.expected is not None:
         return t("story.sum_differs", amount=written(posting.expected))
     return t("story.overdrawn") if posting.overdraws else ""
 
 
-class AccountsPane(StoryPane):
+class AccountsPane(LedgerPane):
     EMPTY = "story.no_accounts"
     KEYS: ClassVar[Sequence[Key]] = (OPEN, ADD, CORRECT, STRIKE)
 
@@ -44,7 +44,7 @@ class AccountsPane(StoryPane):
         accounts = sorted(self.ledger.accounts(None, at), key=lambda account: -account.last.chapter)
         return [
             Row(
-                line(self._title(account, at), ("!" if any(map(_doubt, account.postings)) else "", BAD)),
+                line(self._title(account, at), ("!" if any(map(_warning, account.postings)) else "", BAD)),
                 account,
                 chapter=account.last.chapter or None,
                 quote=account.last.quote,
@@ -57,25 +57,28 @@ class AccountsPane(StoryPane):
         name = self.ledger.roster.name(account.entity, at)
         return line(name, (unit_label(account.unit), MUTED), (balance_label(account), "bold"))
 
-    def _opened(self, at: int) -> Account | None:
-        """As of `at`, which may have moved since it was opened."""
-        opened = self.inside.value if self.inside else None
-        accounts = self.ledger.accounts(opened.entity, at) if opened else []
-        return next((one for one in accounts if opened and unit_key(one.unit) == unit_key(opened.unit)), None)
+    def _opened_account(self, at: int) -> Account | None:
+        """Looked up again, since `at` may have moved since the row was opened."""
+        if not (row := self.opened_row):
+            return None
+        accounts = self.ledger.accounts(row.value.entity, at)
+        return next((one for one in accounts if unit_key(one.unit) == unit_key(row.value.unit)), None)
 
     def page(self, row: Row, at: int) -> Sequence[Row]:
-        account = self._opened(at)
+        account = self._opened_account(at)
         postings = reversed(list(enumerate(account.postings))) if account else ()
-        return [self.fact_row(one.fact, self._entry(one), dated=False, group=f"{n} ") for n, one in postings]
+        return [
+            self.fact_row(one.fact, self._entry_line(one), dated=False, group=f"{n} ") for n, one in postings
+        ]
 
-    def _entry(self, posting: Posting) -> Words:
+    def _entry_line(self, posting: Posting) -> Words:
         change = written(posting.change, signed=True), GOOD if posting.change >= 0 else WARN
         balance = f"= {written(posting.balance)}"
         return line(
-            (self.when(posting.fact.chapter), MUTED),
+            (self.chapter_label(posting.fact.chapter), MUTED),
             change,
             balance,
-            (_doubt(posting), BAD),
+            (_warning(posting), BAD),
             posting.fact.note,
         )
 
@@ -83,19 +86,19 @@ class AccountsPane(StoryPane):
         return plain(sparkline([one.balance for one in account.postings[-_CHART_CELLS:]]), ACCENT)
 
     def heading(self) -> Words:
-        if not (account := self._opened(self.ide.as_of)):
+        if not (account := self._opened_account(self.ide.as_of)):
             return ""
         return paragraphs(line(("‹", HEADING), self._title(account, self.ide.as_of)), self._chart(account))
 
     def detail(self, row: Row) -> Words:
         if not isinstance(account := row.value, Account):
             return super().detail(row)
-        return paragraphs(
-            self._chart(account), *map(self._entry, account.postings[: -_RECENT_ENTRIES - 1 : -1])
-        )
+        recent = reversed(account.postings[-_RECENT_ENTRIES:])
+        return paragraphs(self._chart(account), *map(self._entry_line, recent))
 
-    def add(self) -> Any:
-        if not self.inside:
+    def add(self) -> Awaitable[None]:
+        if not self.opened_row:
             return ruling_dialogs.add(self.ide, kinds=["account"])
-        begun = AccountEntry(self.inside.value.entity, self.inside.value.unit, chapter=self.ide.as_of)
-        return ruling_dialogs.complete(self.ide, t("story.kind_account"), begun)
+        account = self.opened_row.value
+        entry = AccountEntry(account.entity, account.unit, chapter=self.ide.as_of)
+        return ruling_dialogs.fill_and_save(self.ide, t("story.kind_account"), entry)

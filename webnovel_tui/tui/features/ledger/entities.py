@@ -1,8 +1,8 @@
-"""Who and what is in the story: a card each, and the facts behind it."""
+"""The entities pane: characters, places, items and factions, each with a card and a page of its facts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Sequence
+from typing import ClassVar
 
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.accounts import Account
@@ -15,7 +15,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.pacing import ABSENCE_CRITICAL, ABSENCE_WARNS
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import density
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -35,13 +35,14 @@ from webnovel_tui.tui.widgets.text import (
 
 _AT_A_GLANCE = (attributes.REALM, attributes.HOLDER, attributes.LOCATION)
 _CHART_CELLS = 24
-_RECENT_CHANGES, _RECENT_TIES = 5, 10
+_RECENT_CHANGES, _MOST_LISTED = 5, 10
+_MAJOR_TIERS = TIERS[:2]
 _ALIASES = Key("n", "story.aliases_edit", "aliases", writes=True)
 _END = Key("e", "story.end", "end", writes=True)
 _MERGE = Key("m", "story.merge", "merge", writes=True)
 
 
-def _place(word: str, order: Sequence[str]) -> int:
+def _rank(word: str, order: Sequence[str]) -> int:
     return order.index(word) if word in order else len(order)
 
 
@@ -58,17 +59,17 @@ def _balance_line(account: Account) -> Words:
     return line((unit_label(account.unit), MUTED), balance_label(account))
 
 
-def _at_a_glance(entity: Entity, state: EntityState, names: dict[str, str], missed: int) -> Words:
-    glance = [
-        names.get(fact.value, fact.value) for attribute in _AT_A_GLANCE if (fact := state.get(attribute))
-    ]
+def _overview_line(entity: Entity, state: EntityState, names: dict[str, str], absent_for: int) -> Words:
+    facts = (state.get(attribute) for attribute in _AT_A_GLANCE)
+    glance = [names.get(fact.value, fact.value) for fact in facts if fact]
     if state.fate:
         glance.insert(0, term(state.fate))
-    alarm = t("story.absent", count=missed) if missed else "", BAD if missed >= ABSENCE_CRITICAL else WARN
-    return line(entity.name, alarm, (" · ".join(filter(None, glance)), MUTED))
+    absence = t("story.absent", count=absent_for) if absent_for else ""
+    colour = BAD if absent_for >= ABSENCE_CRITICAL else WARN
+    return line(entity.name, (absence, colour), (" · ".join(filter(None, glance)), MUTED))
 
 
-class EntitiesPane(StoryPane):
+class EntitiesPane(LedgerPane):
     EMPTY = "story.no_entities"
     KEYS: ClassVar[Sequence[Key]] = (OPEN, CORRECT, ADD, _END, _ALIASES, _MERGE, STRIKE)
 
@@ -76,29 +77,33 @@ class EntitiesPane(StoryPane):
         entities, seen = self.ledger.roster.entities(at), self.ledger.last_seen(at)
         names = {entity.id: entity.name for entity in entities}
         states = self.ledger.states(at)
-        entities.sort(key=lambda e: (not e.protagonist, -seen.get(e.id, e.chapter), _place(e.tier, TIERS)))
+        entities.sort(key=lambda e: (not e.protagonist, -seen.get(e.id, e.chapter), _rank(e.tier, TIERS)))
         groups: dict[str, list[Row]] = defaultdict(list)
         absent: list[Row] = []
         types = {kind: term(kind) for kind in {entity.type for entity in entities}}
         for entity in entities:
             state = states.get(entity.id) or EntityState()
             away = at - seen.get(entity.id, at)
-            gone = state.fate == "dead"
-            missed = entity.type == PERSON and entity.tier in TIERS[:2] and away >= ABSENCE_WARNS and not gone
-            text = DeferredText(_at_a_glance, entity, state, names, away * missed)
+            expected = entity.type == PERSON and entity.tier in _MAJOR_TIERS and state.fate != "dead"
+            long_absent = expected and away >= ABSENCE_WARNS
+            text = DeferredText(_overview_line, entity, state, names, away if long_absent else 0)
             words = " ".join((entity.id, types[entity.type], *entity.aliases))
             row = Row(
                 text, entity, chapter=seen.get(entity.id, entity.chapter) or None, id=entity.id, words=words
             )
-            (absent if missed else groups[entity.type]).append(row)
+            if long_absent:
+                absent.append(row)
+            else:
+                groups[entity.type].append(row)
         rows = []
-        for kind in sorted(groups, key=lambda kind: _place(kind, ENTITY_TYPES)):
+        for kind in sorted(groups, key=lambda kind: _rank(kind, ENTITY_TYPES)):
             rows += [
                 Row(line(term(kind).capitalize(), (str(len(groups[kind])), MUTED)), heading=True),
                 *groups[kind],
             ]
             if kind == PERSON:
-                rows, absent = rows + section("story.long_absent", absent), []
+                rows += section("story.long_absent", absent)
+                absent = []
         return rows + section("story.long_absent", absent)
 
     def page(self, row: Row, at: int) -> Sequence[Row]:
@@ -122,11 +127,14 @@ class EntitiesPane(StoryPane):
         seen = ledger.appearances(entity_id, at)[::-1]
         return rows + section(
             "story.appearances",
-            (self.fact_row(f, line((self.when(f.chapter), MUTED), f.quote), dated=False) for f in seen),
+            (
+                self.fact_row(f, line((self.chapter_label(f.chapter), MUTED), f.quote), dated=False)
+                for f in seen
+            ),
         )
 
     def heading(self) -> Words:
-        return plain(f"‹ {self.inside.value.name}", HEADING) if self.inside else ""
+        return plain(f"‹ {self.opened_row.value.name}", HEADING) if self.opened_row else ""
 
     def detail(self, row: Row) -> Words:
         return self._card(row.value, self.ide.as_of) if isinstance(row.value, Entity) else super().detail(row)
@@ -135,38 +143,39 @@ class EntitiesPane(StoryPane):
         ledger = self.ledger
         seen = [fact.chapter for fact in ledger.appearances(entity.id, at)]
         chart = line((density(seen, at, _CHART_CELLS), ACCENT), t("story.chapter_count", count=len(seen)))
-        held = (ledger.roster.name(fact.subject, at) for fact in ledger.possessions(entity.id, at))
-        ties = sorted(ledger.relationships(entity.id, at), key=lambda fact: -fact.chapter)
+        owned = (ledger.roster.name(fact.subject, at) for fact in ledger.possessions(entity.id, at))
+        relations = sorted(ledger.relationships(entity.id, at), key=lambda fact: -fact.chapter)
         secrets = [secret for secret in reversed(ledger.secrets(at)) if entity.id in secret.known_by]
-        changes = ledger.history(entity.id, at)[: -_RECENT_CHANGES - 1 : -1]
+        changes = ledger.history(entity.id, at)[-_RECENT_CHANGES:][::-1]
+        not_listed = len(relations[_MOST_LISTED:])
         values = in_order(ledger.state(entity.id, at).current)
 
         def dated(fact: State) -> Words:
-            return line(state_line(ledger, fact, at), (self.when(fact.chapter), MUTED))
+            return line(state_line(ledger, fact, at), (self.chapter_label(fact.chapter), MUTED))
 
         return paragraphs(
             line((entity.name, HEADING), (f"{term(entity.type)} · {term(entity.tier)}", MUTED)),
             labelled("story.appearances", chart if seen else ""),
             *(dated(fact) for fact in values if not is_trait(fact)),
             *map(_balance_line, ledger.accounts(entity.id, at)),
-            labelled("story.possessions", t("story.comma").join(held)),
+            labelled("story.possessions", t("story.comma").join(owned)),
             *(dated(fact) for fact in values if is_trait(fact)),
             labelled("story.aliases", t("story.comma").join(entity.aliases)),
             entity.desc,
-            plain(t("story.relationships") if ties else "", HEADING),
-            *map(self.describe, ties[:_RECENT_TIES]),
-            plain(t("shell.more_rows", count=more) if (more := len(ties[_RECENT_TIES:])) else "", MUTED),
+            plain(t("story.relationships") if relations else "", HEADING),
+            *map(self.describe, relations[:_MOST_LISTED]),
+            plain(t("shell.more_rows", count=not_listed) if not_listed else "", MUTED),
             plain(t("story.secrets") if secrets else "", HEADING),
             *(
                 line((t("story.knows" if one.true else "story.believes"), MUTED), one.content)
-                for one in secrets[:_RECENT_TIES]
+                for one in secrets[:_MOST_LISTED]
             ),
             plain(t("story.history") if changes else "", HEADING),
-            *(line((self.when(fact.chapter), MUTED), self.describe(fact)) for fact in changes),
+            *(line((self.chapter_label(fact.chapter), MUTED), self.describe(fact)) for fact in changes),
         )
 
     def _entity(self, row: Row | None) -> Entity | None:
-        chosen = self.inside or row
+        chosen = self.opened_row or row
         return chosen.value if chosen else None
 
     def offers(self, key: Key, row: Row) -> bool:
@@ -177,7 +186,7 @@ class EntitiesPane(StoryPane):
                 and fact.op != "remove"
                 and not row.id.startswith(("history", "accounts", "secrets"))
             )
-        return (key == CORRECT and not self.inside) or super().offers(key, row)
+        return (key == CORRECT and not self.opened_row) or super().offers(key, row)
 
     async def end(self, row: Row) -> None:
         await ruling_dialogs.end(self.ide, row.value)
@@ -191,13 +200,16 @@ class EntitiesPane(StoryPane):
         super().choose(row)
 
     async def correct(self, row: Row) -> None:
-        await (super().correct(row) if self.inside else ruling_dialogs.edit_entity(self.ide, row.value))
+        if self.opened_row:
+            await super().correct(row)
+        else:
+            await ruling_dialogs.edit_entity(self.ide, row.value)
 
-    def add(self) -> Any:
+    def add(self) -> Awaitable[None]:
         return ruling_dialogs.add(self.ide, self._entity(self.rows.current))
 
     async def aliases(self, row: Row) -> None:
-        await ruling_dialogs.edit_aliases(self.ide, (self.inside or row).value)
+        await ruling_dialogs.edit_aliases(self.ide, (self.opened_row or row).value)
 
     async def merge(self, row: Row) -> None:
-        await ruling_dialogs.merge(self.ide, (self.inside or row).value)
+        await ruling_dialogs.merge(self.ide, (self.opened_row or row).value)

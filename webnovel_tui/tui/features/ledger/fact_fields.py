@@ -1,4 +1,4 @@
-"""For each kind of fact, the fields of its form and the fact that their values make."""
+"""For each kind of fact, the fields of its form and how to turn their values back into a fact."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import NamedTuple, assert_never
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.amounts import Number, parse_amount, written
-from webnovel_tui.facts.attributes import ATTRIBUTES, fold_of
+from webnovel_tui.facts.attributes import ATTRIBUTES, Attribute, fold_of
 from webnovel_tui.facts.fate import CONDITIONS, LIVES, WORDS
 from webnovel_tui.facts.kinds import (
     AccountEntry,
@@ -39,7 +39,7 @@ class FactForm(NamedTuple):
     # Whom or what the fact is about, shown above the fields.
     about: str
     fields: list[Field]
-    # Raises a UserError for a value that cannot be used. It reads no store, so the interface may call it.
+    # Raises a UserError for a value that cannot be used. It reads no store, so the UI thread may call it.
     read: Callable[[Values], Fact]
 
 
@@ -81,28 +81,28 @@ def form_for(ledger: Ledger, fact: Fact) -> FactForm:
 
     match fact:
         case Introduction():
-            return _introduction(ledger, fact)
+            return _introduction_form(ledger, fact)
         case Alias():
             field = Field("name", t("story.kind_alias"), fact.name, required=True)
             return FactForm(name(fact.subject), [field], lambda values: replace(fact, name=values["name"]))
         case State() if fact.op != "remove":
-            return _state(ledger, fact)
+            return _state_form(ledger, fact)
         case Relation() if fact.op != "remove":
-            return _relation(ledger, fact)
+            return _relation_form(ledger, fact)
         case AccountEntry():
-            return _entry(name(fact.subject), fact)
+            return _account_form(name(fact.subject), fact)
         case Secret():
-            return _secret(fact)
+            return _secret_form(fact)
         case ThreadStep() if fact.opens:
-            return _opening(fact)
+            return _new_thread_form(fact)
         case State() | Relation() | Knowledge() | ThreadStep() | Appearance() | Merge() | DebtStep():
             about = ledger.describe(fact, fact.chapter or None)
-            return FactForm(about, [_note(fact)], lambda values: replace(fact, note=values["note"]))
+            return FactForm(about, [_note_field(fact)], lambda values: replace(fact, note=values["note"]))
         case _:
             assert_never(fact)
 
 
-def _note(fact: Fact) -> Field:
+def _note_field(fact: Fact) -> Field:
     return Field("note", t("story.note"), fact.note)
 
 
@@ -110,7 +110,7 @@ def _yes_or_no(name: str, label: str, value: bool) -> Field:
     return Field(name, label, "yes" if value else "no", choices={"yes": t("story.yes"), "no": t("story.no")})
 
 
-def _introduction(ledger: Ledger, fact: Introduction) -> FactForm:
+def _introduction_form(ledger: Ledger, fact: Introduction) -> FactForm:
     known = ledger.roster.entity(fact.subject) or Entity("", "", PERSON, fact.tier or "次要")
 
     def read(values: Values) -> Fact:
@@ -121,20 +121,12 @@ def _introduction(ledger: Ledger, fact: Introduction) -> FactForm:
     return FactForm("", entity_fields(known._replace(name=fact.name or known.name, desc=fact.note)), read)
 
 
-def _state(ledger: Ledger, fact: State) -> FactForm:
-    at, attribute = fact.chapter or None, attributes.attribute_of(fact.field)
-    attribute = fact.attribute if fact.value else attribute
+def _state_form(ledger: Ledger, fact: State) -> FactForm:
+    at = fact.chapter or None
+    attribute = fact.attribute if fact.value else attributes.attribute_of(fact.field)
     about = f"{ledger.roster.name(fact.subject, at)} · {attribute.label()}"
-    if closed := {attributes.LIFE: LIVES, attributes.CONDITION: CONDITIONS}.get(attribute):
-        options = {WORDS[fate]: term(fate).capitalize() for fate in closed}
-        field = Field("value", attribute.label().capitalize(), WORDS[fact.fate or closed[1]], choices=options)
-
-        def read_closed(values: Values) -> Fact:
-            return replace(
-                fact, field=attributes.STATUS.name, value=values["value"], is_json=False, note=values["note"]
-            )
-
-        return FactForm(about, [field, _note(fact)], read_closed)
+    if attribute in (attributes.LIFE, attributes.CONDITION):
+        return _fate_form(about, fact, attribute)
     shown = ledger.roster.name(fact.value, at) if attribute.names_entity else fact.value
     fields = [Field("value", t("story.value"), shown, required=attribute.fold == "several")]
     if attribute is attributes.ABILITY:
@@ -143,7 +135,7 @@ def _state(ledger: Ledger, fact: State) -> FactForm:
         fields.append(_yes_or_no("secret", t("story.is_hidden"), bool(fact.secret)))
     members = [one.value for one in ledger.state(fact.subject, at).all(attribute) if one.value != fact.value]
     if members and fold_of(fact.field, ledger.declared) == "several" and attribute is not attributes.ABILITY:
-        fields.append(_replacing(members, fact.old))
+        fields.append(_replaces_field(members, fact.old))
     if fact.value:  # A correction may also file it under another attribute.
         options = attribute_choices(ledger, fact.subject, at) | {
             attribute.name: attribute.label().capitalize()
@@ -163,33 +155,48 @@ def _state(ledger: Ledger, fact: State) -> FactForm:
             note=values["note"],
         )
 
-    return FactForm(about, [*fields, _note(fact)], read)
+    return FactForm(about, [*fields, _note_field(fact)], read)
 
 
-def _replacing(members: list[str], old: str) -> Field:
+def _fate_form(about: str, fact: State, attribute: Attribute) -> FactForm:
+    """Life and condition are chosen from a list. A new fact starts on "dead" or "spent"."""
+    fates = LIVES if attribute == attributes.LIFE else CONDITIONS
+    options = {WORDS[fate]: term(fate).capitalize() for fate in fates}
+    field = Field("value", attribute.label().capitalize(), WORDS[fact.fate or fates[1]], choices=options)
+
+    def read(values: Values) -> Fact:
+        return replace(
+            fact, field=attributes.STATUS.name, value=values["value"], is_json=False, note=values["note"]
+        )
+
+    return FactForm(about, [field, _note_field(fact)], read)
+
+
+def _replaces_field(members: list[str], old: str) -> Field:
     options = {"": t("story.replaces_none")} | {member: member for member in (*members, old) if member}
     return Field("old", t("story.replaces"), old, choices=options)
 
 
-def _relation(ledger: Ledger, fact: Relation) -> FactForm:
+def _relation_form(ledger: Ledger, fact: Relation) -> FactForm:
     at = fact.chapter or None
     fields = [
         Field("type", t("story.kind_relation"), fact.type, t("story.relation_placeholder"), required=True)
     ]
-    ties = ledger.relationships(fact.subject, at)
-    if others := [tie.type for tie in ties if fact.other in tie.entities() and tie.type != fact.type]:
-        fields.append(_replacing(others, fact.old))
+    relations = ledger.relationships(fact.subject, at)
+    if others := [one.type for one in relations if fact.other in one.entities() and one.type != fact.type]:
+        fields.append(_replaces_field(others, fact.old))
 
     def read(values: Values) -> Fact:
         return replace(fact, type=values["type"], old=values.get("old", fact.old), note=values["note"])
 
     about = " → ".join(ledger.roster.name(one, at) for one in fact.entities())
-    return FactForm(about, [*fields, _note(fact)], read)
+    return FactForm(about, [*fields, _note_field(fact)], read)
 
 
-def _entry(about: str, fact: AccountEntry) -> FactForm:
+def _account_form(about: str, fact: AccountEntry) -> FactForm:
     def amount(typed: str) -> Number | None:
-        if not (found := parse_amount(typed)) and typed:
+        found = parse_amount(typed)
+        if typed and not found:
             raise UserError("story.not_an_amount", text=typed)
         return found.number if found else None
 
@@ -200,21 +207,17 @@ def _entry(about: str, fact: AccountEntry) -> FactForm:
         return replace(fact, unit=values["unit"], change=change, balance=balance, note=values["note"])
 
     change = "" if fact.change is None else written(fact.change, signed=True)
+    balance = "" if fact.balance is None else written(fact.balance)
     fields = [
         Field("unit", t("story.unit"), fact.unit, t("story.unit_placeholder"), required=True),
         Field("change", t("story.change"), change, t("story.change_placeholder")),
-        Field(
-            "balance",
-            t("story.balance"),
-            "" if fact.balance is None else written(fact.balance),
-            t("story.optional"),
-        ),
-        _note(fact),
+        Field("balance", t("story.balance"), balance, t("story.optional")),
+        _note_field(fact),
     ]
     return FactForm(about, fields, read)
 
 
-def _secret(fact: Secret) -> FactForm:
+def _secret_form(fact: Secret) -> FactForm:
     fields = [
         Field("content", t("story.content"), fact.content, required=True),
         _yes_or_no("true", t("story.is_true"), fact.true is not False),
@@ -235,7 +238,7 @@ def _secret(fact: Secret) -> FactForm:
     return FactForm("", fields, read)
 
 
-def _opening(fact: ThreadStep) -> FactForm:
+def _new_thread_form(fact: ThreadStep) -> FactForm:
     content, thread = Field("content", t("story.content"), fact.content, required=True), Thread([fact])
     if fact.kind == "rule":
         return FactForm("", [content], lambda values: replace(fact, content=values["content"]))

@@ -1,4 +1,4 @@
-"""Asking the author for a fact, in the words that suit its kind."""
+"""Dialogs that ask the author for a fact: its subject, then the form for its kind."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ KINDS = ("state", "entity", "relation", "loop", "promise", "rule", "alias", "acc
 _NEW_ATTRIBUTE = ""
 
 
-async def choose_entity(ide: Ide, title: str, at: int | None, but: str = "") -> Entity | None:
+async def choose_entity(ide: Ide, title: str, at: int | None, exclude: str = "") -> Entity | None:
     entities = await ide.compute(lambda: ide.project.ledger.roster.entities(at))
     rows = [
         Row(
@@ -43,7 +43,7 @@ async def choose_entity(ide: Ide, title: str, at: int | None, but: str = "") -> 
             words=one.id,
         )
         for one in entities
-        if one.id != but
+        if one.id != exclude
     ]
     if not rows:
         raise UserError("story.nobody_known")
@@ -51,50 +51,49 @@ async def choose_entity(ide: Ide, title: str, at: int | None, but: str = "") -> 
     return chosen
 
 
-async def blank(ide: Ide, kind: str, about: Entity | None) -> Fact | None:
-    """A fact with its subject chosen and nothing said yet. Selected text is offered as its quotation."""
+async def blank_fact(ide: Ide, kind: str, about: Entity | None) -> Fact | None:
+    """A fact with only its subject chosen. The selected text becomes its quotation."""
     at, editor = ide.as_of, ide.editor
     quote = editor.selected_text.strip() if editor.number == at else ""
-    fact = await _begun(ide, kind, about)
+    fact = await _choose_subject(ide, kind, about)
     return fact and replace(fact, quote=quote, chapter=at)
 
 
-async def _begun(ide: Ide, kind: str, about: Entity | None) -> Fact | None:
+async def _choose_subject(ide: Ide, kind: str, about: Entity | None) -> Fact | None:
     for thread_kind in THREAD_KINDS:
         if kind == thread_kind:
             return ThreadStep("", thread_kind, fitting_step(thread_kind, "open"))
-    if kind in ("entity", "secret"):
-        return Introduction("") if kind == "entity" else Secret("")
+    if kind == "entity":
+        return Introduction("")
+    if kind == "secret":
+        return Secret("")
     if not (about := about or await choose_entity(ide, t("story.about_whom"), ide.as_of)):
         return None
     if kind == "relation":
-        other = await choose_entity(ide, t("story.with_whom", name=about.name), ide.as_of, about.id)
+        other = await choose_entity(ide, t("story.with_whom", name=about.name), ide.as_of, exclude=about.id)
         return other and Relation(about.id, other.id)
     if kind == "account":
         accounts = await ide.compute(lambda: ide.project.ledger.accounts(about.id, ide.as_of))
-        return AccountEntry(
-            about.id, max(accounts, key=lambda one: one.last.chapter).unit if accounts else ""
-        )
-    return Alias(about.id) if kind == "alias" else await _attribute(ide, about)
+        latest_unit = max(accounts, key=lambda one: one.last.chapter).unit if accounts else ""
+        return AccountEntry(about.id, latest_unit)
+    return Alias(about.id) if kind == "alias" else await _choose_attribute(ide, about)
 
 
-async def _attribute(ide: Ide, about: Entity) -> Fact | None:
+async def _choose_attribute(ide: Ide, about: Entity) -> Fact | None:
     ledger = ide.project.ledger
     options = await ide.compute(lambda: attribute_choices(ledger, about.id, ide.as_of))
     field: str | None = await ide.choose(about.name, options | {_NEW_ATTRIBUTE: t("story.new_attribute")})
     if field == _NEW_ATTRIBUTE:
-        field = await _declare(ide)
+        field = await _declare_attribute(ide)
     if not field:
         return None
-    return (
-        AccountEntry(about.id, field)
-        if fold_of(field, ledger.declared) == "number"
-        else State(about.id, field)
-    )
+    if fold_of(field, ledger.declared) == "number":
+        return AccountEntry(about.id, field)
+    return State(about.id, field)
 
 
-async def _declare(ide: Ide) -> str | None:
-    """An attribute of the book's own, which every form offers from then on."""
+async def _declare_attribute(ide: Ide) -> str | None:
+    """Add a custom attribute to the book's settings, so that every form offers it from then on."""
     folds = {fold: t(f"story.fold_{fold}") for fold in ("one", "several", "number")}
     fields = [Field("name", t("story.name"), required=True), Field("fold", t("story.fold"), choices=folds)]
     if not (values := await ide.form(t("story.new_attribute"), fields)):
@@ -105,7 +104,7 @@ async def _declare(ide: Ide) -> str | None:
 
 
 async def fill(ide: Ide, title: str, fact: Fact) -> Fact | None:
-    """`fact` as the author completes or corrects it."""
+    """Show the form for `fact`, and return it as the author completed or corrected it."""
     project = ide.project
     form = await ide.compute(lambda: form_for(project.ledger, fact))
     text = await ide.compute(lambda: project.book.text(fact.chapter) if fact.chapter else "")
@@ -125,7 +124,7 @@ async def fill(ide: Ide, title: str, fact: Fact) -> Fact | None:
 
 
 def _with_ids(ide: Ide, fact: Fact) -> Fact:
-    """The names that were typed, as the entities that they mean."""
+    """Replace typed names by entity ids."""
     project, at = ide.project, fact.chapter or None
     if isinstance(fact, Introduction) and not fact.subject:
         return replace(fact, subject=project.ledger.roster.new_id(fact.name))

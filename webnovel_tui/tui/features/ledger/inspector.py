@@ -1,7 +1,7 @@
-"""One chapter's commit: its verdict, its facts, what changed, what each writer did, and its backup."""
+"""The inspector pane: one commit's verdict, facts, changes, projection writers and backup."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Awaitable, Sequence
+from typing import ClassVar, NamedTuple
 
 from webnovel_tui.commits.artifacts import as_uncertain
 from webnovel_tui.commits.commit import WRITERS, Commit
@@ -13,7 +13,7 @@ from webnovel_tui.interchange.extraction import Uncertain
 from webnovel_tui.interchange.summary import digest_of
 from webnovel_tui.storage import files
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, STRIKE, StoryPane, local_time
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, STRIKE, LedgerPane, local_time
 from webnovel_tui.tui.features.ledger.queue import question_line
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -33,29 +33,29 @@ from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 
 _RETRY = Key("r", "story.retry", "retry", writes=True)
-_BOOK = Key("b", "story.book_it", "book_it", writes=True)
+_ACCEPT_HELD = Key("b", "story.book_it", "book_it", writes=True)
 _SETTLE = Key("q", "story.settle", "settle")
 _RESULT_MARKS = {"done": ("✓", GOOD), "skipped": ("–", MUTED), "pending": ("…", WARN), "failed": ("✗", BAD)}
 
 
-class Writer(NamedTuple):
+class WriterResult(NamedTuple):
     name: str
     result: str
     cause: str
 
 
-class Unbooked(NamedTuple):
+class UncommittedFact(NamedTuple):
     """A fact that is shown but not in the ledger: held, replaced, or part of a rejected commit."""
 
     fact: Fact
     held: bool = False
 
 
-class InspectorPane(StoryPane):
+class InspectorPane(LedgerPane):
     EMPTY = "story.no_commit"
     KEYS: ClassVar[Sequence[Key]] = (
         _RETRY,
-        _BOOK,
+        _ACCEPT_HELD,
         _SETTLE,
         CORRECT,
         STRIKE,
@@ -68,24 +68,24 @@ class InspectorPane(StoryPane):
 
     def overview(self, at: int) -> Sequence[Row]:
         commit = self.project.commits.latest(at)
-        booked = section(
-            "story.facts", (self.fact_row(f, dated=False) for f in _by_weight(self.ledger.facts(at)))
+        committed = section(
+            "story.facts", (self.fact_row(f, dated=False) for f in _events_first(self.ledger.facts(at)))
         )
         if commit is None:
-            return booked
+            return committed
         names = commit.extraction_result.names
         if not commit.accepted:
-            proposed = (self._unbooked(fact, names) for fact in _by_weight(facts_of(commit)))
-            return [*self._reasons(commit), *section("story.proposed", proposed), *booked]
-        writers = [self._writer(writer) for writer in self._writers(at)]
+            proposed = (self._uncommitted_row(fact, names) for fact in _events_first(facts_of(commit)))
+            return [*self._rejection_rows(commit), *section("story.proposed", proposed), *committed]
+        writers = [self._writer_row(writer) for writer in self._writer_results(at)]
         held = (fact for fact in ruling_actions.held(self.project) if fact.chapter == at)
         return [
             *(row for row in writers if row.value.result == "failed"),
-            *self._doubts(commit),
-            *section("story.held", (self._unbooked(f, names, held=True) for f in held)),
-            self._summary(commit),
-            *self._changes(commit, names),
-            *booked,
+            *self._question_rows(commit),
+            *section("story.held", (self._uncommitted_row(f, names, held=True) for f in held)),
+            self._summary_row(commit),
+            *self._change_rows(commit, names),
+            *committed,
             *section("story.writers", (row for row in writers if row.value.result != "failed")),
         ]
 
@@ -101,7 +101,7 @@ class InspectorPane(StoryPane):
             )
         marks = (
             line(_RESULT_MARKS[writer.result], t(f"ledger.writer_{writer.name}"), gap="")
-            for writer in self._writers(at)
+            for writer in self._writer_results(at)
         )
         version = backup.version(self.project.book, at)
         tag = version.tag if version and version.current else ""
@@ -110,11 +110,12 @@ class InspectorPane(StoryPane):
         verdict = line((t("story.accepted"), f"bold {GOOD}"), line(*marks), saved, gap="  ")
         return paragraphs(verdict, plain(stale, WARN))
 
-    def _summary(self, commit: Commit) -> Row:
+    def _summary_row(self, commit: Commit) -> Row:
         digest, score = digest_of(commit.extraction_result), commit.review_result.score
         nodes = commit.fulfillment_result
         about = [t("story.revision", number=commit.meta.revision or 1), local_time(commit.meta.committed_at)]
-        about += [] if score is None else [t("story.points", score=score)]
+        if score is not None:
+            about.append(t("story.points", score=score))
         summary = digest.summary or t("story.imported" if commit.meta.imported else "story.no_summary")
         covered = t(
             "story.nodes_covered",
@@ -130,54 +131,60 @@ class InspectorPane(StoryPane):
         )
         return Row(labelled("story.summary", " ".join(summary.split())), detail=detail, id="summary")
 
-    def _reasons(self, commit: Commit) -> list[Row]:
-        """Each with the sentence that it is about, where there is one."""
+    def _rejection_rows(self, commit: Commit) -> list[Row]:
+        """Why the commit was rejected, each reason with its quotation if it has one."""
         review, pending = commit.review_result, list(map(as_uncertain, commit.disambiguation_result.pending))
         rows = []
         for reason in commit.reasons():
             issue = next((i for i in review.issues if i.blocks and reason.endswith(i.description)), None)
-            name = next((item for item in pending if f"“{item.mention}”" in reason and not issue), None)
-            quote = issue.evidence if issue else name.context if name else ""
-            advice = t("story.advice_name") if name else (issue and issue.fix_hint) or t("story.advice_text")
+            name = None if issue else next((item for item in pending if f"“{item.mention}”" in reason), None)
+            if issue:
+                quote, advice = issue.evidence, issue.fix_hint or t("story.advice_text")
+            elif name:
+                quote, advice = name.context, t("story.advice_name")
+            else:
+                quote, advice = "", t("story.advice_text")
             detail = paragraphs(reason, quoted(quote), plain(advice, MUTED))
             rows.append(Row(line(("✗", BAD), reason), name, detail, chapter=commit.number, quote=quote))
         return rows
 
-    def _doubts(self, commit: Commit) -> list[Row]:
+    def _question_rows(self, commit: Commit) -> list[Row]:
         rows = []
         for number, pending, item in self.ledger.questions():
             if number == commit.number:
                 text = question_line(self.ledger, number, pending, item)
-                rows.append(
-                    Row(text, item, paragraphs(text, quoted(item.context)), number, quote=item.context)
-                )
+                detail = paragraphs(text, quoted(item.context))
+                rows.append(Row(text, item, detail, chapter=number, quote=item.context))
         for unused in commit.extraction_result.unused:
             rows.append(Row(line(("!", WARN), unused.text()), detail=unused.text()))
         return rows
 
-    def _changes(self, commit: Commit, names: dict[str, str]) -> list[Row]:
+    def _change_rows(self, commit: Commit, names: dict[str, str]) -> list[Row]:
         earlier = self.project.commits.previous(commit)
         if earlier is None:
             return []
         old, new = ({fact.key: fact for fact in facts_of(one)} for one in (earlier, commit))
         names = earlier.extraction_result.names | names
-        rows = [self._unbooked(new[key], names, mark=("+", GOOD)) for key in new if key not in old]
-        rows += [self._unbooked(old[key], names, mark=("−", BAD)) for key in old if key not in new]
+        rows = [self._uncommitted_row(new[key], names, mark=("+", GOOD)) for key in new if key not in old]
+        rows += [self._uncommitted_row(old[key], names, mark=("−", BAD)) for key in old if key not in new]
         return section("story.changes", rows) or [Row(plain(t("story.no_changes"), MUTED))]
 
-    def _unbooked(
+    def _uncommitted_row(
         self, fact: Fact, names: dict[str, str], held: bool = False, mark: tuple[str, str] = ("?", WARN)
     ) -> Row:
         words = describe(fact, lambda one: names.get(one) or self.ledger.roster.name(one, fact.chapter))
         detail = paragraphs(words, quoted(fact.quote), plain(t("story.held_why") if held else "", MUTED))
         quote = "" if held else fact.quote
-        return Row(line(mark, words), Unbooked(fact, held), detail, chapter=fact.chapter, quote=quote)
+        return Row(line(mark, words), UncommittedFact(fact, held), detail, chapter=fact.chapter, quote=quote)
 
-    def _writers(self, at: int) -> list[Writer]:
-        results = self.ledger.results(at)
-        return [Writer(name, *results.get(name, "pending").partition(":")[::2]) for name in WRITERS]
+    def _writer_results(self, at: int) -> list[WriterResult]:
+        results, writers = self.ledger.results(at), []
+        for name in WRITERS:
+            result, _, cause = results.get(name, "pending").partition(":")
+            writers.append(WriterResult(name, result, cause))
+        return writers
 
-    def _writer(self, writer: Writer) -> Row:
+    def _writer_row(self, writer: WriterResult) -> Row:
         said = commit_actions.result_text(writer.name, f"{writer.result}:{writer.cause}")
         text = line(_RESULT_MARKS[writer.result], t(f"ledger.writer_{writer.name}"), (said, MUTED))
         return Row(text, writer, paragraphs(text, t(f"story.about_{writer.name}")), id=writer.name)
@@ -188,25 +195,27 @@ class InspectorPane(StoryPane):
         return [key for key in self.KEYS if not (uncommitted and key.method in ("json", "withdraw"))]
 
     def offers(self, key: Key, row: Row) -> bool:
-        held = isinstance(row.value, Unbooked) and row.value.held
+        held = isinstance(row.value, UncommittedFact) and row.value.held
         if key == _RETRY:
-            return isinstance(row.value, Writer) and row.value.result in ("failed", "pending")
+            return isinstance(row.value, WriterResult) and row.value.result in ("failed", "pending")
         if key == _SETTLE:
             return isinstance(row.value, Uncertain)
-        return held if key == _BOOK else (held and key == STRIKE) or super().offers(key, row)
+        if key == _ACCEPT_HELD:
+            return held
+        return (held and key == STRIKE) or super().offers(key, row)
 
     async def strike(self, row: Row) -> None:
         await ruling_dialogs.strike(
-            self.ide, row.value.fact if isinstance(row.value, Unbooked) else row.value
+            self.ide, row.value.fact if isinstance(row.value, UncommittedFact) else row.value
         )
 
     async def book_it(self, row: Row) -> None:
-        await ruling_dialogs.book(self.ide, row.value.fact)
+        await ruling_dialogs.save_fact(self.ide, row.value.fact)
 
     async def retry(self, row: Row) -> None:
         await ruling_dialogs.retry(self.ide, self.ide.as_of, row.value.name)
 
-    def settle(self, row: Row) -> Any:
+    def settle(self, row: Row) -> object:
         return self.ide.show_pane("queue")
 
     async def json(self) -> None:
@@ -219,13 +228,12 @@ class InspectorPane(StoryPane):
     def prompts(self) -> None:
         self.ide.run("prompts")
 
-    def undo(self) -> Any:
+    def undo(self) -> Awaitable[None]:
         return ruling_dialogs.undo(self.ide, self.ide.as_of)
 
-    def withdraw(self) -> Any:
+    def withdraw(self) -> Awaitable[None]:
         return ruling_dialogs.withdraw(self.ide, self.ide.as_of)
 
 
-def _by_weight(facts: list[Fact]) -> list[Fact]:
-    """What happened comes before who was there."""
+def _events_first(facts: list[Fact]) -> list[Fact]:
     return sorted(facts, key=lambda fact: {"entity": 1, "alias": 2, "appearance": 3}.get(fact.kind, 0))

@@ -1,8 +1,7 @@
-"""What the ledger's panes share: facts as rows, a page inside a row, and the keys that rule on a fact."""
+"""The base class of the ledger's panes: facts as rows, a row's own page, and the keys for rulings."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from datetime import datetime
-from typing import Any
 
 from webnovel_tui.facts.kinds import Fact, Introduction
 from webnovel_tui.facts.wording import term
@@ -28,7 +27,7 @@ def local_time(stamp: str) -> str:
         return stamp
 
 
-class StoryPane(ListPane):
+class LedgerPane(ListPane):
     """Subclasses give `overview`, and `page` if a row opens into a list of its own."""
 
     TIMED = True
@@ -36,7 +35,8 @@ class StoryPane(ListPane):
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
         self.project = ide.project
-        self.inside: Row | None = None
+        # The row whose page is shown in place of the overview.
+        self.opened_row: Row | None = None
         self._return_to: str | None = None
 
     @property
@@ -50,19 +50,21 @@ class StoryPane(ListPane):
         return ()
 
     def load(self) -> Sequence[Row]:
-        at, inside = self.ide.as_of, self.inside
-        return self.page(inside, at) if inside else self.overview(at)
+        at, opened = self.ide.as_of, self.opened_row
+        return self.page(opened, at) if opened else self.overview(at)
 
-    def when(self, chapter: int) -> str:
+    def chapter_label(self, chapter: int) -> str:
         return self.project.book.label(chapter) if chapter else t("story.always")
 
     def describe(self, fact: Fact) -> str:
         return self.ledger.describe(fact, self.ide.as_of)
 
     def fact_row(self, fact: Fact, text: Words = "", dated: bool = True, group: str = "") -> Row:
-        mine = t("story.mine") if fact.ruling else ""
+        """`group` keeps row ids distinct when a page lists the same fact twice."""
+        chapter = self.chapter_label(fact.chapter) if dated else ""
+        by_author = t("story.mine") if fact.ruling else ""
         return Row(
-            line(text or self.describe(fact), (self.when(fact.chapter) * dated, MUTED), (mine, ACCENT)),
+            line(text or self.describe(fact), (chapter, MUTED), (by_author, ACCENT)),
             fact,
             chapter=fact.chapter or None,
             quote=fact.quote,
@@ -74,15 +76,15 @@ class StoryPane(ListPane):
         fact = row.value
         if not isinstance(fact, Fact) or str(row.detail):
             return row.detail
-        source = t("story.stated_by", chapter=self.when(fact.chapter), source=term(fact.source))
+        source = t("story.stated_by", chapter=self.chapter_label(fact.chapter), source=term(fact.source))
         note = "" if isinstance(fact, Introduction) else fact.note
         return paragraphs(self.describe(fact), note, quoted(fact.quote), plain(source, MUTED))
 
     def keys(self) -> Sequence[Key]:
-        return [BACK, *(key for key in self.KEYS if key != OPEN)] if self.inside else self.KEYS
+        return [BACK, *(key for key in self.KEYS if key != OPEN)] if self.opened_row else self.KEYS
 
     def fact_in(self, row: Row) -> Fact | None:
-        """The booked fact that the row stands for. A name merely seen in the text is none."""
+        """The fact to rule on. None for a name that was only matched in the text or the story bible."""
         fact = row.value
         return fact if isinstance(fact, Fact) and fact.source not in ("text", "settings") else None
 
@@ -94,7 +96,7 @@ class StoryPane(ListPane):
         return key.key != "enter" or row.chapter is not None
 
     def choose(self, row: Row) -> object:
-        """The panes stay where they were in time, so that the list holds still while its quotes are read."""
+        """Open the row's chapter but keep `as_of`, so that the list stays the same."""
         at = self.ide.as_of
         if super().choose(row) and self.TIMED and at != self.ide.as_of:
             self.ide.travel(at)
@@ -105,15 +107,15 @@ class StoryPane(ListPane):
         return wanted
 
     def enter(self, row: Row) -> None:
-        self.inside, self._return_to = row, TOP
+        self.opened_row, self._return_to = row, TOP
         self.clear_filter()
         self.reload()
 
     def leave(self) -> None:
-        self.show_overview(self.inside.identity if self.inside else None)
+        self.show_overview(self.opened_row.identity if self.opened_row else None)
 
     def show_overview(self, at: str | None) -> None:
-        self.inside, self._return_to = None, at
+        self.opened_row, self._return_to = None, at
         self.clear_filter()
         self.reload()
 
@@ -125,5 +127,5 @@ class StoryPane(ListPane):
         if fact := self.fact_in(row):
             await ruling_dialogs.strike(self.ide, fact)
 
-    def add(self) -> Any:
+    def add(self) -> Awaitable[None]:
         return ruling_dialogs.add(self.ide)

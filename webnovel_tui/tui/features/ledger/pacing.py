@@ -1,7 +1,7 @@
-"""What the reader has been getting: strands, hooks and scores as charts, then waivers and debts."""
+"""The pacing pane: charts of strands, hooks and scores, then waivers and debts."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Sequence
+from typing import ClassVar
 
 from textual.content import Content
 
@@ -11,7 +11,7 @@ from webnovel_tui.i18n import t, t_or
 from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.projections.pacing import STRANDS, TARGET_SHARES
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import sparkline
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -31,6 +31,8 @@ from webnovel_tui.tui.widgets.text import (
 
 _STRENGTHS = {"weak": 1, "medium": 2, "strong": 3}
 _FIGURE_CELLS = 8
+_FEWEST_CHARTED = 8
+_RECENT_EVENTS = 12
 _PAY = Key("p", "story.pay", "pay", writes=True)
 
 
@@ -38,7 +40,14 @@ def _score(row: ChapterRow) -> str:
     return "" if row.score is None else t("story.points", score=row.score)
 
 
-class PacingPane(StoryPane):
+def _off_target(strand: str, share: float) -> str:
+    low, high = TARGET_SHARES[strand]
+    if share < low:
+        return "↓"
+    return "↑" if share > high else ""
+
+
+class PacingPane(LedgerPane):
     EMPTY = "story.no_pacing"
     CHARTED = True
     KEYS: ClassVar[Sequence[Key]] = (_PAY, Key("w", "story.waive", "waive", row=False, writes=True))
@@ -50,7 +59,7 @@ class PacingPane(StoryPane):
         ]
         waivers = [
             Row(
-                line((self.when(number), MUTED), waiver["what"]),
+                line((self.chapter_label(number), MUTED), waiver["what"]),
                 detail=paragraphs(waiver["what"], labelled("story.reason", waiver["reason"])),
                 chapter=number,
             )
@@ -59,15 +68,15 @@ class PacingPane(StoryPane):
         ]
         return [
             *signals,
-            *section("story.debts", (self._debt(debt) for debt in debts if debt.owed)),
-            *section("story.recent_chapters", map(self._chapter, pacing.recent[::-1])),
+            *section("story.debts", (self._debt_row(debt) for debt in debts if debt.owed)),
+            *section("story.recent_chapters", map(self._chapter_row, pacing.recent[::-1])),
             *section("story.waivers", waivers),
-            *section("story.debts_settled", (self._debt(debt) for debt in debts if not debt.owed)),
+            *section("story.debts_settled", (self._debt_row(debt) for debt in debts if not debt.owed)),
         ]
 
-    def _chapter(self, row: ChapterRow) -> Row:
+    def _chapter_row(self, row: ChapterRow) -> Row:
         signals = " · ".join(filter(None, map(term, (row.strand, row.hook_type, row.hook_strength))))
-        text = line((self.when(row.number), MUTED), signals, (_score(row), MUTED))
+        text = line((self.chapter_label(row.number), MUTED), signals, (_score(row), MUTED))
         detail = paragraphs(text, labelled("story.hook", row.hook), labelled("story.handoff", row.handoff))
         # The hook is at the end of the chapter.
         last_line = max((scene.end_line for scene in self.ledger.scenes(row.number)), default=0)
@@ -75,23 +84,29 @@ class PacingPane(StoryPane):
             text, detail=detail, chapter=row.number, line=last_line, id=str(row.number), words=row.hook
         )
 
-    def _debt(self, debt: Debt) -> Row:
-        colour = BAD if debt.status == "overdue" else WARN if debt.owed else GOOD
+    def _debt_row(self, debt: Debt) -> Row:
+        colour = WARN if debt.owed else GOOD
+        if debt.status == "overdue":
+            colour = BAD
         kind, rationale = t_or(f"story.debt_{debt.type}", debt.type), str(debt.waiver["rationale_type"])
-        text = line((term(debt.status), colour), kind, f"{debt.amount:.2f}", (self.when(debt.chapter), MUTED))
+        text = line(
+            (term(debt.status), colour), kind, f"{debt.amount:.2f}", (self.chapter_label(debt.chapter), MUTED)
+        )
         detail = paragraphs(
-            line(text, (t("story.due_by", chapter=self.when(debt.due)) if debt.due else "", MUTED)),
+            line(text, (t("story.due_by", chapter=self.chapter_label(debt.due)) if debt.due else "", MUTED)),
             labelled("story.reason", line(t_or(f"story.why_{rationale.lower()}", rationale), debt.reason)),
             labelled("story.payback", str(debt.waiver["payback_plan"])),
             *(
-                line((self.when(chapter), MUTED), t_or(f"story.event_{event}", event), f"{amount:.2f}")
-                for chapter, event, amount in debt.events[-12:]
+                line(
+                    (self.chapter_label(chapter), MUTED), t_or(f"story.event_{event}", event), f"{amount:.2f}"
+                )
+                for chapter, event, amount in debt.events[-_RECENT_EVENTS:]
             ),
         )
         return Row(text, debt, detail, chapter=debt.chapter or None, id=debt.id)
 
     def heading(self) -> Words:
-        """A lane a strand, a column a chapter, so that the strands differ by place and not by colour."""
+        """A row for each strand and a column for each chapter, so that the chart reads without colour."""
         pacing = self.ledger.pacing(self.ide.as_of)
         if not pacing.recent:
             return ""
@@ -99,27 +114,26 @@ class PacingPane(StoryPane):
             plain(name.capitalize()) for name in (*map(term, STRANDS), t("story.hook"), t("story.score"))
         ]
         left = max(name.cell_length for name in names) + 1
-        rows = pacing.recent[-max(8, self.columns - left - _FIGURE_CELLS) :]
-        lanes = []
-        for strand, share in pacing.shares().items():
-            low, high = TARGET_SHARES[strand]
-            verdict = (
-                "" if not any(pacing.shares().values()) else "↓" if share < low else "↑" * (share > high)
-            )
+        rows = pacing.recent[-max(_FEWEST_CHARTED, self.columns - left - _FIGURE_CELLS) :]
+        lanes, shares = [], pacing.shares()
+        for strand, share in shares.items():
+            arrow = _off_target(strand, share) if any(shares.values()) else ""
             marks = Content("").join(
                 [plain("■", ACCENT) if row.strand == strand else plain("·", MUTED) for row in rows]
             )
-            lanes.append(line(marks, (f"{share:.0%}{verdict}", WARN if verdict else MUTED)))
+            lanes.append(line(marks, (f"{share:.0%}{arrow}", WARN if arrow else MUTED)))
         lanes.append(plain(sparkline([_STRENGTHS.get(row.hook_strength) for row in rows], 4), ACCENT))
         lanes.append(line((sparkline([row.score for row in rows], 100), ACCENT), (_score(rows[-1]), MUTED)))
-        span = plain(f"{self.when(rows[0].number)} – {self.when(rows[-1].number)}", MUTED)
+        span = plain(f"{self.chapter_label(rows[0].number)} – {self.chapter_label(rows[-1].number)}", MUTED)
         return paragraphs(*(pad(name, left) + lane for name, lane in zip(names, lanes, strict=True)), span)
 
     def offers(self, key: Key, row: Row) -> bool:
-        return isinstance(row.value, Debt) and row.value.owed if key == _PAY else super().offers(key, row)
+        if key == _PAY:
+            return isinstance(row.value, Debt) and row.value.owed
+        return super().offers(key, row)
 
     async def pay(self, row: Row) -> None:
         await ruling_dialogs.pay(self.ide, row.value)
 
-    def waive(self) -> Any:
+    def waive(self) -> Awaitable[None]:
         return ruling_dialogs.waive(self.ide)

@@ -1,8 +1,8 @@
-"""What waits for the author, in the whole book: unsure names, and whatever could not simply be booked."""
+"""The queue pane: everything in the book that waits for the author, such as unsure names and held facts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.facts.kinds import Fact, Knowledge, Secret, State, ThreadStep
@@ -16,7 +16,7 @@ from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import fact_fields, fact_forms, ruling_dialogs
 from webnovel_tui.tui.features.ledger.entities import state_line
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, LedgerPane
 from webnovel_tui.tui.features.ledger.rulings import ruling_line
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key
@@ -26,6 +26,8 @@ from webnovel_tui.workflows.ledger import author_queue, ruling_actions
 from webnovel_tui.workflows.ledger.author_queue import Estate, UnusedRow
 
 _STATES_SHOWN = 3
+# One for each of the keys 1 to 9.
+_MOST_CANDIDATES = 9
 
 
 class UnsureName(NamedTuple):
@@ -35,6 +37,8 @@ class UnsureName(NamedTuple):
 
 
 class Unplaced(NamedTuple):
+    """A fact that refers to a thread or secret that the ledger does not have."""
+
     fact: ThreadStep | Secret | Knowledge
 
 
@@ -66,7 +70,7 @@ def question_line(ledger: Ledger, chapter: int, pending: bool, item: Uncertain) 
     return line(("!", WARN), t("story.taken_as", mention=item.mention, name=name, confidence=item.confidence))
 
 
-class QueuePane(StoryPane):
+class QueuePane(LedgerPane):
     EMPTY = "story.no_questions"
     TIMED = False
     _FOR_NAMES: ClassVar[Sequence[Key]] = (
@@ -77,12 +81,12 @@ class QueuePane(StoryPane):
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
         self.keep_alias = False
-        self._settling: set[str] = set()
+        self._resolving: set[str] = set()
 
     def overview(self, at: int) -> Sequence[Row]:
         waiting = author_queue.waiting(self.project)
-        names = [self._doubt(question) for question in waiting.names]
-        names = [row for row in names if row.id not in self._settling]
+        names = [self._name_row(question) for question in waiting.names]
+        names = [row for row in names if row.id not in self._resolving]
         orphans = []
         for number, orphan in waiting.orphans:
             text = ruling_line(self.project, orphan, number)
@@ -93,33 +97,45 @@ class QueuePane(StoryPane):
             *(row for row in names if row.value.question.pending),
             *section("story.adopted", (row for row in names if not row.value.question.pending)),
             *section("story.orphans", orphans),
-            *section("story.queue_duplicates", map(self._duplicates, waiting.duplicates)),
-            *section("story.queue_references", map(self._unplaced, waiting.references)),
-            *section("story.queue_estates", map(self._estate, waiting.estates)),
+            *section("story.queue_duplicates", map(self._duplicates_row, waiting.duplicates)),
+            *section("story.queue_references", map(self._unplaced_row, waiting.references)),
+            *section("story.queue_estates", map(self._estate_row, waiting.estates)),
             *section("story.held", map(self.fact_row, waiting.held)),
-            *section("story.queue_unused", map(self._unused, waiting.unused)),
+            *section("story.queue_unused", map(self._unused_row, waiting.unused)),
         ]
 
-    def _duplicates(self, group: Duplicates) -> Row:
-        each = (line((self.when(one.chapter), MUTED), one.name, (one.desc, MUTED)) for one in group.entities)
+    def _duplicates_row(self, group: Duplicates) -> Row:
+        each = (
+            line((self.chapter_label(one.chapter), MUTED), one.name, (one.desc, MUTED))
+            for one in group.entities
+        )
         last = group.entities[-1]
         return Row(
-            group.text(), group, paragraphs(*each), last.chapter or None, quote=last.quote, id=group.key
+            group.text(),
+            group,
+            paragraphs(*each),
+            chapter=last.chapter or None,
+            quote=last.quote,
+            id=group.key,
         )
 
-    def _unplaced(self, fact: ThreadStep | Secret | Knowledge) -> Row:
+    def _unplaced_row(self, fact: ThreadStep | Secret | Knowledge) -> Row:
         why = paragraphs(fact.note, quoted(fact.quote), plain(t("story.unplaced_why"), MUTED))
         return replace(self.fact_row(fact), value=Unplaced(fact), detail=why)
 
-    def _estate(self, estate: Estate) -> Row:
+    def _estate_row(self, estate: Estate) -> Row:
         death, text = estate.death, estate.text(self.ledger)
         detail = paragraphs(text, quoted(death.quote))
-        return Row(text, estate, detail, death.chapter or None, quote=death.quote, id=estate.key)
+        return Row(text, estate, detail, chapter=death.chapter or None, quote=death.quote, id=estate.key)
 
-    def _unused(self, unused: UnusedRow) -> Row:
+    def _unused_row(self, unused: UnusedRow) -> Row:
         text = unused.row.text()
         return Row(
-            line(text, (self.when(unused.chapter), MUTED)), unused, text, unused.chapter, id=unused.key
+            line(text, (self.chapter_label(unused.chapter), MUTED)),
+            unused,
+            text,
+            chapter=unused.chapter,
+            id=unused.key,
         )
 
     def fact_in(self, row: Row) -> Fact | None:
@@ -131,13 +147,13 @@ class QueuePane(StoryPane):
     def describe(self, fact: Fact) -> str:
         return self.ledger.describe(fact, fact.chapter)
 
-    def _doubt(self, question: NameQuestion) -> Row:
+    def _name_row(self, question: NameQuestion) -> Row:
         chapter, _, item = question
         ids = dict.fromkeys(filter(None, (item.suggested, *(one.id for one in item.candidates))))
         known = {e.id: e.name for one in ids for e in self.ledger.roster.find(one, chapter)}
         return Row(
-            line(question_line(self.ledger, *question), (self.when(chapter), MUTED)),
-            UnsureName(question, list(known.items())[:9]),
+            line(question_line(self.ledger, *question), (self.chapter_label(chapter), MUTED)),
+            UnsureName(question, list(known.items())[:_MOST_CANDIDATES]),
             chapter=chapter,
             quote=item.context or item.mention,
             id=f"{chapter}{item.mention}",
@@ -153,22 +169,20 @@ class QueuePane(StoryPane):
         if (start := sentence.plain.find(item.mention)) >= 0:
             sentence = sentence.stylize("bold reverse", start, start + len(item.mention))
         listed = enumerate(row.value.candidates, 1)
-        return paragraphs(sentence, *(self._candidate(place, one, chapter) for place, (one, _) in listed))
+        return paragraphs(
+            sentence, *(self._candidate_line(place, one, chapter) for place, (one, _) in listed)
+        )
 
-    def _candidate(self, place: int, entity_id: str, chapter: int) -> Words:
-        """As the reader knew them on coming to this chapter."""
+    def _candidate_line(self, place: int, entity_id: str, chapter: int) -> Words:
+        """The candidate's state at the start of `chapter`."""
         entity = self.ledger.roster.entity(entity_id, chapter)
         seen = self.ledger.last_seen(chapter - 1, [entity_id]).get(entity_id)
         state = in_order(self.ledger.state(entity_id, chapter - 1).current)[:_STATES_SHOWN]
+        kind = term(entity.type if entity else "")
         return line(
             (str(place), HEADING),
             (entity.name if entity else entity_id, "bold"),
-            (
-                t("story.last_seen", chapter=self.when(seen))
-                if seen
-                else term(entity.type if entity else ""),
-                MUTED,
-            ),
+            (t("story.last_seen", chapter=self.chapter_label(seen)) if seen else kind, MUTED),
             *(state_line(self.ledger, fact, chapter) for fact in state),
         )
 
@@ -180,24 +194,27 @@ class QueuePane(StoryPane):
             Key(str(place), "story.candidate", "pick", writes=True, name=name, arguments=(entity_id,))
             for place, (entity_id, name) in enumerate(value.candidates, 1)
         ]
-        alias = Key("a", "story.keep_alias", "toggle_alias", False, True, "[✓]" if self.keep_alias else "[ ]")
+        checkbox = "[✓]" if self.keep_alias else "[ ]"
+        alias = Key("a", "story.keep_alias", "toggle_alias", row=False, writes=True, name=checkbox)
         return [*picks, *self._FOR_NAMES, alias, Key("s", "story.someone_else", "other", writes=True)]
 
     def toggle_alias(self) -> None:
         self.keep_alias = not self.keep_alias
         self.reload()
 
-    async def _resolve(self, row: Row, **choice: Any) -> None:
+    async def _resolve(self, row: Row, to: str = "", new: str = "", kind: str = "") -> None:
         chapter, _, item = row.value.question
         # An alias is kept only when asked for each time: most unsure mentions are words like 那人.
         alias, self.keep_alias = self.keep_alias, False
         # The row goes at once, so that a quick second key answers the next name and not this one again.
-        self._settling.add(row.id)
+        self._resolving.add(row.id)
         self.rows.show([other for other in self.rows.rows if other.id != row.id])
         try:
-            await ruling_dialogs.resolve(self.ide, chapter, item.mention, alias=alias, **choice)
+            await ruling_dialogs.resolve(
+                self.ide, chapter, item.mention, to=to, new=new, kind=kind, alias=alias
+            )
         finally:
-            self._settling.discard(row.id)
+            self._resolving.discard(row.id)
 
     async def pick(self, row: Row, entity_id: str) -> None:
         await self._resolve(row, to=entity_id)
@@ -211,15 +228,15 @@ class QueuePane(StoryPane):
 
     async def new(self, row: Row) -> None:
         item = row.value.question.item
-        fields = fact_fields.entity_fields(Entity("", item.mention))[:2]
-        if named := await self.ide.form(t("story.kind_entity"), fields):
+        name, kind, *_ = fact_fields.entity_fields(Entity("", item.mention))
+        if named := await self.ide.form(t("story.kind_entity"), [name, kind]):
             await self._resolve(row, new=named["name"], kind=named["type"])
 
     async def ignore(self, row: Row) -> None:
         await self._resolve(row)
 
     async def book_it(self, row: Row) -> None:
-        await ruling_dialogs.book(self.ide, row.value)
+        await ruling_dialogs.save_fact(self.ide, row.value)
 
     async def keep(self, row: Row) -> None:
         await ruling_dialogs.keep(self.ide, row.value)
@@ -249,13 +266,13 @@ class QueuePane(StoryPane):
             )
 
     async def settle(self, row: Row) -> None:
-        """From the chapter of the death: the thing passes to someone, or the promise lapses."""
+        """Pass a dead character's possession to an heir, or close their promise, as of the death."""
         left, at = row.value.left, row.value.death.chapter
         if isinstance(left, Thread):
             lapsed = ThreadStep(
                 left.id, left.kind, "close", left.content, note=t("story.promise_lapsed"), chapter=at
             )
-            await ruling_dialogs.book(self.ide, lapsed)
-        elif heir := await fact_forms.choose_entity(self.ide, str(row.text), None, left.value):
+            await ruling_dialogs.save_fact(self.ide, lapsed)
+        elif heir := await fact_forms.choose_entity(self.ide, str(row.text), at=None, exclude=left.value):
             passed = State(left.subject, left.field, heir.id, old=left.value, chapter=max(at, heir.chapter))
-            await ruling_dialogs.book(self.ide, passed)
+            await ruling_dialogs.save_fact(self.ide, passed)

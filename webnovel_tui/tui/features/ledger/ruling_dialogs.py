@@ -1,9 +1,10 @@
-"""The author's rulings, from the question asked to the record changed."""
+"""The dialogs for each ruling and commit action: ask the author, then change the record as a job."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.errors import UserError
@@ -18,11 +19,13 @@ from webnovel_tui.tui.shell.form import Field, Values
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 
+T = TypeVar("T")
 _SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
-_USUAL_GRACE = 3
+_DEFAULT_CHAPTERS_TO_PAY = 3
 
 
-async def apply(ide: Ide, work: Callable[[Job], object], done: str = "story.ruled", **values: object) -> Any:
+async def apply(ide: Ide, work: Callable[[Job], T], done: str = "story.ruled", **values: object) -> T:
+    """Run `work` as a job and refresh the panes. `done` is the key of the notice to show, if any."""
     try:
         result = await ide.job(t("ledger.projecting"), work)
     finally:
@@ -40,22 +43,22 @@ async def add(
 ) -> None:
     options = {kind: t(f"story.kind_{kind}") for kind in kinds}
     kind = kinds[0] if len(kinds) == 1 else await ide.choose(t("story.add_what"), options)
-    if kind and (blank := await fact_forms.blank(ide, kind, about)):
-        await complete(ide, options[kind], replace(blank, quote=quote or blank.quote))
+    if kind and (blank := await fact_forms.blank_fact(ide, kind, about)):
+        await fill_and_save(ide, options[kind], replace(blank, quote=quote or blank.quote))
 
 
-async def complete(ide: Ide, title: str, begun: Fact) -> None:
-    if fact := await fact_forms.fill(ide, title, begun):
-        await book(ide, fact)
+async def fill_and_save(ide: Ide, title: str, partial_fact: Fact) -> None:
+    if fact := await fact_forms.fill(ide, title, partial_fact):
+        await save_fact(ide, fact)
 
 
 async def end(ide: Ide, fact: State | Relation) -> None:
-    """It held until now: a wound heals, or a relationship is over. Striking would say that it never held."""
+    """Record that a fact stops being true now, as when a wound heals. `strike` says that it never was."""
     ending = replace(fact, op="remove", old="", note="", quote="", repeat=0, chapter=ide.as_of)
-    await complete(ide, t("story.end"), ending)
+    await fill_and_save(ide, t("story.end"), ending)
 
 
-async def book(ide: Ide, fact: Fact) -> None:
+async def save_fact(ide: Ide, fact: Fact) -> None:
     await apply(ide, lambda job: ruling_actions.add(ide.project, [fact], job))
 
 
@@ -70,41 +73,41 @@ async def strike(ide: Ide, fact: Fact) -> None:
         await apply(ide, lambda job: ruling_actions.strike(ide.project, fact, job))
 
 
-async def step(ide: Ide, thread: Thread, what: Step) -> None:
-    if blank := await fact_forms.blank(ide, thread.kind, None):
-        begun = ThreadStep(
-            thread.id, thread.kind, what, thread.content, quote=blank.quote, chapter=blank.chapter
+async def add_thread_step(ide: Ide, thread: Thread, step: Step) -> None:
+    if blank := await fact_forms.blank_fact(ide, thread.kind, None):
+        partial_fact = ThreadStep(
+            thread.id, thread.kind, step, thread.content, quote=blank.quote, chapter=blank.chapter
         )
-        await complete(ide, t(f"story.step_{what}"), begun)
+        await fill_and_save(ide, t(f"story.step_{step}"), partial_fact)
 
 
-async def keep(ide: Ide, kept: Ruling) -> None:
-    await apply(ide, lambda job: ruling_actions.confirm(ide.project, kept))
+async def keep(ide: Ide, ruling: Ruling) -> None:
+    await apply(ide, lambda job: ruling_actions.confirm(ide.project, ruling))
 
 
-async def take_back(ide: Ide, made: Ruling) -> None:
+async def take_back(ide: Ide, ruling: Ruling) -> None:
     if await ide.confirm(t("story.take_back_question"), t("story.take_back")):
-        await apply(ide, lambda job: ruling_actions.take_back(ide.project, made), "story.taken_back")
+        await apply(ide, lambda job: ruling_actions.take_back(ide.project, ruling), "story.taken_back")
 
 
 # Entities
 
 
 async def edit_entity(ide: Ide, entity: Entity) -> None:
-    if values := await ide.form(
-        t("story.correct"), fact_fields.entity_fields(entity), t("story.edit_entity")
-    ):
-        edits = {
-            "name": values["name"],
-            "kind": values["type"],
-            "tier": values["tier"],
-            "desc": values["note"],
-        }
-        await apply(ide, lambda job: ruling_actions.edit_entity(ide.project, entity, **edits))
+    values = await ide.form(t("story.correct"), fact_fields.entity_fields(entity), t("story.edit_entity"))
+    if not values:
+        return
+    name, kind, tier, desc = values["name"], values["type"], values["tier"], values["note"]
+    await apply(
+        ide,
+        lambda job: ruling_actions.edit_entity(
+            ide.project, entity, name=name, kind=kind, tier=tier, desc=desc
+        ),
+    )
 
 
-async def _since(ide: Ide, title: str, always: str, revealed: str) -> int | None:
-    """Whether it was always so, or is revealed only now and must stay hidden from earlier chapters."""
+async def _ask_since(ide: Ide, title: str, always: str, revealed: str) -> int | None:
+    """0 if it was always so, or the current chapter if earlier chapters must not know it."""
     chapter = ide.project.book.label(ide.as_of)
     since: int | None = await ide.choose(title, {0: t(always), ide.as_of: t(revealed, chapter=chapter)})
     return since
@@ -116,36 +119,37 @@ async def edit_aliases(ide: Ide, entity: Entity) -> None:
     if typed is None:
         return
     wanted = dict.fromkeys(filter(None, map(str.strip, typed.replace("、", "\n").splitlines())))
-    changes = {
-        name: name in wanted
-        for name in (*wanted, *entity.aliases)
-        if (name in wanted) != (name in entity.aliases)
-    }
-    since = await _since(ide, title, "story.alias_always", "story.alias_from") if changes else None
+    added = [name for name in wanted if name not in entity.aliases]
+    removed = [name for name in dict.fromkeys(entity.aliases) if name not in wanted]
+    if not (added or removed):
+        return
+    since = await _ask_since(ide, title, "story.alias_always", "story.alias_from")
+    if since is None:
+        return
 
     def work(job: Job) -> None:
-        for alias, used in changes.items():
-            ruling_actions.set_alias(ide.project, entity.id, alias, since or 0, used=used)
+        for alias in added + removed:
+            ruling_actions.set_alias(ide.project, entity.id, alias, since, used=alias in added)
 
-    if since is not None:
-        await apply(ide, work)
+    await apply(ide, work)
 
 
 async def merge(ide: Ide, gone: Entity | None = None) -> None:
     gone = gone or await fact_forms.choose_entity(ide, t("story.merge_whom"), ide.as_of)
     kept = gone and await fact_forms.choose_entity(
-        ide, t("story.really_is", name=gone.name), ide.as_of, gone.id
+        ide, t("story.really_is", name=gone.name), ide.as_of, exclude=gone.id
     )
     if gone and kept:
         title = t("story.mention_is", mention=gone.name, name=kept.name)
-        if (since := await _since(ide, title, "story.same_always", "story.same_from")) is not None:
+        if (since := await _ask_since(ide, title, "story.same_always", "story.same_from")) is not None:
             await apply(ide, lambda job: ruling_actions.merge(ide.project, gone.id, kept.id, since))
 
 
-async def resolve(ide: Ide, chapter: int, mention: str, **choice: Any) -> None:
-    commit = await apply(
-        ide, lambda job: commit_actions.resolve(ide.project, chapter, mention, job, **choice), ""
+async def resolve(ide: Ide, chapter: int, mention: str, *, to: str, new: str, kind: str, alias: bool) -> None:
+    work = partial(
+        commit_actions.resolve, ide.project, chapter, mention, to=to, new=new, kind=kind, alias=alias
     )
+    commit = await apply(ide, work, done="")
     label = ide.project.book.label(chapter)
     if commit.accepted:
         ide.notify(t("story.now_accepted", chapter=label))
@@ -170,17 +174,17 @@ async def withdraw(ide: Ide, chapter: int) -> None:
 async def undo(ide: Ide, chapter: int) -> None:
     label = ide.project.book.label(chapter)
 
-    def outcome() -> str:
+    def what_is_undone() -> str:
         commits = ide.project.commits
         if live := commits.get(chapter):
-            return (
-                "attempt" if commits.attempt(chapter) else "revision" if commits.previous(live) else "first"
-            )
+            if commits.attempt(chapter):
+                return "attempt"
+            return "revision" if commits.previous(live) else "first"
         if commits.withdrawn(chapter):
             return "withdrawal"
         raise UserError("ledger.nothing_to_undo", chapter=label)
 
-    question = t(f"story.undo_{await ide.compute(outcome)}", chapter=label)
+    question = t(f"story.undo_{await ide.compute(what_is_undone)}", chapter=label)
     if await ide.confirm(question, t("story.undo_commit"), danger=True):
         await apply(
             ide, lambda job: commit_actions.undo(ide.project, chapter, job), "story.undone", chapter=label
@@ -188,7 +192,7 @@ async def undo(ide: Ide, chapter: int) -> None:
 
 
 async def retry(ide: Ide, chapter: int, writer: str) -> None:
-    results = await apply(ide, lambda job: commit_actions.retry(ide.project, chapter, writer, job), "")
+    results = await apply(ide, lambda job: commit_actions.retry(ide.project, chapter, writer, job), done="")
     said = commit_actions.result_text(writer, results.get(writer, "skipped"))
     ide.notify(f"{t(f'ledger.writer_{writer}')} {said}")
 
@@ -206,7 +210,7 @@ async def waive(ide: Ide) -> None:
         Field("why", t("story.reason"), choices=reasons),
         Field("note", t("story.note"), placeholder=t("story.optional")),
         Field("plan", t("story.payback"), placeholder=t("story.optional")),
-        Field("due", t("story.due"), str(at + _USUAL_GRACE)),
+        Field("due", t("story.due"), str(at + _DEFAULT_CHAPTERS_TO_PAY)),
     ]
     about = t("story.waive_about", chapter=ide.project.book.label(at))
     values = await ide.form(t("story.waive"), fields, about, lambda v: fact_fields.chapter_number(v, "due"))
@@ -230,13 +234,10 @@ async def pay(ide: Ide, debt: Debt) -> None:
     at, whole = ide.as_of, f"{debt.amount:.2f}"
 
     def amount(values: Values) -> float:
-        """The rounded balance that was offered pays off the exact one."""
+        if values["amount"] == whole:  # The rounded balance that was offered pays off the exact one.
+            return debt.amount
         try:
-            return (
-                debt.amount
-                if values["amount"] == whole
-                else float(unicodedata.normalize("NFKC", values["amount"]))
-            )
+            return float(unicodedata.normalize("NFKC", values["amount"]))
         except ValueError as error:
             raise UserError("ledger.bad_amount") from error
 

@@ -1,4 +1,4 @@
-"""Everything that the author has ruled, newest first, each of which can be taken back."""
+"""The rulings pane: all the author's rulings, newest first. Each can be taken back."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, StoryPane, local_time
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, LedgerPane, local_time
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
@@ -21,7 +21,7 @@ def ruling_line(project: Project, ruling: Ruling, chapter: int) -> Words:
     ledger, at = project.ledger, max(chapter, 0)
 
     def name(fact: Fact, one: str) -> str:
-        """As it was called when the ruling was made, or both sides of a merge would read the same."""
+        """The name when the ruling was made. Otherwise both sides of a merge would show the same name."""
         return fact.names.get(one) or ledger.roster.name(one, at or None)
 
     facts = (*ruling.struck(at), *ruling.added(at))
@@ -31,13 +31,14 @@ def ruling_line(project: Project, ruling: Ruling, chapter: int) -> Words:
         words = t(
             "story.mention_is" if decision.id else "story.mention_ignored", mention=ruling.mention, name=who
         )
-    when = (
-        project.book.label(chapter) if chapter > 0 else t("story.chapter_gone" if chapter else "story.always")
-    )
+    if chapter > 0:
+        when = project.book.label(chapter)
+    else:
+        when = t("story.always" if chapter == 0 else "story.chapter_gone")
     return line((t(f"story.ruled_{ruling.action}"), ACCENT), words, (when, MUTED))
 
 
-class RulingsPane(StoryPane):
+class RulingsPane(LedgerPane):
     EMPTY = "story.no_rulings"
     TIMED = False
     KEYS: ClassVar[Sequence[Key]] = (Key("x", "story.take_back", "take_back", writes=True), ADD)
@@ -53,7 +54,9 @@ class RulingsPane(StoryPane):
             quote = facts[0].quote if facts else ""
             detail = paragraphs(text, quoted(quote), plain(local_time(ruling.made_at), MUTED))
             chapter = number if number > 0 else None
-            rows.append(Row(text, ruling, detail, chapter, quote=quote or ruling.mention, id=ruling.id))
+            rows.append(
+                Row(text, ruling, detail, chapter=chapter, quote=quote or ruling.mention, id=ruling.id)
+            )
         return rows
 
     async def take_back(self, row: Row) -> None:

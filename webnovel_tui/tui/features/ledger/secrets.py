@@ -1,9 +1,9 @@
-"""Secrets and lies, as a grid of who knows what."""
+"""The secrets pane: secrets and lies, as a grid of who knows what."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from itertools import zip_longest
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.content import Content
 
@@ -11,7 +11,7 @@ from webnovel_tui.facts.kinds import Fact, Knowledge, Secret
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row
@@ -34,7 +34,7 @@ from webnovel_tui.tui.widgets.text import (
 _LEARNS = Key("l", "story.someone_learns", "learns", writes=True)
 _DROPS = Key("d", "story.someone_drops", "drops", writes=True)
 _PUBLIC = Key("p", "story.public", "come_out", writes=True)
-# Each person's column holds one wide character of their name a line, read downwards.
+# Each person's column is one wide character across, with their name written downwards.
 _COLUMN, _NAME_LINES = 2, 3
 # The share of the pane's width that the grid may take.
 _GRID_SHARE = 0.45
@@ -50,7 +50,7 @@ def _mark(secret: KnownSecret, person: str) -> Content:
     return plain("✗", ACCENT) if person in secret.dropped_by else plain("·", MUTED)
 
 
-class SecretsPane(StoryPane):
+class SecretsPane(LedgerPane):
     EMPTY = "story.no_secrets"
     CHARTED = True
     KEYS: ClassVar[Sequence[Key]] = (OPEN, _LEARNS, _DROPS, _PUBLIC, ADD, CORRECT, STRIKE)
@@ -81,8 +81,8 @@ class SecretsPane(StoryPane):
         ]
 
     def heading(self) -> Words:
-        if self.inside:
-            return plain(f"‹ {self.inside.value.content}", HEADING)
+        if self.opened_row:
+            return plain(f"‹ {self.opened_row.value.content}", HEADING)
         names = [self.ledger.roster.name(one, self.ide.as_of)[:_NAME_LINES] for one in self._people]
         downwards = zip_longest(*names, fillvalue="")
         styled = (
@@ -105,8 +105,10 @@ class SecretsPane(StoryPane):
         def name(one: str) -> str:
             return self.ledger.roster.name(one, self.ide.as_of)
 
-        def told(one: str, fact: Fact, key: str) -> Words:
-            return line(_mark(secret, one), name(one), (t(key), MUTED), (self.when(fact.chapter), MUTED))
+        def person_line(one: str, fact: Fact, key: str) -> Words:
+            return line(
+                _mark(secret, one), name(one), (t(key), MUTED), (self.chapter_label(fact.chapter), MUTED)
+            )
 
         knows, drops = (
             ("story.knows", "story.forgot") if secret.true else ("story.believes", "story.saw_through")
@@ -116,8 +118,8 @@ class SecretsPane(StoryPane):
             line(_mark(secret, secret.told_by), name(secret.told_by), (t("story.told_it"), MUTED))
             if secret.told_by
             else "",
-            *(told(one, fact, knows) for one, fact in secret.known_by.items()),
-            *(told(one, fact, drops) for one, fact in secret.dropped_by.items()),
+            *(person_line(one, fact, knows) for one, fact in secret.known_by.items()),
+            *(person_line(one, fact, drops) for one, fact in secret.dropped_by.items()),
             plain(t("story.public") if secret.public else "", GOOD),
             plain(t("story.reader_knows" if secret.reader_knows else "story.reader_unaware"), MUTED),
             line((t("story.keywords"), MUTED), t("story.comma").join(secret.keywords))
@@ -130,25 +132,25 @@ class SecretsPane(StoryPane):
         return row.value.steps[0] if isinstance(row.value, KnownSecret) else super().fact_in(row)
 
     def offers(self, key: Key, row: Row) -> bool:
-        return not self.inside if key in (_LEARNS, _DROPS, _PUBLIC) else super().offers(key, row)
+        return not self.opened_row if key in (_LEARNS, _DROPS, _PUBLIC) else super().offers(key, row)
 
-    def add(self) -> Any:
+    def add(self) -> Awaitable[None]:
         return ruling_dialogs.add(self.ide, kinds=["secret"])
 
     async def learns(self, row: Row) -> None:
-        await self._note(row.value, t("story.someone_learns"), ended=False)
+        await self._add_knowledge(row.value, t("story.someone_learns"), ended=False)
 
     async def drops(self, row: Row) -> None:
-        await self._note(row.value, t("story.someone_drops"), ended=True)
+        await self._add_knowledge(row.value, t("story.someone_drops"), ended=True)
 
     async def come_out(self, row: Row) -> None:
-        await ruling_dialogs.book(
+        await ruling_dialogs.save_fact(
             self.ide, Secret(row.value.id, row.value.content, public=True, chapter=self.ide.as_of)
         )
 
-    async def _note(self, secret: KnownSecret, title: str, *, ended: bool) -> None:
+    async def _add_knowledge(self, secret: KnownSecret, title: str, *, ended: bool) -> None:
         at = self.ide.as_of
         if person := await fact_forms.choose_entity(self.ide, title, at):
-            await ruling_dialogs.complete(
-                self.ide, title, Knowledge(person.id, secret.id, secret.content, ended, chapter=at)
+            await ruling_dialogs.fill_and_save(
+                self.ide, title, Knowledge(person.id, secret.id, secret.content, ended=ended, chapter=at)
             )

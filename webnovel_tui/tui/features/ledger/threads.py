@@ -1,7 +1,7 @@
-"""伏笔 and promises, most urgent first; then those paid off, and the rules of the world."""
+"""The threads pane: open loops (伏笔) and promises by urgency, then those paid off, then world rules."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Sequence
+from typing import ClassVar
 
 from webnovel_tui.facts.kinds import THREAD_KINDS, Fact, ThreadStep
 from webnovel_tui.facts.threads import Thread
@@ -9,7 +9,7 @@ from webnovel_tui.facts.vocabulary import LOOP_WEIGHTS
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, StoryPane
+from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -32,7 +32,7 @@ _CLOSE = Key("p", "story.pay_off", "pay_off", writes=True)
 _ADVANCE = Key("v", "story.advance", "advance", writes=True)
 
 
-class ThreadsPane(StoryPane):
+class ThreadsPane(LedgerPane):
     EMPTY = "story.no_threads"
     KEYS: ClassVar[Sequence[Key]] = (OPEN, _CLOSE, _ADVANCE, ADD, CORRECT, STRIKE)
 
@@ -56,7 +56,7 @@ class ThreadsPane(StoryPane):
     def _row(self, thread: Thread, at: int) -> Row:
         first = thread.steps[0]
         return Row(
-            DeferredText(self._text, thread, at),
+            DeferredText(self._thread_line, thread, at),
             thread,
             chapter=first.chapter or None,
             quote=first.quote,
@@ -64,17 +64,19 @@ class ThreadsPane(StoryPane):
             words=f"{term(thread.tier)} {first.quote}",
         )
 
-    def _text(self, thread: Thread, at: int) -> Words:
+    def _thread_line(self, thread: Thread, at: int) -> Words:
         if thread.kind == "rule":
             mark = ("✗", BAD) if thread.closing else ("§", MUTED)
         elif thread.closing:
             mark = "✓", GOOD
+        elif thread.overdue(at):
+            mark = "!", BAD
         else:
-            mark = ("!", BAD) if thread.overdue(at) else ("◐" if len(thread.steps) > 1 else "○", ACCENT)
-        due = "" if thread.closing or not thread.due else self._due(thread, at)
+            mark = "◐" if len(thread.steps) > 1 else "○", ACCENT
+        due = "" if thread.closing or not thread.due else self._due_text(thread, at)
         return line(mark, (due, BAD if thread.overdue(at) else WARN), thread.content)
 
-    def _due(self, thread: Thread, at: int) -> str:
+    def _due_text(self, thread: Thread, at: int) -> str:
         left = thread.due - at
         if left < 0:
             return t("story.late_by", count=-left)
@@ -86,13 +88,15 @@ class ThreadsPane(StoryPane):
             for one in self.ledger.threads(row.value.kind, at)
             if one.steps[0].key == row.value.steps[0].key
         )
-        return [self.fact_row(step, self._step(step), dated=False) for one in same for step in one.steps]
+        return [self.fact_row(step, self._step_line(step), dated=False) for one in same for step in one.steps]
 
-    def _step(self, step: ThreadStep) -> Words:
-        return line((self.when(step.chapter), MUTED), (t(f"story.step_{step.step}"), "bold"), step.note)
+    def _step_line(self, step: ThreadStep) -> Words:
+        return line(
+            (self.chapter_label(step.chapter), MUTED), (t(f"story.step_{step.step}"), "bold"), step.note
+        )
 
     def heading(self) -> Words:
-        return plain(f"‹ {self.inside.value.content}", HEADING) if self.inside else ""
+        return plain(f"‹ {self.opened_row.value.content}", HEADING) if self.opened_row else ""
 
     def detail(self, row: Row) -> Words:
         thread, at = row.value, self.ide.as_of
@@ -100,30 +104,32 @@ class ThreadsPane(StoryPane):
             return super().detail(row)
         pressure: Words = ""
         if thread.kind != "rule" and not thread.closing:
-            due = t("story.due_by", chapter=self.when(thread.due)) if thread.due else t("story.no_due")
+            due = (
+                t("story.due_by", chapter=self.chapter_label(thread.due)) if thread.due else t("story.no_due")
+            )
             gauge = bar(thread.urgency(at) / max(LOOP_WEIGHTS.values()))
             pressure = line(
                 (t("story.urgency"), MUTED), (gauge, WARN), (f"{term(thread.tier)} · {due}", MUTED)
             )
-        steps = (paragraphs(self._step(step), quoted(step.quote)) for step in thread.steps)
+        steps = (paragraphs(self._step_line(step), quoted(step.quote)) for step in thread.steps)
         return paragraphs(plain(thread.content, "bold"), pressure, *steps)
 
     def fact_in(self, row: Row) -> Fact | None:
         return row.value.steps[0] if isinstance(row.value, Thread) else super().fact_in(row)
 
     def offers(self, key: Key, row: Row) -> bool:
-        if key in (OPEN, _CLOSE, _ADVANCE):
-            thread = row.value
-            return isinstance(thread, Thread) and (
-                key == OPEN or not (thread.closing or thread.kind == "rule")
-            )
+        thread = row.value
+        if key == OPEN:
+            return isinstance(thread, Thread)
+        if key in (_CLOSE, _ADVANCE):
+            return isinstance(thread, Thread) and not thread.closing and thread.kind != "rule"
         return super().offers(key, row)
 
-    def add(self) -> Any:
+    def add(self) -> Awaitable[None]:
         return ruling_dialogs.add(self.ide, kinds=THREAD_KINDS)
 
     async def pay_off(self, row: Row) -> None:
-        await ruling_dialogs.step(self.ide, row.value, "close")
+        await ruling_dialogs.add_thread_step(self.ide, row.value, "close")
 
     async def advance(self, row: Row) -> None:
-        await ruling_dialogs.step(self.ide, row.value, "advance")
+        await ruling_dialogs.add_thread_step(self.ide, row.value, "advance")

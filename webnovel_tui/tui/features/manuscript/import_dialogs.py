@@ -1,4 +1,4 @@
-"""Import, from choosing the manuscript to the open book. Esc goes back to the preview."""
+"""The import dialogs, from choosing the manuscript to opening the new book. Esc goes back to the preview."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -37,18 +37,13 @@ async def _choose_encoding(ide: Ide, why: str = "") -> str | None:
     return chosen
 
 
-async def _read(ide: Ide, path: Path, encoding: str | None) -> Split | None:
+async def _read_and_split(ide: Ide, path: Path, encoding: str | None) -> Split | None:
     while True:
         try:
             return await ide.job(t("import.splitting"), partial(importer.prepare, path, encoding))
-        except UserError as error:
-            if not isinstance(error, WrongEncoding):
-                raise
-            why = (
-                str(error)
-                if encoding
-                else t("import.encoding_why", name=Path(str(error.values["path"])).name)
-            )
+        except WrongEncoding as error:
+            name = Path(str(error.values["path"])).name
+            why = str(error) if encoding else t("import.encoding_why", name=name)
         if not (encoding := await _choose_encoding(ide, why)):
             return None
 
@@ -56,9 +51,8 @@ async def _read(ide: Ide, path: Path, encoding: str | None) -> Split | None:
 async def _ask_details(ide: Ide, split: Split, start: Path) -> tuple[Path, importer.Details] | None:
     chapters = split.chapters()
     rows = [Row(t("import.published_all"), len(chapters)), Row(t("import.published_none"), 0)]
-    rows += [Row(p.name, n, id=str(n), words=str(p.heading.number or "")) for n, p in enumerate(chapters, 1)][
-        ::-1
-    ]
+    for number, part in reversed(list(enumerate(chapters, 1))):
+        rows.append(Row(part.name, number, id=str(number), words=str(part.heading.number or "")))
     published = await ide.choose(t("import.published"), rows, t("import.published_why"), filterable=True)
     if published is None:
         return None
@@ -68,7 +62,9 @@ async def _ask_details(ide: Ide, split: Split, start: Path) -> tuple[Path, impor
         Field("author", t("import.field_author"), author, t("import.optional")),
         Field("genre", t("import.field_genre"), "", t("import.optional")),
         Field("protagonist", t("import.field_protagonist"), "", t("import.optional")),
-        Field("folder", t("import.field_folder"), str(_free(folder_for(start, title))), required=True),
+        Field(
+            "folder", t("import.field_folder"), str(_unused_folder(folder_for(start, title))), required=True
+        ),
     ]
     values = await ide.form(
         t("import.details"),
@@ -80,8 +76,8 @@ async def _ask_details(ide: Ide, split: Split, start: Path) -> tuple[Path, impor
     return start / typed_path(values.pop("folder")), importer.Details(**values, published_through=published)
 
 
-def _free(folder: Path) -> Path:
-    """A folder of chapters usually has the name that the book wants."""
+def _unused_folder(folder: Path) -> Path:
+    """Add a number if needed, since the manuscript's own folder often has the book's name."""
     candidate, count = folder, 1
     while occupied(candidate):
         count += 1
@@ -92,7 +88,7 @@ def _free(folder: Path) -> Path:
 async def import_book(ide: Ide) -> None:
     start = ide.project.book.root.parent if ide.has_book else Path.cwd()
     path = await ide.dialog(ManuscriptPicker(start))
-    if not path or not (split := await _read(ide, path, None)):
+    if not path or not (split := await _read_and_split(ide, path, None)):
         return
     if not split.chapters() and (change := await choose_division(ide, split, t("import.divide_why"))):
         try:
@@ -101,21 +97,21 @@ async def import_book(ide: Ide) -> None:
             ide.report(error)
     while answer := await ide.dialog(SplitPreview(ide, split)):
         if answer == "encoding":
-            encoding = await _choose_encoding(ide)
-            split = (await _read(ide, path, encoding) if encoding else None) or split
-        elif (chosen := await _ask_details(ide, split, start)) and await _make(ide, split, *chosen):
+            if encoding := await _choose_encoding(ide):
+                split = await _read_and_split(ide, path, encoding) or split
+        elif (chosen := await _ask_details(ide, split, start)) and await _make_book(ide, split, *chosen):
             return
 
 
-async def _make(ide: Ide, split: Split, folder: Path, details: importer.Details) -> bool:
+async def _make_book(ide: Ide, split: Split, folder: Path, details: importer.Details) -> bool:
     try:
-        shelf = await ide.job(t("import.writing"), partial(importer.make_book, split, folder, details))
+        imported = await ide.job(t("import.writing"), partial(importer.make_book, split, folder, details))
     except UserError as error:  # The author's corrections are still in the preview.
         ide.report(error)
         return False
     await ide.open_book(folder)
     if ide.has_book and ide.project.book.root == folder.resolve():
-        opened = t("import.opened", chapters=len(shelf.chapters), key=ide.key("new_chapter"))
+        opened = t("import.opened", chapters=len(imported.chapters), key=ide.key("new_chapter"))
         offer = f"{opened}\n\n{t('import.offer_names')}"
         ways = {
             "find_names": t("import.offer_yes"),

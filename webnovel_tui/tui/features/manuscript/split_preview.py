@@ -1,4 +1,4 @@
-"""How a manuscript will be divided, and the author's corrections to it. Nothing is written here."""
+"""The import preview: how a manuscript is split into chapters, and corrections to that. It writes nothing."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +20,7 @@ from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, lines, plain
 
 Change = Callable[[], object]
-_OPENING, _CLOSING = 160, 80
+_EXCERPT_START, _EXCERPT_END = 160, 80
 _KINDS = ("chapter", "volume", "setting", "front", "aside")
 
 
@@ -36,9 +36,11 @@ async def choose_division(ide: Ide, split: Split, why: str = "") -> Change | Non
 
 def _row(part: Part, problems: list[Problem]) -> Row:
     kind = part.heading.kind
-    name = (part.heading.text, WARN if problems else HEADING if kind == "volume" else "")
+    style = HEADING if kind == "volume" else ""
+    name = (part.heading.text, WARN if problems else style)
     tag = "" if kind in ("chapter", "volume") else f"〔{t(f'import.kind_{kind}')}〕"
-    size = f"{part.characters or '' if kind == 'volume' else part.characters:>6}"
+    characters = "" if kind == "volume" and not part.characters else part.characters
+    size = f"{characters:>6}"
     text = line(("!" if problems else " ", WARN), (size, MUTED), (tag, MUTED), name)
     return Row(text, part, lines(plain(problem.message, WARN) for problem in problems), id=str(part.line))
 
@@ -46,8 +48,8 @@ def _row(part: Part, problems: list[Problem]) -> Row:
 def _excerpt(part: Part) -> Content:
     """Both ends, since a wrong cut shows at one of them."""
     body = part.body
-    if len(body) > _OPENING + _CLOSING:
-        body = f"{body[:_OPENING]}\n……\n{body[-_CLOSING:]}"
+    if len(body) > _EXCERPT_START + _EXCERPT_END:
+        body = f"{body[:_EXCERPT_START]}\n……\n{body[-_EXCERPT_END:]}"
     return lines([plain(part.name, HEADING), *filter(None, body.split("\n"))])
 
 
@@ -87,10 +89,14 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
     def apply(self, change: Change) -> None:
         def changed() -> tuple[list[Row], list[Problem], str]:
             change()
-            problems, at = self.split.problems(), defaultdict(list)
+            problems, by_line = self.split.problems(), defaultdict(list)
             for problem in problems:
-                at[problem.line].append(problem)
-            return [_row(part, at[part.line]) for part in self.split.parts()], problems, self.split.summary()
+                by_line[problem.line].append(problem)
+            return (
+                [_row(part, by_line[part.line]) for part in self.split.parts()],
+                problems,
+                self.split.summary(),
+            )
 
         async def show() -> None:
             rows, self.problems, summary = await self.ide.compute(changed)
@@ -113,7 +119,7 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
             self.ide.spawn(partial(self.divide, t("import.divide_why")), self)
 
     def back_out(self) -> None:
-        """Esc has just closed the menu of corrections, so one too many is easily pressed."""
+        """Confirm before discarding corrections: Esc also closes their menu, and is easily pressed twice."""
 
         async def ask() -> None:
             if await self.ide.confirm(
@@ -150,7 +156,8 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
             "rename": True,
             "mark": True,
             "copies": "copy" in kinds,
-            "unsort" if self.split.in_order else "sort": "order" in kinds or self.split.in_order,
+            "sort": "order" in kinds and not self.split.in_order,
+            "unsort": self.split.in_order,
             "divide": True,
             "encoding": True,
         }
@@ -160,10 +167,10 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
             self.answer("encoding")
         elif chosen == "divide":
             await self.divide()
-        elif chosen and (change := await self._change(chosen, part)):
+        elif chosen and (change := await self._ask_for_change(chosen, part)):
             self.apply(change)
 
-    async def _change(self, name: str, part: Part) -> Change | None:
+    async def _ask_for_change(self, name: str, part: Part) -> Change | None:
         ide, split = self.ide, self.split
         if name == "cut":
             written = ((index, split.source.lines[index].strip()) for index in range(part.line + 1, part.end))

@@ -1,4 +1,4 @@
-"""What the book's model calls came to, by chapter, step, model or day."""
+"""The costs pane: what the book's model calls cost, by chapter, step, model or day."""
 
 from collections.abc import Sequence
 
@@ -40,16 +40,15 @@ class CostsPane(ListPane):
         return line(
             t("llm.whole_book", total=total),
             (t("llm.book_cap_is", cap=cap) if cap else "", MUTED),
-            (t("llm.enter_price") * bool(total.unpriced), WARN),
+            (t("llm.enter_price") if total.unpriced else "", WARN),
             (t(f"llm.by_{self.by}"), MUTED),
             gap=" · ",
         )
 
     def detail(self, row: Row) -> Words:
         settings, by = Settings.load(), "model" if self.by == "step" else "step"
-        return lines(
-            self._summary(settings, by, *group) for group in costs.grouped(row.value[::-1], by).items()
-        )
+        groups = costs.grouped(row.value[::-1], by)
+        return lines(self._summary(settings, by, key, group) for key, group in groups.items())
 
     async def choose(self, row: Row) -> None:
         await prompts.browse(self.ide, row.value)

@@ -1,4 +1,4 @@
-"""Measuring the chosen models on the demo book, before trusting them with one's own."""
+"""Evaluating the configured models on the demo book."""
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

@@ -1,4 +1,4 @@
-"""The copy-and-paste provider: the author carries the prompt to a web chat, and its reply back."""
+"""The dialog of the copy-and-paste provider: copy the prompt to a web chat, and paste its reply back."""
 
 from collections.abc import Iterable, Sequence
 

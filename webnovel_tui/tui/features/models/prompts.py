@@ -1,4 +1,4 @@
-"""Reading what was sent and what came back, and making a template one's own."""
+"""Viewing past prompts and replies, and overriding a prompt template for this book."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,20 +19,22 @@ from webnovel_tui.tui.widgets.text import ACCENT, HEADING, MUTED, line, lines, p
 async def browse(ide: Ide, charges: Sequence[Charge] | None = None) -> None:
     """`charges` come newest first. By default they are all the book's."""
     book, root = ide.project.book, ide.project.book.root
-    rows = await ide.compute(lambda: _calls(book, costs.placed(book)[::-1] if charges is None else charges))
+    rows = await ide.compute(
+        lambda: _call_rows(book, costs.placed(book)[::-1] if charges is None else charges)
+    )
     if not rows:
         raise UserError("llm.no_prompts")
     at = None
     while at := await ide.choose(t("llm.prompts"), rows, at=at, filterable=True):
         path = (root / at).resolve()
-        # The ledger came with the book, and may name any path at all.
+        # The cost log comes with the book, so its paths cannot be trusted.
         if not path.is_relative_to(root.resolve()) or not path.is_file():
             ide.notify(t("llm.journal_gone"), "warning")
-        elif await _read(ide, path):
+        elif await _view_call(ide, path):
             return
 
 
-def _calls(book: Book, charges: Sequence[Charge]) -> list[Row]:
+def _call_rows(book: Book, charges: Sequence[Charge]) -> list[Row]:
     settings, rows = Settings.load(), []
     for journal, group in costs.grouped(charges, "journal").items():
         last, total = group[0], costs.total(settings, group)
@@ -45,20 +47,15 @@ def _calls(book: Book, charges: Sequence[Charge]) -> list[Row]:
             cached=cached,
             written=total.reply_tokens,
         )
-        detail += t("llm.guessed") * any(charge.guessed for charge in group)
+        if any(charge.guessed for charge in group):
+            detail += t("llm.guessed")
         if journal:
-            rows.append(
-                Row(
-                    line((f"{last.time:%m-%d %H:%M}", MUTED), pad(what, 22), total.price),
-                    journal,
-                    detail,
-                    id=journal,
-                )
-            )
+            text = line((f"{last.time:%m-%d %H:%M}", MUTED), pad(what, 22), total.price)
+            rows.append(Row(text, journal, detail, id=journal))
     return rows
 
 
-async def _read(ide: Ide, path: Path) -> bool:
+async def _view_call(ide: Ide, path: Path) -> bool:
     """True if the author went on to the template."""
     text, name = files.read_text(path), path.stem.rpartition("-")[0]
     keys = {"c": t("llm.copy")}
@@ -69,7 +66,7 @@ async def _read(ide: Ide, path: Path) -> bool:
     if key == "c":
         clipboard.copy(ide.app, text)
         ide.notify(t("llm.copied"))
-    return key == "t" and await _own(ide, name)
+    return key == "t" and await _edit_template(ide, name)
 
 
 def _label(name: str) -> str:
@@ -82,13 +79,17 @@ async def choose_template(ide: Ide) -> None:
     for name in sorted(templates.names(), key=lambda name: name.startswith("_")):
         own = templates.source(root, name).parent != templates.BUILT_IN
         rows.append(
-            Row(line(pad(_label(name), 22), (f"{name}.md", MUTED), (t("llm.yours") * own, ACCENT)), name)
+            Row(
+                line(pad(_label(name), 22), (f"{name}.md", MUTED), (t("llm.yours") if own else "", ACCENT)),
+                name,
+            )
         )
     if name := await ide.choose(t("llm.templates"), rows, t("llm.templates_about"), filterable=True):
-        await _own(ide, name)
+        await _edit_template(ide, name)
 
 
-async def _own(ide: Ide, name: str) -> bool:
+async def _edit_template(ide: Ide, name: str) -> bool:
+    """Open the book's copy of a template, making it if needed, or reset it. False if the author backs out."""
     root = ide.project.book.root
     path = root / templates.BOOK_FOLDER / f"{name}.md"
     if path.exists():

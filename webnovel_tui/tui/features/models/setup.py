@@ -1,4 +1,4 @@
-"""Choosing providers, keys, roles, prices and caps."""
+"""The model set-up dialogs: providers, keys, roles, prices and caps."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
@@ -33,7 +33,7 @@ from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line, pad
 
 T = TypeVar("T")
-Step = Callable[[], Awaitable[object]]
+MenuAction = Callable[[], Awaitable[object]]
 _OWN_ADDRESS = ("compatible", "ollama")
 
 
@@ -42,54 +42,50 @@ async def set_up(ide: Ide) -> None:
         return
     at = ""
     while True:
-        steps = await ide.compute(partial(_menu, ide))
-        rows = [row for row, _ in steps.values()]
+        entries = await ide.compute(partial(_menu, ide))
+        rows = [row for row, _ in entries.values()]
         note = t("llm.overridden", model=overrides()["model"]) if "model" in overrides() else ""
         at = await ide.choose(t("llm.setup"), rows, note, at, filterable=False)
         if not at:
             return
-        await steps[at][1]()
+        _, action = entries[at]
+        await action()
         ide.changed()
 
 
-def _menu(ide: Ide) -> dict[str, tuple[Row, Step]]:
-    settings, steps = Settings.load(), {}
+def _menu(ide: Ide) -> dict[str, tuple[Row, MenuAction]]:
+    settings, entries = Settings.load(), {}
 
-    def offer(key: str, step: Step, label: str, value: str = "", detail: str = "") -> None:
-        steps[key] = (Row(line(pad(label, 16), (value, MUTED), gap="  "), key, detail, id=key), step)
+    def offer(key: str, action: MenuAction, label: str, value: str = "", detail: str = "") -> None:
+        entries[key] = (Row(line(pad(label, 16), (value, MUTED), gap="  "), key, detail, id=key), action)
 
     for name, connection in settings.models.items():
-        detail = "  ".join(
-            filter(
-                None, (connection.address, configure.price_label(settings, connection.model, connection.host))
-            )
-        )
+        price = configure.price_label(settings, connection.model, connection.host)
+        detail = "  ".join(filter(None, (connection.address, price)))
         offer(
-            f"model {name}", partial(manage, ide, name), _name(name), configure.key_label(connection), detail
+            f"model {name}",
+            partial(manage, ide, name),
+            _display_name(name),
+            configure.key_label(connection),
+            detail,
         )
     offer("add", partial(add, ide), t("llm.add"), detail=t("llm.kept_at", path=userconfig.path(TOPIC)))
-    for role in (DEFAULT, *settings.role_names) if len(settings.models) > 1 else ():
-        own = settings.roles.get(role, Role())
-        first = own.model or (settings.default_name if role == DEFAULT else "")
-        chosen = (_name(first) or t("llm.as_default"), _name(own.fallback))
-        label = t("llm.role_row", role=role_label(role))
-        offer(
-            f"role {role}",
-            partial(assign, ide, role),
-            label,
-            " → ".join(filter(None, chosen)),
-            t("llm.roles_about"),
-        )
     if len(settings.models) > 1:
-        offer("new role", partial(assign, ide, ""), t("llm.new_role"), detail=t("llm.new_role_about"))
+        for role in (DEFAULT, *settings.role_names):
+            own = settings.roles.get(role, Role())
+            first = own.model or (settings.default_name if role == DEFAULT else "")
+            chosen = (_display_name(first) or t("llm.as_default"), _display_name(own.fallback))
+            label, value = t("llm.role_row", role=role_label(role)), " → ".join(filter(None, chosen))
+            offer(f"role {role}", partial(assign_role, ide, role), label, value, t("llm.roles_about"))
+        offer("new role", partial(assign_role, ide, ""), t("llm.new_role"), detail=t("llm.new_role_about"))
     off = [role_label(role) for role in settings.role_names if settings.thinking(role) == "off"]
     summary = f"{t('llm.thinking_off')}: {t('story.comma').join(off)}" if off else ""
     offer("thinking", partial(set_thinking, ide), t("llm.thinking_title"), summary, t("llm.thinking_about"))
     offer("caps", partial(set_caps, ide), t("llm.caps"), settings.run_cap, t("llm.caps_about"))
-    return steps
+    return entries
 
 
-def _name(name: str) -> str:
+def _display_name(name: str) -> str:
     return t("llm.provider_paste") if name == PASTE else name
 
 
@@ -112,23 +108,22 @@ def _about(provider: Provider) -> str:
 
 
 async def _choose_model(ide: Ide, connection: Connection, prefix: str) -> str | None:
-    """Empty if the author would rather type its name."""
+    """Empty if the name must be typed, and None if the author backs out."""
 
     def rows(job: Job) -> tuple[list[Row], str]:
         settings, offer = Settings.load(), model_list.offered(connection)
         labels = {
             name: configure.price_label(settings, prefix + name, connection.host) for name in offer.models
         }
-        return [
-            Row(line(pad(name, 28), (price, MUTED)), name) for name, price in labels.items()
-        ], offer.trouble
+        found = [Row(line(pad(name, 28), (price, MUTED)), name) for name, price in labels.items()]
+        return found, offer.trouble
 
-    found, trouble = await ide.dialog(TestingDialog(ide, t("llm.asking_for_models"), connection, rows)) or (
-        [],
-        None,
-    )
+    answer = await ide.dialog(ConnectionWaitDialog(ide, t("llm.asking_for_models"), connection, rows))
+    if answer is None:
+        return None
+    found, trouble = answer
     if not found:
-        return None if trouble is None else ""
+        return ""
     choices = [found[0], Row(t("llm.other_model"), ""), *found[1:]]
     about = trouble or t("llm.choose_model_about")
     chosen: str | None = await ide.choose(t("llm.choose_model"), choices, about, filterable=True)
@@ -136,16 +131,16 @@ async def _choose_model(ide: Ide, connection: Connection, prefix: str) -> str | 
 
 
 async def _connect(ide: Ide, provider: Provider | None, values: Values, name: str = "") -> bool:
-    """Ask, save and test, until it works or the author lets it be."""
+    """Ask for, save and test a connection until it works or the author cancels. True if one is saved."""
     prefix = f"{provider.prefix}/" if provider else ""
     own_address = provider is not None and provider.id in _OWN_ADDRESS
 
     def connection(given: Values) -> Connection:
+        typed = given["model"]
         # OpenRouter's own names begin with a vendor, and a relay's may too.
-        typed = (
-            given["model"] if own_address or prefix == "openrouter/" else given["model"].removeprefix(prefix)
-        )
-        return Connection(model=prefix + typed or "?", api_base=given["api_base"], api_key=given["api_key"])
+        if not own_address and prefix != "openrouter/":
+            typed = typed.removeprefix(prefix)
+        return Connection(model=(prefix + typed) or "?", api_base=given["api_base"], api_key=given["api_key"])
 
     transport.prepare()
     message, must_name = _about(provider) if provider else "", provider is None
@@ -157,7 +152,7 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
                 "api_base",
                 t("llm.address"),
                 values["api_base"],
-                t("llm.address_hint") * (not own_address),
+                "" if own_address else t("llm.address_hint"),
                 required=own_address,
             ),
         ]
@@ -177,8 +172,8 @@ async def _connect(ide: Ide, provider: Provider | None, values: Values, name: st
             return True
 
 
-class TestingDialog(Dialog[T]):
-    """Up for as long as the work takes, or the next dialog would open under the author's typing."""
+class ConnectionWaitDialog(Dialog[T]):
+    """Open while a request runs. Without it the author could be typing when the next dialog opens."""
 
     def __init__(self, ide: Ide, title: str, connection: Connection, work: Callable[[Job], T]) -> None:
         super().__init__(title)
@@ -188,9 +183,9 @@ class TestingDialog(Dialog[T]):
         yield Static(line(self.connection.label.rstrip("/"), (self.connection.address, MUTED)))
 
     def on_mount(self) -> None:
-        self.ide.spawn(self._try, self)
+        self.ide.spawn(self._run_job, self)
 
-    async def _try(self) -> None:
+    async def _run_job(self) -> None:
         try:
             self.answer(await self.ide.job(self.heading, self.work))
         except UserError:
@@ -199,10 +194,10 @@ class TestingDialog(Dialog[T]):
 
 
 async def _test(ide: Ide, name: str) -> str:
-    """What went wrong, or nothing."""
+    """Test a connection, and return the error message if it fails."""
     connection = Settings.load().models[name]
     trial = await ide.dialog(
-        TestingDialog(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
+        ConnectionWaitDialog(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
     )
     if trial and trial.ok:
         ide.notify(str(trial))
@@ -212,40 +207,37 @@ async def _test(ide: Ide, name: str) -> str:
 async def manage(ide: Ide, name: str) -> None:
     connection = Settings.load().models[name]
     offered = ("default", "remove") if connection.pasted else ("test", "change", "price", "default", "remove")
-    wanted = await ide.choose(_name(name), {each: t(f"llm.manage_{each}") for each in offered})
+    wanted = await ide.choose(_display_name(name), {each: t(f"llm.manage_{each}") for each in offered})
     if wanted == "test" and (error := await _test(ide, name)):
         await ide.view(name, error)
     elif wanted == "change":
         provider = provider_of(connection.model, connection.api_base)
         model = connection.model.removeprefix(f"{provider.prefix}/" if provider else "")
-        await _connect(
-            ide,
-            provider,
-            {"model": model, "api_base": connection.api_base, "api_key": connection.api_key},
-            name,
-        )
+        values = {"model": model, "api_base": connection.api_base, "api_key": connection.api_key}
+        await _connect(ide, provider, values, name)
     elif wanted == "price":
         await set_price(ide, connection.model)
     elif wanted == "default":
         configure.change(roles={DEFAULT: {"model": name}})
-    elif wanted == "remove" and await ide.confirm(t("llm.remove_question", name=_name(name)), danger=True):
+    elif wanted == "remove" and await ide.confirm(
+        t("llm.remove_question", name=_display_name(name)), danger=True
+    ):
         configure.remove(name)
 
 
-async def assign(ide: Ide, role: str) -> None:
+async def assign_role(ide: Ide, role: str) -> None:
     settings = Settings.load()
-    own, names = settings.roles.get(role, Role()), {name: _name(name) for name in settings.models}
-    inherit = {"": t("llm.as_default")}
+    own, names = settings.roles.get(role, Role()), {name: _display_name(name) for name in settings.models}
+    if role == DEFAULT:
+        models, fallbacks = names, {"": t("llm.no_fallback")} | names
+    else:
+        models = fallbacks = {"": t("llm.as_default")} | names
     fields = [
-        *([] if role else [Field("role", t("llm.role"), required=True)]),
-        Field("model", t("llm.model"), own.model, choices=names if role == DEFAULT else inherit | names),
-        Field(
-            "fallback",
-            t("llm.fallback"),
-            own.fallback,
-            choices=({"": t("llm.no_fallback")} if role == DEFAULT else inherit) | names,
-        ),
+        Field("model", t("llm.model"), own.model, choices=models),
+        Field("fallback", t("llm.fallback"), own.fallback, choices=fallbacks),
     ]
+    if not role:
+        fields.insert(0, Field("role", t("llm.role"), required=True))
     if values := await ide.form(role_label(role) or t("llm.new_role"), fields, t("llm.roles_about")):
         configure.assign(role or values["role"], values["model"], values["fallback"])
 
@@ -261,7 +253,7 @@ async def set_thinking(ide: Ide) -> None:
         configure.set_thinking(values)
 
 
-def _currency(value: str) -> Field:
+def _currency_field(value: str) -> Field:
     return Field(
         "currency", t("llm.currency"), value, choices={"CNY": t("llm.yuan"), "USD": t("llm.dollars")}
     )
@@ -275,13 +267,13 @@ async def set_price(ide: Ide, model: str) -> None:
         Field(name, t(f"llm.price_{name}"), known.get(name, "")) for name in ("input", "output", "cached")
     ]
     about = t("llm.price_about", price=configure.price_label(settings, model))
-    currency = _currency(own.currency if own else settings.currency)
+    currency = _currency_field(own.currency if own else settings.currency)
     if values := await ide.form(model, [*fields, currency], about, configure.parse_price):
         configure.set_price(model, configure.parse_price(values))
         ide.changed()
 
 
-def _caps(values: Values) -> dict[str, Cap | None]:
+def _parse_caps(values: Values) -> dict[str, Cap | None]:
     if not written_number(values["rate"]):
         raise UserError("llm.bad_rate")
     return {name: Cap.parse(values[name]) if values.get(name) else None for name in ("run", "book")}
@@ -289,14 +281,15 @@ def _caps(values: Values) -> dict[str, Cap | None]:
 
 async def set_caps(ide: Ide) -> None:
     settings, root = Settings.load(), ide.project.book.root if writable(ide) else None
-    fields = [
-        Field("run", t("llm.cap_run"), settings.run_cap, t("llm.cap_hint")),
-        *([Field("book", t("llm.cap_book"), costs.book_cap_text(root), t("llm.cap_hint"))] if root else []),
-        _currency(settings.currency),
+    fields = [Field("run", t("llm.cap_run"), settings.run_cap, t("llm.cap_hint"))]
+    if root:
+        fields.append(Field("book", t("llm.cap_book"), costs.book_cap_text(root), t("llm.cap_hint")))
+    fields += [
+        _currency_field(settings.currency),
         Field("rate", t("llm.rate"), f"{settings.yuan_per_dollar:g}"),
     ]
-    if values := await ide.form(t("llm.caps"), fields, t("llm.caps_about"), _caps):
-        caps = _caps(values)
+    if values := await ide.form(t("llm.caps"), fields, t("llm.caps_about"), _parse_caps):
+        caps = _parse_caps(values)
         run_cap = str(caps["run"]) if caps["run"] else None
         configure.change(
             run_cap=run_cap, currency=values["currency"], yuan_per_dollar=written_number(values["rate"])

@@ -1,4 +1,4 @@
-"""Several takes on one passage, side by side. The first can be taken while the next is still arriving."""
+"""Small edits: several takes on one passage, side by side. One can be used while the next still streams."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from webnovel_tui.errors import Cancelled, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway, Prose
+from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.text.prose import count
 from webnovel_tui.tui.editor.diffview import DiffView
 from webnovel_tui.tui.features.models import setup
@@ -22,7 +23,7 @@ from webnovel_tui.tui.widgets.text import BAD, MUTED, plain
 from webnovel_tui.workflows.write import small_edits
 from webnovel_tui.workflows.write.small_edits import Kind, SmallEdit
 
-_COLUMN = 36
+_MIN_COLUMN_WIDTH = 36
 
 
 class TakeColumn(Vertical):
@@ -39,7 +40,7 @@ class TakeColumn(Vertical):
         self.arriving.scroll_end(animate=False)
 
     def finish(self, old: str, new: Prose) -> None:
-        """Text that was cut off starts out left, so that Enter alone cannot take it for whole."""
+        """A cut-off take's changes start as rejected, so that Enter alone cannot accept it."""
         view = DiffView(old, new.text, accept=lambda hunk: new.finished)
         growth = t("llm.growth", count=count(new.text) - count(old))
         self.border_subtitle = plain(growth if new.finished else t("llm.take_unfinished"))
@@ -56,7 +57,8 @@ class TakesScreen(Dialog[str]):
     TakesScreen #takes { height: 1fr; }
     TakesScreen TakeColumn { border: round $border-blurred; background: $background; }
     TakesScreen TakeColumn { border-title-color: $text; border-subtitle-color: $text-muted; }
-    TakesScreen TakeColumn.written > VerticalScroll, TakesScreen.plain TakeColumn > DiffView { display: none; }
+    TakesScreen TakeColumn.written > VerticalScroll,
+    TakesScreen.plain TakeColumn > DiffView { display: none; }
     TakesScreen.plain TakeColumn.written > VerticalScroll { display: block; }
     TakesScreen TakeColumn.current { border: heavy $primary; }
     """
@@ -67,7 +69,7 @@ class TakesScreen(Dialog[str]):
         super().__init__(t(f"llm.action_{edit.kind}"), "full")
         self.ide, self.edit, self.gateway = ide, edit, gateway
         # Every pasted take is another trip to the browser.
-        wanted = 1 if gateway.model("writer") == "paste" else gateway.settings.takes
+        wanted = 1 if gateway.model("writer") == PASTE else gateway.settings.takes
         self.takes = [TakeColumn(number) for number in range(wanted)]
         self.current = 0
         self.written = 0
@@ -80,20 +82,20 @@ class TakesScreen(Dialog[str]):
     def keys(self) -> Sequence[DialogKey]:
         return [
             ("enter", t("llm.use_take"), self.use),
-            ("space", t("editor.diff_switch"), self.switch),
-            ("tab", t("llm.next_take"), partial(self.turn, 1)),
-            ("ctrl+r", t("llm.plain_text"), self.read_plainly),
+            ("space", t("editor.diff_switch"), self.toggle_hunk),
+            ("tab", t("llm.next_take"), lambda: self.show_take(self.current + 1)),
+            ("ctrl+r", t("llm.plain_text"), self.toggle_plain_text),
             ("ctrl+n", t("llm.another_take"), self.another),
         ]
 
     def on_mount(self) -> None:
-        self.ide.spawn(self._write, self)
+        self.ide.spawn(self._write_takes, self)
 
-    async def _write(self) -> None:
+    async def _write_takes(self) -> None:
         while self.written < len(self.takes):
             take = self.takes[self.written]
             try:
-                new = await self.ide.job(self.heading, partial(self._ask, take.number), take.stream)
+                new = await self.ide.job(self.heading, partial(self._request_take, take.number), take.stream)
             except UserError as error:
                 self._failed(error)
                 return
@@ -102,14 +104,14 @@ class TakesScreen(Dialog[str]):
                     self.cost.update(plain(t("llm.spent_now", cost=self.gateway.spent), MUTED))
             take.finish(self.edit.text, new)
             self.written += 1
-            self.turn(0)
+            self.show_take(self.current)
 
-    def _ask(self, number: int, job: Job) -> Prose:
+    def _request_take(self, number: int, job: Job) -> Prose:
         self.gateway.job = job
         return small_edits.take(self.ide.project, self.edit, self.gateway, number)
 
     def _failed(self, error: UserError) -> None:
-        """The takes that were waiting behind it would fail the same way."""
+        """Mark the waiting takes as failed too, since they would fail the same way."""
         if isinstance(error, Cancelled) and not self.written:
             self.answer(None)
         for take in self.takes[self.written :]:
@@ -125,12 +127,13 @@ class TakesScreen(Dialog[str]):
         else:
             self.ide.notify(t("llm.take_arriving"))  # Each press would cost a call.
             return
-        self.turn(self.written - self.current)
-        self.ide.spawn(self._write, self)
+        self.show_take(self.written)
+        self.ide.spawn(self._write_takes, self)
 
-    def turn(self, by: int) -> None:
-        self.current = (self.current + by) % len(self.takes)
-        room = max(1, (self.size.width - 4) // _COLUMN)
+    def show_take(self, number: int) -> None:
+        """Focus a take, and show as many columns as fit with it. `number` wraps around."""
+        self.current = number % len(self.takes)
+        room = max(1, (self.size.width - 4) // _MIN_COLUMN_WIDTH)
         first = max(0, self.current - room + 1)
         for take in self.takes:
             take.display = first <= take.number < first + room
@@ -138,14 +141,14 @@ class TakesScreen(Dialog[str]):
         take = self.takes[self.current]
         self.set_focus(take.arriving if self.has_class("plain") else take.view)
 
-    def read_plainly(self) -> None:
-        """A thorough rewrite is easier to judge without the marks."""
+    def toggle_plain_text(self) -> None:
+        """A thorough rewrite is easier to read without the diff marks."""
         self.toggle_class("plain")
-        self.turn(0)
+        self.show_take(self.current)
 
-    def switch(self) -> None:
+    def toggle_hunk(self) -> None:
         if self.has_class("plain"):
-            self.read_plainly()
+            self.toggle_plain_text()
         elif view := self.takes[self.current].view:
             view.action_select()
 
@@ -156,15 +159,15 @@ class TakesScreen(Dialog[str]):
     def on_key(self, event: events.Key) -> None:
         if by := {"left": -1, "shift+tab": -1, "right": 1}.get(event.key):
             event.stop()
-            self.turn(by)
+            self.show_take(self.current + by)
 
     def on_resize(self) -> None:
-        self.turn(0)
+        self.show_take(self.current)
 
     def on_descendant_focus(self) -> None:
         for take in self.takes:
             if self.focused in take.children and take.number != self.current:
-                self.turn(take.number - self.current)
+                self.show_take(take.number)
 
 
 async def edit(ide: Ide, kind: Kind) -> None:

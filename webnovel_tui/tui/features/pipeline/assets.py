@@ -1,4 +1,4 @@
-"""The long-lived assets, edited in forms and never as JSON."""
+"""Forms for editing the pipeline's long-lived assets, so that the author never edits their JSON."""
 
 from functools import partial
 
@@ -13,10 +13,10 @@ from webnovel_tui.workflows.pipeline import asset_forms
 from webnovel_tui.workflows.pipeline.asset_forms import FIELDS, AssetEntry
 
 _CHOICES = {"enabled": ("True", "False"), "status": STATUSES}
-_TALL = ("rules", "text")
+_MULTILINE = ("rules", "text")
 
 
-def _words(entry: AssetEntry) -> Words:
+def _entry_line(entry: AssetEntry) -> Words:
     first, *rest = (
         t(f"pipeline.choice_{value}") if name in _CHOICES else shorten(value, 200)
         for name, value in entry.values.items()
@@ -29,15 +29,15 @@ def _field(entry: AssetEntry, name: str) -> Field:
         name,
         t(f"pipeline.asset_{name}"),
         entry.values.get(name, ""),
-        t("pipeline.scope_example") * (name == "scope"),
-        {value: t(f"pipeline.choice_{value}") for value in _CHOICES.get(name, ())},
-        lines=4 if name in _TALL else 1,
+        placeholder=t("pipeline.scope_example") if name == "scope" else "",
+        choices={value: t(f"pipeline.choice_{value}") for value in _CHOICES.get(name, ())},
+        lines=4 if name in _MULTILINE else 1,
         required=name in (FIELDS[entry.shelf][0], "end", "owner"),
     )
 
 
 async def browse(ide: Ide) -> None:
-    project, shelf = ide.project, None
+    project, kind = ide.project, None
     while True:
         found = await ide.compute(partial(asset_forms.entries, project))
         rows = [
@@ -46,32 +46,32 @@ async def browse(ide: Ide) -> None:
             )
             for name, items in found.items()
         ]
-        if not (shelf := await ide.choose(t("pipeline.assets"), rows, at=shelf)):
+        if not (kind := await ide.choose(t("pipeline.assets"), rows, at=kind)):
             return
-        while await _open(ide, shelf):
+        while await _browse_kind(ide, kind):
             ide.changed()
 
 
-async def _open(ide: Ide, shelf: str) -> bool:
-    """False once the author leaves the shelf."""
-    project, title = ide.project, t(f"pipeline.shelf_{shelf}")
-    listed = (await ide.compute(partial(asset_forms.entries, project)))[shelf]
+async def _browse_kind(ide: Ide, kind: str) -> bool:
+    """Add, edit or remove one asset of this kind. False once the author leaves the list."""
+    project, title = ide.project, t(f"pipeline.shelf_{kind}")
+    listed = (await ide.compute(partial(asset_forms.entries, project)))[kind]
     rows = [
-        Row(plain(t("pipeline.add"), ACCENT), AssetEntry(shelf)),
-        *(Row(_words(one), one) for one in listed),
+        Row(plain(t("pipeline.add"), ACCENT), AssetEntry(kind)),
+        *(Row(_entry_line(one), one) for one in listed),
     ]
-    entry: AssetEntry | None = await ide.choose(title, rows, t(f"pipeline.about_{shelf}"), filterable=True)
+    entry: AssetEntry | None = await ide.choose(title, rows, t(f"pipeline.about_{kind}"), filterable=True)
     if entry is None:
         return False
     project.book.require_writable()
     what: str | None = "edit"
     if entry.item is not None:
         choices = {"edit": t("pipeline.edit"), "remove": t("pipeline.remove")}
-        what = await ide.choose(title, choices, _words(entry))
+        what = await ide.choose(title, choices, _entry_line(entry))
     values = None
     if what == "edit":
         values = await ide.form(
-            title, [_field(entry, name) for name in FIELDS[shelf]], check=asset_forms.parsed
+            title, [_field(entry, name) for name in FIELDS[kind]], check=asset_forms.parsed
         )
     if values or what == "remove":
         await ide.compute(partial(asset_forms.save, project, entry, values))

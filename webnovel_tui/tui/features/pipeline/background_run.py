@@ -1,4 +1,4 @@
-"""A run in a thread, while the author goes on writing."""
+"""Running the pipeline in a thread while the author goes on writing; pausing it, and leaving it a note."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,7 +24,8 @@ from webnovel_tui.workflows.write.task import Task
 _OWN_WORDS, _ENOUGH = object(), object()
 
 
-async def _answer(ide: Ide, asked: CocreateQuestion) -> str | None:
+async def _ask_author(ide: Ide, asked: CocreateQuestion) -> str | None:
+    """Empty if the author has said enough, and None if they cancel."""
     title = t("pipeline.stage_cocreate")
     if not asked.instruction:
         return await ide.ask(title, message=asked.question, lines=4) or None
@@ -38,14 +39,16 @@ async def _answer(ide: Ide, asked: CocreateQuestion) -> str | None:
     while (chosen := await ide.choose(title, choices, message, filterable=False)) is _OWN_WORDS:
         if words := await ide.ask(title, message=message, lines=4):
             return words
-    return "" if chosen is _ENOUGH else None if chosen is None else str(chosen)
+    if chosen is None:
+        return None
+    return "" if chosen is _ENOUGH else str(chosen)
 
 
 def asker(ide: Ide) -> Ask:
     """For the run's thread, which waits while the dialog is open."""
 
     def ask(asked: CocreateQuestion) -> str:
-        dialog: Callable[..., Any] = _answer
+        dialog: Callable[..., Any] = _ask_author
         answer: str | None = ide.app.call_from_thread(dialog, ide, asked)
         if answer is None:
             raise Cancelled
@@ -54,12 +57,13 @@ def asker(ide: Ide) -> Ask:
     return ask
 
 
-async def go(ide: Ide, options: Options) -> None:
-    night, busy, session, project = ide.state(PipelineRunState), ide.state(Busy), ide.session, ide.project
-    if night.running or not ide.editor.save():
+async def run_pipeline(ide: Ide, options: Options) -> None:
+    run, busy = ide.state(PipelineRunState), ide.state(Busy)
+    session, project = ide.session, ide.project
+    if run.running or not ide.editor.save():
         return
-    progress = night.progress = RunProgress()
-    night.running, night.text, night.notices, night.ending = True, "", [], ""
+    progress = run.progress = RunProgress()
+    run.running, run.text, run.notices, run.ending = True, "", [], ""
     claimed: set[int] = set()
 
     def work(job: Job) -> None:
@@ -70,9 +74,9 @@ async def go(ide: Ide, options: Options) -> None:
                 claimed.clear()
                 claimed.add(progress.chapter)
                 busy.update(claimed)
-            # A night's warnings belong in the pane, and not in a pile of toasts.
+            # A long run has too many notices for toasts, so they go to the pane.
             if isinstance(event, Notice):
-                night.notices.append(event.text)
+                run.notices.append(event.text)
             else:
                 job.report(event)
 
@@ -85,18 +89,21 @@ async def go(ide: Ide, options: Options) -> None:
             progress=progress,
         ).run()
 
+    def show_text(text: str) -> None:
+        run.text = text
+
     ide.show_pane("pipeline", focus=False)
     try:
-        await ide.job(t("pipeline.pane"), work, partial(setattr, night, "text"))
-        night.ending = "\n".join([outcome.ended(progress), *outcome.lines(project.book, progress)])
-        ide.notify(night.ending)
+        await ide.job(t("pipeline.pane"), work, streamed=show_text)
+        run.ending = "\n".join([outcome.ended(progress), *outcome.lines(project.book, progress)])
+        ide.notify(run.ending)
     except Exception as fault:  # noqa: BLE001  (the pane must still say why in the morning)
         error = crashlog.explain(fault)
-        night.ending = "\n".join([str(error), *outcome.lines(project.book, progress)])
+        run.ending = "\n".join([str(error), *outcome.lines(project.book, progress)])
         if session and not session.closing:
             ide.report(error)
     finally:
-        night.running = False
+        run.running = False
         busy.difference_update(claimed)
         if session and not session.closing:
             ide.changed()
@@ -109,11 +116,11 @@ def pause(ide: Ide) -> None:
 
 
 async def leave_note(ide: Ide) -> None:
-    project, night = ide.project, ide.state(PipelineRunState)
+    project, run = ide.project, ide.state(PipelineRunState)
 
     def drafting() -> int:
-        progress = night.progress
-        return progress.chapter if night.running and progress and progress.stage == "write" else 0
+        progress = run.progress
+        return progress.chapter if run.running and progress and progress.stage == "write" else 0
 
     old = await ide.compute(lambda: Task(project, approvals.next_unwritten(project, drafting())).work.note)
     check = partial(brief_step.check_note, project.book)

@@ -1,4 +1,4 @@
-"""The morning queue: each chapter that was written unattended, with its findings and its new facts."""
+"""The morning queue: each chapter that was written unattended, with its issues and its new facts."""
 
 from collections.abc import Sequence
 
@@ -44,7 +44,9 @@ async def send_back(ide: Ide, number: int = 0) -> None:
         return
     old = await ide.compute(lambda: morning_queue.load(book).sent_back.get(book.chapter_id(number), ""))
     title, about = t("pipeline.send_back_title", chapter=label), t("pipeline.send_back_about")
-    note = await ide.ask(title, old, about, t("pipeline.reason_example"), 4, approvals.check_note)
+    note = await ide.ask(
+        title, old, about, placeholder=t("pipeline.reason_example"), lines=4, check=approvals.check_note
+    )
     if not note:
         return
     withdraw = False
@@ -64,8 +66,10 @@ async def send_back(ide: Ide, number: int = 0) -> None:
     ide.notify(approvals.sent_back(book, number, gone))
 
 
-def _finding(issue: Issue) -> Words:
-    style = BAD if issue.blocks else WARN if review_results.is_serious(issue) else MUTED
+def _issue_line(issue: Issue) -> Words:
+    style = WARN if review_results.is_serious(issue) else MUTED
+    if issue.blocks:
+        style = BAD
     return line((review_report.status_of(issue), style), review_report.gist(issue))
 
 
@@ -82,40 +86,44 @@ class MorningPane(ListPane):
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
         self.project = ide.project
-        self._said = morning_queue.MorningQueue()
+        self._queue = morning_queue.MorningQueue()
 
     def load(self) -> Sequence[Row]:
         book = self.project.book
-        self._said = morning_queue.load(book)
-        sent = {book.identities.numbers.get(one) for one in self._said.sent_back}
+        self._queue = morning_queue.load(book)
+        sent = {book.identities.numbers.get(one) for one in self._queue.sent_back}
         waiting = [
             s for s in self.ide.chapters.values() if s.unread or (s.number in sent and not s.published)
         ]
         return [self._row(status, status.number in sent) for status in waiting]
 
     def _row(self, status: ChapterStatus, sent_back: bool) -> Row:
-        task, look = Task(self.project, status.number), review_results.load(self.project.book, status.number)
-        issues, sha = approvals.open_findings(task, look), review_results.sha_of(task.book, status.number)
+        task, result = (
+            Task(self.project, status.number),
+            review_results.load(self.project.book, status.number),
+        )
+        issues, sha = approvals.open_findings(task, result), review_results.sha_of(task.book, status.number)
         serious = any(map(review_results.is_serious, issues))
         text = line(
             (MARKS[status.state], MUTED if status.state == "committed" else WARN),
             titled(status.label, status.title),
-            (t("pipeline.is_sent_back") * sent_back, WARN),
-            (t("pipeline.was_rewritten") * (look.rewritten == sha and not sent_back), MUTED),
-            (t("pipeline.findings_count", count=len(issues)) * bool(issues), BAD if serious else MUTED),
+            (t("pipeline.is_sent_back") if sent_back else "", WARN),
+            (t("pipeline.was_rewritten") if result.rewritten == sha and not sent_back else "", MUTED),
+            (t("pipeline.findings_count", count=len(issues)) if issues else "", BAD if serious else MUTED),
         )
         return Row(text, issues, chapter=status.number, id=str(status.number))
 
     def detail(self, row: Row) -> Words:
         number, ledger, book = row.chapter or 0, self.project.ledger, self.project.book
-        look, commit = review_results.load(book, number), ledger.chapter(number)
+        result, commit = review_results.load(book, number), ledger.chapter(number)
         facts = [fact for fact in ledger.facts(number) if fact.kind != "appearance"]
+        failed = result.failed == review_results.sha_of(book, number)
         parts: dict[str, Sequence[Words]] = {
-            "pipeline.is_sent_back": [self._said.sent_back.get(book.chapter_id(number), "")],
-            "pipeline.was_failed": [look.failure] * (look.failed == review_results.sha_of(book, number)),
-            "pipeline.findings": list(map(_finding, row.value)),
+            "pipeline.is_sent_back": [self._queue.sent_back.get(book.chapter_id(number), "")],
+            "pipeline.was_failed": [result.failure] if failed else [],
+            "pipeline.findings": list(map(_issue_line, row.value)),
             "pipeline.new_facts": [ledger.describe(fact, number) for fact in facts],
-            "pipeline.impact": look.impact,
+            "pipeline.impact": result.impact,
             "pipeline.digest": [commit.summary if commit else ""],
         }
         shown: list[Words] = []
@@ -130,11 +138,8 @@ class MorningPane(ListPane):
         return key.method != "findings" or bool(row.value)
 
     def keys(self) -> Sequence[Key]:
-        return (
-            self.KEYS[:-1]
-            if self.ide.state(PipelineRunState).running or not self._said.sent_back
-            else self.KEYS
-        )
+        can_rewrite = self._queue.sent_back and not self.ide.state(PipelineRunState).running
+        return [key for key in self.KEYS if can_rewrite or key.key != "r"]
 
     async def accept(self, row: Row) -> None:
         # The row goes at once, so that a quick second key accepts the next chapter and not this one again.
@@ -145,7 +150,7 @@ class MorningPane(ListPane):
         await send_back(self.ide, row.chapter or 0)
 
     async def findings(self, row: Row) -> None:
-        rows = [Row(_finding(issue), issue, lines(review_report.details(issue))) for issue in row.value]
+        rows = [Row(_issue_line(issue), issue, lines(review_report.details(issue))) for issue in row.value]
         if issue := await self.ide.choose(t("pipeline.findings"), rows):
             self.ide.open(row.chapter or 0, quote=issue.evidence)
 

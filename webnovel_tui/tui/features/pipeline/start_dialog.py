@@ -1,4 +1,4 @@
-"""Asking what a run should do, and what it may cost."""
+"""Dialogs that start or resume a pipeline run or write a new book, with the run's expected cost."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -36,11 +36,17 @@ _PLANS = {
     "cocreate": STAGES,
 }
 _GOALS = ("more", "chapter", "days", "end")
-_MOST = 100_000
+_MAX_COUNT = 100_000
 
 
 async def _has_model(ide: Ide) -> bool:
     return await ide.compute(lambda: Gateway(None, Job()).available("writer")) or await setup.add(ide)
+
+
+def _require_within(number: int, end: int) -> None:
+    """`end` is the book's last chapter, or 0 if it has no planned end."""
+    if 0 < end < number:
+        raise UsageError("pipeline.ends_sooner", end=end)
 
 
 def _options(book: Book, values: Values, upcoming: int, restart: bool) -> Options:
@@ -48,20 +54,22 @@ def _options(book: Book, values: Values, upcoming: int, restart: bool) -> Option
     stages, goal, count = _PLANS[values["plan"]], values["goal"], parse_number(values["count"] or "0") or 0
     if "write" not in stages:
         goal = "end"
-    if goal != "end" and not 0 < count < _MOST:
+    if goal != "end" and not 0 < count < _MAX_COUNT:
         raise UsageError("pipeline.bad_count", text=values["count"])
-    count = book.identities.place(count) if goal == "chapter" else count
-    if 0 < end < {"more": upcoming, "chapter": count}.get(goal, 0):
-        raise UsageError("pipeline.ends_sooner", end=end)
-    write_to = {"more": min(upcoming + count - 1, end or _MOST), "chapter": count}.get(goal, 0)
-    scope = Scope(
-        write_to, count * (goal == "days"), *(book.identities.place(n) for n in parse_span(values["range"]))
-    )
+    write_to = 0
+    if goal == "more":
+        _require_within(upcoming, end)
+        write_to = min(upcoming + count - 1, end or _MAX_COUNT)
+    elif goal == "chapter":
+        write_to = book.identities.place(count)
+        _require_within(write_to, end)
+    first, last = (book.identities.place(label) for label in parse_span(values["range"]))
+    scope = Scope(write_to=write_to, days=count if goal == "days" else 0, first=first, last=last)
     return Options(stages, scope, cap=values["cap"], restart=restart)
 
 
 async def _last_request(ide: Ide) -> tuple[Options | None, bool]:
-    """And whether the author has chosen to forget progress that cannot be read."""
+    """The last run's options, and whether the author chose to discard unreadable progress."""
     try:
         return (await ide.compute(lambda: states.load(ide.project.book.root))).request, False
     except UserError as error:
@@ -71,18 +79,23 @@ async def _last_request(ide: Ide) -> tuple[Options | None, bool]:
 
 
 async def start(ide: Ide) -> None:
-    await _ask(ide, *await _last_request(ide))
+    last, restart = await _last_request(ide)
+    await _ask_options(ide, last, restart)
 
 
 async def resume(ide: Ide) -> None:
     last, restart = await _last_request(ide)
-    if last and (await ide.compute(lambda: morning_queue.load(ide.project.book))).sent_back:
-        # Whatever that run was for, the author was told that the next one rewrites these.
-        last = replace(last, stages=last.stages + ("rewrite",) * ("rewrite" not in last.stages))
-    await (_confirm(ide, last) if last else _ask(ide, None, restart))
+    if not last:
+        await _ask_options(ide, None, restart)
+        return
+    queue = await ide.compute(lambda: morning_queue.load(ide.project.book))
+    if queue.sent_back and "rewrite" not in last.stages:
+        # The author was told that the next run rewrites the chapters that were sent back.
+        last = replace(last, stages=(*last.stages, "rewrite"))
+    await _confirm_and_run(ide, last)
 
 
-async def _ask(ide: Ide, last: Options | None, restart: bool) -> None:
+async def _ask_options(ide: Ide, last: Options | None, restart: bool) -> None:
     project = ide.project
     upcoming = await ide.compute(lambda: approvals.next_unwritten(project))
     goals = {name: t(f"pipeline.goal_{name}") for name in _GOALS}
@@ -99,57 +112,59 @@ async def _ask(ide: Ide, last: Options | None, restart: bool) -> None:
     if values := await ide.form(
         t("pipeline.start"), fields, about, lambda given: _options(project.book, given, upcoming, restart)
     ):
-        await _confirm(ide, _options(project.book, values, upcoming, restart))
+        await _confirm_and_run(ide, _options(project.book, values, upcoming, restart))
 
 
-def _foreseen(project: Project, options: Options) -> str:
+def _forecast(project: Project, options: Options) -> str:
     book, work = project.book, write_stage.ahead(project, options)
-    told = [t(f"pipeline.will_{kind}", chapters=listed(book, some)) for kind, some in work.items() if some]
-    if told:
-        told.append(
+    forecast = [
+        t(f"pipeline.will_{kind}", chapters=listed(book, some)) for kind, some in work.items() if some
+    ]
+    if forecast:
+        forecast.append(
             t("pipeline.will_cost", total=write_stage.forecast(project, Gateway(book.root, Job()), work))
         )
-        told.append(t("pipeline.will_cap", cap=options.cap) if options.cap else t("pipeline.no_own_cap"))
-    return "\n".join(told)
+        forecast.append(t("pipeline.will_cap", cap=options.cap) if options.cap else t("pipeline.no_own_cap"))
+    return "\n".join(forecast)
 
 
-async def _confirm(ide: Ide, options: Options) -> None:
+async def _confirm_and_run(ide: Ide, options: Options) -> None:
     if options.stages != ("deliver",) and not await _has_model(ide):
         return
     project = ide.project
-    told = await ide.compute(lambda: _foreseen(project, options))
-    if not told or await ide.confirm(told, t("pipeline.go")):
-        # Apart from the action, whose reads keys typed ahead would wait for.
-        ide.spawn(lambda: background_run.go(ide, options))
+    forecast = await ide.compute(lambda: _forecast(project, options))
+    if not forecast or await ide.confirm(forecast, t("pipeline.go")):
+        # Spawned, not awaited: inside this action, typed keys would be held during each of the run's reads.
+        ide.spawn(lambda: background_run.run_pipeline(ide, options))
 
 
-def _begun(root: Path) -> str:
-    """The sentence of a book that was never made. Only the same words go on with its dialogue."""
+def _unfinished_idea(root: Path) -> str:
+    """The idea of an unfinished new book here. Its dialogue resumes only if the idea is unchanged."""
     with suppress(UserError):  # The run says what is wrong with its progress.
         return states.load(root).idea
     return ""
 
 
 async def new_book(ide: Ide) -> None:
-    """From one sentence. A dialogue that was left half way is taken up again in the same folder."""
+    """Make a book from one sentence. An unfinished dialogue in the same folder is resumed."""
     parent = ide.project.book.root.parent if ide.has_book else Path.cwd()
-    names = (f"{t('pipeline.new_folder')}{n if n > 1 else ''}" for n in range(1, _MOST))
+    names = (f"{t('pipeline.new_folder')}{n if n > 1 else ''}" for n in range(1, _MAX_COUNT))
     folder = next(name for name in names if not is_book(parent / name))
-    begun = await ide.compute(lambda: _begun(parent / folder))
+    idea = await ide.compute(lambda: _unfinished_idea(parent / folder))
     talk = {"cocreate": t("pipeline.talk_first"), "write": t("pipeline.no_talk")}
     fields = [
         Field(
-            "prompt", t("pipeline.field_prompt"), begun, t("pipeline.prompt_example"), lines=4, required=True
+            "prompt", t("pipeline.field_prompt"), idea, t("pipeline.prompt_example"), lines=4, required=True
         ),
         Field("first", t("pipeline.field_talk"), choices=talk),
         Field("folder", t("pipeline.field_folder"), folder, required=True),
     ]
 
     def request(values: Values) -> tuple[Path, Options]:
-        require_free(root := parent / typed_path(values["folder"]))
-        return root, Options(
-            STAGES if values["first"] == "cocreate" else DEFAULT_STAGES, prompt=values["prompt"]
-        )
+        root = parent / typed_path(values["folder"])
+        require_free(root)
+        stages = STAGES if values["first"] == "cocreate" else DEFAULT_STAGES
+        return root, Options(stages, prompt=values["prompt"])
 
     values = await ide.form(
         t("pipeline.new_book"), fields, t("pipeline.new_book_about", path=parent), request
@@ -163,4 +178,4 @@ async def new_book(ide: Ide) -> None:
         )
         await ide.open_book(root)
         if ide.has_book and ide.project.book.root == root.resolve():
-            await _ask(ide, None, False)
+            await _ask_options(ide, last=None, restart=False)

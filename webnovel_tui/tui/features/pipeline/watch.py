@@ -1,4 +1,4 @@
-"""The run as it goes: its stages, what it has to say, and the text as it arrives."""
+"""The pipeline pane: a run's stages, its notices, and the text as it streams."""
 
 from collections.abc import Sequence
 
@@ -15,8 +15,8 @@ from webnovel_tui.workflows.pipeline.options import STAGES
 from webnovel_tui.workflows.pipeline.state import PipelineState
 
 _TICK_SECONDS = 0.25
-_TAIL, _NOTICES = 1500, 200
-_LOOKS = {"running": ("●", ACCENT), "verified": ("✓", GOOD), "pending": ("○", MUTED)}
+_TAIL_CHARACTERS, _MOST_NOTICES = 1500, 200
+_STATUS_MARKS = {"running": ("●", ACCENT), "verified": ("✓", GOOD), "pending": ("○", MUTED)}
 
 
 def _action(key: str, label: str, action: str) -> Key:
@@ -24,8 +24,8 @@ def _action(key: str, label: str, action: str) -> Key:
 
 
 def _tail(text: str) -> str:
-    """With no blank lines, since the pane may be four rows high."""
-    return "\n".join(filter(str.strip, text[-_TAIL:].split("\n")))
+    """The end of the text, with no blank lines, since the pane may be four rows high."""
+    return "\n".join(filter(str.strip, text[-_TAIL_CHARACTERS:].split("\n")))
 
 
 class WatchPane(ListPane):
@@ -44,7 +44,7 @@ class WatchPane(ListPane):
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
-        self.project, self.night = ide.project, ide.state(PipelineRunState)
+        self.project, self.run_state = ide.project, ide.state(PipelineRunState)
         self._listed: object = None
         self._headline = self._text = ""
 
@@ -52,61 +52,68 @@ class WatchPane(ListPane):
         self.set_interval(_TICK_SECONDS, self._tick)
 
     def _tick(self) -> None:
-        night = self.night
-        if not self.display or night.progress is None:
+        run = self.run_state
+        if not self.display or run.progress is None:
             return
-        if (listed := (night.running, night.progress.stage, len(night.notices))) != self._listed:
+        if (listed := (run.running, run.progress.stage, len(run.notices))) != self._listed:
             self._listed = listed
             self.reload()
         if (headline := plain(self.heading())).plain != self._headline:
             self._headline = headline.plain
             self.show_heading(headline)
-        if night.running and night.text != self._text:
-            self._text = night.text
-            self.show_detail(_tail(night.text))
+        if run.running and run.text != self._text:
+            self._text = run.text
+            self.show_detail(_tail(run.text))
 
     def follows_end(self) -> bool:
-        return self.night.running
+        return self.run_state.running
 
     def load(self) -> Sequence[Row]:
-        state, night = states.load(self.project.book.root), self.night
-        rows = [self._stage(state, stage) for stage in state.stages if stage in STAGES]
-        notices = list(enumerate(night.notices))[: -_NOTICES - 1 : -1]
+        state, run = states.load(self.project.book.root), self.run_state
+        rows = [self._stage_row(state, stage) for stage in state.stages if stage in STAGES]
+        notices = list(enumerate(run.notices))[-_MOST_NOTICES:][::-1]
         return rows + [
             Row(plain(" ".join(text.split()), MUTED), detail=text, id=str(at)) for at, text in notices
         ]
 
-    def _stage(self, state: PipelineState, stage: str) -> Row:
-        night, evidence = self.night, state.evidence.get(stage)
-        status: str = "verified" if stage in state.completed else evidence.status if evidence else "pending"
-        if night.running and night.progress and night.progress.stage in state.stages:
-            ahead = state.stages.index(stage) - state.stages.index(night.progress.stage)
-            status = "pending" if ahead > 0 else status if ahead else "running"
-        told = [evidence.message, *evidence.missing] if evidence and not night.running else []
+    def _stage_row(self, state: PipelineState, stage: str) -> Row:
+        run, evidence = self.run_state, state.evidence.get(stage)
+        status: str = evidence.status if evidence else "pending"
+        if stage in state.completed:
+            status = "verified"
+        if run.running and run.progress and run.progress.stage in state.stages:
+            ahead = state.stages.index(stage) - state.stages.index(run.progress.stage)
+            if ahead == 0:
+                status = "running"
+            elif ahead > 0:
+                status = "pending"
+        messages = [evidence.message, *evidence.missing] if evidence and not run.running else []
         text = line(
-            _LOOKS.get(status, ("!", WARN)),
+            _STATUS_MARKS.get(status, ("!", WARN)),
             t(f"pipeline.stage_{stage}"),
             (t(f"pipeline.short_{status}"), MUTED),
         )
-        return Row(text, detail=lines(filter(None, told)), id=stage)
+        return Row(text, detail=lines(filter(None, messages)), id=stage)
 
     def heading(self) -> Words:
-        night, progress = self.night, self.night.progress
-        if not (night.running and progress):
+        run, progress = self.run_state, self.run_state.progress
+        if not (run.running and progress):
             return ""
         chapter = self.project.book.label(progress.chapter) if progress.chapter else ""
         doing = t("pipeline.pausing_short") if progress.pause.is_set() else progress.doing
         return line(
-            (progress.headline(), HEADING), chapter * (chapter not in doing), (doing, MUTED), gap="  "
+            (progress.headline(), HEADING), "" if chapter in doing else chapter, (doing, MUTED), gap="  "
         )
 
     def detail(self, row: Row) -> Words:
-        night = self.night
-        if night.running:
-            return _tail(night.text)
-        return row.detail if row.id not in STAGES else night.ending or row.detail or self._stopped()
+        run = self.run_state
+        if run.running:
+            return _tail(run.text)
+        if row.id not in STAGES:
+            return row.detail
+        return run.ending or row.detail or self._why_stopped()
 
-    def _stopped(self) -> Words:
+    def _why_stopped(self) -> Words:
         """Why the last run ended, whichever stage the cursor is on."""
         return next((row.detail for row in self.rows.rows if str(row.detail)), "")
 
@@ -117,13 +124,14 @@ class WatchPane(ListPane):
         return bool(str(row.detail) or str(self.detail(row)))
 
     def keys(self) -> Sequence[Key]:
-        actions = self.ide.registry.actions
-        return [
-            key
-            for key in self.KEYS
-            if (actions[str(key.arguments[0])].when(self.ide) if key.arguments else not self.night.running)
-            and (key.key not in "rd" or self.rows.rows)
-        ]
+        return [key for key in self.KEYS if self._applies(key)]
+
+    def _applies(self, key: Key) -> bool:
+        if key.key in ("r", "d") and not self.rows.rows:  # There is no run to resume or diagnose.
+            return False
+        if key.key == "d":
+            return not self.run_state.running
+        return self.ide.registry.actions[str(key.arguments[0])].when(self.ide)
 
     def act(self, action: str) -> None:
         self.ide.run(action)

@@ -1,1 +1,1 @@
-"""Starting a book, planning a volume, and the knowledge behind both."""
+"""The new-book wizard, volume planning, and the knowledge and contracts panes."""

@@ -1,4 +1,4 @@
-"""The craft tables: browse, search, and add to or override them for this book."""
+"""The knowledge pane: browse and search the craft tables, and add or override rows for this book."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ _NOT_ASKED = (ID, "适用技能", "层级", "contract注入层")
 
 
 def label(name: str) -> str:
-    """Of a table or a column."""
+    """The translated name of a table or a column."""
     return t_or(f"craft.{name}", name)
 
 
@@ -48,10 +48,10 @@ def describe(table: Table, row: Mapping[str, Any]) -> Words:
 
 async def edit_row(ide: Ide, table: Table, row: Mapping[str, str]) -> None:
     """Only the cells that change are stored, so the rest keep following the shipped row."""
-    first = dict.fromkeys((table.title_col, SUMMARY, "大模型指令", "关键词", GENRES, *table.columns))
+    columns = dict.fromkeys((table.title_col, SUMMARY, "大模型指令", "关键词", GENRES, *table.columns))
     fields = [
         Field(column, label(column), row.get(column, ""), lines=2, required=column in table.required_cols)
-        for column in first
+        for column in columns
         if column not in _NOT_ASKED
     ]
 
@@ -79,38 +79,40 @@ class KnowledgePane(ListPane):
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
-        self.wanted_text, self.table_name, self.any_genre = "", "", False
+        self.search_text, self.table_name, self.any_genre = "", "", False
 
     def load(self) -> Sequence[Row]:
         book = self.ide.project.book
-        tables, found = library(book), route_of(book)
+        tables, route = library(book), route_of(book)
         if self.table_name == _PROFILE:
             return [
                 Row(line((genre, MUTED), heading), detail=lines(bullets), words=" ".join(bullets))
-                for genre in found.settings
+                for genre in route.settings
                 for heading, bullets in tables.profile(genre).sections.items()
             ]
         wanted = [TABLES[self.table_name]] if self.table_name else CRAFT
         return [
             Row(
-                line(("●" * (OWN in hit.row), GOOD), hit.table.title(hit.row), (hit.row[SUMMARY], MUTED)),
+                line(
+                    ("●" if OWN in hit.row else "", GOOD), hit.table.title(hit.row), (hit.row[SUMMARY], MUTED)
+                ),
                 hit,
                 id=hit.row[ID],
                 words=" ".join(hit.row.values()),
             )
-            for hit in look_up(tables, self.wanted_text, wanted, None if self.any_genre else found)
+            for hit in look_up(tables, self.search_text, wanted, None if self.any_genre else route)
         ]
 
     def heading(self) -> Words:
         book = self.ide.project.book
-        found = route_of(book)
+        route = route_of(book)
         table = t("knowledge.profile") if self.table_name == _PROFILE else label(self.table_name)
-        genre = t("knowledge.all_genres") if self.any_genre else found.primary
+        genre = t("knowledge.all_genres") if self.any_genre else route.primary
         scope = line(
-            table or t("knowledge.all_tables"), genre, self.wanted_text and f"“{self.wanted_text}”", gap=" · "
+            table or t("knowledge.all_tables"), genre, self.search_text and f"“{self.search_text}”", gap=" · "
         )
         return lines(
-            [plain(scope, MUTED), *(plain(n, WARN) for n in (*found.notices(), *library(book).notices()))]
+            [plain(scope, MUTED), *(plain(n, WARN) for n in (*route.notices(), *library(book).notices()))]
         )
 
     def detail(self, row: Row) -> Words:
@@ -124,26 +126,25 @@ class KnowledgePane(ListPane):
 
     async def search(self) -> None:
         text = await self.ide.ask(
-            t("knowledge.search"), self.wanted_text, placeholder=t("knowledge.arg_text")
+            t("knowledge.search"), self.search_text, placeholder=t("knowledge.arg_text")
         )
         if text is not None:
-            self.wanted_text = text
+            self.search_text = text
             self.table_name = "" if self.table_name == _PROFILE else self.table_name
-            self._from_top()
+            self._reload_from_top()
 
     async def choose_table(self) -> None:
         names = {"": t("knowledge.all_tables"), _PROFILE: t("knowledge.profile")} | _tables()
-        if (
-            name := await self.ide.choose(t("knowledge.choose_table"), names, at=self.table_name)
-        ) is not None:
-            self.table_name, self.wanted_text = name, ""
-            self._from_top()
+        name = await self.ide.choose(t("knowledge.choose_table"), names, at=self.table_name)
+        if name is not None:
+            self.table_name, self.search_text = name, ""
+            self._reload_from_top()
 
     def switch_genre(self) -> None:
         self.any_genre = not self.any_genre
         self.reload()
 
-    def _from_top(self) -> None:
+    def _reload_from_top(self) -> None:
         self.rows.show([])
         self.reload()
 
@@ -177,5 +178,6 @@ class KnowledgePane(ListPane):
         elif chosen := await self.ide.choose(
             t("knowledge.restore"), rows, t("knowledge.restore_about"), filterable=True
         ):
-            await self.ide.compute(partial(libraries.restore_row, book, chosen[0], chosen[1][ID]))
+            table, cells = chosen
+            await self.ide.compute(partial(libraries.restore_row, book, table, cells[ID]))
             self.ide.changed()

@@ -1,4 +1,4 @@
-"""Planning a volume: each proposal to edit, approve or send back."""
+"""The dialogs for planning a volume, where each proposal is edited, approved or sent back."""
 
 import asyncio
 import re
@@ -30,12 +30,13 @@ from webnovel_tui.workflows.plan.planner import Planner, PlanProposal
 from webnovel_tui.workflows.plan.prompt_material import ROLE
 from webnovel_tui.workflows.plan.volume import VolumeFiles, next_to_plan
 
-_PAUSE_SECONDS = 0.5
-# The diff counts blank lines with the line above, so taking one row alone would set it apart from its table.
+_CHECK_SECONDS = 0.5
+# Stands in for a blank line in the diff, which would otherwise join it to the line above:
+# accepting that row alone would then leave a gap in its table.
 _BLANK = "\u200b"
 
 
-class _Turn(asyncio.Lock):
+class _PlanningLock(asyncio.Lock):
     """Held while a plan is being made."""
 
 
@@ -51,7 +52,7 @@ class PlanApproval(Dialog[str]):
         self.ide, self.planner, self.proposal = ide, planner, proposal
         self.area = ProseArea(planner.edited(proposal))
         self.note = Static(classes="dialog-note")
-        self.checked = -1
+        self.checked_revision = -1
 
     def body(self) -> Iterable[Widget]:
         return self.area, self.note
@@ -66,22 +67,24 @@ class PlanApproval(Dialog[str]):
     def on_mount(self) -> None:
         self.query_one(".dialog").set_styles(width=130, height="100%", padding=(0, 1))
         self._check()
-        self.set_interval(_PAUSE_SECONDS, partial(self.ide.call, self._check))
+        self.set_interval(_CHECK_SECONDS, partial(self.ide.call, self._check))
 
     def _check(self) -> None:
-        if self.checked != self.area.revision:
-            self.checked = self.area.revision
+        if self.checked_revision != self.area.revision:
+            self.checked_revision = self.area.revision
             self.planner.keep_edit(self.proposal, self.area.text)
             faults = [
                 plain(f"! {f.message}", WARN) for f in self.planner.faults(self.proposal, self.area.text)
             ]
-            advice = [t("plan.editable"), *[t("plan.codes")] * (self.proposal.stage == "outlines")]
+            advice = [t("plan.editable")]
+            if self.proposal.stage == "outlines":
+                advice.append(t("plan.codes"))
             self.note.update(lines(faults) if faults else plain("\n".join(advice), MUTED))
 
     def _approve(self, answer: str) -> None:
         if not self.is_active:
             return
-        self.checked = self.area.revision
+        self.checked_revision = self.area.revision
         try:
             self.planner.accept(self.proposal, self.area.text)
         except UserError as error:
@@ -94,7 +97,7 @@ class PlanApproval(Dialog[str]):
         super().answer(value)
 
 
-async def _which(ide: Ide) -> Planner | None:
+async def _ask_volume(ide: Ide) -> Planner | None:
     project = ide.project
 
     def planner(values: Values) -> Planner:
@@ -115,14 +118,14 @@ async def _which(ide: Ide) -> Planner | None:
 
 async def plan(ide: Ide) -> None:
     """One at a time: a second run would pay again for what the first is still drafting."""
-    turn = ide.state(_Turn)
-    if turn.locked():
+    lock = ide.state(_PlanningLock)
+    if lock.locked():
         raise NeedsAuthor("plan.busy", key=ide.key("stop_job"))
-    async with turn:
+    async with lock:
         await _plan(ide)
 
 
-async def _how(ide: Ide, planner: Planner) -> tuple[str | None, Gateway]:
+async def _ask_method(ide: Ide, planner: Planner) -> tuple[str | None, Gateway]:
     gateway = await ide.compute(partial(Gateway, ide.project.book.root, Job()))
     choices = {"hand": t("plan.by_hand"), "set_up": t("plan.set_up_model"), "check": t("plan.only_check")}
     if gateway.available(ROLE):
@@ -133,24 +136,24 @@ async def _how(ide: Ide, planner: Planner) -> tuple[str | None, Gateway]:
 
 
 async def _plan(ide: Ide) -> None:
-    if not ide.editor.save() or not (planner := await _which(ide)):
+    if not ide.editor.save() or not (planner := await _ask_volume(ide)):
         return
-    way, gateway = await _how(ide, planner)
+    way, gateway = await _ask_method(ide, planner)
     while way == "set_up":
         await setup.add(ide)
-        way, gateway = await _how(ide, planner)
+        way, gateway = await _ask_method(ide, planner)
     if way == "check":
         await _show_faults(ide, planner.volume)
     elif way == "hand":
         await ide.compute(planner.lay_out)
-        await _approvals(ide, planner, None)
+        await _propose_and_approve(ide, planner, None)
         ide.open(planner.volume.path(forms.BEATS))
         ide.notify(t("plan.laid_out"))
-    elif way and await _approvals(ide, planner, gateway) and gateway.spent.calls:
+    elif way and await _propose_and_approve(ide, planner, gateway) and gateway.spent.calls:
         ide.notify(t("plan.spent", total=gateway.spent))
 
 
-async def _approvals(ide: Ide, planner: Planner, gateway: Gateway | None) -> bool:
+async def _propose_and_approve(ide: Ide, planner: Planner, gateway: Gateway | None) -> bool:
     """False if the author stops before the end."""
 
     def propose(job: Job) -> PlanProposal | None:
@@ -165,10 +168,10 @@ async def _approvals(ide: Ide, planner: Planner, gateway: Gateway | None) -> boo
 
     title, answer = t("plan.planning", volume=planner.volume.number), None
     try:
-        while answer != "rest" and (
-            proposal := await wait_for(ide, title, propose, "large" if gateway else "")
-        ):
-            if not (answer := await _decide(ide, planner, proposal)):
+        while answer != "rest":
+            if not (proposal := await wait_for(ide, title, propose, "large" if gateway else "")):
+                break
+            if not (answer := await _ask_approval(ide, planner, proposal)):
                 ide.notify(t("plan.stopped", title=proposal.title))
                 return False
             ide.changed()
@@ -176,11 +179,11 @@ async def _approvals(ide: Ide, planner: Planner, gateway: Gateway | None) -> boo
     finally:
         ide.changed()
     if gateway:
-        await _conclude(ide, planner.volume, in_background=answer == "rest")
+        await _report_result(ide, planner.volume, in_background=answer == "rest")
     return True
 
 
-async def _decide(ide: Ide, planner: Planner, proposal: PlanProposal) -> str | None:
+async def _ask_approval(ide: Ide, planner: Planner, proposal: PlanProposal) -> str | None:
     if proposal.stage == "additions":
         view = DiffView(*(re.sub("^$", _BLANK, each, flags=re.M) for each in (proposal.old, proposal.text)))
         text = await ide.dialog(DiffScreen(proposal.title, view))
@@ -194,7 +197,7 @@ async def _decide(ide: Ide, planner: Planner, proposal: PlanProposal) -> str | N
     return answer
 
 
-async def _conclude(ide: Ide, volume: VolumeFiles, in_background: bool) -> None:
+async def _report_result(ide: Ide, volume: VolumeFiles, in_background: bool) -> None:
     """After work in the background the author may be typing, so nothing opens."""
     faults, unwritten = await ide.compute(lambda: (volume.faults(), volume.unwritten()))
     ide.notify(

@@ -1,8 +1,7 @@
-"""A new book: three answers, or seven steps."""
+"""The new-book wizard: a quick form of three answers, or the full seven steps."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -28,11 +27,14 @@ from webnovel_tui.workflows.init.draft import Draft
 from webnovel_tui.workflows.init.questions import BY_KEY, WizardQuestion
 
 _WIDTH = 90
-_KEYS = {"back": "f2", "genres": "f3", "ideas": "f4"}
+_EXIT_KEYS = {"back": "f2", "genres": "f3", "ideas": "f4"}
 
 
-class Step(Form):
-    """Every keystroke goes into the draft. `turn` says which key closed it."""
+class WizardStep(Form):
+    """One page of the wizard. Every keystroke is saved to the draft.
+
+    `left_by` says how it closed: "next", or one of `exits` ("back", "genres", "ideas").
+    """
 
     CLOSE = "init.pause"
 
@@ -43,25 +45,25 @@ class Step(Form):
         message: str,
         keep: Callable[[Values], object],
         check: Callable[[Values], object],
-        turns: Sequence[str],
-        onward: str = "init.next",
-        after: str = "",
+        exits: Sequence[str],
+        submit_label: str = "init.next",
+        focus_after: str = "",
     ) -> None:
         super().__init__(title, fields, message, check)
-        self.keep, self.turns, self.onward = keep, turns, onward
-        self.turn, self.after = "next", after
+        self.keep, self.exits, self.submit_label = keep, exits, submit_label
+        self.left_by, self.focus_after = "next", focus_after
 
     def on_mount(self) -> None:
-        """Back from a list, the author goes on from the field that it filled."""
+        """After a list has filled a field, put the focus on the next one."""
         for field, following in zip(self.fields, self.editors[1:], strict=False):
-            if field.name == self.after:
+            if field.name == self.focus_after:
                 self.set_focus(following)
 
     def keys(self) -> Sequence[DialogKey]:
         return [
-            ("ctrl+s", t(self.onward), self.submit),
+            ("ctrl+s", t(self.submit_label), self.submit),
             ("tab", t("shell.next_field"), self.focus_next),
-            *((_KEYS[turn], t(f"init.{turn}"), partial(self._leave, turn)) for turn in self.turns),
+            *((_EXIT_KEYS[way], t(f"init.{way}"), partial(self._leave, way)) for way in self.exits),
         ]
 
     def unkept(self) -> str:
@@ -71,7 +73,7 @@ class Step(Form):
         dense = sum(field.lines + 1 for field in self.fields) > self.size.height * 0.6
         self.query_one(".dialog").styles.width = _WIDTH
         for row in self.query(".field")[:-1]:
-            row.styles.margin = (0, 0, int(not dense), 0)
+            row.styles.margin = (0, 0, 0 if dense else 1, 0)
 
     @on(Input.Changed)
     @on(TextArea.Changed)
@@ -81,8 +83,8 @@ class Step(Form):
         )
         self.keep({field.name: text.strip() for field, text in zip(self.fields, typed, strict=True)})
 
-    def _leave(self, turn: str) -> None:
-        self.turn = turn
+    def _leave(self, way: str) -> None:
+        self.left_by = way
         self.answer({})
 
     def answer(self, value: Values | None) -> None:
@@ -112,17 +114,17 @@ class Wizard:
                 self.draft.answers.get(q.key, ""),
                 str(usual.get(q.key, q.example)),
                 lines=q.lines,
+                required=q.required,
             )
             for q in asked
         ]
-        fields = [replace(field, required=BY_KEY[field.name].required) for field in fields]
         hint = t("init.folder_hint", path=self.draft.start)
         return [*fields, Field("folder", t("init.folder"), self.draft.folder, hint)] if folder else fields
 
     def _keep(self, values: Values) -> None:
         self.draft.folder = values.pop("folder", self.draft.folder)
         self.draft.answers |= values
-        with suppress(UserError):  # At every keystroke. Moving to the next step says what is wrong.
+        with suppress(UserError):  # Runs at every keystroke. Moving to the next step reports the error.
             self.draft.save(durable=False)
 
     def _check(self, values: Values) -> None:
@@ -133,22 +135,29 @@ class Wizard:
             require_free(self.root)
 
     async def quick(self) -> bool:
-        after = ""
+        focus_after = ""
         while True:
             fields = self._fields([q for q in questions.QUESTIONS if q.required], folder=True)
-            step = Step(
-                t("init.quick"), fields, "", self._keep, self._check, ["genres"], "init.create", after
+            step = WizardStep(
+                t("init.quick"),
+                fields,
+                message="",
+                keep=self._keep,
+                check=self._check,
+                exits=["genres"],
+                submit_label="init.create",
+                focus_after=focus_after,
             )
             if await self.ide.dialog(step) is None:
                 return False
-            if step.turn == "next":
+            if step.left_by == "next":
                 return True
-            after = await self._genres()
+            focus_after = await self._choose_genre()
 
     async def steps(self) -> bool:
         from webnovel_tui.workflows.init import ideas
 
-        draft, source, after = self.draft, await self.ide.compute(ideas.source), ""
+        draft, source, focus_after = self.draft, await self.ide.compute(ideas.source), ""
         while True:
             title, name = questions.step_title(draft.step), draft.step
             if name == "confirm":
@@ -159,19 +168,25 @@ class Wizard:
                 draft.move(-1)
                 continue
             fields = self._fields(questions.asked_in(name), folder=name == "start")
-            turns = ["ideas", *(["genres"] * (name == "story")), *(["back"] * bool(draft.place))]
+            exits = ["ideas"]
+            if name == "story":
+                exits.append("genres")
+            if draft.place:
+                exits.append("back")
             about = t(f"init.about_{name}") + (f"\n{source}" if name == "start" else "")
-            step = Step(title, fields, about, self._keep, self._check, turns, after=after)
+            step = WizardStep(
+                title, fields, about, keep=self._keep, check=self._check, exits=exits, focus_after=focus_after
+            )
             if await self.ide.dialog(step) is None:
                 return False
-            after = await self._genres() if step.turn == "genres" else ""
-            if step.turn in ("next", "back"):
-                draft.move(1 if step.turn == "next" else -1)
-            elif step.turn == "ideas":
-                await self._ideas()
+            focus_after = await self._choose_genre() if step.left_by == "genres" else ""
+            if step.left_by in ("next", "back"):
+                draft.move(1 if step.left_by == "next" else -1)
+            elif step.left_by == "ideas":
+                await self._choose_idea()
 
-    async def _genres(self) -> str:
-        """A 流派 joins the genre that is there, and any other replaces it. Returns the field filled."""
+    async def _choose_genre(self) -> str:
+        """A subgenre (流派) is added to the genre, and any other replaces it. Returns the field filled."""
         routes = await self.ide.compute(lambda: library().rows(ROUTES))
         rows = [
             Row(
@@ -186,7 +201,7 @@ class Wizard:
             self._keep({"genre": "+".join(dict.fromkeys(filter(None, (typed, ROUTES.title(row)))))})
         return "genre" if row else ""
 
-    async def _ideas(self) -> None:
+    async def _choose_idea(self) -> None:
         from webnovel_tui.workflows.init import ideas
 
         draft, more = self.draft, {"more": t("init.more_ideas"), "tables": t("init.from_tables")}
@@ -208,12 +223,13 @@ class Wizard:
                 self.ide.notify(t("init.no_ideas"))
                 return
             rows = [Row(idea.name, idea, str(idea)) for idea in offered]
-            rows += [Row(label, key) for key, label in more.items()] if ideas.model() else []
-            chooser = Ideas(t("init.ideas"), rows, t("init.ideas_about"), filterable=False)
+            if ideas.model():
+                rows += [Row(label, key) for key, label in more.items()]
+            chooser = IdeaChooser(t("init.ideas"), rows, t("init.ideas_about"), filterable=False)
             choice = await self.ide.dialog(chooser)
         if choice:
             draft.take(choice.answers)
-            draft.move(draft.step == "start")
+            draft.move(1 if draft.step == "start" else 0)
 
     async def finish(self) -> None:
         ide, root = self.ide, self.root
@@ -230,7 +246,7 @@ class Wizard:
             ide.open(1 if then == "write" else book.paths.master_outline)
 
 
-class Ideas(Choose):
+class IdeaChooser(Choose):
     """A short list, with room to read the whole of each idea."""
 
     def on_mount(self) -> None:
@@ -241,17 +257,17 @@ class Ideas(Choose):
 
 async def quick_start(ide: Ide) -> None:
     wizard = Wizard(ide)
-    if await _resume(wizard) and await wizard.quick():
+    if await _offer_to_resume(wizard) and await wizard.quick():
         await wizard.finish()
 
 
 async def new_book(ide: Ide) -> None:
     wizard = Wizard(ide)
-    if await _resume(wizard) and await wizard.steps():
+    if await _offer_to_resume(wizard) and await wizard.steps():
         await wizard.finish()
 
 
-async def _resume(wizard: Wizard) -> bool:
+async def _offer_to_resume(wizard: Wizard) -> bool:
     """False if the author backs out."""
     draft = wizard.draft
     if not draft.begun:

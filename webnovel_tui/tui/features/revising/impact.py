@@ -1,4 +1,4 @@
-"""What an edit broke, as a list to work through."""
+"""The impact pane: the later chapters that an edit affects, as a list to work through."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -26,7 +26,7 @@ from webnovel_tui.workflows.revise.impact import Affected, Described, Impact, di
 _MARKS = {"went": ("−", BAD), "came": ("+", GOOD), "changed": ("~", WARN)}
 
 
-def _both(cause: Described) -> Words:
+def _old_and_new(cause: Described) -> Words:
     change = cause.change
     return paragraphs(
         labelled("impact.was", quoted(change.old_quote)), labelled("impact.now", quoted(change.new_quote))
@@ -55,10 +55,14 @@ class ImpactPane(ListPane):
         if number == worklist.source:
             worklist.visited |= {one.chapter for one in (*found.affected, *found.dismissed)}
         return [
-            *section("impact.unpublished", (self._row(one) for one in found.affected if not one.published)),
-            *section("impact.published", (self._row(one) for one in found.affected if one.published)),
-            *section("impact.changes", map(self._change, found.changes)),
-            *section("impact.dismissed", map(self._row, found.dismissed)),
+            *section(
+                "impact.unpublished", (self._affected_row(one) for one in found.affected if not one.published)
+            ),
+            *section(
+                "impact.published", (self._affected_row(one) for one in found.affected if one.published)
+            ),
+            *section("impact.changes", map(self._change_row, found.changes)),
+            *section("impact.dismissed", map(self._affected_row, found.dismissed)),
         ]
 
     def heading(self) -> Words:
@@ -66,20 +70,20 @@ class ImpactPane(ListPane):
         label = self.ide.project.book.label(found.number)
         return line((label, ACCENT), (summary(found), MUTED), gap=" · ") if found.changes else ""
 
-    def _row(self, one: Affected) -> Row:
+    def _affected_row(self, one: Affected) -> Row:
         label = self.ide.project.book.label(one.chapter)
         detail = paragraphs(
-            labelled("impact.here", quoted(one.quote)), _both(one.cause), plain(one.reason, MUTED)
+            labelled("impact.here", quoted(one.quote)), _old_and_new(one.cause), plain(one.reason, MUTED)
         )
         text = line((label, ACCENT), (one.reason, MUTED if one.dismissed else ""))
         name = f"{one.chapter} {one.dismissed} {one.cause.change.identity}"
-        return Row(text, one, detail, one.chapter, quote=one.quote, id=name, words=one.quote)
+        return Row(text, one, detail, chapter=one.chapter, quote=one.quote, id=name, words=one.quote)
 
-    def _change(self, cause: Described) -> Row:
-        change, note = cause.change, t("impact.unread") * self.found.unread
-        detail = paragraphs(cause.text, _both(cause), plain(note, MUTED))
+    def _change_row(self, cause: Described) -> Row:
+        change, note = cause.change, t("impact.unread") if self.found.unread else ""
+        detail = paragraphs(cause.text, _old_and_new(cause), plain(note, MUTED))
         text = line(_MARKS[change.kind], cause.text)
-        return Row(text, cause, detail, self.found.number, quote=change.new_quote, id=change.identity)
+        return Row(text, cause, detail, chapter=self.found.number, quote=change.new_quote, id=change.identity)
 
     def offers(self, key: Key, row: Row) -> bool:
         one = row.value
@@ -92,10 +96,10 @@ class ImpactPane(ListPane):
 
     async def dismiss(self, row: Row) -> None:
         self._last_dismissed = row.value
-        await self._mark(row.value, dismissed=True)
+        await self._set_dismissed(row.value, dismissed=True)
 
     def _to_restore(self, row: Row) -> Affected | None:
-        """The cursor moves on from a dismissed entry, and the key must still take that back."""
+        """This row if it is dismissed, or else the last one dismissed, since the cursor has moved off it."""
         if isinstance(row.value, Affected) and row.value.dismissed:
             return row.value
         last = self._last_dismissed
@@ -104,14 +108,14 @@ class ImpactPane(ListPane):
     async def restore(self, row: Row) -> None:
         if one := self._to_restore(row):
             self._last_dismissed = None
-            await self._mark(one, dismissed=False)
+            await self._set_dismissed(one, dismissed=False)
 
-    async def _mark(self, one: Affected, *, dismissed: bool) -> None:
+    async def _set_dismissed(self, one: Affected, *, dismissed: bool) -> None:
         await self.ide.compute(partial(dismiss, self.ide.project, [one], dismissed))
         self.ide.changed()
 
     async def fix(self, row: Row) -> None:
-        """One call mends everything that is listed for that chapter."""
+        """One model call fixes everything that is listed for that chapter."""
         number = row.value.chapter
         issues = [one.for_model() for one in self.found.affected if one.chapter == number]
         await have_fixed(self.ide, number, issues, "fix")

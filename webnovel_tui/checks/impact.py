@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple, assert_never
 
@@ -30,8 +30,8 @@ from webnovel_tui.facts.kinds import (
     ThreadStep,
 )
 from webnovel_tui.facts.vocabulary import ITEM, PERSON
+from webnovel_tui.projections import lookups
 from webnovel_tui.projections.chapter_rows import LAST_CHAPTER
-from webnovel_tui.projections.index import AMONG, SHIFT, bound, listed
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention, in_use
@@ -114,8 +114,7 @@ class LaterChapters:
     def _places(self, sentence: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Where these names stand on their own: 林风 is not in 林风眠, and a shared alias names nobody."""
         if (key := tuple(names)) not in self._patterns:
-            sql = "select distinct other from facts where kind in ('entity', 'alias') and instr(other, ?)"
-            longer = {other for name in names for (other,) in self._ledger.index.rows(sql, (name,))}
+            longer = {other for name in names for other in lookups.names_containing(self._ledger, name)}
             own = {name for name in names if len(self._ledger.roster.find(name)) < 2}
             words = sorted({*names, *longer}, key=len, reverse=True)
             self._patterns[key] = re.compile("|".join(map(re.escape, words))), own
@@ -154,13 +153,6 @@ class LaterChapters:
                     yield DependentPassage(number, why, sentence)
                     break
 
-    def _facts(self, kind: str, subjects: Iterable[str], first: int, last: int | None = None) -> list[Fact]:
-        members = listed(m for one in subjects for m in self._ledger.roster.members(one))
-        where = f"kind = ? and subject {AMONG} and at >= ? and at < ?"
-        found = self._ledger.index.facts(where, (kind, members, first << SHIFT, bound(last)))
-        merged = self._ledger.roster.merged()
-        return [fact.mapped(merged) for fact in found] if merged else found
-
     # States and relationships, which hold until a later chapter sets them again
 
     def _standing(
@@ -169,8 +161,9 @@ class LaterChapters:
         merged = self._ledger.roster.merged()
         fact = change.fact.mapped(merged)
         slot, subjects = _slot(fact), fact.entities() if isinstance(fact, Relation) else [fact.subject]
-        line = [f for f in _standing_facts(self._facts(fact.kind, subjects, 0)) if _slot(f) == slot]
-        earlier = [f for f in line if f.chapter < self._number]
+        about = lookups.facts_about(self._ledger, fact.kind, subjects)
+        history = [f for f in _standing_facts(about) if _slot(f) == slot]
+        earlier = [f for f in history if f.chapter < self._number]
         was, now = (
             next(
                 (f for f in reversed([*earlier, *_standing_facts(side)]) if _slot(f.mapped(merged)) == slot),
@@ -184,7 +177,7 @@ class LaterChapters:
         final = change.old == was if change.old else change.new == now
         if old == new or gone_then == gone_now != "" or not final:
             return
-        following = next((f for f in line if f.chapter > self._number), None)
+        following = next((f for f in history if f.chapter > self._number), None)
         last, names = following.chapter if following else LAST_CHAPTER, self._names(fact.subject, before)
         if following and old and self._continues(following, old, new):
             yield from self._booked([following], "continues")
@@ -268,7 +261,8 @@ class LaterChapters:
             yield from self._booked([back], "again")
         # The chapter that brings them back may show them.
         last = LAST_CHAPTER if not back else back.chapter if _gone(back) else back.chapter - 1
-        seen = {fact.chapter for fact in self._facts("appearance", [subject], self._number + 1, last)}
+        later = partial(lookups.facts_about, self._ledger, first=self._number + 1, last=last)
+        seen = {fact.chapter for fact in later("appearance", [subject])}
 
         is_item = gone in ("spent", "lost")
         kind, mark = (ITEM, grammar.WHAT) if is_item else (PERSON, grammar.WHO)
@@ -296,7 +290,7 @@ class LaterChapters:
         why = "used" if is_item else "acts"
         yield from (written := list(self._written(why, names, says, last)))
         listed_already = {passage.chapter for passage in written}
-        moves = self._facts("state", [subject], self._number + 1, last)
+        moves = later("state", [subject])
         yield from self._booked(
             (f for f in moves if f.chapter not in listed_already and _slot(f)[-1] != "status"), why
         )
@@ -306,8 +300,7 @@ class LaterChapters:
     @cached_property
     def _steps(self) -> list[ThreadStep]:
         """Of every other chapter."""
-        found = self._ledger.index.of(ThreadStep, "kind in ('loop', 'promise', 'rule')")
-        return [fact for fact in found if fact.chapter != self._number]
+        return [step for step in lookups.thread_steps(self._ledger) if step.chapter != self._number]
 
     def _thread_of(self, fact: ThreadStep, chapter: Sequence[Fact]) -> list[ThreadStep]:
         """Followed as if the chapter stated these facts. Only steps that could be its own are looked at."""

@@ -1,24 +1,18 @@
-"""Reading the other tool's stores without touching them. Models wrote much of it, so no shape is trusted."""
+"""webnovel-writer's state, summaries and table rows. Models wrote much of them, so no shape is trusted."""
 
 import json
 import re
-import shutil
-import tempfile
 from collections import defaultdict
-from contextlib import closing
-from pathlib import Path
 from typing import Any
 
-import apsw
-
 from webnovel_tui.facts.kinds import as_text
-from webnovel_tui.storage import fence, files
+from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
 from webnovel_tui.text.numerals import NUMBER, parse_number
 
 Row = dict[str, Any]
 
-_TABLES = (
+TABLES = (
     "chapters scenes appearances entities aliases state_changes relationships relationship_events"
     " override_contracts chase_debt debt_events chapter_reading_power review_metrics invalid_facts samples"
 )
@@ -55,27 +49,6 @@ def unpacked(column: Any) -> Any:
         return json.loads(column)
     except (TypeError, ValueError):
         return column
-
-
-def read_tables(path: Path) -> dict[str, list[Row]]:
-    """From a copy, since SQLite writes beside a database even to read it. A missing column reads as ""."""
-    if not path.exists():
-        return {}
-    with tempfile.TemporaryDirectory() as scratch:
-        with files.reading(path):
-            for part in path.parent.glob(f"{path.name}*"):  # With the journal of a write that was cut short.
-                fence.check(part)
-                shutil.copyfile(part, Path(scratch, part.name))
-        with closing(apsw.Connection(str(Path(scratch, path.name)))) as db:
-            return {name: _rows(db, name) for name in _TABLES.split() if db.table_exists(None, name)}
-
-
-def _rows(db: apsw.Connection, table: str) -> list[Row]:
-    columns = [name for (name,) in db.execute("select name from pragma_table_info(?)", (table,))]
-    return [
-        defaultdict(str, {name: value for name, value in zip(columns, row, strict=True) if value is not None})
-        for row in db.execute(f"select * from {table} order by rowid")
-    ]
 
 
 class LegacyStores:

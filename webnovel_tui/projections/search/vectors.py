@@ -6,12 +6,14 @@ the full vectors rank them, less what all of this book's passages have in common
 few bland passages come first for every query.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import apsw
 
+from webnovel_tui.errors import UserError
 from webnovel_tui.projections.search.store import KINDS, ChunkKey, chapter_bound
 from webnovel_tui.storage import fence
 
@@ -37,6 +39,22 @@ _EARLIEST = """
 select vector from signs cross join cache using (digest) where model = :model and chapter < :end
 order by chapter, kind, digest limit :sample
 """
+
+
+class EmbeddingsDamaged(UserError):
+    """The file is corrupt. It is only a cache, so it can be deleted."""
+
+
+@contextmanager
+def open_index(path: Path, model: str, *, writable: bool) -> Iterator["VectorIndex"]:
+    """Closes the index afterwards, and turns SQLite's errors into ours."""
+    try:
+        with closing(VectorIndex(path, model, writable=writable)) as index:
+            yield index
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        raise EmbeddingsDamaged("search.embeddings_failed", path=path, cause=error) from error
+    except apsw.Error as error:
+        raise UserError("search.embeddings_failed", path=path, cause=error) from error
 
 
 class VectorIndex:

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import apsw
-
 from webnovel_tui.book import config
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import Commit
@@ -15,8 +13,9 @@ from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import DebtStep, Fact, Introduction, ThreadStep
 from webnovel_tui.i18n import t
-from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, read_tables
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row
 from webnovel_tui.job import Job
+from webnovel_tui.projections.legacy_tables import UnreadableTables, read_tables
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.adopt import archive, chapters, debts, entities, loops
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
@@ -124,7 +123,7 @@ def _commits(plan: AdoptionPlan) -> tuple[dict[int, Commit], set[int]]:
 def _tables(plan: AdoptionPlan, path: Path, *, irreplaceable: bool) -> dict[str, list[Row]]:
     try:
         return read_tables(path)
-    except (apsw.Error, UnicodeDecodeError) as error:
+    except UnreadableTables as error:
         if irreplaceable:
             raise UserError("adopt.only_record_damaged", path=path, cause=error) from error
         plan.warnings.append(t("adopt.store_damaged", name=path.name))

@@ -18,7 +18,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import library
 from webnovel_tui.knowledge.registry import TABLES
 from webnovel_tui.llm.settings import Settings
-from webnovel_tui.projections.database import Damaged
+from webnovel_tui.projections.integrity import unusable_stores
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.projections.writers import resources
 from webnovel_tui.storage import fence, files, links
@@ -244,28 +244,23 @@ class _Doctor:
             if commit.meta.chapter_id not in ("", self.book.identities.ids.get(number)):
                 self.report("fault", "misplaced", number, self.paths.commit(number))
 
+    def _report_lost_store(self, path: Path) -> None:
+        self.report("fault", "store_damaged" if path.exists() else "store_missing", path=path)
+
     def _stores(self, numbers: list[int]) -> None:
         router = self.project.router
         sound = True
-        for store in (router.ledger.index.db, router.ledger.vectors):
-            try:
-                intact = store.rows("pragma quick_check(1)") == [("ok",)] and not store.fresh
-            except Damaged:
-                intact = False
-            if not intact and store.outdated:
+        for store in unusable_stores(router.ledger):
+            sound = False
+            if store.outdated:
                 self.report("note", "store_outdated", path=store.path)
-                sound = False
-            elif not intact:
-                self.report(
-                    "fault", "store_damaged" if store.path.exists() else "store_missing", path=store.path
-                )
-                store.reset()  # In memory, so that the story can still be checked.
-                sound = False
+            else:
+                self._report_lost_store(store.path)
         for path in (self.paths.state, self.paths.memory):
             try:
                 files.read_json(path)
             except UserError:
-                self.report("fault", "store_damaged" if path.exists() else "store_missing", path=path)
+                self._report_lost_store(path)
         if not sound:
             return
         backlog = router.backlog()

@@ -20,6 +20,7 @@ from webnovel_tui.facts import wording
 from webnovel_tui.facts.kinds import Fact, Introduction
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.projections import lookups
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise.edit_effects import HandEdit
@@ -118,8 +119,8 @@ def dismiss(project: Project, affected: Iterable[Affected], dismissed: bool = Tr
 def _earlier(project: Project, number: int, live: Commit | None) -> Iterator[Commit]:
     """The versions that later chapters may have been written against, newest first."""
     store = project.commits
-    following = project.ledger.index.chapters("number > ? order by number limit 1", (number,))
-    first = [*store.revisions(following[0].number)[:1], store.get(following[0].number)] if following else []
+    following = lookups.next_chapter(project.ledger, number)
+    first = [*store.revisions(following.number)[:1], store.get(following.number)] if following else []
     begun = min((commit.meta.committed_at for commit in first if commit), default="~")
     newer, older = live, store.previous(live) if live else store.withdrawn(number)
     changed = False

@@ -3,24 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
-
-import apsw
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import named
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.projections import lookups
 from webnovel_tui.projections.ledger import StoreRebuilt
 from webnovel_tui.projections.search import embedder, fusion
 from webnovel_tui.projections.search.chunking import passages
 from webnovel_tui.projections.search.embedder import Embedder, EmbeddingSettings
 from webnovel_tui.projections.search.query import MAX_QUERY, Aliases, parse
 from webnovel_tui.projections.search.store import DRAFT, ChunkKey, Hit, SearchStore
-from webnovel_tui.projections.search.vectors import VectorIndex
+from webnovel_tui.projections.search.vectors import EmbeddingsDamaged, open_index
 from webnovel_tui.storage import fence, files
 from webnovel_tui.workflows.project import Project
 
@@ -48,8 +46,7 @@ class BookSearch:
         Fresh `states` save a second look at every chapter's file.
         """
         paths, lengths = self._book.paths, self._book.lengths
-        sql = "select number, text_sha256 from chapters where status = 'accepted'"
-        committed = dict(self._project.ledger.index.rows(sql))
+        committed = lookups.accepted_text_hashes(self._project.ledger)
         doubtful = (n for n, state in (states or {}).items() if state != "committed" or not committed.get(n))
         written = {n: self._book.chapter(n) for n in doubtful} if states else self._book.chapters()
         wanted = {
@@ -127,10 +124,8 @@ class BookSearch:
         if not self._embeddings.exists():
             return []
         try:
-            with closing(self._index(model, writable=False)) as index:
+            with open_index(self._embeddings, model.identity, writable=False) as index:
                 return index.nearest(model.query(text), before=before, kinds=kinds, limit=limit)
-        except apsw.Error as error:
-            self._job.warn(t("search.embeddings_failed", path=self._embeddings, cause=error))
         except UserError as error:
             self._job.warn(str(error))
         return []
@@ -144,18 +139,15 @@ class BookSearch:
         with files.writing(self._embeddings):
             self._embeddings.parent.mkdir(parents=True, exist_ok=True)
         try:
-            try:
-                return self._embed(model)
-            except (apsw.CorruptError, apsw.NotADBError):
-                self._job.warn(t("search.embeddings_rebuilt"))
-                files.remove(self._embeddings)
-                return self._embed(model)
-        except apsw.Error as error:
-            raise UserError("search.embeddings_failed", path=self._embeddings, cause=error) from error
+            return self._embed(model)
+        except EmbeddingsDamaged:
+            self._job.warn(t("search.embeddings_rebuilt"))
+            files.remove(self._embeddings)
+            return self._embed(model)
 
     def _embed(self, model: Embedder) -> int:
         wanted = self._store(SearchStore.places)
-        with closing(self._index(model, writable=True)) as index:
+        with open_index(self._embeddings, model.identity, writable=True) as index:
             waiting: dict[int, list[ChunkKey]] = defaultdict(list)
             for place in index.align(wanted):
                 waiting[place.digest].append(place)
@@ -177,14 +169,8 @@ class BookSearch:
         wanted, model = self._store(SearchStore.places), embedder.loaded()
         if not (model and self._embeddings.exists()):
             return 0, len(wanted)
-        try:
-            with closing(self._index(model, writable=False)) as index:
-                return len(wanted & index.places()), len(wanted)
-        except apsw.Error as error:
-            raise UserError("search.embeddings_failed", path=self._embeddings, cause=error) from error
-
-    def _index(self, model: Embedder, *, writable: bool) -> VectorIndex:
-        return VectorIndex(self._embeddings, model.identity, writable=writable)
+        with open_index(self._embeddings, model.identity, writable=False) as index:
+            return len(wanted & index.places()), len(wanted)
 
     def _store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
         ledger = self._project.ledger

@@ -12,6 +12,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names.discover import Name, discover, tally
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.workflows.ledger import ruling_actions
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
 TYPES = {"person": PERSON, "place": PLACE, "faction": "势力"}
@@ -68,7 +69,7 @@ def _accepted(project: Project, names: Sequence[Name]) -> list[Fact]:
         groups.setdefault(main, []).append(name)
     facts: list[Fact] = []
     for main, group in groups.items():
-        owner = chosen.get(main) or ruling_actions.identify(project, main)
+        owner = chosen.get(main) or identify(project, main)
         facts += _facts(project, owner, group, {fact.subject for fact in facts})
     return facts
 

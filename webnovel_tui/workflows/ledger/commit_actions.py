@@ -20,7 +20,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import in_use
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.text.prose import count
-from webnovel_tui.workflows.ledger.ruling_actions import identify
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
 
@@ -206,18 +206,18 @@ def resolve(
             action="resolve", chapter_id=book.chapter_id(number), mention=mention, decision=decision
         )
         project.rulings.change([ruling], earlier)
-        made = _judge_again(project, latest)
+        made = _redo_verdict(project, latest)
     return _projected(project, made)
 
 
-def judge_again(project: Project, number: int, job: Job | None = None) -> None:
+def redo_verdict(project: Project, number: int, job: Job | None = None) -> None:
     """After a ruling on a name was taken back."""
     with project.changing(job):
         if latest := project.commits.latest(number):
-            _judge_again(project, latest)
+            _redo_verdict(project, latest)
 
 
-def _judge_again(project: Project, old: Commit) -> Commit:
+def _redo_verdict(project: Project, old: Commit) -> Commit:
     text = project.commits.text_of(old)
     kept = old.meta.model_dump(include={"origin", "imported", "accrues_interest"})
     made = prepare(

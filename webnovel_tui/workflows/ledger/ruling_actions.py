@@ -14,6 +14,8 @@ from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.job import Job
 from webnovel_tui.projections.duplicates import Duplicates
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.workflows.ledger.commit_actions import redo_verdict
+from webnovel_tui.workflows.ledger.entity_lookup import identify as identify
 from webnovel_tui.workflows.project import Project
 
 RATIONALES = (
@@ -32,19 +34,6 @@ class Placed(NamedTuple):
 
     chapter: int
     ruling: Ruling
-
-
-def identify(project: Project, reference: str, at: int | None = None) -> Entity:
-    """The one entity with this id, name or alias."""
-    found = project.ledger.roster.find(reference, at)
-    found = [entity for entity in found if reference.strip() in (entity.id, entity.name)] or found
-    if not found:
-        chapter = project.book.label(max(project.ledger.latest(), 1) if at is None else at)
-        raise UserError("ledger.unknown_entity", name=reference, chapter=chapter)
-    if len(found) > 1:
-        candidates = ", ".join(f"{entity.name} ({entity.id})" for entity in found)
-        raise UserError("ledger.ambiguous_entity", name=reference, candidates=candidates)
-    return found[0]
 
 
 def _chapter_id(project: Project, chapter: int) -> str:
@@ -176,15 +165,13 @@ def merge_duplicates(project: Project, groups: Iterable[Duplicates], job: Job | 
 
 def _settle_merged(project: Project, job: Job | None = None) -> None:
     """A name that was pending between entities which are now one needs no answer."""
-    from webnovel_tui.workflows.ledger.commit_actions import judge_again
-
     settled = set()
     for chapter, _, item in project.ledger.questions():
         merged = project.ledger.roster.merged(chapter - 1)
         if len(item.candidates) > 1 and len({merged.get(one.id, one.id) for one in item.candidates}) == 1:
             settled.add(chapter)
     for chapter in sorted(settled):
-        judge_again(project, chapter, job)
+        redo_verdict(project, chapter, job)
 
 
 def dismiss(project: Project, question: str, words: str, job: Job | None = None) -> None:
@@ -250,12 +237,10 @@ def confirm(project: Project, ruling: Ruling) -> None:
 
 
 def take_back(project: Project, ruling: Ruling) -> None:
-    from webnovel_tui.workflows.ledger.commit_actions import judge_again
-
     with project.changing():
         project.rulings.change(remove=[ruling.id])
         if ruling.decision and (number := project.book.identities.numbers.get(ruling.chapter_id)):
-            judge_again(project, number)
+            redo_verdict(project, number)
 
 
 def _named(name: str) -> str:

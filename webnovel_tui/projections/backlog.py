@@ -13,7 +13,7 @@ from webnovel_tui.commits.rulings import Rulings
 from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.database import Damaged
-from webnovel_tui.projections.fold import ALWAYS, Folded, fold, seed
+from webnovel_tui.projections.recorded_chapter import ALWAYS, Folded, fold, seed
 from webnovel_tui.projections.index import VERSION
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import SearchStore

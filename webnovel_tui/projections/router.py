@@ -22,7 +22,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.backlog import FINISHED, Backlog
 from webnovel_tui.projections.database import Damaged, Database
-from webnovel_tui.projections.fold import Folded
+from webnovel_tui.projections.recorded_chapter import Folded
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector

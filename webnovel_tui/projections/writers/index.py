@@ -13,7 +13,7 @@ from webnovel_tui.facts import attributes, storage
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.kinds import AccountEntry, Alias, Fact, Introduction, Knowledge, Secret, State
 from webnovel_tui.facts.state import accumulates
-from webnovel_tui.projections.fold import ALWAYS, Folded
+from webnovel_tui.projections.recorded_chapter import ALWAYS, Folded
 from webnovel_tui.projections.index import SHIFT, bound
 from webnovel_tui.text.prose import count
 

@@ -5,7 +5,7 @@ import json
 from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.facts.kinds import Appearance, State, ThreadStep
 from webnovel_tui.facts.wording import Namer, value_label
-from webnovel_tui.projections.fold import Folded
+from webnovel_tui.projections.recorded_chapter import Folded
 from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
 

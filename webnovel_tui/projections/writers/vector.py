@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from webnovel_tui.facts.kinds import Alias, Appearance, DebtStep, Fact
 from webnovel_tui.facts.wording import describe
-from webnovel_tui.projections.fold import Folded
+from webnovel_tui.projections.recorded_chapter import Folded
 from webnovel_tui.projections.search.chunking import passages, summary_id
 from webnovel_tui.projections.search.store import Chunk, SearchStore
 from webnovel_tui.storage import files

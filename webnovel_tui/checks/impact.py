@@ -1,4 +1,4 @@
-"""Which later passages rest on a fact that went, came or changed. Naming the same person is not enough."""
+"""Finding later passages that depend on a removed, added or changed fact. A shared name is not enough."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -35,19 +35,19 @@ from webnovel_tui.projections.chapter_rows import LAST_CHAPTER
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention, in_use
-from webnovel_tui.text import prose as prose
-from webnovel_tui.text import similarity
+from webnovel_tui.text import prose, similarity
 
-_OF_THE_DEAD = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
-_OF_THE_GONE = {
-    "dead": _OF_THE_DEAD,
+_DEATH_WORDS = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
+_GONE_WORDS = {
+    "dead": _DEATH_WORDS,
     "missing": re.compile("失踪|下落|不知所踪|杳无|音讯|生死|是死是活"),
     "lost": re.compile("丢|遗失|不见|找不"),
     "spent": re.compile("用尽|用完|用掉|耗尽|没了|毁|碎"),
 }
 _USES = re.compile("[拔掏取拿握举挥抽服吞催祭]|递|使出|用")
 # A sentence repeats a loop or a rule when it holds this much of its wording.
-_ECHO, _SHORTEST_ECHO = 0.6, 6
+_REPEAT_SHARE, _SHORTEST_REPEAT = 0.6, 6
+_CLUE_LENGTH = 4
 
 
 class DependentPassage(NamedTuple):
@@ -59,7 +59,7 @@ class DependentPassage(NamedTuple):
 
 
 class LaterChapters:
-    """The chapters after `number` as they are on disk, so that a mended passage leaves the list at once."""
+    """The chapters after `number` as they are on disk, so that a fixed passage leaves the list at once."""
 
     def __init__(self, book: Book, ledger: Ledger, number: int, warn: Callable[[str], object]) -> None:
         self._book, self._ledger, self._number, self._warn = book, ledger, number, warn
@@ -82,14 +82,14 @@ class LaterChapters:
     def resting_on(
         self, change: FactChange, before: Sequence[Fact], after: Sequence[Fact], text: str
     ) -> list[DependentPassage]:
-        """At most one passage for each chapter. `after` and `text` are the changed chapter's now."""
+        """At most one passage for each chapter. `after` and `text` are the chapter's current state."""
         match fact := change.fact:
             case ThreadStep():
                 found = self._thread(change, before, after)
             case Introduction() | Alias():
                 found = self._name(change, before, text)
             case State() | Relation():
-                found = self._standing(change, before, after)
+                found = self._state_or_relation(change, before, after)
             case AccountEntry():
                 found = self._next_balance(fact)
             case Secret() | Knowledge():
@@ -111,8 +111,8 @@ class LaterChapters:
         names += [entity.name, *entity.aliases] if entity else [reference]
         return [name for name in dict.fromkeys(names) if len(name) >= SHORTEST or name == names[0]]
 
-    def _places(self, sentence: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """Where these names stand on their own: 林风 is not in 林风眠, and a shared alias names nobody."""
+    def _name_spans(self, sentence: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Where these names occur. 林风 inside 林风眠 does not count, nor does a shared alias."""
         if (key := tuple(names)) not in self._patterns:
             longer = {other for name in names for other in lookups.names_containing(self._ledger, name)}
             own = {name for name in names if len(self._ledger.roster.find(name)) < 2}
@@ -121,21 +121,24 @@ class LaterChapters:
         pattern, own = self._patterns[key]
         return (found.span() for found in pattern.finditer(sentence) if found[0] in own)
 
-    def _lead(self, number: int, sentence: str) -> str:
-        """What comes before it in its paragraph."""
+    def _text_before(self, number: int, sentence: str) -> str:
+        """The text before `sentence` in its paragraph."""
         text = self.text(number)
         start = text.find(sentence)
         return text[text.rfind("\n", 0, start) + 1 : start]
 
-    def _booked(self, facts: Iterable[Fact], why: str, about: str = "") -> Iterator[DependentPassage]:
-        """A fact whose sentence the author has since changed counts as mended."""
+    def _passages_of(self, facts: Iterable[Fact], why: str, about: str = "") -> Iterator[DependentPassage]:
+        """The passage of each fact. One whose sentence the author has since changed is skipped."""
         for fact in facts:
             text = self.text(fact.chapter)
-            words = "" if fact.quote else about or self._ledger.describe(fact, chinese=True)
-            if quote := prose.locate(text, fact.quote) if fact.quote else passages.likeliest(text, words, 0):
+            if fact.quote:
+                quote = prose.locate(text, fact.quote)
+            else:
+                quote = passages.likeliest(text, about or self._ledger.describe(fact, chinese=True), 0)
+            if quote:
                 yield DependentPassage(fact.chapter, why, quote)
 
-    def _written(
+    def _search_text(
         self,
         why: str,
         names: Sequence[str],
@@ -149,53 +152,56 @@ class LaterChapters:
                 break
             for _, sentence in passages.sentences_with(self.text(number), clues or names):
                 named = not names or any(name in sentence for name in names)
-                if named and says(number, sentence) and (not names or any(self._places(sentence, names))):
+                if named and says(number, sentence) and (not names or any(self._name_spans(sentence, names))):
                     yield DependentPassage(number, why, sentence)
                     break
 
     # States and relationships, which hold until a later chapter sets them again
 
-    def _standing(
+    def _state_or_relation(
         self, change: FactChange, before: Sequence[Fact], after: Sequence[Fact]
     ) -> Iterator[DependentPassage]:
         merged = self._ledger.roster.merged()
         fact = change.fact.mapped(merged)
         slot, subjects = _slot(fact), fact.entities() if isinstance(fact, Relation) else [fact.subject]
         about = lookups.facts_about(self._ledger, fact.kind, subjects)
-        history = [f for f in _standing_facts(about) if _slot(f) == slot]
+        history = [f for f in _states_and_relations(about) if _slot(f) == slot]
         earlier = [f for f in history if f.chapter < self._number]
-        was, now = (
-            next(
-                (f for f in reversed([*earlier, *_standing_facts(side)]) if _slot(f.mapped(merged)) == slot),
-                None,
-            )
-            for side in (before, after)
-        )
+
+        def newest(own: Sequence[Fact]) -> State | Relation | None:
+            facts = reversed([*earlier, *_states_and_relations(own)])
+            return next((f for f in facts if _slot(f.mapped(merged)) == slot), None)
+
+        was, now = newest(before), newest(after)
         old, new = (_value(f.mapped(merged)) if f else "" for f in (was, now))
         gone_then, gone_now = _gone(was), _gone(now)
-        # Only what the chapter ends on is handed to the next.
+        # Later chapters depend only on the chapter's final value.
         final = change.old == was if change.old else change.new == now
-        if old == new or gone_then == gone_now != "" or not final:
+        if old == new or (gone_now and gone_then == gone_now) or not final:
             return
         following = next((f for f in history if f.chapter > self._number), None)
         last, names = following.chapter if following else LAST_CHAPTER, self._names(fact.subject, before)
         if following and old and self._continues(following, old, new):
-            yield from self._booked([following], "continues")
+            yield from self._passages_of([following], "continues")
         attribute = fact.attribute if isinstance(fact, State) else None
         if gone_now:
-            yield from self._present(fact.subject, names, gone_now, following)
+            yield from self._still_active(fact.subject, names, gone_now, following)
         elif gone_then:
-            yield from self._written(gone_then, names, lambda _, s: _OF_THE_GONE[gone_then].search(s), last)
+            yield from self._search_text(
+                gone_then, names, lambda _, s: _GONE_WORDS[gone_then].search(s), last
+            )
         elif isinstance(fact, Relation) and old:
             others = self._names(fact.other, before)
-            yield from self._written("repeats", names, lambda _, s: any(self._places(s, others)), last, [old])
+            yield from self._search_text(
+                "repeats", names, lambda _, s: any(self._name_spans(s, others)), last, [old]
+            )
         elif attribute is HOLDER and old:
-            yield from self._written("holds", names, self._in_hands_of(old, names, before), last)
+            yield from self._search_text("holds", names, self._in_hands_of(old, names, before), last)
         elif old:
             words = self._names(old, before) if attribute is LOCATION else [old]
             words = [word for word in words if len(word) >= SHORTEST and word not in new]
             if words:
-                yield from self._written("repeats", names, lambda _, s: True, last, words)
+                yield from self._search_text("repeats", names, lambda _, s: True, last, words)
 
     def _continues(self, following: State | Relation, old: str, new: str) -> bool:
         if isinstance(following, Relation):
@@ -213,26 +219,25 @@ class LaterChapters:
             if unit_key(account.unit) == unit_key(entry.unit):
                 later = [one for one in account.postings if one.fact.chapter > self._number]
                 unsound = (one.fact for one in later if one.overdraws or one.expected is not None)
-                yield from islice(self._booked(unsound, "balance"), 1)
+                yield from islice(self._passages_of(unsound, "balance"), 1)
 
     def _secret(self, change: FactChange) -> Iterator[DependentPassage]:
-        """Later facts on a secret that went, and later words of someone who no longer learns it here."""
+        """Later facts on a removed secret, and later mentions by someone who no longer learns it here."""
         old = change.old
         if change.new or not isinstance(old, Secret | Knowledge):
             return
+        secret_id = old.subject if isinstance(old, Secret) else old.secret
         for secret in self._ledger.secrets():
-            if old.content != secret.content and secret.id != (
-                old.subject if isinstance(old, Secret) else old.secret
-            ):
+            if old.content != secret.content and secret.id != secret_id:
                 continue
             if isinstance(old, Secret):
-                yield from self._booked(
+                yield from self._passages_of(
                     (one for one in secret.steps if one.chapter > self._number), "repeats"
                 )
             elif secret.keywords and not old.ended:
                 learned = secret.known_by.get(old.subject)
                 last = learned.chapter - 1 if learned and learned.chapter > self._number else LAST_CHAPTER
-                yield from self._written(
+                yield from self._search_text(
                     "knows", self._names(old.subject), lambda _, s: True, last, secret.keywords
                 )
 
@@ -243,9 +248,9 @@ class LaterChapters:
 
         def says(number: int, sentence: str) -> bool:
             if any(name in sentence for name in names):
-                return any(self._places(sentence, names))
+                return any(self._name_spans(sentence, names))
             # 他拔出青锋剑: whoever was last named in the paragraph.
-            lead = self._lead(number, sentence)
+            lead = self._text_before(number, sentence)
             if not (_USES.search(sentence) and any(name in lead for name in names)):
                 return False
             named = [m.text for m in self._ledger.roster.mentions(lead + sentence) if m.text not in item]
@@ -253,14 +258,18 @@ class LaterChapters:
 
         return says
 
-    def _present(
+    def _still_active(
         self, subject: str, names: Sequence[str], gone: str, back: State | Relation | None
     ) -> Iterator[DependentPassage]:
         """Someone now dead or missing who still acts, or a thing now spent that is still used."""
         if back and _gone(back) == gone:
-            yield from self._booked([back], "again")
-        # The chapter that brings them back may show them.
-        last = LAST_CHAPTER if not back else back.chapter if _gone(back) else back.chapter - 1
+            yield from self._passages_of([back], "again")
+        if not back:
+            last = LAST_CHAPTER
+        elif _gone(back):
+            last = back.chapter
+        else:  # The chapter that brings them back may show them.
+            last = back.chapter - 1
         later = partial(lookups.facts_about, self._ledger, first=self._number + 1, last=last)
         seen = {fact.chapter for fact in later("appearance", [subject])}
 
@@ -268,13 +277,13 @@ class LaterChapters:
         kind, mark = (ITEM, grammar.WHAT) if is_item else (PERSON, grammar.WHO)
 
         def says(number: int, sentence: str) -> bool:
-            if _OF_THE_GONE[gone].search(sentence):
+            if _GONE_WORDS[gone].search(sentence):
                 return False
-            text = self._lead(number, sentence) + sentence
+            text = self._text_before(number, sentence) + sentence
             own = len(text) - len(sentence)
             found = [
                 Mention(own + start, own + end, sentence[start:end], (subject,))
-                for start, end in self._places(sentence, names)
+                for start, end in self._name_spans(sentence, names)
             ]
             for _, clause, before, after in Narration(text, found, {subject: kind}).happening(mark):
                 if is_item:
@@ -288,26 +297,27 @@ class LaterChapters:
             return False
 
         why = "used" if is_item else "acts"
-        yield from (written := list(self._written(why, names, says, last)))
+        written = list(self._search_text(why, names, says, last))
+        yield from written
         listed_already = {passage.chapter for passage in written}
         moves = later("state", [subject])
-        yield from self._booked(
+        yield from self._passages_of(
             (f for f in moves if f.chapter not in listed_already and _slot(f)[-1] != "status"), why
         )
 
     # Loops, promises and rules
 
     @cached_property
-    def _steps(self) -> list[ThreadStep]:
+    def _other_chapters_steps(self) -> list[ThreadStep]:
         """Of every other chapter."""
         return [step for step in lookups.thread_steps(self._ledger) if step.chapter != self._number]
 
     def _thread_of(self, fact: ThreadStep, chapter: Sequence[Fact]) -> list[ThreadStep]:
-        """Followed as if the chapter stated these facts. Only steps that could be its own are looked at."""
+        """The steps of `fact`'s thread if the chapter stated these facts. Unrelated steps are skipped."""
         own, wording = [f for f in chapter if isinstance(f, ThreadStep)], similarity.pairs(fact.content)
         near = [
             step
-            for step in self._steps
+            for step in self._other_chapters_steps
             if step.subject == fact.subject or any(a + b in step.content for a, b in wording)
         ]
         followed = self._ledger.no_threads().follow([*own, *near])
@@ -326,29 +336,32 @@ class LaterChapters:
             for step in later:
                 if step.chapter < anew:
                     why = "repeats" if step.opens else step.step
-                    yield from self._booked([step], why, old.content + step.content)
-            yield from self._echoes(old.content, change.new_quote or (new.content if new else ""), anew - 1)
+                    yield from self._passages_of([step], why, old.content + step.content)
+            yield from self._repetitions(
+                old.content, change.new_quote or (new.content if new else ""), anew - 1
+            )
         elif new and not old and new.step == "close":
             later = [step for step in self._thread_of(new, after) if step.chapter > self._number]
-            yield from self._booked((step for step in later if not step.opens), "closed", new.content)
+            yield from self._passages_of((step for step in later if not step.opens), "closed", new.content)
 
-    def _echoes(self, content: str, now: str, last: int) -> Iterator[DependentPassage]:
-        """For drafts, and whatever an extraction missed. A passage that has the new wording is in order."""
-        if len(content) >= _SHORTEST_ECHO:
-            clues = [content[:4], content[len(content) // 2 - 2 :][:4], content[-4:]]
+    def _repetitions(self, content: str, now: str, last: int) -> Iterator[DependentPassage]:
+        """Passages that repeat the old wording and not the new: for drafts, and what an extraction missed."""
+        if len(content) >= _SHORTEST_REPEAT:
+            middle = (len(content) - _CLUE_LENGTH) // 2
+            clues = [content[start:][:_CLUE_LENGTH] for start in (0, middle, -_CLUE_LENGTH)]
             lost = similarity.pairs(content) - similarity.pairs(now)
 
             def says(number: int, sentence: str) -> bool:
-                return similarity.share(content, sentence) >= _ECHO and bool(
+                return similarity.share(content, sentence) >= _REPEAT_SHARE and bool(
                     lost & similarity.pairs(sentence)
                 )
 
-            yield from self._written("repeats", (), says, last, clues)
+            yield from self._search_text("repeats", (), says, last, clues)
 
     # Names
 
     def known_before(self, change: FactChange) -> bool:
-        """A name that an earlier chapter introduced is not this one's to give or to take away."""
+        """Whether an earlier chapter introduced the name, so that adding or removing it changes nothing."""
         fact = change.fact
         if not isinstance(fact, Introduction | Alias) or not in_use(fact) or (change.old and change.new):
             return False
@@ -360,12 +373,12 @@ class LaterChapters:
         if not isinstance(old, Introduction | Alias) or not in_use(old) or old.name in text:
             return
         if isinstance(old, Introduction) and change.new:
-            yield from self._written("old_name", [old.name], lambda _, s: True)
+            yield from self._search_text("old_name", [old.name], lambda _, s: True)
         else:  # Only the chapter that must now introduce it.
-            yield from islice(self._written("stranger", [old.name], lambda _, s: True), 1)
+            yield from islice(self._search_text("stranger", [old.name], lambda _, s: True), 1)
 
 
-def _standing_facts(facts: Iterable[Fact]) -> list[State | Relation]:
+def _states_and_relations(facts: Iterable[Fact]) -> list[State | Relation]:
     return [fact for fact in facts if isinstance(fact, State | Relation)]
 
 

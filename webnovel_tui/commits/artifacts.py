@@ -1,4 +1,4 @@
-"""The four artifacts that a commit is judged on."""
+"""The four inputs to a commit's verdict: extraction, review, outline fulfillment and disambiguation."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,18 +61,18 @@ class Review(LenientModel):
     issues: list[Issue] = Field(default_factory=list)
     summary: str = ""
     review_skipped: bool = False
-    # default, fast, minimal, or rules when no model judged it.
+    # default, fast, minimal, or rules when no model reviewed it.
     review_mode: str = ""
     reviewed_sha256: str = ""
     overall_score: float | None = None
 
     @property
     def score(self) -> float | None:
-        """None when nobody judged the meaning, since rules alone would flatter any chapter."""
+        """None if only rules reviewed the chapter, since they would give almost any chapter a high score."""
         if self.overall_score is not None or self.review_skipped or self.review_mode == "rules":
             return self.overall_score
         counted = (issue for issue in self.issues if not (issue.held or issue.fixed or issue.rejected))
-        return max(0, 100 - sum(PENALTIES.get(issue.severity, 6) for issue in counted))
+        return max(0, 100 - sum(PENALTIES.get(issue.severity, PENALTIES["medium"]) for issue in counted))
 
     def reasons(self) -> list[str]:
         """Why it blocks a commit. Another tool's review may give a count and list nothing."""
@@ -87,7 +87,7 @@ class Fulfillment(LenientModel):
     covered_nodes: list[Any]
     missed_nodes: list[Any]
     extra_nodes: list[Any]
-    # Nobody judged these. They neither block nor count as covered.
+    # Nobody checked these. They neither block nor count as covered.
     unchecked_nodes: list[Any] = Field(default_factory=list)
     waived_nodes: list[Any] = Field(default_factory=list)
 

@@ -97,6 +97,7 @@ class Commit(OpenModel):
 
 
 def judge(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit:
+    """Build the commit. A blocker, a missed outline node or a pending name rejects it."""
     rejected = (
         artifacts.review.blocking_count
         or artifacts.fulfillment.missed_nodes

@@ -37,7 +37,7 @@ def facts_of(commit: Commit, *, held: bool = False) -> list[Fact]:
         ids |= dict.fromkeys(filter(None, (item.mention, item.stand_in)), decision.id)
         if decision.id and not held:
             facts += _decided(item.mention, item.context, decision)
-    # A lie stands even while nobody knows who told it.
+    # A secret or lie is kept even if a name in it is unsettled.
     settled = (f for f in facts if isinstance(f, Secret) or all(ids.get(one, one) for one in f.entities()))
     return numbered(replace(fact.mapped(ids), chapter=commit.number) for fact in settled)
 
@@ -52,7 +52,7 @@ def _decided(mention: str, quote: str, decision: Decision) -> Iterator[Fact]:
 
 
 def numbered(facts: Iterable[Fact]) -> list[Fact]:
-    """A change that happens again is kept, and counted. Anything that is merely said again is dropped."""
+    """Keep and number each change that really happens again. Drop a fact that is only stated twice."""
     kept: list[Fact] = []
     times: Counter[tuple[str, ...]] = Counter()
     newest: dict[object, Fact] = {}

@@ -8,7 +8,7 @@ from webnovel_tui.facts.kinds import Alias, Introduction
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.interchange.extraction import Candidate, Extraction, Uncertain
 from webnovel_tui.interchange.rows import LinkedEntity, Newcomer
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 
 CERTAIN, PLAUSIBLE = 0.8, 0.5
 
@@ -22,7 +22,7 @@ class Known(Protocol):
     def name_and_type(self, entity_id: str) -> tuple[str, str]: ...
 
     def likeliest_duplicate(self, ids: list[str]) -> str:
-        """If these are probably one entity that was entered several times, the one last heard of."""
+        """If these are probably one entity that was entered several times, the last one mentioned."""
 
     def new_id(self, name: str, taken: set[str]) -> str: ...
 
@@ -35,7 +35,7 @@ def settle(artifacts: Artifacts, text: str, known: Known, rulings: Mapping[str, 
         # Whoever supplied it as pending has already decided that it is.
         listed.setdefault(item.mention, item).confidence = min(item.confidence, PLAUSIBLE - 0.01)
     extraction.uncertain = list(listed.values())
-    _doubt_weak_appearances(extraction)
+    _mark_weak_appearances_uncertain(extraction)
     extraction.set_aside_empty_rows()
     names = _Linker(extraction, text, known)
     names.link(extraction)
@@ -48,8 +48,8 @@ def settle(artifacts: Artifacts, text: str, known: Known, rulings: Mapping[str, 
             prose.locate(text, item.context) or prose.sentence_with(text, item.mention) or item.context
         )
         for candidate in item.candidates:
-            candidate.id = names.only(candidate.id)
-        item.suggested = names.only(item.suggested) or next((c.id for c in item.candidates), "")
+            candidate.id = names.sole_id(candidate.id)
+        item.suggested = names.sole_id(item.suggested) or next((c.id for c in item.candidates), "")
         if len(item.candidates) > 1 and len({candidate.id for candidate in item.candidates}) == 1:
             item.suggested, item.confidence = item.candidates[0].id, 1.0  # They have been merged since.
         if item.mention in rulings:
@@ -62,7 +62,7 @@ def settle(artifacts: Artifacts, text: str, known: Known, rulings: Mapping[str, 
                 result.warnings.append(item.model_dump(exclude_defaults=True))
 
 
-def _doubt_weak_appearances(extraction: Extraction) -> None:
+def _mark_weak_appearances_uncertain(extraction: Extraction) -> None:
     doubted = {item.mention for item in extraction.uncertain}
     for seen in [seen for seen in extraction.entities_appeared if seen.confidence <= CERTAIN]:
         extraction.entities_appeared.remove(seen)
@@ -99,7 +99,7 @@ class _Linker:
     def _type(self, entity_id: str) -> str:
         return entity_type(self._known.name_and_type(entity_id)[1])
 
-    def only(self, reference: str) -> str:
+    def sole_id(self, reference: str) -> str:
         found = self.matches(reference)
         return found[0] if len(found) == 1 else reference
 
@@ -107,14 +107,14 @@ class _Linker:
         self._create = create
         for row in extraction.rows():
             row.introduce(self)
-        self._aliases_for_strangers(extraction)
+        self._turn_merges_into_aliases(extraction)
         for row in extraction.rows():
             row.link(self)
         for scene in extraction.scenes:
-            scene.characters = [self.only(name) for name in scene.characters]
+            scene.characters = [self.sole_id(name) for name in scene.characters]
 
-    def _aliases_for_strangers(self, extraction: Extraction) -> None:
-        """To say that someone known is someone who is not, is only to give them another name."""
+    def _turn_merges_into_aliases(self, extraction: Extraction) -> None:
+        """A merge of a known entity with an unknown name becomes an alias."""
         for row in list(extraction.merges):
             sides = {name: self.matches(name) for name in (row.entity_id, row.into)}
             ids = {one for found in sides.values() for one in found}
@@ -135,15 +135,18 @@ class _Linker:
             keeps_id = newcomer.id and (newcomer.id.isascii() or not newcomer.weak)
             entity_id = newcomer.id if keeps_id else self._known.new_id(newcomer.name, {*self._new.values()})
             known = False
-        if self._create and not self._asked(entity_id):
-            # A known entity keeps answering to its names as before, and shared ones stay shared.
+        if self._create and not self._is_uncertain(entity_id):
+            # Names that already match are left alone, so a shared name stays ambiguous.
             names = (newcomer.id, newcomer.name, *newcomer.aliases)
             self._new |= {name: entity_id for name in names if name and not self.matches(name)}
             self._new |= dict.fromkeys([entity_id] if known else [entity_id, newcomer.name], entity_id)
         return LinkedEntity(entity_id, known, by_name)
 
     def _same_as(self, newcomer: Newcomer) -> list[str]:
-        """A supplier's own id sets it apart from a namesake. A model's does not: it never sees ours."""
+        """The known entities that a newcomer may be.
+
+        Another tool's id tells namesakes apart. A model's id does not, since the model never sees ours.
+        """
         if newcomer.id and self._extraction.source != "model":
             if newcomer.id in (found := self.matches(newcomer.id)):
                 return [newcomer.id]
@@ -153,11 +156,11 @@ class _Linker:
             return [newcomer.id]
         if found := self.matches(newcomer.name, newcomer.type) or self.matches(newcomer.id):
             # The shop 万宝当 and the faction 万宝当 are one, but the sword 青霜 and the girl 青霜 are not.
-            named_alike = all(PERSON in (self._type(one), entity_type(newcomer.type)) for one in found)
+            involves_person = all(PERSON in (self._type(one), entity_type(newcomer.type)) for one in found)
             differs = newcomer.type and all(
                 self._type(one) not in ("", entity_type(newcomer.type)) for one in found
             )
-            return [] if differs and named_alike else found
+            return [] if differs and involves_person else found
         # 沈青崖, also called 陈砚, whom the book knows by that name.
         owners = {
             one
@@ -171,14 +174,14 @@ class _Linker:
     def _is_id(self, reference: str) -> bool:
         return reference in self.matches(reference)
 
-    def _asked(self, reference: str) -> bool:
+    def _is_uncertain(self, reference: str) -> bool:
         return any(reference in (item.mention, item.stand_in) for item in self._extraction.uncertain)
 
     def _one_of(self, ids: list[str], mention: str) -> str:
         """With several, the mention stands in for the id until the author says which is meant."""
         if len(ids) == 1:
             return ids[0]
-        if self._create and not self._asked(mention):
+        if self._create and not self._is_uncertain(mention):
             # Duplicates are offered for merging, and are no reason to stop a run.
             likeliest = self._known.likeliest_duplicate(ids)
             self._extraction.uncertain.append(
@@ -192,11 +195,11 @@ class _Linker:
         return mention
 
     def known(self, reference: str) -> str:
-        found = self.matches(reference, PERSON) if reference and not self._asked(reference) else []
+        found = self.matches(reference, PERSON) if reference and not self._is_uncertain(reference) else []
         return self._one_of(found, reference) if found else reference
 
     def entity(self, reference: str, type_: str = "", name: str = "") -> str:
-        if self._asked(reference):
+        if self._is_uncertain(reference):
             return reference
         if found := self.matches(reference, type_):
             return self._one_of(found, reference)

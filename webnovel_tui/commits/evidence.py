@@ -1,11 +1,11 @@
-"""A fact from our own model is booked only with a quotation that is in the text."""
+"""Checking quotations: a fact from our own model is committed only if its quotation is in the text."""
 
 import re
 from difflib import SequenceMatcher
 
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AppearanceRow, ExtractionRow
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import closest
 
 # Anything shorter is in every chapter, and proves nothing.
@@ -17,13 +17,11 @@ _MIN_PART = 6
 def check_quotes(extraction: Extraction, text: str) -> None:
     """Makes each quotation exact, and moves the model's unsupported claims to `held`."""
     # Someone who is never named, such as a narrator, appears wherever the text proves a fact about them.
-    proved = {
-        who: quote
-        for row in reversed(extraction.rows() if extraction.source == "model" else [])
-        if not isinstance(row, AppearanceRow) and (quote := _evidence(row, text))
-        for fact in row.facts()
-        for who in fact.entities()
-    }
+    proved: dict[str, str] = {}
+    if extraction.source == "model":
+        for row in reversed(extraction.rows()):
+            if not isinstance(row, AppearanceRow) and (quote := _evidence(row, text)):
+                proved |= {who: quote for fact in row.facts() for who in fact.entities()}
     for section, items in extraction.sections():
         for item in list(items):
             found = _evidence(item, text)
@@ -62,7 +60,8 @@ def _evidence(row: ExtractionRow, text: str) -> str:
     if len(found := prose.locate(text, row.quote)) >= MIN_QUOTE:
         return found
     parts = [prose.locate(text, part) for part in re.split(r"…+|\.{3,}", row.quote) if part.strip("“”。 ")]
-    if all(parts) and len(longest := max(parts, key=len, default="")) >= _MIN_PART:
+    longest = max(parts, key=len, default="")
+    if all(parts) and len(longest) >= _MIN_PART:
         return longest
     sentences = (prose.sentence_with(text, name) for name in row.proving_names({}) if name)
     return next(filter(None, sentences), "")

@@ -12,7 +12,7 @@ def report(commit: Commit) -> dict[str, Any]:
     facts, extraction = facts_of(commit), commit.extraction_result
     kinds = Counter(fact.kind for fact in facts)
     introduced = {fact.subject for fact in facts if isinstance(fact, Introduction) and fact.name}
-    decisions = commit.disambiguation_result.decisions
+    adopted = {mention: one.id for mention, one in commit.disambiguation_result.decisions.items()}
     return {
         "chapter": commit.number,
         "entities_appeared": kinds["appearance"],
@@ -27,7 +27,7 @@ def report(commit: Commit) -> dict[str, Any]:
         "held": len(facts_of(commit, held=True)),
         "uncertain": [
             item.model_dump(include={"mention", "candidates", "confidence"})
-            | {"adopted": decisions[item.mention].id or None if item.mention in decisions else None}
+            | {"adopted": adopted.get(item.mention) or None}
             for item in extraction.uncertain
         ],
         "warnings": commit.warnings(),

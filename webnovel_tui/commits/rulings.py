@@ -1,4 +1,4 @@
-"""The author's word on the facts. It outlives every replay and re-extraction."""
+"""Rulings: the author's corrections to facts, in `rulings.json`. They survive replays and re-extraction."""
 
 import secrets
 from collections.abc import Iterable
@@ -18,12 +18,12 @@ from webnovel_tui.facts.kinds import Fact, Relation, ThreadStep
 from webnovel_tui.storage import files
 
 # A stored fact without this mark is in the shape of format 1.
-_MARK = {"format": 2}
+_FORMAT_MARK = {"format": 2}
 
 
 def stored(fact: Fact) -> dict[str, Any]:
     """A ruling names its chapter by id, so the fact carries no number."""
-    return storage.documents([replace(fact, chapter=0, ruling="")])[0] | _MARK
+    return storage.documents([replace(fact, chapter=0, ruling="")])[0] | _FORMAT_MARK
 
 
 def _read(data: dict[str, Any] | None) -> list[Fact]:
@@ -87,7 +87,7 @@ def _keys_in_format1(fact: Fact) -> set[str]:
     return {fact.key}
 
 
-class _File(OpenModel):
+class _RulingsFile(OpenModel):
     rulings: list[Ruling] = Field(default_factory=list)
     # The ids of those that were taken back, so that a merge with an older copy leaves them out.
     withdrawn: list[str] = Field(default_factory=list)
@@ -97,12 +97,12 @@ class Rulings:
     def __init__(self, book: Book) -> None:
         self._book = book
         self._stamp = ""
-        self._file = _File()
+        self._file = _RulingsFile()
 
     def all(self) -> list[Ruling]:
         path = self._book.paths.rulings
         if (stamp := files.stamp(path)) != self._stamp:
-            self._file = files.model_if_any(_File, path)
+            self._file = files.model_if_any(_RulingsFile, path)
             self._stamp = stamp
         return self._file.rulings
 

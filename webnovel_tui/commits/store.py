@@ -50,7 +50,7 @@ class CommitStore:
 
     def keep_text(self, text: str, *, durable: bool = True) -> str:
         sha = files.digest(text)
-        files.write_if_changed(self._paths.snapshot(sha), text.encode(), durable=durable)  # Or damaged.
+        files.write_if_changed(self._paths.snapshot(sha), text.encode(), durable=durable)  # Repairs too.
         return sha
 
     def snapshot(self, sha: str) -> str:
@@ -78,8 +78,12 @@ class CommitStore:
         for old in filter(None, (live, attempt)):
             self._archive(old)
         commit.meta.revision = max(self._revision_numbers(number), default=0) + 1
-        # A rejection holds no live facts, so undo and impact look past it.
-        commit.meta.previous = 0 if not live else live.meta.revision if live.accepted else live.meta.previous
+        if not live:
+            commit.meta.previous = 0
+        elif live.accepted:
+            commit.meta.previous = live.meta.revision
+        else:  # A rejection holds no live facts, so undo and impact skip it.
+            commit.meta.previous = live.meta.previous
         if live and live.accepted and not commit.accepted:
             self.rewrite(commit, self.attempt_path(number))
         else:
@@ -99,7 +103,7 @@ class CommitStore:
         self._archive(commit)
 
     def bring_back(self, number: int) -> None:
-        """The last accepted commit of a chapter that was deleted, and now has this number."""
+        """Restore the last accepted commit of a deleted chapter, which now has this number."""
         if accepted := [commit for commit in self.revisions(number) if commit.accepted]:
             commit = accepted[-1]
             commit.contract_refs |= contract_refs(number, self._book.volume_of(number))

@@ -1,1 +1,1 @@
-"""Layer 6: the stores folded from the record, and the questions they answer."""
+"""Layer 6: the stores derived from the record, and as-of queries on them. All SQL is in this package."""

@@ -1,4 +1,4 @@
-"""Which writers owe which chapters: the record now, against what was last projected."""
+"""Which chapters each writer must project again, found by comparing the record with the saved progress."""
 
 import os
 import re
@@ -13,9 +13,14 @@ from webnovel_tui.commits.rulings import Rulings
 from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.projections.database import Damaged
-from webnovel_tui.projections.recorded_chapter import ALWAYS, Folded, fold, seed
 from webnovel_tui.projections.index import VERSION
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.recorded_chapter import (
+    ALWAYS,
+    RecordedChapter,
+    facts_from_settings,
+    read_chapter,
+)
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import vector
 from webnovel_tui.storage import files
@@ -26,7 +31,7 @@ _SUMMARY = re.compile(r"ch(\d{4,9})\.md")
 
 
 class WriterProgress(NamedTuple):
-    """`stamp` is quick to take, and `signature` survives a copy of the book. Both go with the commit."""
+    """`stamp` (file metadata) is quick to take. `signature` (content) survives a copy of the book."""
 
     stamp: str
     signature: str
@@ -54,20 +59,21 @@ class Backlog:
             self._check_summaries()
 
     def due(self) -> dict[int, list[str]]:
-        owed = defaultdict(list)
+        """By chapter, the writers that have not finished it."""
+        due = defaultdict(list)
         for number, progress in self.progress.items():
             for writer, result in progress.results.items():
                 if result not in FINISHED:
-                    owed[number].append(writer)
-        return dict(sorted(owed.items()))
+                    due[number].append(writer)
+        return dict(sorted(due.items()))
 
     def note(self, number: int, writer: str, result: str) -> None:
         known = self.progress[number]
         self.progress[number] = known._replace(results=known.results | {writer: result})
         self.unsaved.add(number)
 
-    def fold(self, number: int) -> Folded:
-        return fold(
+    def read(self, number: int) -> RecordedChapter:
+        return read_chapter(
             self._book, self._commits, number, self._paths.get(number, ""), self.rulings.get(number, [])
         )
 
@@ -82,9 +88,8 @@ class Backlog:
             n: "\n".join([part.get(n, "") for part in (commits, attempts, ids, paths, ruled)])
             for n in commits.keys() | ruled.keys()
         }
-        return found | {
-            ALWAYS: f"\n\n{[fact.identity() for fact in seed(self._book)]} {ruled.get(ALWAYS, '')}"
-        }
+        from_settings = [fact.identity() for fact in facts_from_settings(self._book)]
+        return found | {ALWAYS: f"\n\n{from_settings} {ruled.get(ALWAYS, '')}"}
 
     def _compare(self, stamps: dict[int, str]) -> None:
         for number in stamps.keys() | self.progress.keys():
@@ -95,9 +100,9 @@ class Backlog:
                     self.progress[number] = known._replace(stamp=stamp)
                     self.unsaved.add(number)
                 else:
-                    self._restart(number, stamp, signature)
+                    self._mark_pending(number, stamp, signature)
 
-    def _restart(self, number: int, stamp: str = "", signature: str = "") -> None:
+    def _mark_pending(self, number: int, stamp: str = "", signature: str = "") -> None:
         self.progress[number] = WriterProgress(stamp, signature, dict.fromkeys(WRITERS, "pending"))
         self.unsaved.add(number)
 
@@ -105,12 +110,12 @@ class Backlog:
         commit, attempt, rest = stamp.split("\n", 2)
         # A release that reads the same record differently must also write every store again.
         parts = [f"{VERSION}\n{rest}".encode()]
-        for there, locate in ((commit, self._book.paths.commit), (attempt, self._commits.attempt_path)):
+        for file_stamp, locate in ((commit, self._book.paths.commit), (attempt, self._commits.attempt_path)):
             try:
                 # The writers' results are noted in the commit afterwards, and are not their input.
-                parts.append(_RESULTS.sub(b"", locate(number).read_bytes()) if there else b"")
+                parts.append(_RESULTS.sub(b"", locate(number).read_bytes()) if file_stamp else b"")
             except OSError:
-                parts.append(there.encode())  # Folding it will say why.
+                parts.append(file_stamp.encode())  # Reading the chapter will report the error.
         return files.digest(b"\0".join(parts))[:24]
 
     def _recheck_problems(self) -> None:
@@ -118,22 +123,23 @@ class Backlog:
         for number, problem in self._ledger.index.db.rows(
             "select number, problem from chapters where problem != ''"
         ):
-            if number not in self.unsaved and self.fold(number).problem != problem:
-                self._restart(number, *self.progress[number][:2])
+            if number not in self.unsaved and self.read(number).problem != problem:
+                known = self.progress[number]
+                self._mark_pending(number, known.stamp, known.signature)
 
     def _check_passages(self) -> None:
         try:
             with self._ledger.vectors.reading() as db:
-                held = vector.signatures(SearchStore(db))
+                indexed = vector.signatures(SearchStore(db))
         except Damaged:
             raise
         except UserError:
-            held = {}  # The vector writer will meet the same fault, and report it.
-        for number in held.keys() - self.progress.keys():
-            self._restart(number)
+            indexed = {}  # The vector writer will meet the same fault, and report it.
+        for number in indexed.keys() - self.progress.keys():
+            self._mark_pending(number)
         for number, known in self.progress.items():
-            if held.get(number, "") != known.signature:
-                self._missing(number, "vector", self._ledger.vectors.path.name)
+            if indexed.get(number, "") != known.signature:
+                self._mark_lost(number, "vector", self._ledger.vectors.path.name)
 
     def _check_summaries(self) -> None:
         folder = self._book.paths.summaries
@@ -141,12 +147,12 @@ class Backlog:
             names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208  (names are enough)
         present = {int(match[1]) for name in names if (match := _SUMMARY.fullmatch(name))}
         for number in present - self.progress.keys():
-            self._restart(number)
+            self._mark_pending(number)
         for number, known in self.progress.items():
             if known.results["summary"] == "done" and number not in present:
-                self._missing(number, "summary", folder.name)
+                self._mark_lost(number, "summary", folder.name)
 
-    def _missing(self, number: int, writer: str, store: str) -> None:
+    def _mark_lost(self, number: int, writer: str, store: str) -> None:
         if self.progress[number].results[writer] in FINISHED:
             self.note(number, writer, "pending")
             self.lost.append(store)

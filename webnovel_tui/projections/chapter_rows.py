@@ -1,4 +1,4 @@
-"""What the ledger knows of a chapter as a whole."""
+"""A row of the index's `chapters` table."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ LAST_CHAPTER = 2**30
 
 
 class ChapterRow(NamedTuple):
-    """A chapter's commit at a glance. `status` is empty when the commit cannot be read."""
+    """A summary of a chapter's commit. `status` is empty when the commit cannot be read."""
 
     number: int
     id: str

@@ -1,4 +1,4 @@
-"""A disposable SQLite store. One that we may not write is read in place, and changed only in memory."""
+"""A disposable SQLite store. A read-only book's store is read in place, and changed only in memory."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from webnovel_tui.storage import fence, files
 APPLICATION_ID = 0x574E5455
 # SQLite's usual 2 MB of pages is less than one commit reads in a long book.
 _TUNING = "pragma synchronous = normal; pragma cache_size = -16000"
+_BUSY_TIMEOUT_MS = 10_000
 
 
 class Damaged(UserError):
@@ -30,11 +31,12 @@ class Database:
         self.path = path
         # Nothing usable was on disk when it was opened. Whoever refills it clears this.
         self.fresh = False
-        # What was on disk was another release's, which is no damage.
+        # The file on disk was written by another release. That is not reported as damage.
         self.outdated = False
         self._book, self._version, self._prepare = book, version, prepare
         self._lock = threading.RLock()
         self._db: apsw.Connection | None = None
+        # Counts changes, so that cached answers can be dropped.
         self.writes = 0
 
     @contextmanager
@@ -62,7 +64,8 @@ class Database:
                 with db:
                     yield db
             finally:
-                self.writes += changes_answers
+                if changes_answers:
+                    self.writes += 1
 
     def rows(self, sql: str, values: Any = None) -> list[Any]:
         with self.reading() as db:
@@ -74,10 +77,10 @@ class Database:
                 self.close()
 
     def reset(self, *, damaged: bool = False) -> None:
-        """Start again from nothing."""
+        """Replace the store with an empty one. A `damaged` file is set aside rather than deleted."""
         with self._lock:
             self.close()
-            self._db = self._create(keep=damaged)
+            self._db = self._create(keep_old=damaged)
 
     def close(self) -> None:
         with self._lock:
@@ -88,8 +91,8 @@ class Database:
 
     def _open(self) -> apsw.Connection:
         # Even reading another tool's database can leave files beside it.
-        if self._book.foreign or not self.path.is_file() or not all(map(fence.admits, self._parts())):
-            return self._create(keep=True)
+        if self._book.foreign or not self.path.is_file() or not all(map(fence.admits, self._files())):
+            return self._create(keep_old=True)
         db = self._connect(apsw.SQLITE_OPEN_READONLY if self._book.read_only else apsw.SQLITE_OPEN_READWRITE)
         try:
             owner, version = db.pragma("application_id"), db.pragma("user_version")
@@ -101,22 +104,22 @@ class Database:
             return db
         db.close()
         self.outdated = owner == APPLICATION_ID
-        return self._create(keep=owner != APPLICATION_ID)
+        return self._create(keep_old=owner != APPLICATION_ID)
 
-    def _parts(self) -> list[Path]:
+    def _files(self) -> list[Path]:
         return [self.path.with_name(self.path.name + suffix) for suffix in ("-journal", "-wal", "-shm", "")]
 
     def _connect(self, flags: int) -> apsw.Connection:
         db = apsw.Connection(str(self.path), flags)
-        db.set_busy_timeout(10_000)
+        db.set_busy_timeout(_BUSY_TIMEOUT_MS)
         return db
 
-    def _create(self, keep: bool) -> apsw.Connection:
+    def _create(self, keep_old: bool) -> apsw.Connection:
         if self._book.read_only:
             db = apsw.Connection(":memory:")
         else:
-            for old in self._parts():
-                if keep and old.is_file():
+            for old in self._files():
+                if keep_old and old.is_file():
                     files.set_aside(old, self._book.paths.damaged)
                 files.remove(old)
             fence.check_write(self.path)

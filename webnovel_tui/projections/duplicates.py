@@ -1,4 +1,4 @@
-"""Entities that are probably one, entered several times."""
+"""Finding duplicate entities: one person or thing that was entered several times."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Duplicates(NamedTuple):
 
 
 def probable_duplicates(ledger: Ledger) -> list[Duplicates]:
-    """Those of one type, where the name of one is the name or an alias of another."""
+    """Groups of one type, where the name of one is the name or an alias of another."""
     entities = ledger.roster.entities()
     bearers: dict[tuple[str, str], list[Entity]] = defaultdict(list)
     for entity in entities:

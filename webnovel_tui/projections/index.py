@@ -1,7 +1,7 @@
 """The tables of `index.db`, and reading rows from them.
 
 A fact's row number starts with its chapter, so "as of chapter N" is a range of rows. `body` is
-the fact as JSON, and the other columns only find it: see `writers/index.py`.
+the fact as JSON, and the other columns are only for looking it up: see `writers/index.py`.
 """
 
 import threading
@@ -18,6 +18,7 @@ from webnovel_tui.projections.chapter_rows import ChapterRow, last
 from webnovel_tui.projections.database import Damaged, Database
 
 VERSION = 2
+# A fact's row number is `chapter << SHIFT` plus its position in the chapter.
 SHIFT = 20
 SCHEMA = """
 create table facts(at integer primary key, kind, subject, field, other, role, body);
@@ -38,8 +39,8 @@ create table marks(name primary key, value) without rowid;
 """
 AMONG = "in (select value from json_each(?))"
 _FACTS = f"select body from facts where at {AMONG} order by at"
-_TIMELESS = object()
-_CHAPTERS_KEPT = 8
+_NO_CHAPTER = object()
+_CHAPTERS_CACHED = 8
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Fact)
@@ -48,8 +49,8 @@ F = TypeVar("F", bound=Fact)
 _CHAPTERS = f"select {', '.join(ChapterRow._fields)} from chapters where number {AMONG}"
 
 
-class _Kept:
-    """Each row that has been read, until it changes. Building one costs far more than finding it."""
+class _RowCache:
+    """Decoded rows, kept until they change. Decoding a row costs far more than finding it."""
 
     def __init__(self) -> None:
         self.clear()
@@ -85,11 +86,11 @@ class Index:
     def __init__(self, book: Book, heal: Callable[[Database], None]) -> None:
         self.db = Database(book, book.paths.index, VERSION, lambda db: db.execute(SCHEMA))
         self._book, self._heal = book, heal
-        self._turn = threading.Lock()
+        self._cache_lock = threading.Lock()
         self._cache: dict[object, dict[object, Any]] = {}
         self._generation: object = None
-        self._kept = _Kept()
-        self._kept_from: object = None
+        self._row_cache = _RowCache()
+        self._row_cache_source: object = None
 
     def _read(self, work: Callable[[apsw.Connection], T]) -> T:
         try:
@@ -116,7 +117,7 @@ class Index:
             places = sorted(
                 from_json(db.execute(f"select json_group_array(at) from facts where {where}", values).get)
             )
-            known = self._remembered(db).facts
+            known = self._valid_row_cache(db).facts
             if new := [at for at in places if at not in known]:
                 bodies = ",".join(body for (body,) in db.execute(_FACTS, (listed(new),)))
                 known |= zip(new, storage.from_json_array(f"[{bodies}]"), strict=True)
@@ -126,7 +127,7 @@ class Index:
         def read(db: apsw.Connection) -> list[ChapterRow]:
             with db:
                 sql = f"select json_group_array(number) from (select number from chapters where {where})"
-                numbers, known = from_json(db.execute(sql, values).get), self._remembered(db).chapters
+                numbers, known = from_json(db.execute(sql, values).get), self._valid_row_cache(db).chapters
                 if new := [number for number in numbers if number not in known]:
                     known |= {row[0]: ChapterRow._make(row) for row in db.execute(_CHAPTERS, (listed(new),))}
             return [known[number] for number in numbers]
@@ -141,7 +142,7 @@ class Index:
 
         def read(db: apsw.Connection) -> tuple[dict[str, tuple[int, Any]], int, T, list[Fact]]:
             with db:
-                kept = self._remembered(db)
+                kept = self._valid_row_cache(db)
                 start, before = kept.folds.get(key, (0, empty))
                 end = bound((db.execute("select max(at) from facts").get or 0) >> SHIFT)
                 kept.folded_to = max(kept.folded_to, end)
@@ -155,24 +156,24 @@ class Index:
 
         return self.cached(("folded", key), fold)
 
-    def _remembered(self, db: apsw.Connection) -> _Kept:
-        """SQLite says which rows we change, and only that another process changed some."""
-        if (source := (db, db.execute("pragma data_version").get)) != self._kept_from:
-            self._kept, self._kept_from = _Kept(), source
-            db.set_update_hook(self._kept.forget)
-            db.set_rollback_hook(self._kept.clear)
-        return self._kept
+    def _valid_row_cache(self, db: apsw.Connection) -> _RowCache:
+        """SQLite's hook names each row that we change. A change by another process drops the whole cache."""
+        if (source := (db, db.execute("pragma data_version").get)) != self._row_cache_source:
+            self._row_cache, self._row_cache_source = _RowCache(), source
+            db.set_update_hook(self._row_cache.forget)
+            db.set_rollback_hook(self._row_cache.clear)
+        return self._row_cache
 
-    def cached(self, key: object, make: Callable[[], T], at: object = _TIMELESS) -> T:
-        """Kept until the index next changes, for the few chapters `at` which it was last asked."""
-        # While we may write we hold the book's lock, so nobody else does.
+    def cached(self, key: object, make: Callable[[], T], at: object = _NO_CHAPTER) -> T:
+        """Cache `make()` until the index changes, for the few most recently used chapters `at`."""
+        # A writable book holds the book's lock, so no other process can change the index.
         outside = self.rows("pragma data_version") if self._book.read_only else None
-        with self._turn:
+        with self._cache_lock:
             if (generation := (self.db.writes, outside)) != self._generation:
-                self._cache, self._generation = {_TIMELESS: {}}, generation
+                self._cache, self._generation = {_NO_CHAPTER: {}}, generation
             cache = self._cache[at] = self._cache.pop(at, {})
-            if len(self._cache) > _CHAPTERS_KEPT:
-                del self._cache[next(old for old in self._cache if old is not _TIMELESS)]
+            if len(self._cache) > _CHAPTERS_CACHED:
+                del self._cache[next(old for old in self._cache if old is not _NO_CHAPTER)]
         if key not in cache:
             cache[key] = make()
         found: T = cache[key]

@@ -1,4 +1,4 @@
-"""What the book knows, as of any chapter."""
+"""The ledger: queries on states, accounts, secrets, relationships, threads and chapters, as of a chapter."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -45,7 +45,7 @@ F = TypeVar("F", bound=Fact)
 
 
 class StoreRebuilt(UserError):
-    """The search store was damaged and is whole again, so the same call will now work."""
+    """The search store was damaged and has been rebuilt, so the same call will now work."""
 
 
 class SceneRow(NamedTuple):
@@ -74,7 +74,7 @@ class Ledger:
         self.vectors = Database(book, book.paths.vectors, _SEARCH_VERSION, SearchStore)
         self.roster = Roster(self.index, self.state)
         self._book, self._heal = book, heal
-        # Lets other layers keep what they work out from the ledger, until it next changes.
+        # Lets other layers cache what they compute from the ledger, until it next changes.
         self.cached = self.index.cached
 
     def close(self) -> None:
@@ -94,7 +94,7 @@ class Ledger:
         return wording.describe(fact, partial(self.roster.name, at=at), chinese=chinese)
 
     def facts(self, chapter: int) -> list[Fact]:
-        """What one chapter booked, as the author has ruled, under the ids that it used."""
+        """One chapter's facts after the author's rulings, under the ids that the chapter used."""
         return self.index.facts("at >= ? and at < ?", (chapter << SHIFT, bound(chapter)))
 
     @property
@@ -104,7 +104,7 @@ class Ledger:
     def _members(self, ids: Iterable[str], at: int | None) -> str:
         return listed(member for one in ids for member in self.roster.members(one, at))
 
-    def _mapped(self, facts: list[F], at: int | None) -> list[F]:
+    def _with_merges(self, facts: list[F], at: int | None) -> list[F]:
         merged = self.roster.merged(at)
         return [cast(F, fact.mapped(merged)) for fact in facts] if merged else facts
 
@@ -112,8 +112,8 @@ class Ledger:
         values = (name, self._members([entity_id], at), bound(at))
         return self.index.of(kind, f"kind = ? and subject {AMONG} and at < ?", values)
 
-    def _in_force(self, among: str) -> str:
-        """Selects, among some rows, the states that a fold needs: none that a later value has replaced."""
+    def _current_states(self, among: str) -> str:
+        """A `where` clause for the state facts, within `among`, that no later value has replaced."""
         rows = f"select max(at) from facts where {among} and role is null group by subject, field"
         rows += f" union all select at from facts where {among} and role in ('member', 'counted', 'secret')"
         if self.declared:
@@ -130,40 +130,40 @@ class Ledger:
         declared = self.declared
         return listed(self.index.cached(("declared", *declared), find) if declared else [])
 
-    def _key(self, *key: object) -> tuple[object, ...]:
-        """For an answer that also depends on the book's own attributes."""
+    def _cache_key(self, *key: object) -> tuple[object, ...]:
+        """A cache key for an answer that also depends on the attributes that the book declares."""
         return *key, *self.declared.items()
 
     def state(self, entity_id: str, at: int | None = None) -> EntityState:
         def read() -> EntityState:
             return next(iter(self.states(at, [entity_id]).values()), EntityState())
 
-        return self.index.cached(self._key("state", entity_id), read, at)
+        return self.index.cached(self._cache_key("state", entity_id), read, at)
 
     def states(self, at: int | None = None, among: Iterable[str] | None = None) -> dict[str, EntityState]:
         """By id: every entity's, or those `among`."""
         if among is None:
-            return self.index.cached(self._key("states"), partial(self._all_states, at), at)
-        where = self._in_force(f"kind = 'state' and subject {_among('ids')} and at < :end")
+            return self.index.cached(self._cache_key("states"), partial(self._all_states, at), at)
+        where = self._current_states(f"kind = 'state' and subject {_among('ids')} and at < :end")
         facts = self.index.facts(
             where, {"ids": self._members(among, at), "end": bound(at), "fields": self._declared_fields()}
         )
-        return self._after({}, self._mapped(facts, at))
+        return self._apply_states({}, self._with_merges(facts, at))
 
     def _all_states(self, at: int | None) -> dict[str, EntityState]:
         if at is not None:
             facts = self.index.facts(
-                self._in_force("kind = 'state' and at < :end"),
+                self._current_states("kind = 'state' and at < :end"),
                 {"end": bound(at), "fields": self._declared_fields()},
             )
-            return self._after({}, self._mapped(facts, at))
-        # The plus keeps SQLite to the range of rows, which is one chapter's after a commit.
-        where = self._in_force("+kind = 'state' and at >= :start")
+            return self._apply_states({}, self._with_merges(facts, at))
+        # The plus stops SQLite using the index on `kind`. After a commit, the row range is one chapter.
+        where = self._current_states("+kind = 'state' and at >= :start")
         states = self.index.folded(
-            repr(self._key("states")),
+            repr(self._cache_key("states")),
             where,
             dict[str, EntityState](),
-            self._after,
+            self._apply_states,
             fields=self._declared_fields(),
         )
         if not (merged := self.roster.merged()):
@@ -171,7 +171,7 @@ class Ledger:
         single = {one: state.mapped(merged) for one, state in states.items() if one not in merged}
         return single | self.states(None, set(merged.values()))
 
-    def _after(self, before: dict[str, EntityState], facts: list[Fact]) -> dict[str, EntityState]:
+    def _apply_states(self, before: dict[str, EntityState], facts: list[Fact]) -> dict[str, EntityState]:
         by_entity: dict[str, list[State]] = defaultdict(list)
         for fact in facts:
             if isinstance(fact, State):
@@ -217,22 +217,22 @@ class Ledger:
         return self._about(State, "state", entity_id, at)
 
     def possessions(self, entity_id: str, at: int | None = None) -> list[State]:
-        """The holder fact of each item that is in its hands, and is neither spent nor lost."""
+        """The holder fact of each item that the entity holds, and that is neither spent nor lost."""
         held = self.holdings(entity_id, at)
         return [fact for fact, state in held if not state.gone]
 
     def holdings(self, entity_id: str, at: int | None = None) -> list[tuple[State, EntityState]]:
-        """The same with each item's state, and with those that were spent or lost in its hands."""
+        """Like `possessions`, with each item's state, and including spent and lost items."""
         return list(
-            self.index.cached(self._key("holds", entity_id), partial(self._holdings, entity_id, at), at)
+            self.index.cached(self._cache_key("holds", entity_id), partial(self._holdings, entity_id, at), at)
         )
 
     def _holdings(self, entity_id: str, at: int | None) -> list[tuple[State, EntityState]]:
         members = self.roster.members(entity_id, at)
         sql = f"""select distinct subject from facts indexed by facts_by_other
             where other {AMONG} and kind = 'state' and at < ?"""
-        once = [item for (item,) in self.index.rows(sql, (listed(members), bound(at)))]
-        held = ((state.get(HOLDER), state) for state in self.states(at, once).values())
+        ever_held = [item for (item,) in self.index.rows(sql, (listed(members), bound(at)))]
+        held = ((state.get(HOLDER), state) for state in self.states(at, ever_held).values())
         found = [(fact, state) for fact, state in held if fact and fact.value == members[0]]
         return sorted(found, key=lambda entry: entry[0].chapter)
 
@@ -247,14 +247,14 @@ class Ledger:
                 rows += f" union select at from facts where kind = 'state' and {whose}"
                 rows += f" and field {_among('fields')}"
                 values["fields"] = self._declared_fields()
-            facts = self._mapped(self.index.facts(f"at in ({rows}) and at < :end", values), at)
+            facts = self._with_merges(self.index.facts(f"at in ({rows}) and at < :end", values), at)
             return accounts((fact for fact in facts if isinstance(fact, AccountEntry | State)), self.declared)
 
-        return list(self.index.cached(self._key("accounts", entity_id), read, at))
+        return list(self.index.cached(self._cache_key("accounts", entity_id), read, at))
 
     def told(self, at: int | None = None) -> list[Told]:
         """Every fact on a secret."""
-        facts = self._mapped(self.index.facts("role = 'secret' and at < ?", (bound(at),)), at)
+        facts = self._with_merges(self.index.facts("role = 'secret' and at < ?", (bound(at),)), at)
         return [fact for fact in facts if isinstance(fact, Secret | Knowledge | State)]
 
     def _secrets(self, at: int | None) -> Secrets:
@@ -265,7 +265,7 @@ class Ledger:
         return list(self._secrets(at).all)
 
     def relationships(self, entity_id: str | None = None, at: int | None = None) -> list[Relation]:
-        """Those that hold. With no id, every pair's."""
+        """The relationships in force. With no id, every pair's."""
         if entity_id is None:
             facts = self.index.of(Relation, "kind = 'relation' and at < ?", (bound(at),))
         else:
@@ -276,7 +276,7 @@ class Ledger:
             )
             where = f"at in ({mine} union {theirs}) and at < ?"
             facts = self.index.of(Relation, where, (members, members, bound(at)))
-        return live_relations(self._mapped(facts, at))
+        return live_relations(self._with_merges(facts, at))
 
     def appearances(self, entity_id: str, at: int | None = None) -> list[Appearance]:
         """One for each chapter, oldest first."""
@@ -299,7 +299,7 @@ class Ledger:
         return self.index.folded("threads", where, self.no_threads(), follow)
 
     def no_threads(self) -> Threads:
-        """To follow facts that are not the book's, or not yet."""
+        """An empty `Threads` that knows the book's names, for following steps that are not in the ledger."""
 
         def subject_names(step: ThreadStep) -> list[str]:
             found = self.roster.find(step.subject, step.chapter) if step.subject else []
@@ -319,14 +319,14 @@ class Ledger:
     def open_threads(self, kind: ThreadKind, at: int | None = None) -> list[Thread]:
         def cut() -> list[Thread]:
             end = last(at)
-            # Most are closed, and are passed over before they are cut.
+            # Most threads are closed, so skip those before paying for `until`.
             live = (t for t in self._threads().all if not t.closing or t.closing.chapter > end)
             return [t.until(end) for t in live if t.kind == kind and t.planted <= end]
 
         return list(self.index.cached(("open threads", kind), cut, at))
 
     def dangling(self, at: int | None = None) -> list[ThreadStep | Secret | Knowledge]:
-        """Facts that refer to a loop, promise, rule or secret which cannot be told."""
+        """Facts that refer to a loop, promise, rule or secret that cannot be identified."""
         steps = [fact for fact in self._threads().dangling if fact.chapter <= last(at)]
         return [*steps, *self._secrets(at).dangling]
 

@@ -15,15 +15,20 @@ class Matcher:
 
     def find(self, text: str, known: Callable[[str], object]) -> Iterator[tuple[int, str]]:
         """Where each name starts. Of overlapping `known` names the longest wins, so 林风眠 is not 林风."""
-        free = 0
+        last_end = 0
         for start, name in self._finder.occurrences(text):
             end = start + len(name)
-            if start >= free and not _joined(text, start) and not _joined(text, end) and known(name):
-                free = end
+            if (
+                start >= last_end
+                and not _inside_word(text, start)
+                and not _inside_word(text, end)
+                and known(name)
+            ):
+                last_end = end
                 yield start, name
 
 
-def _joined(text: str, at: int) -> bool:
+def _inside_word(text: str, at: int) -> bool:
     """Whether `at` falls inside a Latin word, as Ann does in Annual."""
     pair = text[max(at - 1, 0) : at + 1]
     return len(pair) == 2 and at > 0 and pair.isascii() and pair.isalnum()

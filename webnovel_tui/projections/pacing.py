@@ -1,4 +1,4 @@
-"""The three strands and the hooks: what the reader has been getting lately."""
+"""Pacing: the share of each strand in recent chapters, and warnings about strands and hooks."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -36,22 +36,22 @@ class Pacing(NamedTuple):
     last: dict[str, int]
 
     @property
-    def _known(self) -> list[ChapterRow]:
+    def _with_strand(self) -> list[ChapterRow]:
         """A chapter with no recorded strand is no evidence either way."""
         return [row for row in self.recent if row.strand]
 
     def shares(self) -> dict[str, float]:
-        known = [row.strand for row in self._known]
+        known = [row.strand for row in self._with_strand]
         return {strand: known.count(strand) / len(known) if known else 0.0 for strand in STRANDS}
 
-    def _run(self) -> int:
-        known = self._known
+    def _run_length(self) -> int:
+        known = self._with_strand
         return len(list(takewhile(lambda row: row.strand == known[-1].strand, reversed(known))))
 
     def signals(self) -> list[Signal]:
-        known, found = self._known, []
-        if known and known[-1].strand == "quest" and self._run() > _LONGEST_QUEST:
-            found.append(Signal("strand_long", "quest", self._run()))
+        known, found = self._with_strand, []
+        if known and known[-1].strand == "quest" and self._run_length() > _LONGEST_QUEST:
+            found.append(Signal("strand_long", "quest", self._run_length()))
         for strand, limit in _LONGEST_ABSENCE.items():
             if (absent := sum(row.number > self.last.get(strand, 0) for row in known)) > limit:
                 found.append(Signal("strand_absent", strand, absent))
@@ -63,9 +63,10 @@ class Pacing(NamedTuple):
         return found
 
     def tracker(self) -> dict[str, Any]:
-        known = self._known
+        """The `strand_tracker` of `state.json`."""
+        known = self._with_strand
         return {f"last_{strand}_chapter": self.last.get(strand, 0) for strand in STRANDS} | {
             "current_dominant": known[-1].strand if known else "",
-            "chapters_since_switch": self._run(),
+            "chapters_since_switch": self._run_length(),
             "history": [{"chapter": row.number, "dominant": row.strand} for row in known],
         }

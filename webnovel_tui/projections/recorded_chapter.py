@@ -1,4 +1,4 @@
-"""One chapter of the record, read once for all five writers.
+"""One chapter's commit, text and rulings, read once for all five writers.
 
 It depends on no other chapter, which is why a rewrite costs the same in a book of any length.
 """
@@ -17,11 +17,12 @@ from webnovel_tui.facts.kinds import Appearance, Fact, Introduction
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.interchange.summary import Digest, digest_of
 
+# The chapter number of facts that hold from before the first chapter.
 ALWAYS = 0
 
 
 @dataclass
-class Folded:
+class RecordedChapter:
     number: int
     id: str = ""
     path: str = ""
@@ -33,6 +34,7 @@ class Folded:
     orphans: list[str] = field(default_factory=list)
     # The keys of the facts that the author struck or corrected.
     ruled: set[str] = field(default_factory=set)
+    # Why the commit or its text could not be read.
     problem: str = ""
 
     @property
@@ -41,7 +43,9 @@ class Folded:
 
     @cached_property
     def digest(self) -> Digest:
-        return digest_of(self.accepted.extraction_result) if self.accepted else Digest(*[""] * 8)
+        if not self.accepted:
+            return Digest._make("" for _ in Digest._fields)
+        return digest_of(self.accepted.extraction_result)
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -60,21 +64,26 @@ class Folded:
         return self._names.get(entity_id, entity_id)
 
 
-def seed(book: Book) -> list[Fact]:
+def facts_from_settings(book: Book) -> list[Fact]:
     """The protagonist is known before the first chapter."""
     info = book.config.project
     if not info.protagonist:
         return []
     hero = info.protagonist_id or info.protagonist
-    return [
-        Introduction(hero, PERSON, info.protagonist, "核心", protagonist=True, weak=True, source="settings")
-    ]
+    fact = Introduction(
+        hero, PERSON, info.protagonist, tier="核心", protagonist=True, weak=True, source="settings"
+    )
+    return [fact]
 
 
-def fold(book: Book, commits: CommitStore, number: int, path: str, rulings: list[Ruling]) -> Folded:
+def read_chapter(
+    book: Book, commits: CommitStore, number: int, path: str, rulings: list[Ruling]
+) -> RecordedChapter:
     if number == ALWAYS:
-        return Folded(number, "always", facts=ruled.apply(seed(book), rulings, number, committed=True))
-    chapter = Folded(number, book.identities.id_of(number), path)
+        return RecordedChapter(
+            number, "always", facts=ruled.apply(facts_from_settings(book), rulings, number, committed=True)
+        )
+    chapter = RecordedChapter(number, book.identities.id_of(number), path)
     try:
         chapter.commit = commits.get(number)
         chapter.attempt = commits.attempt(number)
@@ -84,10 +93,10 @@ def fold(book: Book, commits: CommitStore, number: int, path: str, rulings: list
     stated = facts_of(chapter.accepted) if chapter.accepted else []
     chapter.facts = ruled.apply(stated, rulings, number, committed=bool(chapter.accepted))
     if chapter.accepted and rulings:
-        said = [*stated, *facts_of(chapter.accepted, held=True)]
+        candidates = [*stated, *facts_of(chapter.accepted, held=True)]
         for ruling in rulings:
-            places = ruling.targets(said)
-            chapter.ruled |= {said[place].key for place in places}
+            places = ruling.targets(candidates)
+            chapter.ruled |= {candidates[place].key for place in places}
             if ruling.target and not (places or ruling.confirmed):
                 chapter.orphans.append(ruling.id)
     return chapter

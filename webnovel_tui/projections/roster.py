@@ -17,14 +17,14 @@ from webnovel_tui.projections.matcher import Matcher
 
 _NAMING = "kind in ('entity', 'alias')"
 _ABOUT = "kind in ('state', 'appearance', 'relation', 'account', 'knowledge')"
-_LEAST = TIERS[-1]
+_LOWEST_TIER = TIERS[-1]
 
 
 class Entity(NamedTuple):
     id: str
     name: str
     type: str = PERSON
-    tier: str = _LEAST
+    tier: str = _LOWEST_TIER
     desc: str = ""
     aliases: tuple[str, ...] = ()
     protagonist: bool = False
@@ -49,7 +49,7 @@ class Roster:
         self._described: dict[str, tuple[list[Fact], Entity]] = {}
 
     def merged(self, at: int | None = None) -> dict[str, str]:
-        """Each id that turned out to be another, with the id that it goes by."""
+        """Maps each merged id to the id that was kept."""
         return self._index.cached("merged", partial(self._merged, at), at)
 
     def _merged(self, at: int | None) -> dict[str, str]:
@@ -72,7 +72,7 @@ class Roster:
         return sorted(merges, key=lambda merge: merge.chapter)
 
     def members(self, entity_id: str, at: int | None = None) -> list[str]:
-        """The id that it goes by, then every id merged into it."""
+        """The entity's main id, then every id merged into it."""
         merged = self.merged(at)
         main = merged.get(entity_id, entity_id)
         return [main, *(old for old, new in merged.items() if new == main)]
@@ -91,7 +91,7 @@ class Roster:
         return None if first is None else Entity(members[0], members[0], chapter=first >> SHIFT)
 
     def name(self, entity_id: str, at: int | None = None) -> str:
-        """Anything that is no id, such as a place given by name, comes back as it is."""
+        """Anything that is not an id, such as a place given by name, is returned unchanged."""
         found = self.entity(entity_id, at)
         return found.name if found else entity_id
 
@@ -104,14 +104,14 @@ class Roster:
         return [self._entity(entity_id, facts) for entity_id, facts in grouped.items()]
 
     def _entity(self, entity_id: str, facts: list[Fact]) -> Entity:
-        """From one chapter to the next, few entities have other facts."""
+        """Cached, since few entities' facts change from one chapter to the next."""
         kept = self._described.get(entity_id)
         if kept is None or kept[0] != facts:
             kept = self._described[entity_id] = facts, _describe(entity_id, facts)
         return kept[1]
 
     def names(self, ids: Collection[str], at: int | None = None) -> dict[str, str]:
-        """`name` for many at once. Most have only ever had one."""
+        """`name` for many at once. One query answers for those that have only ever had one name."""
         merged = self.merged(at)
         sql = f"""select subject, min(other) from facts where kind = 'entity' and subject {AMONG} and at < ?
             group by subject having min(other) = max(other)"""
@@ -121,13 +121,14 @@ class Roster:
     def find(self, reference: str, at: int | None = None) -> list[Entity]:
         """By id, name or alias. One alias may name several."""
         reference = reference.strip()
-        found = self._called(reference, at)
+        found = self._entities_named(reference, at)
         if own := self.entity(reference, at):
             return [own, *(other for other in found if other.id != own.id and own.name == reference)]
-        hero = None if found or reference not in ("主角", "protagonist") else self.protagonist(at)
-        return [hero] if hero else found
+        if not found and reference in ("主角", "protagonist") and (hero := self.protagonist(at)):
+            return [hero]
+        return found
 
-    def _called(self, name: str, at: int | None) -> list[Entity]:
+    def _entities_named(self, name: str, at: int | None) -> list[Entity]:
         sql = f"""select subject from facts indexed by facts_by_other
             where other = ? and {_NAMING} and at < ? group by subject order by min(at)"""
         found = (self.entity(subject, at) for (subject,) in self._index.rows(sql, (name, bound(at))))
@@ -152,14 +153,17 @@ class Roster:
         return {merged.get(subject, subject): chapter for subject, chapter in rows}
 
     def meant(self, name: str, entity: Entity, text: str, at: int | None) -> bool:
-        """Whether `name`, in `text` of about chapter `at`, can be this entity. A common noun soon cannot."""
+        """Whether `name`, in `text` near chapter `at`, can mean this entity.
+
+        A common noun, such as 尖刀, stops meaning it once the entity has been absent for an arc.
+        """
         if at is None or name == entity.id != entity.name or not is_common(name, entity.type):
             return True
         if entity.protagonist and name == entity.name:
             return True
         state, major = self._state(entity.id, at), entity.tier in MAJOR_TIERS
         if name != entity.name:
-            # A title passes to someone else, so it needs its bearer to be about.
+            # A title can pass to someone else, so it counts only if its bearer is named or recently seen.
             if not is_common(entity.name, entity.type) and entity.name in text:
                 return True
             major = False
@@ -172,8 +176,8 @@ class Roster:
         if owner and (owner.protagonist or any(called in text for called in (owner.name, *owner.aliases))):
             return True
         seen = self.last_seen(at, [entity.id]).get(entity.id, 0)
-        heard = max((seen, entity.chapter, *(slot.last.chapter for slot in state.slots.values())))
-        return not heard or at - heard < ARC
+        last_mentioned = max((seen, entity.chapter, *(slot.last.chapter for slot in state.slots.values())))
+        return not last_mentioned or at - last_mentioned < ARC
 
     def mentions(
         self, text: str, at: int | None = None, only: Collection[str] | None = None
@@ -188,18 +192,18 @@ class Roster:
                 return ()
             if name not in ids:
                 if name not in bearers:
-                    bearers[name] = self._called(name, at)
+                    bearers[name] = self._entities_named(name, at)
                 ids[name] = tuple(one.id for one in bearers[name] if self.meant(name, one, text, at))
             return ids[name]
 
-        found = self._index.cached("matcher", self._fresh_matcher).find(text, known)
+        found = self._index.cached("matcher", self._current_matcher).find(text, known)
         return [Mention(start, start + len(name), name, ids[name]) for start, name in found]
 
     def spellings(self) -> frozenset[str]:
         """Every name and alias that the book uses, at any chapter."""
-        return self._index.cached("matcher", self._fresh_matcher).names
+        return self._index.cached("matcher", self._current_matcher).names
 
-    def _fresh_matcher(self) -> Matcher:
+    def _current_matcher(self) -> Matcher:
         sql = f"""select distinct other from facts indexed by facts_by_other
             where other is not null and {_NAMING}"""
         names = {name for (name,) in self._index.rows(sql)}
@@ -208,13 +212,13 @@ class Roster:
         return self._matcher
 
     def new_id(self, name: str, taken: Iterable[str] = (), replacing: int = -1) -> str:
-        """Unused anywhere in the book, unless by this very name from chapter `replacing` on."""
+        """An id unused in the book, except by an entity of this name from chapter `replacing` on."""
         sql = "select at >> ?, other from facts where kind = 'entity' and subject = ?"
         base, taken, count = slug(name), set(taken), 1
         while True:
             candidate = base if count == 1 else f"{base}_{count}"
             users = self._index.rows(sql, (SHIFT, candidate))
-            # Someone of this name who entered later is this same one, met earlier now.
+            # An entity of this name that is introduced later is the same one, now appearing earlier.
             same = replacing >= 0 and all(c >= replacing for c, _ in users) and name in (n for _, n in users)
             if candidate not in taken and (same or not users):
                 return candidate
@@ -226,8 +230,8 @@ def in_use(fact: Introduction | Alias) -> bool:
 
 
 def _describe(entity_id: str, facts: list[Fact]) -> Entity:
-    """Later facts amend earlier ones, its own those of a merged id, and the author's any other."""
-    name, kind, tier, desc, hero = entity_id, PERSON, _LEAST, "", False
+    """Later facts override earlier ones. The main id's, non-weak ones and the author's take priority."""
+    name, kind, tier, desc, hero = entity_id, PERSON, _LOWEST_TIER, "", False
     introductions = (fact for fact in facts if isinstance(fact, Introduction))
     for fact in sorted(introductions, key=lambda f: (f.subject == entity_id, not f.weak, bool(f.ruling))):
         name, kind, desc = fact.name or name, fact.type or kind, fact.note or desc
@@ -236,4 +240,6 @@ def _describe(entity_id: str, facts: list[Fact]) -> Entity:
     names = {fact.name: in_use(fact) for fact in sorted(naming, key=lambda fact: bool(fact.ruling))}
     first = next((fact for fact in facts if fact.source != "settings"), facts[0])
     aliases = tuple(alias for alias, used in names.items() if used and alias not in (name, entity_id))
-    return Entity(entity_id, name, kind, tier, desc, aliases, hero, first.chapter, first.quote)
+    return Entity(
+        entity_id, name, kind, tier, desc, aliases, protagonist=hero, chapter=first.chapter, quote=first.quote
+    )

@@ -1,7 +1,7 @@
-"""Keeping the stores equal to the record.
+"""The router, which runs the five writers to bring the stores up to date with the record.
 
-There is one path: run each writer on the chapters that it owes. A commit, a ruling, a crash, a deleted
-store and a replay all come down to that. The index goes first, and notes what the others still owe.
+A commit, a ruling, a crash, a deleted store and a replay are all handled the same way: each writer runs
+on the chapters that it has not finished. The index is written first, and saves the others' progress.
 """
 
 import threading
@@ -21,9 +21,10 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.backlog import FINISHED, Backlog
+from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.projections.database import Damaged, Database
-from webnovel_tui.projections.recorded_chapter import Folded
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.recorded_chapter import RecordedChapter
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector
 from webnovel_tui.projections.writers.sightings import Sightings
@@ -37,19 +38,19 @@ class Router:
         self.book, self.commits, self.rulings = book, commits, rulings
         self.ledger = Ledger(book, self._heal)
         self.state_file, self.scratchpad = state.StateFile(), memory.Scratchpad()
-        # Held by whoever changes the record, so that threads take turns.
+        # Held while changing the record or syncing. Take it before a store's own lock, never after.
         self.lock = threading.RLock()
         self._job = Job()
-        self._told: set[str] = set()
+        self._warned: set[str] = set()
         self._running = False
-        # The chapters that were projected again, until whoever asked for the sync takes note.
+        # The chapters that were projected again. The caller of `sync` reads and clears this.
         self.projected: set[int] = set()
 
     def backlog(self) -> Backlog:
         return Backlog(self.book, self.commits, self.rulings, self.ledger)
 
     def sync(self, job: Job | None = None, only: Collection[str] = WRITERS, *, quiet: bool = False) -> None:
-        """A writer's failure is reported, and it is tried again next time. `quiet` expects a rebuild."""
+        """A writer's failure is reported, and it is retried next time. `quiet` does not report a rebuild."""
         with self.lock:
             job = self._job = job or Job(self._job.report)
             self._running, healed = True, set()
@@ -58,7 +59,7 @@ class Router:
                 self.ledger.vectors.notice_deletion()
                 while True:
                     try:
-                        if _Round(self, job, {"index", *only}).run(quiet):
+                        if _SyncRound(self, job, {"index", *only}).run(quiet):
                             return
                     except Damaged as error:
                         if error.database in healed:
@@ -70,10 +71,10 @@ class Router:
 
     def replay(self, job: Job | None = None) -> None:
         with self.lock:
-            self.rulings.all()  # A broken record must not cost the stores that still answer.
+            self.rulings.all()  # Raises on a broken record before the working stores are deleted.
             self.ledger.index.db.reset()
             self.ledger.vectors.reset()
-            self._told.clear()
+            self._warned.clear()
             self.sync(job, quiet=True)
 
     def _heal(self, store: Database) -> None:
@@ -83,25 +84,26 @@ class Router:
             store.reset(damaged=True)
             self.sync()
 
-    def tell(self, text: str) -> None:
-        """Once, since the IDE syncs after every save."""
-        if text not in self._told:
-            self._told.add(text)
+    def warn_once(self, text: str) -> None:
+        """Each warning is given only once, since the IDE syncs after every save."""
+        if text not in self._warned:
+            self._warned.add(text)
             self._job.warn(text)
 
 
-class _Round:
+class _SyncRound:
+    """One run of the writers over the backlog."""
+
     def __init__(self, router: Router, job: Job, writers: set[str]) -> None:
         self.router, self.job = router, job
         self.book, self.ledger, self.db = router.book, router.ledger, router.ledger.index.db
         self.backlog = router.backlog()
         # A book that we may not write gets only the two stores that can live in memory.
         self.writers = writers & {"index", "vector"} if self.book.read_only else writers
-        self.due = {
-            n: owed
-            for n, all_owed in self.backlog.due().items()
-            if (owed := self.writers.intersection(all_owed))
-        }
+        self.due: dict[int, set[str]] = {}
+        for number, unfinished in self.backlog.due().items():
+            if wanted := self.writers.intersection(unfinished):
+                self.due[number] = wanted
         self.marks: dict[str, str] = {}
         self.failed: set[str] = set()
         # Our own commits whose files do not yet say that every writer finished.
@@ -109,20 +111,20 @@ class _Round:
 
     def run(self, quiet: bool) -> bool:
         """False when the author's edits to the resource ledger need another round."""
-        sightings, numbers = self._sightings(), list(self.due)
+        sightings, numbers = self._update_sightings(), list(self.due)
         self.router.projected.update(numbers)
         for start in range(0, len(numbers), _BATCH):
             if len(numbers) > _BATCH:
                 self.job.status(t("ledger.projecting"), start, len(numbers))
-            self._chapters(numbers[start : start + _BATCH], sightings)
+            self._write_chapters(numbers[start : start + _BATCH], sightings)
         if "state" in self.writers:
-            if not self._resources():
+            if not self._write_resources():
                 return False
             write = partial(self.router.state_file.write, self.book, self.ledger)
-            self._whole_book("state", self.book.paths.state, write)
+            self._write_book_file("state", self.book.paths.state, write)
         if "memory" in self.writers:
             paths, scratchpad = self.book.paths, self.router.scratchpad
-            self._whole_book("memory", paths.memory, lambda: scratchpad.write(paths, self.ledger))
+            self._write_book_file("memory", paths.memory, lambda: scratchpad.write(paths, self.ledger))
         if self.due or not self.book.read_only:
             self._save()
         for commit in self.unfinished:
@@ -130,10 +132,10 @@ class _Round:
         self._report(quiet)
         return True
 
-    def _owing(self, writer: str, chapters: Iterable[Folded]) -> list[Folded]:
+    def _due_among(self, writer: str, chapters: Iterable[RecordedChapter]) -> list[RecordedChapter]:
         return [chapter for chapter in chapters if writer in self.due[chapter.number]]
 
-    def _sightings(self) -> Sightings:
+    def _update_sightings(self) -> Sightings:
         listed = self.backlog.rulings.items()
         sightings = Sightings(
             fact for n, rulings in listed for r in rulings if r.action == "add" for fact in r.added(n)
@@ -142,46 +144,43 @@ class _Round:
         if first is not None:
             with self.db.writing() as db:
                 for row in self.ledger.index.chapters("number >= ? and status = 'accepted'", (first,)):
-                    text = ""
-                    with suppress(
-                        UserError
-                    ):  # Doctor reports a lost snapshot; it only hides appearances here.
-                        text = (
-                            self.router.commits.snapshot(row.text_sha256)
-                            if row.text_sha256
-                            else self.book.text(row.number)
-                        )
-                    sightings.write(db, row.number, text)
+                    sightings.write(db, row.number, self._committed_text(row))
                 db.execute(
                     "replace into marks values ('sightings', ?)", (to_json(sightings.listing).decode(),)
                 )
         return sightings
 
-    def _chapters(self, numbers: list[int], sightings: Sightings) -> None:
+    def _committed_text(self, row: ChapterRow) -> str:
+        with suppress(UserError):  # Doctor reports a lost snapshot. Here it only hides appearances.
+            if row.text_sha256:
+                return self.router.commits.snapshot(row.text_sha256)
+            return self.book.text(row.number)
+        return ""
+
+    def _write_chapters(self, numbers: list[int], sightings: Sightings) -> None:
         backlog = self.backlog
-        chapters = list(map(backlog.fold, numbers))
+        chapters = list(map(backlog.read, numbers))
         with self.db.writing() as db:
-            for chapter in self._owing("index", chapters):
+            for chapter in self._due_among("index", chapters):
                 backlog.note(chapter.number, "index", index.write(db, chapter))
                 sightings.write(db, chapter.number, chapter.text)
             self._save_progress(db, numbers)
-        for chapter in self._owing("summary", chapters):
+        for chapter in self._due_among("summary", chapters):
             with self._attempt("summary", [chapter.number]):
                 backlog.note(chapter.number, "summary", summary.write(self.book.paths, chapter))
-        if owing := self._owing("vector", chapters):
+        if due := self._due_among("vector", chapters):
             with (
-                self._attempt("vector", [chapter.number for chapter in owing]),
+                self._attempt("vector", [chapter.number for chapter in due]),
                 self.ledger.vectors.writing() as db,
             ):
                 store = SearchStore(db)
-                for chapter in owing:
+                for chapter in due:
                     signature = backlog.progress[chapter.number].signature
                     backlog.note(chapter.number, "vector", vector.write(store, chapter, signature))
-        self.unfinished += [
-            commit
-            for chapter in chapters
-            if (commit := chapter.commit) and commit.meta.revision and _unfinished(commit.projection_status)
-        ]
+        for chapter in chapters:
+            commit = chapter.commit
+            if commit and commit.meta.revision and _unfinished(commit.projection_status):
+                self.unfinished.append(commit)
 
     @contextmanager
     def _attempt(self, writer: str, numbers: Iterable[int]) -> Iterator[None]:
@@ -194,16 +193,18 @@ class _Round:
                 self.backlog.note(number, writer, f"failed:{error}")
             if writer not in self.failed:
                 self.failed.add(writer)
-                self.router.tell(t("ledger.writer_failed", writer=t(f"ledger.writer_{writer}"), cause=error))
+                self.router.warn_once(
+                    t("ledger.writer_failed", writer=t(f"ledger.writer_{writer}"), cause=error)
+                )
 
     def _stamp(self, path: Path) -> str:
         return f"{files.stamp(path)} {files.stamp(self.book.paths.config)}"
 
-    def _owed(self, writer: str) -> list[int]:
-        return [number for number, owed in self.due.items() if writer in owed]
+    def _due_numbers(self, writer: str) -> list[int]:
+        return [number for number, writers in self.due.items() if writer in writers]
 
-    def _whole_book(self, writer: str, path: Path, write: Callable[[], bool | None]) -> None:
-        numbers, mark = self._owed(writer), self.backlog.marks.get(writer)
+    def _write_book_file(self, writer: str, path: Path, write: Callable[[], bool | None]) -> None:
+        numbers, mark = self._due_numbers(writer), self.backlog.marks.get(writer)
         if numbers or mark != self._stamp(path):
             with self._attempt(writer, numbers):
                 missing = bool(mark) and mark != self._stamp(path) and not _parses(path)
@@ -216,18 +217,19 @@ class _Round:
                         number, writer, "done" if writer == "state" or number in accepted else "skipped"
                     )
 
-    def _resources(self) -> bool:
+    def _write_resources(self) -> bool:
+        """False if the author has edited the file, which calls for another round."""
         path, rulings = self.book.paths.resources, self.router.rulings
         stamp = files.stamp(path)
         edited = self.backlog.marks.get("resources") != stamp or not stamp
         # The settings say which attributes are numbers, so they change it too.
         if (
             edited
-            or self._owed("state")
+            or self._due_numbers("state")
             or self.backlog.marks.get("state") != self._stamp(self.book.paths.state)
         ):
             try:
-                held = files.bytes_if_any(path)
+                on_disk = files.bytes_if_any(path)
                 edited = edited or files.stamp(path) != stamp
                 known = {ruling.id for ruling in rulings.all()}
                 found = resources.edits(self.book, self.ledger) if edited else []
@@ -235,7 +237,7 @@ class _Round:
                     rulings.change(new)
                     self.job.warn(t("ledger.claims_taken", count=len(new)))
                     return False
-                resources.write(self.book, self.ledger, over=held)
+                resources.write(self.book, self.ledger, over=on_disk)
                 self.marks["resources"] = files.stamp(path)
             except files.ChangedMeanwhile:
                 return False
@@ -243,7 +245,7 @@ class _Round:
                 raise
             except UserError as error:
                 self.marks["resources"] = "unusable"
-                self.router.tell(str(error))
+                self.router.warn_once(str(error))
         return True
 
     def _save_progress(self, db: apsw.Connection, numbers: Iterable[int]) -> None:
@@ -271,10 +273,10 @@ class _Round:
             and not (quiet or self.book.foreign or self.db.outdated)
             and self.ledger.latest()
         ):
-            self.router.tell(t("ledger.store_rebuilt", name=", ".join(dict.fromkeys(self.backlog.lost))))
+            self.router.warn_once(t("ledger.store_rebuilt", name=", ".join(dict.fromkeys(self.backlog.lost))))
         self.db.fresh = self.db.outdated = False
         for number, problem in self.db.rows("select number, problem from chapters where problem != ''"):
-            self.router.tell(t("ledger.bad_commit", chapter=self.book.label(number), cause=problem))
+            self.router.warn_once(t("ledger.bad_commit", chapter=self.book.label(number), cause=problem))
 
 
 def _unfinished(results: dict[str, str]) -> bool:

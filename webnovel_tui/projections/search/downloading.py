@@ -1,4 +1,4 @@
-"""Fetching a model's files: quick to fail, quick to stop, and carried on from where it stopped."""
+"""Downloading a model's files, with a short timeout, cancellation and resumption."""
 
 import threading
 from concurrent.futures import Future, wait
@@ -12,7 +12,7 @@ from webnovel_tui.storage import files, proxies
 
 # A blocked site answers nothing at all, and a working one answers well within this.
 SILENCE_SECONDS = 15.0
-_TICK = 0.1
+_PROGRESS_SECONDS = 0.1
 
 
 class DownloadError(Exception):
@@ -24,7 +24,7 @@ class DownloadError(Exception):
 
 
 def fetch(address: str, path: Path, job: Job) -> None:
-    """In a thread that can be left behind, since a read from the network cannot be interrupted."""
+    """Runs in a thread that can be abandoned, since a read from the network cannot be interrupted."""
     transfer, done = _Transfer(address, path), Future[None]()
 
     def work() -> None:
@@ -36,7 +36,7 @@ def fetch(address: str, path: Path, job: Job) -> None:
 
     threading.Thread(target=work, daemon=True).start()
     try:
-        while not wait([done], _TICK).done:
+        while not wait([done], _PROGRESS_SECONDS).done:
             job.status(t("search.downloading"), transfer.received >> 20, transfer.size >> 20)
     finally:
         transfer.stopped = True

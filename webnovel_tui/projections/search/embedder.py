@@ -23,7 +23,8 @@ _NOT_FOUND = 404
 _TOPIC = "search"
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", "model_optimized.onnx")
 _TOKENIZER = ("tokenizer.json", "tokenizer_config.json")
-_OPTIONAL = ("config.json", "special_tokens_map.json", "1_Pooling/config.json")
+_POOLING = "1_Pooling/config.json"
+_OPTIONAL = ("config.json", "special_tokens_map.json", _POOLING)
 _DOWNLOADED = "downloaded.json"
 
 
@@ -80,7 +81,8 @@ def supported() -> bool:
 def switched_on() -> bool:
     """Whether the author has agreed to a model that is here and can run."""
     with suppress(UserError):  # Loading reports a broken search.toml.
-        return (choice := chosen()).semantic and choice.present and supported()
+        choice = chosen()
+        return choice.semantic and choice.present and supported()
     return False
 
 
@@ -100,7 +102,7 @@ def download(choice: EmbeddingSettings, job: Job) -> None:
     for name in (*_TOKENIZER, *weights, *_OPTIONAL):
         job.status(t("search.downloading"))
         try:
-            # With no token: these models are public, and a mirror has no business with the author's.
+            # With no token: these models are public, and the author's token must not go to a mirror.
             address = hf_hub_url(repo, name, endpoint=choice.mirror.rstrip("/") or None)
             if not (choice.place / name).exists():
                 downloading.fetch(address, choice.place / name, job)
@@ -121,7 +123,7 @@ class Embedder:
         if not weights or not all((folder / name).is_file() for name in _TOKENIZER):
             raise UserError("search.not_a_model", path=folder)
         pooling = choice.pooling or _pooling(folder, choice.name)
-        # Names the weights and not the folder, so a moved model keeps its vectors and a swapped one does not.
+        # From the weights, not the folder: a moved model keeps its vectors and a replaced one does not.
         self.identity = f"{_fingerprint(folder / weights)}-{pooling}"
         with files.reporting("search.model_failed", folder):
             self.runner = Runner()
@@ -145,7 +147,7 @@ class Embedder:
 
 
 def _pooling(folder: Path, name: str) -> str:
-    stated = folder / _OPTIONAL[-1]
+    stated = folder / _POOLING
     if stated.is_file():
         return "cls" if '"pooling_mode_cls_token": true' in json.dumps(files.read_json(stated)) else "mean"
     return "cls" if "bge" in name.lower() else "mean"

@@ -1,4 +1,4 @@
-"""One ranking from two: what has the words, and what has the meaning."""
+"""Merging the keyword ranking and the semantic ranking into one."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ _DAMPING = 5
 
 
 def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[ChunkKey, float]]) -> list[Hit]:
-    """The store has the last word: an embedding whose text has gone finds nothing."""
+    """The passages for the nearest embeddings. One whose text is no longer in the store is skipped."""
     return [
         highlighted(chunk, query, similarity)
         for place, similarity in nearest
@@ -22,7 +22,7 @@ def by_meaning(store: SearchStore, query: Query, nearest: Iterable[tuple[ChunkKe
 
 
 def fuse(keyword: Sequence[Hit], semantic: Sequence[Hit], limit: int) -> list[Hit]:
-    """A passage with the author's very words stays ahead of one that only resembles them."""
+    """Exact keyword hits rank before all others."""
     fused: dict[tuple[object, ...], Hit] = {}
     for ranking in (keyword, semantic):
         for rank, hit in enumerate(ranking, 1):

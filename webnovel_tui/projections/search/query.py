@@ -1,4 +1,4 @@
-"""What a typed query asks for, and where a passage answers it.
+"""Parsing a search query, tokenising text for the index, and finding the spans to highlight.
 
 Chinese has no spaces, and a segmenter cuts invented names wrongly. So the unit is the pair of
 neighbouring characters, which finds any name and never needs reindexing when the cast grows.
@@ -19,6 +19,7 @@ Span = tuple[int, int]
 MAX_QUERY = 2000
 WHOLE_WORD = 3  # Up to this length a word is probably a name, and half of it is no match.
 
+_MAX_PAIRS = 32  # Of one spelling, in an FTS5 expression.
 _UTF32 = "utf-32-le"
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _GAP = re.compile(r"[\W_]+")
@@ -33,7 +34,7 @@ def fold(text: str) -> str:
 
 
 def letters(text: str) -> str:
-    """Folded, with one space for each run of punctuation."""
+    """RecordedChapter, with one space for each run of punctuation."""
     return _GAP.sub(" ", INVISIBLE.sub("", fold(text))).strip()
 
 
@@ -66,7 +67,8 @@ class Term:
 
 def _all_pairs(spelling: str) -> str:
     parts = [part for word in spelling.split() for part in pairs(word) or [word]]
-    return " AND ".join(f'"{part}"' + "*" * (len(part) == 1) for part in list(dict.fromkeys(parts))[:32])
+    unique = list(dict.fromkeys(parts))[:_MAX_PAIRS]
+    return " AND ".join(f'"{part}"*' if len(part) == 1 else f'"{part}"' for part in unique)
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,9 @@ class Query:
 def _occurrences(spelling: str, text: str) -> Iterator[Span]:
     if " " in spelling:
         yield from (match.span() for match in re.finditer(spelling.replace(" ", _GAP.pattern), text))
+        return
     at = -1
-    while " " not in spelling and (at := text.find(spelling, at + 1)) >= 0:
+    while (at := text.find(spelling, at + 1)) >= 0:
         yield at, at + len(spelling)
 
 

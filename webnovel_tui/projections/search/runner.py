@@ -1,7 +1,7 @@
 """The embedding model in a process of its own.
 
-Loading one holds Python's interpreter lock for seconds, which would freeze the editor. Apart, it also
-runs at low priority, frees its memory when dropped, and cannot take unsaved text down in a crash.
+Loading one holds Python's interpreter lock for seconds, which would freeze the editor. A separate process
+also runs at low priority, frees its memory when stopped, and cannot lose unsaved text by crashing.
 """
 
 import base64
@@ -16,8 +16,8 @@ from typing import Any
 
 from webnovel_tui import PACKAGE_DIR
 
-# What `serve` does for itself elsewhere.
-_ON_WINDOWS = ("BELOW_NORMAL_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP")
+# Windows only. On other systems `serve` calls `nice` and `setsid` instead.
+_WINDOWS_FLAGS = ("BELOW_NORMAL_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP")
 
 
 class RunnerError(Exception):
@@ -25,7 +25,7 @@ class RunnerError(Exception):
 
 
 class Runner:
-    """One JSON line each way. Any thread may ask, and they take turns."""
+    """A request and its reply are one JSON line each. Thread-safe: one request runs at a time."""
 
     def __init__(self) -> None:
         # Whatever folder the author is in, nothing is imported from it.
@@ -35,9 +35,9 @@ class Runner:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            creationflags=sum(getattr(subprocess, name, 0) for name in _ON_WINDOWS),
+            creationflags=sum(getattr(subprocess, name, 0) for name in _WINDOWS_FLAGS),
         )
-        self._waiting, self._asking = threading.Lock(), threading.Lock()
+        self._next_in_line, self._pipe_lock = threading.Lock(), threading.Lock()
         weakref.finalize(self, _stop, self._process)
 
     @property
@@ -47,8 +47,8 @@ class Runner:
     def ask(self, **request: Any) -> bytes:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        with self._waiting:  # Two locks, so that a search gets in between two passages.
-            self._asking.acquire()
+        with self._next_in_line:  # So that a waiting search goes before the indexer's next passage.
+            self._pipe_lock.acquire()
         try:
             requests.write(json.dumps(request).encode() + b"\n")
             requests.flush()
@@ -56,7 +56,7 @@ class Runner:
         except (OSError, ValueError) as error:
             raise RunnerError(f"exit {_stop(self._process)}") from error
         finally:
-            self._asking.release()
+            self._pipe_lock.release()
         if "error" in reply:
             raise RunnerError(reply["error"])
         return base64.b64decode(reply["vector"])
@@ -84,13 +84,15 @@ def _load(folder: str, name: str, weights: str, pooling: str) -> Any:
     if not catalogue(name):
         # Neither the source nor the size is used for a model that is already in a folder.
         name, kind = "local/model", PoolingType[pooling.upper()]
-        TextEmbedding.add_custom_model(name, kind, True, ModelSource(hf=name), dim=0, model_file=weights)
-    threads = max(1, (os.cpu_count() or 1) // 2)  # The rest are for typing.
+        TextEmbedding.add_custom_model(
+            name, kind, normalization=True, sources=ModelSource(hf=name), dim=0, model_file=weights
+        )
+    threads = max(1, (os.cpu_count() or 1) // 2)  # Leaves cores free for the editor.
     return TextEmbedding(name, folder, threads, specific_model_path=folder, cuda=False)
 
 
 def serve() -> None:
-    """Until the program that started it ends, however it ends."""
+    """The child process's loop. It ends when the parent does, since that closes standard input."""
     replies, model = os.fdopen(os.dup(1), "w"), None
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     if sys.platform != "win32":

@@ -44,14 +44,16 @@ insert into pairs(pairs, rank) values ('hashsize', 33554432);
 insert into pairs(pairs, rank) values ('automerge', 8);
 """
 _COLUMNS = "id, chapter, kind, text, source, parent, line"
-_IN_SCOPE = "rowid < :end and (:kinds >> (rowid & 7)) & 1"
+# A row's number is its chapter, then a slot within the chapter, then the index of its kind in `KINDS`.
+_CHAPTER_SHIFT, _KIND_BITS = 32, 3
+_KIND_MASK = (1 << _KIND_BITS) - 1
+_IN_SCOPE = f"rowid < :end and (:kinds >> (rowid & {_KIND_MASK})) & 1"
 # An edited chapter is found as it reads now, and not also as it was committed.
 _CURRENT = f"not (kind = 'scene' and exists (select 1 from documents where key = '{DRAFT}' || chapter))"
-_CHAPTER_SHIFT = 32
 _POOL = 60  # Passages read in full before the final ranking.
 _TERMS = 32  # A long query is ranked by its rarest pieces.
 _ROW_BUDGET = 15_000  # Index entries that choose the pool; the commonest terms only rank it.
-_ALL_PAIRS = 1e6
+_ALL_PAIRS = 1e6  # The rough score of a row that has every pair of the query.
 _K1, _B, _USUAL_LENGTH = 1.2, 0.5, 250
 
 
@@ -85,10 +87,12 @@ class Hit(Chunk):
     def excerpt(self, length: int) -> tuple[str, list[Span]]:
         """One line that shows the best match early, with the highlights that fall in it."""
         start = max(0, min(self.best_span[0] - length // 4, len(self.text) - length // 2))
-        lead, end = "…" * bool(start), start + length
+        end = start + length
+        lead = "…" if start else ""
+        tail = "…" if end < len(self.text) else ""
         shift = len(lead) - start
         spans = [(max(a, start) + shift, min(b, end) + shift) for a, b in self.spans if a < end and b > start]
-        return lead + re.sub(r"\s", " ", self.text[start:end]) + "…" * (end < len(self.text)), spans
+        return lead + re.sub(r"\s", " ", self.text[start:end]) + tail, spans
 
 
 class ChunkKey(NamedTuple):
@@ -127,21 +131,22 @@ class SearchStore:
         A passage that it held before keeps its row and its index entries. New rows come after the old,
         because FTS5 writes out what it is batching whenever a row's number goes down.
         """
-        held: dict[tuple[int, str, str], list[int]] = defaultdict(list)
+        existing: dict[tuple[int, str, str], list[int]] = defaultdict(list)
         for row, chapter, kind, text in self._rows(
             "select row, chapter, kind, text from chunks where key = ?", (key,)
         ):
-            held[chapter, kind, text].append(row)
+            existing[chapter, kind, text].append(row)
         slots: dict[int, int] = {}
         kept: dict[int, Chunk] = {}
         new: dict[int, Chunk] = {}
         for chunk in chunks:
-            if same := held.get((chunk.chapter, chunk.kind, chunk.text)):
+            if same := existing.get((chunk.chapter, chunk.kind, chunk.text)):
                 kept[same.pop()] = chunk
             else:
-                slot = slots[chunk.chapter] = (slots.get(chunk.chapter) or self._last_slot(chunk.chapter)) + 1
-                new[slot << 3 | KINDS.index(chunk.kind)] = chunk
-        gone = sorted((row, tokens(text)) for (_, _, text), rows in held.items() for row in rows)
+                slot = (slots.get(chunk.chapter) or self._last_slot(chunk.chapter)) + 1
+                slots[chunk.chapter] = slot
+                new[slot << _KIND_BITS | KINDS.index(chunk.kind)] = chunk
+        gone = sorted((row, tokens(text)) for (_, _, text), rows in existing.items() for row in rows)
         self.db.executemany("insert into pairs(pairs, rowid, tokens) values ('delete', ?, ?)", gone)
         self.db.executemany("delete from chunks where row = ?", [(row,) for row in (*kept, *dict(gone))])
         self.db.executemany(
@@ -157,7 +162,7 @@ class SearchStore:
     def _last_slot(self, chapter: int) -> int:
         start = chapter << _CHAPTER_SHIFT
         sql = "select max(row) from chunks where row >= ? and row < ?"
-        return int(self.db.execute(sql, (start, (chapter + 1) << _CHAPTER_SHIFT)).get or start) >> 3
+        return int(self.db.execute(sql, (start, (chapter + 1) << _CHAPTER_SHIFT)).get or start) >> _KIND_BITS
 
     def remove(self, key: str) -> None:
         self.put(key, "", ())
@@ -172,7 +177,7 @@ class SearchStore:
 
     def places(self) -> set[ChunkKey]:
         rows = self._rows("select digest, row from chunks indexed by chunks_by_digest")
-        return {ChunkKey(digest, row >> _CHAPTER_SHIFT, KINDS[row & 7]) for digest, row in rows}
+        return {ChunkKey(digest, row >> _CHAPTER_SHIFT, KINDS[row & _KIND_MASK]) for digest, row in rows}
 
     def at(self, place: ChunkKey) -> list[Chunk]:
         where = f"digest = ? and chapter = ? and kind = ? and {_CURRENT} order by source, line, id"
@@ -227,21 +232,21 @@ class SearchStore:
         self, query: Query, weights: dict[Term, float], counts: dict[Term, int], scope: dict[str, int]
     ) -> dict[int, float]:
         """How much of the query each row holds, by the index alone, in the order of the story."""
-        exact = self._holding([*query.phrases, *query.words], scope)
+        exact = self._rows_matching([*query.phrases, *query.words], scope)
         scores: dict[int, float] = defaultdict(float, dict.fromkeys(exact, _ALL_PAIRS))
         if len(query.terms) == 1 and (query.phrases or query.terms == query.words):
             return scores
         budget = _ROW_BUDGET
         for term, weight in weights.items():
-            for row in self._holding([term], scope):
+            for row in self._rows_matching([term], scope):
                 scores[row] += weight
             if (budget := budget - counts[term]) < 0:
                 break
-        rows = self._holding(query.phrases, scope) if query.phrases else sorted(scores)
+        rows = self._rows_matching(query.phrases, scope) if query.phrases else sorted(scores)
         return {row: scores[row] for row in rows}
 
     def _pool(self, query: Query, scores: dict[int, float], size: float) -> Iterator[tuple[Chunk, str]]:
-        """The likeliest passages, with their letters. Ties go to early chapters, the forgotten ones."""
+        """The likeliest passages, with their letters. Ties go to early chapters, which authors forget."""
         last = None
         for row in sorted(scores, key=scores.__getitem__, reverse=True):
             # Rows of one chapter are numbered as they arrived, so a tie is never cut inside one.
@@ -252,11 +257,11 @@ class SearchStore:
             for chunk in self._chunks(f"row = ? and {_CURRENT}", (row,)):
                 plain = letters(chunk.text)
                 if query.allows(plain) and any(term.count(plain) for term in query.terms):
-                    # One that has every pair, but apart, must not crowd out the real thing.
+                    # A passage that has every pair, but not together, must not crowd out exact hits.
                     size -= 0.1 if scores[row] >= _ALL_PAIRS and not query.is_exact(plain) else 1
                     yield chunk, plain
 
-    def _holding(self, terms: Sequence[Term], scope: dict[str, int]) -> list[int]:
+    def _rows_matching(self, terms: Sequence[Term], scope: dict[str, int]) -> list[int]:
         expression = " AND ".join(f"({term.expression()})" for term in terms[:_TERMS])
         rows: list[int] = json.loads(self._match("json_group_array(rowid)", expression, scope))
         return rows
@@ -277,8 +282,8 @@ def chapter_bound(before: int | None) -> int:
     return LAST_CHAPTER if before is None else min(max(before, 1), LAST_CHAPTER)
 
 
-def _rarity(holding: int, total: int) -> float:
-    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+def _rarity(matching: int, total: int) -> float:
+    return math.log(1 + (total - matching + 0.5) / (matching + 0.5))
 
 
 def _bm25(plain: str, found: Iterable[tuple[float, int]]) -> float:

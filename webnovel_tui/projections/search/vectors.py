@@ -1,9 +1,9 @@
 """Embeddings, cached by model and text, and the index that finds the nearest.
 
-The cache is outside the fold: a replay, a recommit or a renumbering embeds only text that is new.
-The index holds one bit a dimension, which is quick to scan. It picks candidates, and
-the full vectors rank them, less what all of this book's passages have in common: without that, a
-few bland passages come first for every query.
+The cache outlives the stores: a replay, a recommit or a renumbering embeds only text that is new.
+The index holds one bit a dimension, which is quick to scan. It picks candidates, and the full vectors
+rank them after the book's mean vector is subtracted. Without that, a few bland passages come first for
+every query.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -18,7 +18,7 @@ from webnovel_tui.projections.search.store import KINDS, ChunkKey, chapter_bound
 from webnovel_tui.storage import fence
 
 _CANDIDATES = 300
-_SAMPLE = 256  # The earliest passages stand for the book, so no later chapter moves an earlier answer.
+_SAMPLE = 256  # The mean is of the earliest passages, so a later chapter cannot change an earlier answer.
 # A plain table, since sqlite-vec's own takes several times as long to pick hundreds of candidates.
 _SCHEMA = """
 create table if not exists cache(model text, digest integer, vector blob not null, unique(model, digest));
@@ -75,14 +75,14 @@ class VectorIndex:
         db.enable_load_extension(False)
         self.model = model
         try:
-            if writable and not self._current():
+            if writable and not self._built_for_model():
                 with db:
                     db.execute(f"{_SCHEMA} insert into indexed values (?)", (model,))
         except apsw.Error:
             db.close()  # Windows cannot replace a file that is open.
             raise
 
-    def _current(self) -> bool:
+    def _built_for_model(self) -> bool:
         db = self._db
         return db.table_exists(None, "signs") and db.execute("select model from indexed").get == self.model
 
@@ -91,7 +91,7 @@ class VectorIndex:
 
     def places(self) -> set[ChunkKey]:
         sql = "select digest, chapter, kind from signs"
-        return set(map(ChunkKey._make, self._db.execute(sql))) if self._current() else set()
+        return set(map(ChunkKey._make, self._db.execute(sql))) if self._built_for_model() else set()
 
     def align(self, wanted: set[ChunkKey]) -> list[ChunkKey]:
         """Index each wanted place whose text is cached, and forget the rest. Returns those still to embed."""
@@ -125,7 +125,7 @@ class VectorIndex:
         """Places with their similarity, the nearest first."""
         import numpy
 
-        if not self._current():
+        if not self._built_for_model():
             return []
         values = {
             "model": self.model,
@@ -138,11 +138,13 @@ class VectorIndex:
         candidates: list[Any] = self._db.execute(_NEAREST, values).fetchall()
         sample: list[Any] = self._db.execute(_EARLIEST, values).fetchall()
         wanted = numpy.frombuffer(vector, "float32")
-        found, usual = (
+        found, earliest = (
             numpy.frombuffer(b"".join(row[-1] for row in table), "float32").reshape(-1, len(wanted))
             for table in (candidates, sample)
         )
-        found = found - usual.sum(0) / (len(usual) + 1)  # One more, or a lone passage would cancel itself.
+        found = found - earliest.sum(0) / (
+            len(earliest) + 1
+        )  # One more, or a lone passage would cancel itself.
         scores = (found * wanted).sum(1) / numpy.linalg.norm(found, axis=1)
         ranked = sorted(zip((-scores).tolist(), (ChunkKey(*row[:3]) for row in candidates), strict=True))
         return [(place, -score) for score, place in ranked[:limit]]

@@ -13,8 +13,8 @@ from webnovel_tui.facts import attributes, storage
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.kinds import AccountEntry, Alias, Fact, Introduction, Knowledge, Secret, State
 from webnovel_tui.facts.state import accumulates
-from webnovel_tui.projections.recorded_chapter import ALWAYS, Folded
 from webnovel_tui.projections.index import SHIFT, bound
+from webnovel_tui.projections.recorded_chapter import ALWAYS, RecordedChapter
 from webnovel_tui.text.prose import count
 
 SAMPLE_SCORE, SAMPLE_LENGTH = 80, 200
@@ -24,7 +24,7 @@ def _json(data: object) -> str | None:
     return to_json(data).decode() if data else None
 
 
-def write(db: apsw.Connection, chapter: Folded) -> str:
+def write(db: apsw.Connection, chapter: RecordedChapter) -> str:
     number = chapter.number
     db.execute(
         """delete from facts where at >= :first and at < :end;
@@ -51,7 +51,7 @@ def _field(fact: Fact) -> str:
 
 
 def _role(fact: Fact) -> str | None:
-    """Which fold needs it, however old it is. Of the other states, only the newest on each field is read."""
+    """Marks a fact that a query needs however old it is. Of states with no role, only the newest is read."""
     if isinstance(fact, Introduction):
         return "hero" if fact.protagonist else None
     if isinstance(fact, Secret | Knowledge):
@@ -75,7 +75,7 @@ def _other(fact: Fact) -> str | None:
     return named[1] if len(named) > 1 else None
 
 
-def _row(chapter: Folded) -> tuple[Any, ...]:
+def _row(chapter: RecordedChapter) -> tuple[Any, ...]:
     commit, accepted = chapter.commit, chapter.accepted
     meta = commit.meta if commit else None
     return (
@@ -94,17 +94,17 @@ def _row(chapter: Folded) -> tuple[Any, ...]:
     )
 
 
-def _notes(chapter: Folded) -> dict[str, list[Any]]:
+def _notes(chapter: RecordedChapter) -> dict[str, list[Any]]:
     notes: dict[str, list[Any]] = {"orphans": chapter.orphans}
     if latest := chapter.attempt or chapter.commit:
-        for key in ("pending", "warnings"):
-            items = map(as_uncertain, getattr(latest.disambiguation_result, key))
-            notes[key] = [item.model_dump(exclude_defaults=True) for item in items]
+        names = latest.disambiguation_result
+        for key, items in (("pending", names.pending), ("warnings", names.warnings)):
+            notes[key] = [as_uncertain(item).model_dump(exclude_defaults=True) for item in items]
         notes["unused"] = [row.model_dump() for row in latest.extraction_result.unused]
     if accepted := chapter.accepted:
         held = facts_of(accepted, held=True)
-        judged = chapter.ruled | {fact.key for fact in chapter.facts} if held else set()
-        notes["held"] = [stored(fact) for fact in held if fact.key not in judged]
+        decided = chapter.ruled | {fact.key for fact in chapter.facts} if held else set()
+        notes["held"] = [stored(fact) for fact in held if fact.key not in decided]
         issues = accepted.review_result.issues
         notes["waivers"] = [
             {"what": issue.description, "reason": issue.waived} for issue in issues if issue.waived
@@ -112,12 +112,12 @@ def _notes(chapter: Folded) -> dict[str, list[Any]]:
     return notes
 
 
-def _scenes(chapter: Folded) -> Iterable[tuple[Any, ...]]:
+def _scenes(chapter: RecordedChapter) -> Iterable[tuple[Any, ...]]:
     if accepted := chapter.accepted:
         good = (accepted.review_result.score or 0) >= SAMPLE_SCORE
         lines = chapter.text.split("\n")
         for place, scene in enumerate(accepted.extraction_result.scenes, 1):
             start, end = (max(0, min(line, len(lines))) for line in (scene.start_line, scene.end_line))
             sample = good and count("\n".join(lines[max(start - 1, 0) : end])) >= SAMPLE_LENGTH
-            cast = to_json(scene.characters).decode()
-            yield chapter.number, place, start, end, scene.location, scene.summary, cast, sample
+            characters = to_json(scene.characters).decode()
+            yield chapter.number, place, start, end, scene.location, scene.summary, characters, sample

@@ -35,10 +35,10 @@ class _Item(NamedTuple):
 
 
 class Scratchpad:
-    """An item is one line of the file. A chapter changes a dozen of thousands, so the lines are kept."""
+    """An item is one line of the file. A chapter changes few of thousands, so encoded lines are cached."""
 
     def __init__(self) -> None:
-        # By the identity of the fact, which is held so that no other can take it.
+        # By `id(fact)`. The fact is stored too, so that its id cannot be reused.
         self._facts: dict[int, tuple[_Remembered, bytes]] = {}
         self._chapters: dict[tuple[Any, ...], tuple[bytes, bytes]] = {}
 
@@ -52,14 +52,14 @@ class Scratchpad:
             "reader_promise": [thread.steps[0] for thread in ledger.open_threads("promise")],
         }
         self._facts = known = {
-            id(fact): self._facts.get(id(fact)) or (fact, _stated(category, fact))
+            id(fact): self._facts.get(id(fact)) or (fact, _fact_line(category, fact))
             for category, facts in stated.items()
             for fact in facts
         }
         lines = {category: [known[id(fact)][1] for fact in facts] for category, facts in stated.items()}
         lines["character_state"] += _balances_and_secrets(ledger)
         rows = ledger.chapters()
-        self._chapters = {key: self._chapters.get(key) or _ending(*key) for key in map(_ENDING, rows)}
+        self._chapters = {key: self._chapters.get(key) or _ending_lines(*key) for key in map(_ENDING, rows)}
         lines["story_fact"] = [hook for hook, _ in self._chapters.values() if hook]
         lines["timeline"] = [time for _, time in self._chapters.values() if time]
         updated = max((row.committed_at for row in rows), default="")
@@ -72,7 +72,7 @@ class Scratchpad:
         )
 
 
-def _item(category: str, fact: _Item, **payload: Any) -> bytes:
+def _line(category: str, fact: _Item, **payload: Any) -> bytes:
     identity = blake2b(f"{fact.subject}|{fact.field}|{fact.chapter}|{fact.value}".encode(), digest_size=8)
     return b"\n    " + to_json(
         {
@@ -90,9 +90,9 @@ def _item(category: str, fact: _Item, **payload: Any) -> bytes:
     )
 
 
-def _stated(category: str, fact: _Remembered) -> bytes:
+def _fact_line(category: str, fact: _Remembered) -> bytes:
     def item(subject: str, field: str, value: str, **payload: Any) -> bytes:
-        return _item(category, _Item(subject, field, value, fact.chapter, fact.quote), **payload)
+        return _line(category, _Item(subject, field, value, fact.chapter, fact.quote), **payload)
 
     if isinstance(fact, State):
         return item(fact.subject, fact.field, fact.value, old_value=fact.old)
@@ -119,13 +119,15 @@ def _balances_and_secrets(ledger: Ledger) -> list[bytes]:
         for knower, fact in secret.known_by.items()
         if secret.true
     ]
-    return [_item("character_state", item, old_value="") for item in items]
+    return [_line("character_state", item, old_value="") for item in items]
 
 
-def _ending(number: int, hook: str, kind: str, strength: str, time: str, place: str) -> tuple[bytes, bytes]:
+def _ending_lines(
+    number: int, hook: str, kind: str, strength: str, time: str, place: str
+) -> tuple[bytes, bytes]:
     """A chapter's hook and its time, where it has them."""
     hooked = _Item("chapter_hook", str(number), hook, number)
     return (
-        _item("story_fact", hooked, hook_type=kind, strength=strength) if hook else b"",
-        _item("timeline", _Item(place, "time", time, number), time_hint=time) if time else b"",
+        _line("story_fact", hooked, hook_type=kind, strength=strength) if hook else b"",
+        _line("timeline", _Item(place, "time", time, number), time_hint=time) if time else b"",
     )

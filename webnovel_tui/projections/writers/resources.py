@@ -45,7 +45,7 @@ class _Balance(LenientModel):
     written: str = ""
 
 
-class _File(OpenModel):
+class _ResourceFile(OpenModel):
     version: int | str = 1
     as_of: int | None = None
     claims: list[ResourceEntry] = Field(default_factory=list)
@@ -54,7 +54,7 @@ class _File(OpenModel):
 
 
 @lru_cache(maxsize=10_000)
-def _marks(*values: str) -> tuple[str, ...]:
+def _short_hashes(*values: str) -> tuple[str, ...]:
     return tuple(files.digest(value)[:6] for value in values)
 
 
@@ -68,25 +68,22 @@ def claims(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
         status, risk, owner = status_of(state), state.get(RISK), holder.value if state.get(HOLDER) else ""
         if owner or state.gone:
             values = (names[holder.subject], names.get(owner, ""), status, risk.value if risk else "")
-            rest = {
-                "owner_id": owner,
-                "kind": ITEM,
-                "evidence": holder.quote,
-                "chapter": holder.chapter,
-            }
             found.append(
                 {
                     "id": holder.subject,
                     **dict(zip(_EDITABLE, values, strict=True)),
-                    **rest,
-                    "written": "-".join(_marks(*values)),
+                    "owner_id": owner,
+                    "kind": ITEM,
+                    "evidence": holder.quote,
+                    "chapter": holder.chapter,
+                    "written": "-".join(_short_hashes(*values)),
                 }
             )
     return found
 
 
 def status_of(state: EntityState) -> str:
-    """An item's place in the ledger. The author's word holds until the story says something newer."""
+    """One of `STATUSES`. A status that the author set holds until a later chapter changes the item."""
     claim, holder = state.get(CLAIM), state.get(HOLDER)
     newest = max((fact.chapter for fact in (holder, state.fated) if fact), default=0)
     if claim and claim.value in ("pending", "rejected") and claim.chapter >= newest:
@@ -115,7 +112,7 @@ def _balances(ledger: Ledger) -> list[dict[str, Any]]:
 
 def write(book: Book, ledger: Ledger, over: bytes | None = None) -> None:
     path, found = book.paths.resources, claims(ledger)
-    old = files.model_if_any(_File, path, typed=True)
+    old = files.model_if_any(_ResourceFile, path, typed=True)
     extras = {claim.id: claim.model_extra for claim in old.claims if claim.model_extra}
     document = {"version": 1, "as_of": ledger.latest(), **(old.model_extra or {})}
     document |= {
@@ -127,22 +124,22 @@ def write(book: Book, ledger: Ledger, over: bytes | None = None) -> None:
 
 
 def edits(book: Book, ledger: Ledger) -> list[Ruling]:
-    """The author's changes to the file. Their ids come from its stamp, so a crash cannot double them."""
+    """The author's edits, as rulings. Their ids come from its stamp, so a retry adds none twice."""
     path = book.paths.resources
     if not path.exists():
         return []
-    old = files.read_model(_File, path, typed=True)
+    old = files.read_model(_ResourceFile, path, typed=True)
     at = ledger.latest() if old.as_of is None else old.as_of
     facts: list[Fact] = []
     for claim in old.claims:
         if claim.status not in STATUSES:
             raise UserError("ledger.bad_claim", path=path, name=claim.name)
-        facts += _edited(claim, ledger, at, {fact.subject for fact in facts})
+        facts += _edited_claim(claim, ledger, at, {fact.subject for fact in facts})
     kept = {claim.id for claim in old.claims}
     facts += [State(item, HOLDER.name) for item in old.written if item not in kept]
     for row in old.accounts:
         if row.balance is not None and written(row.balance) != row.written:
-            facts.append(_restated(row, row.balance, ledger, at))
+            facts.append(_edited_balance(row, row.balance, ledger, at))
     chapter_id = book.chapter_id(at) if facts and at > 0 else ""
     salt = files.digest(files.stamp(path))[:10]
     return [
@@ -158,16 +155,16 @@ def _identify(name: str, ledger: Ledger, at: int) -> str:
     return found[0].id if found else ""
 
 
-def _restated(row: _Balance, balance: Number, ledger: Ledger, at: int) -> AccountEntry:
+def _edited_balance(row: _Balance, balance: Number, ledger: Ledger, at: int) -> AccountEntry:
     if not (owner := _identify(row.owner_id or row.owner, ledger, at)):
         raise UserError("ledger.unknown_owner", name=row.owner)
     return AccountEntry(owner, row.unit, balance=balance, names={owner: row.owner})
 
 
-def _edited(claim: ResourceEntry, ledger: Ledger, at: int, taken: set[str]) -> Iterator[Fact]:
-    marks = _marks(claim.name, claim.owner, claim.status, claim.risk)
-    was = claim.written.split("-") if claim.written else _marks("", "", "booked", "")
-    changed = {key for key, now, before in zip(_EDITABLE, marks, was, strict=False) if now != before}
+def _edited_claim(claim: ResourceEntry, ledger: Ledger, at: int, taken: set[str]) -> Iterator[Fact]:
+    hashes = _short_hashes(claim.name, claim.owner, claim.status, claim.risk)
+    was = claim.written.split("-") if claim.written else _short_hashes("", "", "booked", "")
+    changed = {key for key, now, before in zip(_EDITABLE, hashes, was, strict=False) if now != before}
     if not changed or not (claim.id or claim.name):
         return
     known = _identify(claim.id, ledger, at) or _identify(claim.name, ledger, at)

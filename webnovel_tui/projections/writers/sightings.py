@@ -33,7 +33,7 @@ class Sightings:
         self._matcher: Matcher | None = None
 
     def first_affected(self, old_listing: str) -> int | None:
-        """The first chapter that must be read again, since the names were last `old_listing`."""
+        """The first chapter to scan again, given the `listing` (as JSON) of the last scan."""
         changed = set(self.listing) ^ set(map(tuple, from_json(old_listing or "[]")))
         return min(changed)[0] if changed else None
 
@@ -52,7 +52,7 @@ class Sightings:
 
         rows: dict[str, str] = {}
         for _, name in self._matcher.find(text, known):
-            if len(owners[name]) == 1:  # A shared alias places nobody.
+            if len(owners[name]) == 1:  # An alias that several entities share counts for none.
                 rows.setdefault(owners[name][0], name)
         db.executemany(
             "insert into sightings values (?, ?, ?)", [(who, number, name) for who, name in rows.items()]

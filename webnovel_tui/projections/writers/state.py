@@ -10,7 +10,7 @@ from webnovel_tui.contracts.store import put
 from webnovel_tui.errors import UnreadableFile, UserError
 from webnovel_tui.facts.attributes import LOCATION, REALM, attribute_of
 from webnovel_tui.facts.threads import USUAL_SPAN, Thread
-from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.storage import files
 
 _parsed = lru_cache(maxsize=20_000)(from_json)
@@ -24,7 +24,7 @@ class StateFile:
     def write(self, book: Book, ledger: Ledger) -> bool:
         """Returns whether the old file was damaged."""
         path, (stamp, written) = book.paths.state, self._written
-        old = written if stamp and stamp == files.stamp(path) else _old(book)
+        old = written if stamp and stamp == files.stamp(path) else _read_old(book)
         state = dict(old or {})
         for key, value in _document(book, ledger).items():
             kept = state.get(key)
@@ -35,8 +35,8 @@ class StateFile:
         return old is None
 
 
-def _old(book: Book) -> dict[str, Any] | None:
-    """For the keys that other tools and later releases keep there."""
+def _read_old(book: Book) -> dict[str, Any] | None:
+    """The file on disk, for the keys that other tools and later releases keep there. None if damaged."""
     path = book.paths.state
     if not path.is_file():
         return {}
@@ -62,23 +62,14 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
     for entity_id, fields in ledger.fields().items():
         for field, (value, _) in fields.items():
             put(entities.setdefault(entity_id, {}), field, value)
-    questions = [
-        (
-            q.pending,
-            {"chapter": q.chapter, "suggested_id": q.item.suggested}
-            | q.item.model_dump(include={"mention", "candidates", "confidence", "context"}),
-        )
-        for q in ledger.questions()
-    ]
+    questions, volume = ledger.questions(), config.planned_volume(latest)
     return {
         "project_info": config.project.model_dump() | {"target_chapters": config.targets.chapters},
         "progress": {
             "current_chapter": latest,
             "total_words": sum(row.characters for row in rows),
             "last_updated": max((row.committed_at for row in rows), default="")[:19].replace("T", " "),
-            "current_volume": volume.number
-            if (volume := config.planned_volume(latest))
-            else config.default_volume(latest),
+            "current_volume": volume.number if volume else config.default_volume(latest),
             "volumes_completed": [v.number for v in config.volumes if v.last <= latest],
             "volumes_planned": [
                 {"volume": v.number, "chapters_range": f"{v.first}-{v.last}"} for v in config.volumes
@@ -93,9 +84,14 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
         "plot_threads": {"foreshadowing": [_loop(thread) for thread in ledger.threads("loop")]},
         "strand_tracker": ledger.pacing().tracker(),
         "chapter_meta": {number: _parsed(meta) for number, meta in metas},
-        "disambiguation_warnings": [item for pending, item in questions if not pending],
-        "disambiguation_pending": [item for pending, item in questions if pending],
+        "disambiguation_warnings": [_question(one) for one in questions if not one.pending],
+        "disambiguation_pending": [_question(one) for one in questions if one.pending],
     }
+
+
+def _question(question: NameQuestion) -> dict[str, Any]:
+    details = question.item.model_dump(include={"mention", "candidates", "confidence", "context"})
+    return {"chapter": question.chapter, "suggested_id": question.item.suggested} | details
 
 
 def _protagonist(ledger: Ledger) -> dict[str, Any]:

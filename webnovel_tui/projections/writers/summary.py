@@ -5,14 +5,14 @@ import json
 from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.facts.kinds import Appearance, State, ThreadStep
 from webnovel_tui.facts.wording import Namer, value_label
-from webnovel_tui.projections.recorded_chapter import Folded
+from webnovel_tui.projections.recorded_chapter import RecordedChapter
 from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
 
 _STEPS = {"open": "埋设", "advance": "推进", "close": "回收"}
 
 
-def write(paths: Layout, chapter: Folded) -> str:
+def write(paths: Layout, chapter: RecordedChapter) -> str:
     path = paths.summary(chapter.number)
     if not chapter.digest.summary:
         files.remove(path)
@@ -26,7 +26,7 @@ def _change(fact: State, name: Namer) -> str:
     return f"{value}→无" if fact.op == "remove" else "→".join(filter(None, (name(fact.old), value)))
 
 
-def render(chapter: Folded) -> str:
+def render(chapter: RecordedChapter) -> str:
     digest, name = chapter.digest, chapter.name
     changes = [
         f"{name(fact.subject)}: " + _change(fact, name)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from webnovel_tui.facts.kinds import Alias, Appearance, DebtStep, Fact
 from webnovel_tui.facts.wording import describe
-from webnovel_tui.projections.recorded_chapter import Folded
+from webnovel_tui.projections.recorded_chapter import RecordedChapter
 from webnovel_tui.projections.search.chunking import passages, summary_id
 from webnovel_tui.projections.search.store import Chunk, SearchStore
 from webnovel_tui.storage import files
@@ -23,7 +23,7 @@ def signatures(store: SearchStore) -> dict[int, str]:
     }
 
 
-def write(store: SearchStore, chapter: Folded, signature: str) -> str:
+def write(store: SearchStore, chapter: RecordedChapter, signature: str) -> str:
     # An entry with no passages still records that this chapter has been seen.
     if signature:
         store.put(key(chapter.number), signature, _chunks(chapter))
@@ -38,7 +38,7 @@ def _worth_finding(fact: Fact) -> bool:
     return not isinstance(fact, Appearance | DebtStep) and fact.source != "settings"
 
 
-def _chunks(chapter: Folded) -> Iterator[Chunk]:
+def _chunks(chapter: RecordedChapter) -> Iterator[Chunk]:
     number, parent = chapter.number, summary_id(chapter.number)
     if accepted := chapter.accepted:
         if chapter.digest.summary:
@@ -51,4 +51,5 @@ def _chunks(chapter: Folded) -> Iterator[Chunk]:
             if fact.note and fact.note not in text:
                 text += f"（{fact.note}）"
             name = f"ch{number:04d}_{fact.kind}_{files.digest(text)[:12]}"
-            yield Chunk(name, number, "fact", text, chapter.path, parent, line_of(chapter.text, fact.quote))
+            line = line_of(chapter.text, fact.quote)
+            yield Chunk(name, number, "fact", text, source=chapter.path, parent=parent, line=line)

@@ -29,7 +29,7 @@ def earlier(paths: Layout) -> list[Path]:
 
 
 def place(paths: Layout, path: Path) -> str:
-    """Without the leading dot, so that a file manager shows it and nothing takes the archive for a book."""
+    """The path in the archive. It has no leading dot, so it is visible and is not taken for a book."""
     return paths.relative(path).removeprefix(".")
 
 
@@ -38,7 +38,7 @@ def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
 
 
 def stamps(paths: Layout) -> dict[Path, str]:
-    """To notice the other tool at work between the question and the answer."""
+    """To detect changes that the other tool makes while the author is asked to confirm."""
     return {
         path: files.stamp(path) for path in (*_files(paths.stores, _STORES), *paths.commits.glob("*.json"))
     }

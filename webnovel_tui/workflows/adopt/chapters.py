@@ -1,4 +1,4 @@
-"""Lifting what the stores say of each chapter as a whole: scenes, summary, hook, score and doubtful names."""
+"""Converting webnovel-writer's data on each chapter: scenes, summary, hook, score and uncertain names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ from webnovel_tui.interchange.rows import pick
 from webnovel_tui.workflows.adopt.record import SOURCE, AdoptedRecord
 
 
-def lift(old: LegacyStores, record: AdoptedRecord) -> None:
+def convert(old: LegacyStores, record: AdoptedRecord) -> None:
     """Each part fills a gap, and never replaces what a commit says."""
 
     def of_chapters(rows: Iterable[Row]) -> Iterator[tuple[Commit, Row]]:
@@ -34,7 +34,7 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
     for commit, row in of_chapters(old.tables["chapters"]):
         extraction = commit.extraction_result
         extraction.summary_text = extraction.summary_text or as_text(row["summary"])
-        if commit.number in record.lifted:
+        if commit.number in record.from_stores:
             extraction.chapter_meta |= {key: row[key] for key in ("title", "location") if row[key]}
     metas = mapping(old.state, "chapter_meta")
     for commit, row in of_chapters({"chapter": key, "meta": meta} for key, meta in metas.items()):
@@ -56,9 +56,9 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
         extraction.scenes = extraction.scenes or sorted(found, key=lambda scene: scene.index)
     _scores(old, record)
     for commit, row in of_chapters(records(old.state.get("disambiguation_warnings"))):
-        _doubt(commit, row, as_text(pick(row, "chosen_id", "suggested_id")))
+        _add_uncertain_name(commit, row, as_text(pick(row, "chosen_id", "suggested_id")))
     for commit, row in of_chapters(records(old.state.get("disambiguation_pending"))):
-        _doubt(commit, row, "")
+        _add_uncertain_name(commit, row, "")
 
 
 def _scene(row: Row) -> Scene:
@@ -85,20 +85,20 @@ def _reading_power(commit: Commit, row: Row) -> None:
 
 
 def _scores(old: LegacyStores, record: AdoptedRecord) -> None:
-    """v5 reviews several chapters at once. The narrowest review of a chapter has the last word."""
+    """v5 reviews several chapters at once. The review that covers the fewest chapters wins."""
     spans = [(whole(r["start_chapter"]), whole(r["end_chapter"]), r) for r in old.tables["review_metrics"]]
     for first, last, row in sorted(spans, key=lambda span: span[0] - span[1]):
         scores = {
             "overall_score": real(row["overall_score"]),
             "dimension_scores": mapping(unpacked(row["dimension_scores"])),
         }
-        for number in record.lifted.intersection(range(first, min(last, record.last) + 1)):
+        for number in record.from_stores.intersection(range(first, min(last, record.last) + 1)):
             review = {"blocking_count": 0, "summary": as_text(row["notes"]), **scores}
             record.commits[number].review_result = Review.model_validate(review)
 
 
-def _doubt(commit: Commit, row: Row, chosen: str) -> None:
-    """The tool booked the chapter with this name unsettled, so it stays accepted and the name is asked."""
+def _add_uncertain_name(commit: Commit, row: Row, chosen: str) -> None:
+    """The tool accepted the chapter with this name unsettled. It stays accepted; the name is queued."""
     item = as_uncertain({key: value for key, value in row.items() if value})
     extraction, result = commit.extraction_result, commit.disambiguation_result
     if any(known.mention == item.mention for known in extraction.uncertain):

@@ -1,4 +1,4 @@
-"""Lifting debts with their whole history, and the waivers behind them."""
+"""Converting webnovel-writer's debts with their whole history, and the waivers behind them."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -12,7 +12,7 @@ from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, real, whol
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 
-def lift(old: LegacyStores, record: AdoptedRecord) -> None:
+def convert(old: LegacyStores, record: AdoptedRecord) -> None:
     waivers = {row["id"]: row for row in old.tables["override_contracts"]}
     events = defaultdict(list)
     for event in old.tables["debt_events"]:
@@ -25,7 +25,7 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
         wanted = key not in owing and row["record_type"] != "amend_proposal" and row["status"] != "cancelled"
         if wanted and (commit := record.commits.get(whole(row["chapter"]))):
             review = commit.review_result
-            review.overall_score = review.score  # One more finding must not lower it.
+            review.overall_score = review.score  # Fixed now, so that the added issue cannot lower it.
             reason = as_text(row["rationale_text"] or row["rationale_type"]) or "-"
             what, plan = as_text(row["constraint_type"]), as_text(row["payback_plan"])
             review.issues.append(Issue(severity="low", description=what, fix_hint=plan, waived=reason))
@@ -59,6 +59,6 @@ def _debt(row: Row, waiver: Row, events: list[Row], record: AdoptedRecord) -> No
             rule("pay", amount=amount, repeat=position)  # Two equal payments are two rulings.
     left = real(row["current_amount"], balance)
     if not isclose(left, balance, abs_tol=1e-6) or row["status"] not in ("active", ""):
-        # The row has the last word. No event dates a write-off.
+        # The row overrides the events. No event dates a write-off.
         number = max(number, record.last) if row["status"] == "written_off" else number
         rule("balance", amount=left, status=as_text(row["status"]))

@@ -1,4 +1,4 @@
-"""Lifting entities, with their appearances, states, relationships and aliases."""
+"""Converting webnovel-writer's entities, with their appearances, states, relationships and aliases."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -14,18 +14,18 @@ from webnovel_tui.text.name_finder import NameFinder
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _CHANGE = ("entity_id", "field", "old_value", "new_value")
-# What a new book's state.json says of every hero, and what is settings and not state.
+# The defaults that a new book's state.json gives every protagonist, and the keys that are not state.
 _TEMPLATE = {"power.layer": "1", "golden_finger.level": "1", "golden_finger.cooldown": "0"}
 _NOT_STATE = {"name", "entity_id", "golden_finger.name", "location.last_chapter"}
 
 
-def lift(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> tuple[str, str]:
+def convert(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> tuple[str, str]:
     """Returns the protagonist's name and id."""
     _history(old, record)
     first, last = _spans(record)
     _entities(old, record, first)
-    cards = [fact for fact in record.everything() if isinstance(fact, Introduction)]
-    names = {fact.subject: fact.name for fact in cards if fact.name}
+    introductions = [fact for fact in record.everything() if isinstance(fact, Introduction)]
+    names = {fact.subject: fact.name for fact in introductions if fact.name}
     ids = {as_text(row["alias"]): as_text(row["entity_id"]) for row in old.tables["aliases"]}
     ids |= {name: entity for entity, name in names.items()} | {entity: entity for entity in names}
     _aliases(old, record, texts, first, names)
@@ -33,7 +33,7 @@ def lift(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> 
 
     state = mapping(old.state, "protagonist_state")
     name = as_text(state.get("name"))
-    marked = next((fact.subject for fact in cards if fact.protagonist), "")
+    marked = next((fact.subject for fact in introductions if fact.protagonist), "")
     hero = as_text(state.get("entity_id")) or ids.get(name) or marked or (slug(name) if name else "")
     _latest_states(old, record, last, hero, ids)
     _strike_invalid(old, record)
@@ -41,11 +41,11 @@ def lift(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> 
 
 
 def _history(old: LegacyStores, record: AdoptedRecord) -> None:
-    """Where a chapter has a commit its rows are passed over: they still hold what a rewrite took out."""
+    """The rows of a chapter that has a commit are skipped, since they keep what a rewrite took out."""
 
     def rows(table: str, *needed: str) -> Iterator[tuple[int, Row]]:
         for row in old.tables[table]:
-            if (number := whole(row["chapter"])) in record.lifted and all(row[key] for key in needed):
+            if (number := whole(row["chapter"])) in record.from_stores and all(row[key] for key in needed):
                 yield number, row
 
     for number, row in rows("appearances", "entity_id"):
@@ -59,19 +59,21 @@ def _history(old: LegacyStores, record: AdoptedRecord) -> None:
         record.add(number, state_deltas=[{key: as_text(row[key]) for key in (*_CHANGE, "reason")}])
     # No commit writes relationship_events, so each of them lives nowhere else.
     events = [(whole(row["chapter"]), row) for row in old.tables["relationship_events"]]
-    logged = {(number, *_tie(row)) for number, row in events}
+    logged = {(number, *_relationship(row)) for number, row in events}
     stated = {(f.chapter, f.subject, f.other, f.type) for f in record.stated if isinstance(f, Relation)}
-    unlogged = [(n, row) for n, row in rows("relationships") if (n, *_tie(row)) not in logged]
+    unlogged = [(n, row) for n, row in rows("relationships") if (n, *_relationship(row)) not in logged]
     for number, row in (*unlogged, *events):
-        if all(tie := _tie(row)) and (number, *tie) not in stated:
-            delta: Row = dict(zip(("from_entity", "to_entity", "relationship_type"), tie, strict=True))
-            delta |= {"description": as_text(row["description"]), "quote": as_text(row["evidence"])}
-            record.add(
-                number, entity_deltas=[delta | ({"action": "remove"} if row["action"] == "remove" else {})]
+        if all(relationship := _relationship(row)) and (number, *relationship) not in stated:
+            delta: Row = dict(
+                zip(("from_entity", "to_entity", "relationship_type"), relationship, strict=True)
             )
+            delta |= {"description": as_text(row["description"]), "quote": as_text(row["evidence"])}
+            if row["action"] == "remove":
+                delta["action"] = "remove"
+            record.add(number, entity_deltas=[delta])
 
 
-def _tie(row: Row) -> tuple[str, ...]:
+def _relationship(row: Row) -> tuple[str, ...]:
     return tuple(as_text(row[key]) for key in ("from_entity", "to_entity", "type"))
 
 
@@ -98,17 +100,18 @@ def _entities(old: LegacyStores, record: AdoptedRecord, first: dict[str, int]) -
             called.setdefault(as_text(row["entity_id"]), row["alias"])
     for row in filter(lambda row: row["id"], old.tables["entities"]):
         entity = as_text(row["id"])
-        number = first[entity] = min(
-            filter(None, (whole(row["first_appearance"]), first.get(entity))), default=0
-        )
+        number = min(filter(None, (whole(row["first_appearance"]), first.get(entity))), default=0)
+        first[entity] = number
         later = declared.get(entity)
-        if later and not (number < later.chapter and number in record.lifted):
+        if later and not (number < later.chapter and number in record.from_stores):
             continue
         name = as_text(row["canonical_name"])
+        if name in ("", entity):
+            name = later.name if later else called.get(entity, entity)
         delta = {
             "entity_id": entity,
             "entity_type": as_text(row["type"]) or PERSON,
-            "name": name if name not in ("", entity) else later.name if later else called.get(entity, entity),
+            "name": name,
             "tier": as_text(row["tier"]),
             "desc": as_text(row["desc"]),
             "is_protagonist": bool(row["is_protagonist"]),
@@ -189,10 +192,10 @@ def _latest_states(
         for field, value in _leaves(mapping(unpacked(row["current_json"]))):
             fact = known.get((entity, attribute_of(field).name))
             same = fact and fact.value in (as_text(value), str(value))
-            if entity and not same and (not fact or fact.chapter in record.lifted):
+            if entity and not same and (not fact or fact.chapter in record.from_stores):
                 add(entity, field, value, last.get(entity) or record.last)
 
-    # state.json is often behind, so it only speaks where nothing else has.
+    # state.json is often behind, so it is used only where nothing else gives a value.
     states = {entity: dict(_leaves(mapping(s))) for entity, s in mapping(old.state, "entity_state").items()}
     for field, value in _leaves(mapping(old.state, "protagonist_state")):
         if field not in _NOT_STATE and as_text(value) != _TEMPLATE.get(field):

@@ -1,4 +1,4 @@
-"""Lifting 伏笔 from state.json and from the summaries, which word the same one differently."""
+"""Converting loops (伏笔) from state.json and from the summaries, which word the same loop differently."""
 
 import re
 from collections import defaultdict
@@ -16,11 +16,16 @@ _BULLET = re.compile(r"^\s*[-*•]?\s*[\[【](埋设|回收)[\]】][ \t:：]*(\S
 _PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete"}
 _PLANTED = ("planted_chapter", "added_chapter", "source_chapter", "start_chapter", "chapter")
 _DUE = ("target_chapter", "due_chapter", "deadline_chapter", "resolve_by_chapter", "target")
-_ALIKE = 0.6
+_MIN_SIMILARITY = 0.6
 
 
 def _wording(content: str) -> frozenset[str]:
-    return frozenset((*(plain := letters(content) or content), *pairs(plain)))
+    """Its single characters and its pairs.
+
+    `similarity.likeness` counts only pairs, and would miss a reordering: 是谁点的火把 and 点火把的是谁.
+    """
+    plain = letters(content) or content
+    return frozenset((*plain, *pairs(plain)))
 
 
 @dataclass
@@ -32,37 +37,39 @@ class _Loop:
     closed: bool = False
 
 
-def _likest(content: str, loops: Iterable[_Loop]) -> _Loop | None:
+def _most_similar(content: str, loops: Iterable[_Loop]) -> _Loop | None:
     wording = _wording(content)
     scored = ((2 * len(wording & loop.wording) / (len(wording) + len(loop.wording)), loop) for loop in loops)
     score, loop = max(scored, key=lambda entry: entry[0], default=(0, None))
-    return loop if score >= _ALIKE else None
+    return loop if score >= _MIN_SIMILARITY else None
 
 
-def lift(old: LegacyStores, record: AdoptedRecord) -> None:
+def convert(old: LegacyStores, record: AdoptedRecord) -> None:
     steps = [fact for fact in record.stated if isinstance(fact, ThreadStep) and fact.kind == "loop"]
     closes = [fact for fact in steps if fact.step == "close"]
-    by_commit = {fact.subject for fact in closes if not fact.content} | {fact.content for fact in closes}
+    closed_by_commit = {fact.subject for fact in closes if not fact.content} | {
+        fact.content for fact in closes
+    }
     loops = [
         _Loop(
             fact.subject,
             fact.content,
-            fact.chapter,
-            _wording(fact.content),
-            bool(by_commit & {fact.subject, fact.content}),
+            planted=fact.chapter,
+            wording=_wording(fact.content),
+            closed=bool(closed_by_commit & {fact.subject, fact.content}),
         )
         for fact in steps
         if fact.step == "open"
     ]
     by_content = {loop.content: loop for loop in loops}
-    having: dict[str, list[int]] = defaultdict(list)
+    by_piece: dict[str, list[int]] = defaultdict(list)
 
-    def file(at: int) -> None:
+    def index_wording(at: int) -> None:
         for piece in loops[at].wording:
-            having[piece].append(at)
+            by_piece[piece].append(at)
 
     for at in range(len(loops)):
-        file(at)
+        index_wording(at)
 
     def event(number: int, kind: str, loop: _Loop, details: Row) -> None:
         payload = {"content": loop.content} | {key: value for key, value in details.items() if value}
@@ -72,9 +79,12 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
 
     def plant(content: str, number: int, details: Row) -> _Loop:
         subject = f"loop_{files.digest(content)[:8]}"
-        loop = by_content[content] = _Loop(subject, content, number, _wording(content), content in by_commit)
+        loop = _Loop(
+            subject, content, planted=number, wording=_wording(content), closed=content in closed_by_commit
+        )
+        by_content[content] = loop
         loops.append(loop)
-        file(len(loops) - 1)
+        index_wording(len(loops) - 1)
         event(number, "open_loop_created", loop, details)
         return loop
 
@@ -86,7 +96,7 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
     bullets = [
         (number, step, content)
         for number, summary in sorted(old.summaries.items())
-        if number in record.lifted
+        if number in record.from_stores
         for step, content in _BULLET.findall(summary)
         if content.strip("。") != "无"
     ]
@@ -102,15 +112,15 @@ def lift(old: LegacyStores, record: AdoptedRecord) -> None:
                     pay(loop, number)
                 else:
                     undated.append(loop)
-    listed = defaultdict(list)
+    by_chapter = defaultdict(list)
     for loop in loops:
-        listed[loop.planted].append(loop)
+        by_chapter[loop.planted].append(loop)
     for number, step, content in bullets:
         if step == "回收":
             # Only those with a pair in common, since a long book has thousands.
-            near = sorted({at for pair in pairs(letters(content)) or [content] for at in having[pair]})
-            pay(_likest(content, (loops[at] for at in near if loops[at].planted <= number)), number)
-        elif content not in by_content and not _likest(content, listed[number]):
+            near = sorted({at for pair in pairs(letters(content)) or [content] for at in by_piece[pair]})
+            pay(_most_similar(content, (loops[at] for at in near if loops[at].planted <= number)), number)
+        elif content not in by_content and not _most_similar(content, by_chapter[number]):
             plant(content, number, {})
     for loop in undated:
         pay(loop, record.last)

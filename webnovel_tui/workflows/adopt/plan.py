@@ -21,6 +21,7 @@ from webnovel_tui.workflows.adopt import archive, chapters, debts, entities, loo
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 ADOPTED = "adopted_from"  # In a commit's provenance.
+_CHAPTERS_LISTED = 20
 
 
 @dataclass
@@ -46,7 +47,7 @@ class AdoptionPlan:
             "chapters": len(record.accepted),
             "rejected": len(record.commits) - len(record.accepted),
             "drafts": len(
-                self.book.chapters().keys() - CommitStore(self.book).stamps().keys() - record.lifted
+                self.book.chapters().keys() - CommitStore(self.book).stamps().keys() - record.from_stores
             ),
             "entities": distinct(Introduction),
             "aliases": sum(fact.kind == "alias" for fact in facts),
@@ -77,25 +78,26 @@ def prepare(root: Path, job: Job) -> AdoptionPlan:
     old = LegacyStores(paths, {})
     written = book.chapters()
 
-    def unread() -> set[int]:
+    def without_commit() -> set[int]:
         return (old.finished() | set(filter(old.passed, written))) - commits.keys() - broken
 
-    old.tables |= _tables(plan, paths.index, irreplaceable=bool(unread()))
+    old.tables |= _tables(plan, paths.index, irreplaceable=bool(without_commit()))
     old.tables |= _tables(plan, paths.stores / "style_samples.db", irreplaceable=False)
-    plan.record = record = AdoptedRecord(book, commits, unread())
-    if record.lifted and not paths.index.exists():
-        plan.warnings.append(t("adopt.no_index", count=len(record.lifted)))
+    plan.record = record = AdoptedRecord(book, commits, without_commit())
+    if record.from_stores and not paths.index.exists():
+        plan.warnings.append(t("adopt.no_index", count=len(record.from_stores)))
     if missing := [str(number) for number in record.accepted if number not in written]:
-        plan.warnings.append(t("adopt.no_text", chapters=", ".join(missing[:20]) + "…" * (len(missing) > 20)))
+        more = "…" if len(missing) > _CHAPTERS_LISTED else ""
+        plan.warnings.append(t("adopt.no_text", chapters=", ".join(missing[:_CHAPTERS_LISTED]) + more))
     for done, number in enumerate(record.commits):
         job.status(t("adopt.reading"), done, len(record.commits))
         plan.texts[number] = files.read_text(written[number].path) if number in written else ""
 
-    chapters.lift(old, record)
-    name, hero = entities.lift(old, record, plan.texts)
+    chapters.convert(old, record)
+    name, hero = entities.convert(old, record, plan.texts)
     job.check()
-    loops.lift(old, record)
-    debts.lift(old, record)
+    loops.convert(old, record)
+    debts.convert(old, record)
     plan.settings["project"] |= {"protagonist": name, "protagonist_id": hero}
     _name_entities(record)
     return plan

@@ -1,4 +1,4 @@
-"""A book that is not adopted yet, answering from memory as it will once it is."""
+"""In-memory commits and rulings for a book that is not adopted yet, so that it can already be queried."""
 
 from contextlib import suppress
 
@@ -12,7 +12,7 @@ from webnovel_tui.workflows.adopt.plan import prepare
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 
-class _Commits(CommitStore):
+class _PreviewCommits(CommitStore):
     def __init__(self, book: Book, record: AdoptedRecord) -> None:
         super().__init__(book)
         self._record = record
@@ -24,7 +24,7 @@ class _Commits(CommitStore):
         return self._record.commits.get(number) or super().get(number)
 
 
-class _Rulings(Rulings):
+class _PreviewRulings(Rulings):
     def __init__(self, book: Book, record: AdoptedRecord) -> None:
         super().__init__(book)
         self._placed = list(record.rulings.values())
@@ -42,5 +42,5 @@ class _Rulings(Rulings):
 def preview(book: Book) -> tuple[CommitStore, Rulings]:
     with suppress(UserError):  # Its commits still answer. Adopt and doctor say what is wrong with the rest.
         if record := prepare(book.root, Job()).record:
-            return _Commits(book, record), _Rulings(book, record)
+            return _PreviewCommits(book, record), _PreviewRulings(book, record)
     return CommitStore(book), Rulings(book)

@@ -19,13 +19,13 @@ SOURCE = "supplied"
 
 
 class AdoptedRecord:
-    def __init__(self, book: Book, commits: dict[int, Commit], unread: set[int]) -> None:
-        """`commits` are the tool's own. `unread` chapters are finished, and have only rows in its stores."""
+    def __init__(self, book: Book, commits: dict[int, Commit], from_stores: set[int]) -> None:
+        """`commits` are the other tool's. `from_stores` are finished chapters that it has no commit for."""
         for commit in commits.values():
             commit.extraction_result.replace_relationships()
         self.stated = [fact for _, c in sorted(commits.items()) if c.accepted for fact in facts_of(c)]
-        self.lifted = unread
-        fresh = {n: judge(n, book.volume_of(n), Artifacts()) for n in unread}
+        self.from_stores = from_stores
+        fresh = {n: judge(n, book.volume_of(n), Artifacts()) for n in from_stores}
         self.commits = dict(sorted((commits | fresh).items()))
         self.rulings: dict[str, tuple[int, Ruling]] = {}
         self._facts: dict[int, list[Fact]] = {}
@@ -48,10 +48,10 @@ class AdoptedRecord:
         return [*self.facts(), *(fact for n, ruling in self.rulings.values() for fact in ruling.added(n))]
 
     def add(self, number: int, **sections: list[dict[str, object]]) -> None:
-        """Into the chapter's commit if we made it. The tool's own commit says no more than it did."""
+        """Add to the commit if we made it. The other tool's commit is left as it is, and gets rulings."""
         addition = Extraction.model_validate(sections)
         addition.replace_relationships()
-        if number in self.lifted:
+        if number in self.from_stores:
             self._facts.pop(number, None)
             for name, items in addition.sections():
                 getattr(self.commits[number].extraction_result, name).extend(items)

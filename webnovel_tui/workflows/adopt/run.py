@@ -23,7 +23,7 @@ from webnovel_tui.workflows.project import Project
 def carry_out(plan: AdoptionPlan, job: Job, published: int = 0) -> str:
     """Returns what to tell the author."""
     book, paths, lock = plan.book, plan.book.paths, BookLock(plan.book.paths.lock)
-    lock.acquire(0.3)
+    lock.acquire(wait=0.3)
     try:
         if not book.foreign or plan.stamps != archive.stamps(paths):
             raise NeedsAuthor("adopt.changed")
@@ -53,9 +53,9 @@ def _write_record(plan: AdoptionPlan, record: AdoptedRecord, job: Job) -> None:
         job.status(t("adopt.writing"), done, len(record.commits))
         commit.meta.chapter_id, commit.meta.revision, commit.meta.origin = ids[number], 1, "import"
         commit.meta.text_sha256 = store.keep_text(plan.texts[number])
-        commit.provenance[ADOPTED] = "stores" if number in record.lifted else "commit"
+        commit.provenance[ADOPTED] = "stores" if number in record.from_stores else "commit"
         commit.projection_status = dict.fromkeys(WRITERS, "pending")
-        if number in record.lifted:
+        if number in record.from_stores:
             commit.extraction_result.number_events(number, afresh=True)
             files.write_json(book.paths.events(number), commit.extraction_result.events_document())
         store.rewrite(commit)

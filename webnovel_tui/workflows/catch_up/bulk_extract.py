@@ -1,4 +1,4 @@
-"""Catching up with a model: facts for imported chapters, oldest first. Each chapter is kept as it is read."""
+"""Extracting facts from imported chapters with a model, oldest first. Each chapter is committed at once."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ from webnovel_tui.workflows.write import extract, rule_extract
 from webnovel_tui.workflows.write.task import Task
 
 ROLE = "extractor"
-_ASKED = "catching_up.json"
+_RANGE_FILE = "catching_up.json"
 _SAMPLES = 5
 # Each prompt also tells what is known so far, which the first estimate cannot see yet.
 _KNOWN_TOKENS = 1000
@@ -27,7 +27,7 @@ _KNOWN_TOKENS = 1000
 _FAILURES_IN_A_ROW = 3
 
 
-class _Asked(OpenModel):
+class _RequestedRange(OpenModel):
     first: int
     last: int
 
@@ -39,22 +39,23 @@ class ExtractOutcome:
     skipped: list[int] = field(default_factory=list)
     # Names that await the author. They hold back only the facts about them.
     pending: int = 0
-    # What else the replies held that was not booked, and waits in the queue.
+    # What else the replies held that was not committed, and waits in the queue.
     held: int = 0
     unplaced: int = 0
     unused: int = 0
 
     def __str__(self) -> str:
-        told = [t("catchup.done", count=len(self.read), spent=self.spent)]
-        told += [t("catchup.skipped", count=len(self.skipped))] * bool(self.skipped)
+        parts = [t("catchup.done", count=len(self.read), spent=self.spent)]
+        if self.skipped:
+            parts.append(t("catchup.skipped", count=len(self.skipped)))
         if self.pending:
-            told.append(t("catchup.pending", count=self.pending))
-        if unbooked := self.held + self.unplaced + self.unused:
-            told.append(t("catchup.unbooked", count=unbooked))
-        return " ".join(told)
+            parts.append(t("catchup.pending", count=self.pending))
+        if queued := self.held + self.unplaced + self.unused:
+            parts.append(t("catchup.unbooked", count=queued))
+        return " ".join(parts)
 
 
-def _is_unread(row: ChapterRow | None) -> bool:
+def _needs_extraction(row: ChapterRow | None) -> bool:
     return bool(row and row.imported and row.characters and not row.summary and not row.attempt)
 
 
@@ -63,13 +64,13 @@ def unextracted(project: Project, first: int | None = None, last: int | None = N
         raise UsageError("catchup.backwards", first=first, last=last)
     written = project.book.chapters()
     rows = (row for row in project.ledger.chapters(last) if row.number >= (first or 0))
-    return [row.number for row in rows if row.number in written and _is_unread(row)]
+    return [row.number for row in rows if row.number in written and _needs_extraction(row)]
 
 
 def interrupted(project: Project) -> list[int]:
-    """What is still unread of the range that was last asked for."""
+    """The chapters still to extract, of the range that was last asked for."""
     with suppress(UserError):  # Only a convenience: the author can choose the range again.
-        asked = files.read_model(_Asked, project.book.paths.cache / _ASKED)
+        asked = files.read_model(_RequestedRange, project.book.paths.cache / _RANGE_FILE)
         return unextracted(project, asked.first, asked.last)
     return []
 
@@ -85,18 +86,17 @@ def estimate(project: Project, numbers: Sequence[int], job: Job) -> Total:
     texts = [task.text for task in samples]
     calls = [extract.call(task, text)[0] for task, text in zip(samples, texts, strict=True)]
     prose = sum(map(tokens_in, texts))
-    around = (sum(gateway.estimate(call).prompt_tokens for call in calls) - prose) / len(
-        calls
-    ) + _KNOWN_TOKENS
+    prompts = sum(gateway.estimate(call).prompt_tokens for call in calls)
+    overhead = (prompts - prose) / len(calls) + _KNOWN_TOKENS
     sizes = {row.number: row.characters for row in project.ledger.chapters()}
     prose_in_all = prose * sum(sizes[n] for n in numbers) / sum(sizes[task.number] for task in samples)
-    return gateway.forecast(ROLE, round(prose_in_all + around * len(numbers)), calls[0].size * len(numbers))
+    return gateway.forecast(ROLE, round(prose_in_all + overhead * len(numbers)), calls[0].size * len(numbers))
 
 
 def catch_up(
     project: Project, numbers: Sequence[int], job: Job, cap: Cap | str | None = None
 ) -> ExtractOutcome:
-    """To resume after any stop, call it again: `unread` is what remains."""
+    """To resume after any stop, call it again: `unextracted` gives what remains."""
 
     def warnings_only(event: Event) -> None:
         if isinstance(event, Notice):
@@ -108,17 +108,18 @@ def catch_up(
     if not gateway.available(ROLE):
         raise NeedsAuthor("catchup.no_model")
     if numbers:
-        asked = _Asked(first=numbers[0], last=numbers[-1])
-        files.write_json(project.book.paths.cache / _ASKED, asked, durable=False)
+        asked = _RequestedRange(first=numbers[0], last=numbers[-1])
+        files.write_json(project.book.paths.cache / _RANGE_FILE, asked, durable=False)
     outcome, failures = ExtractOutcome(gateway.spent), 0
     for done, number in enumerate(numbers):
         task = Task(project, number, inner, shared_gateway=gateway)
         job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent.short), done, len(numbers))
         try:
-            pending = _read(task)
+            pending = _extract_chapter(task)
             failures = 0
         except ModelError as error:
-            if (failures := failures + 1) >= min(_FAILURES_IN_A_ROW, len(numbers)):
+            failures += 1
+            if failures >= min(_FAILURES_IN_A_ROW, len(numbers)):
                 raise
             job.warn(t("catchup.failed", chapter=task.label, cause=error))
             pending = None
@@ -132,19 +133,19 @@ def catch_up(
     return outcome
 
 
-def _read(task: Task) -> int | None:
-    """Returns how many names are left open, or None if the author has taken the chapter in hand."""
+def _extract_chapter(task: Task) -> int | None:
+    """Returns how many names are left open, or None if the chapter is empty or the author changed it."""
     project, number, text = task.project, task.number, task.text
     chapter_id = task.book.chapter_id(number)
 
     def is_free() -> bool:
         in_place = task.book.chapter_id(number) == chapter_id
-        return in_place and _is_unread(project.ledger.chapter(number)) and not project.unsaved(number)
+        return in_place and _needs_extraction(project.ledger.chapter(number)) and not project.unsaved(number)
 
     if not (text.strip() and is_free()):
         return None
     found = extract.read(task, text)
-    # The summary is also the mark of a chapter that has been read.
+    # Never empty, since a summary is what marks a chapter as extracted.
     found.summary_text = found.summary_text.strip() or rule_extract.sketch(task, text).summary_text
     with project.changing(task.job):
         if not is_free():

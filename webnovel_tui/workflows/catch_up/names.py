@@ -1,4 +1,4 @@
-"""Catching up with no model: the names in the text become entities, as the author's rulings."""
+"""Turning the names found in imported text into entities, as rulings. It calls no model."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -85,17 +85,17 @@ def take_back(project: Project, rulings: Iterable[Ruling], job: Job) -> None:
 
 
 def _facts(project: Project, owner: Entity | Name, names: Sequence[Name], taken: set[str]) -> list[Fact]:
-    """Each holds from the chapter that first uses it, so that earlier chapters do not see it coming."""
+    """Each holds from the chapter that first uses it, so that queries on earlier chapters omit it."""
     if isinstance(owner, Name):
         entity_id, kind, since = project.ledger.roster.new_id(owner.name, taken), TYPES[owner.kind], None
         names = [owner, *(name for name in names if name.name != owner.name)]
     else:
         entity_id, kind, since = owner.id, owner.type, owner.chapter
 
-    def said(name: Name, fact: Fact) -> Fact:
+    def at_first_use(name: Name, fact: Fact) -> Fact:
         return replace(fact, chapter=name.first_chapter, quote=name.samples[0][1])
 
     earliest = min(names, key=lambda name: name.first_chapter)
     is_earlier = since is None or earliest.first_chapter < since
-    facts = [said(earliest, Introduction(entity_id, kind, owner.name))] if is_earlier else []
-    return facts + [said(n, Alias(entity_id, n.name)) for n in names if n.name != owner.name]
+    facts = [at_first_use(earliest, Introduction(entity_id, kind, owner.name))] if is_earlier else []
+    return facts + [at_first_use(n, Alias(entity_id, n.name)) for n in names if n.name != owner.name]

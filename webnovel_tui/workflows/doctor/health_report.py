@@ -33,8 +33,8 @@ from webnovel_tui.workflows.recover import recycle_bin
 
 Severity = Literal["fault", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("fault", "warning", "note")
-_KEY = re.compile(r"^\s*(?:export\s+)?\w*(?:KEY|TOKEN)\w*[ \t]*=[ \t]*[\"']?\w", re.MULTILINE)
-_LISTED = 8
+_API_KEY = re.compile(r"^\s*(?:export\s+)?\w*(?:KEY|TOKEN)\w*[ \t]*=[ \t]*[\"']?\w", re.MULTILINE)
+_CHAPTERS_LISTED = 8
 _COMMANDS = dict.fromkeys(("foreign", "adoption_cut_short", "config_lost"), "adopt")
 _COMMANDS |= dict.fromkeys(("question", "notice", "damaged_chapter", "no_text", "record_lost"), "mend")
 _COMMANDS |= {"pending": "resolve", "keywords_only": "search --semantic on", "no_model": "models"}
@@ -50,16 +50,22 @@ class HealthFinding(NamedTuple):
 
     @property
     def command(self) -> str:
-        """What puts it right on the command line, if anything."""
+        """The command that fixes it, or an empty string."""
         return "replay" if self.code.startswith("store_") else _COMMANDS.get(self.code, "")
 
 
+def _from_error(error: UserError, severity: Severity, *, chapter: int = 0, path: str) -> HealthFinding:
+    """`--json` prints the error's code without its topic: `ledger.no_snapshot` as `no_snapshot`."""
+    _topic, _, code = error.code.partition(".")
+    return HealthFinding(severity, code, str(error), chapter, path)
+
+
 def examine(root: Path, job: Job) -> list[HealthFinding]:
-    """The gravest first. Whatever is broken, the rest is still looked at."""
+    """The most severe first. A failing check does not stop the others."""
     try:
         book = Book(root)
     except UserError as error:
-        return [HealthFinding("fault", error.code.partition(".")[2], str(error), path="book.toml")]
+        return [_from_error(error, "fault", path="book.toml")]
     book.read_only = book.read_only or t("book.reading")
     with closing(Project(book, None)) as project:
         doctor = _Doctor(project, job)
@@ -79,12 +85,15 @@ def examine(root: Path, job: Job) -> list[HealthFinding]:
 
 
 def verdict(findings: list[HealthFinding]) -> str:
-    faults, warnings = (sum(f.severity == severity for f in findings) for severity in SEVERITIES[:2])
-    return t(
-        "doctor.faulty" if faults else "doctor.sound_but" if warnings else "doctor.sound",
-        faults=faults,
-        warnings=warnings,
-    )
+    faults = sum(finding.severity == "fault" for finding in findings)
+    warnings = sum(finding.severity == "warning" for finding in findings)
+    if faults:
+        key = "doctor.faulty"
+    elif warnings:
+        key = "doctor.sound_but"
+    else:
+        key = "doctor.sound"
+    return t(key, faults=faults, warnings=warnings)
 
 
 class _Doctor:
@@ -96,7 +105,7 @@ class _Doctor:
     def report(
         self, severity: Severity, code: str, number: int = 0, path: Path | None = None, **values: object
     ) -> None:
-        where, label = self._inside(path), self.book.label(number) if number else ""
+        where, label = self._relative_path(path), self.book.label(number) if number else ""
         message = t(f"doctor.{code}", chapter=label, path=where, **values)
         self.findings.setdefault(message, HealthFinding(severity, code, message, number, where))
 
@@ -106,30 +115,24 @@ class _Doctor:
         except Cancelled:
             raise
         except UserError as error:
-            found = HealthFinding(
-                severity,
-                error.code.partition(".")[2],
-                str(error),
-                number,
-                self._inside(error.values.get("path")),
+            found = _from_error(
+                error, severity, chapter=number, path=self._relative_path(error.values.get("path"))
             )
             self.findings.setdefault(found.message, found)
 
-    def _inside(self, path: object) -> str:
-        return (
-            self.paths.relative(path)
-            if isinstance(path, Path) and path.is_relative_to(self.book.root)
-            else ""
-        )
+    def _relative_path(self, path: object) -> str:
+        if isinstance(path, Path) and path.is_relative_to(self.book.root):
+            return self.paths.relative(path)
+        return ""
 
     def _summarise(self, severity: Severity, code: str, numbers: list[int], **values: object) -> None:
         if numbers:
-            listed = t("doctor.comma").join(map(self.book.label, numbers[:_LISTED])) + "…" * (
-                len(numbers) > _LISTED
-            )
+            listed = t("doctor.comma").join(map(self.book.label, numbers[:_CHAPTERS_LISTED]))
+            if len(numbers) > _CHAPTERS_LISTED:
+                listed += "…"
             self.report(severity, code, numbers[0], None, chapters=listed, count=len(numbers), **values)
 
-    def _each(self, numbers: list[int]) -> Iterator[int]:
+    def _with_progress(self, numbers: list[int]) -> Iterator[int]:
         for done, number in enumerate(numbers):
             self.job.status(t("doctor.examining"), done, len(numbers))
             yield number
@@ -138,9 +141,8 @@ class _Doctor:
         """What was done to the book's files outside the program."""
         book = self.book
         no_copies = book.register.new or last_good.git_has_moved(self.paths)
-        lost = last_good.lost_files(book, no_copies=no_copies) | last_good.lost_commits(
-            book, no_copies=no_copies
-        )
+        lost = last_good.lost_files(book, no_copies=no_copies)
+        lost = lost | last_good.lost_commits(book, no_copies=no_copies)
         for path in lost:
             self.report("fault", "record_lost", path=path)
         found = self.project.findings = inspect(book)[0]
@@ -172,10 +174,12 @@ class _Doctor:
 
     def prose(self) -> None:
         written, damaged = self.book.chapters(), {file.number for file in self.project.findings.damaged}
-        for number in self._each([number for number in written if number not in damaged]):
+        for number in self._with_progress([number for number in written if number not in damaged]):
             self.attempt(partial(exporter.finished_text, self.book, number), number=number)
         for number, (used, *others) in self.book.duplicates().items():
-            self.report("warning", "duplicate", number, used, others=", ".join(map(self._inside, others)))
+            self.report(
+                "warning", "duplicate", number, used, others=", ".join(map(self._relative_path, others))
+            )
         for before, after in pairwise(written):
             if after > before + 1:
                 self.report("warning", "gap", after, before=self.book.label(before))
@@ -203,15 +207,12 @@ class _Doctor:
                 self.attempt(partial(tables.rows, table))
         for notice in tables.notices():
             self.findings[notice] = HealthFinding("warning", "craft_table", notice)
-        if (
-            (path := book.root / ".env").is_file()
-            and fence.admits(path)
-            and _KEY.search(files.read_text(path))
-        ):
+        path = book.root / ".env"
+        if path.is_file() and fence.admits(path) and _API_KEY.search(files.read_text(path)):
             self.report("warning", "key_in_book", path=path)
 
     def adoption(self) -> None:
-        """Another tool's stores are judged by whether they could be adopted."""
+        """For another tool's book, check whether its stores could be adopted."""
         plan = prepare(self.book.root, self.job)
         if not plan.record:
             self.report("fault", "config_lost")
@@ -228,13 +229,13 @@ class _Doctor:
             self.report("fault", "cut_short")
         self.attempt(project.rulings.all)
         numbers = sorted(project.commits.stamps())
-        for number in self._each(numbers):
-            self.attempt(partial(self._commit, number), number=number)
+        for number in self._with_progress(numbers):
+            self.attempt(partial(self._check_commit, number), number=number)
         self._summarise("fault", "no_text", [number for number in numbers if number not in written])
         if numbers:
-            self._stores(numbers)
+            self._check_stores(numbers)
 
-    def _commit(self, number: int) -> None:
+    def _check_commit(self, number: int) -> None:
         commits = self.project.commits
         commits.attempt(number)
         if not last_good.git_has_moved(self.paths) and last_good.newer_commit(self.book, number):
@@ -247,7 +248,7 @@ class _Doctor:
     def _report_lost_store(self, path: Path) -> None:
         self.report("fault", "store_damaged" if path.exists() else "store_missing", path=path)
 
-    def _stores(self, numbers: list[int]) -> None:
+    def _check_stores(self, numbers: list[int]) -> None:
         router = self.project.router
         sound = True
         for store in unusable_stores(router.ledger):
@@ -265,7 +266,7 @@ class _Doctor:
             return
         backlog = router.backlog()
         due, differing, unsummarised = backlog.due(), [], []
-        for number in self._each([0, *numbers]):
+        for number in self._with_progress([0, *numbers]):
             results = backlog.progress[number].results
             for result in results.values():
                 if result.startswith("failed:"):
@@ -273,7 +274,7 @@ class _Doctor:
             if results["summary"] == "done" and not self.paths.summary(number).exists():
                 unsummarised.append(number)
             if number and number not in due:
-                recorded, indexed = backlog.fold(number).facts, router.ledger.facts(number)
+                recorded, indexed = backlog.read(number).facts, router.ledger.facts(number)
                 if recorded != indexed:
                     differing.append(number)
         self._summarise("fault", "store_differs", differing)

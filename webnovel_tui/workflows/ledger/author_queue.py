@@ -1,4 +1,4 @@
-"""Everything in the ledger that waits for the author's word. Only a pending name holds up a commit."""
+"""The author's queue: everything in the ledger that needs a decision. Only pending names block a commit."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -55,7 +55,7 @@ class AuthorQueue:
     names: list[NameQuestion]
     orphans: list[ruling_actions.Placed]
     held: list[Fact]
-    # Facts that refer to a loop, promise, rule or secret which cannot be told.
+    # Facts that refer to a loop, promise, rule or secret that cannot be identified.
     references: list[ThreadStep | Secret | Knowledge]
     unused: list[UnusedRow]
     duplicates: list[Duplicates]
@@ -107,7 +107,7 @@ def placings(ledger: Ledger, fact: ThreadStep | Secret | Knowledge) -> list[Thre
 
 
 def _estates(ledger: Ledger) -> list[Estate]:
-    """Whatever a later chapter or a ruling has said something about is no longer a question."""
+    """Leaves out items and promises that a later chapter or a ruling has dealt with."""
     states = ledger.states()
     deaths = {one: state.gone for one, state in states.items() if state.gone and state.fate == "dead"}
     found = []

@@ -1,4 +1,4 @@
-"""What the book knows about the name under the cursor, and where else that name is."""
+"""The entity card for the name under the cursor, the name's other uses, and name completion."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -23,6 +23,8 @@ from webnovel_tui.workflows.project import Project
 SHOWN = 6
 _STATES_SHOWN = 24
 _LONGEST_NAME = 12
+_LETTERS_PER_CHARACTER = 4  # In pinyin, roughly.
+_SENTENCE_TAIL = 80  # Characters read after a name to find the end of its sentence.
 
 F = TypeVar("F", bound=Fact)
 
@@ -104,10 +106,11 @@ def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[NameUse]
             if entity.id in mention.ids:
                 start = text.rfind("\n", 0, mention.start) + 1
                 lead = max(start, *(text.rfind(stop, start, mention.start) + 1 for stop in "。！？"))
-                sentence = next(sentences(text[lead : mention.end + 80].lstrip("#”」")), mention.text)
-                yield NameUse(
-                    number, text.count("\n", 0, start) + 1, mention.start - start, mention.text, sentence
+                sentence = next(
+                    sentences(text[lead : mention.end + _SENTENCE_TAIL].lstrip("#”」")), mention.text
                 )
+                line, column = text.count("\n", 0, start) + 1, mention.start - start
+                yield NameUse(number, line, column, mention.text, sentence)
 
 
 def first_use(project: Project, words: str, job: Job) -> tuple[int, str]:
@@ -149,7 +152,7 @@ def completions(project: Project, before: str, text: str, at: int | None) -> lis
         return [Completion(name, one, typed) for name in matches for one in roster.find(name, at)[:1]]
 
     found: list[Completion] = []
-    if letters := re.search("[A-Za-z]+$", before[-4 * _LONGEST_NAME :]):
+    if letters := re.search("[A-Za-z]+$", before[-_LETTERS_PER_CHARACTER * _LONGEST_NAME :]):
         found = known([name for name in names if _spells(letters[0].lower(), name)], len(letters[0]))
     for size in range(min(len(before), _LONGEST_NAME), 0, -1):
         typed = before[-size:]

@@ -1,4 +1,4 @@
-"""Step 5.2 and its kin: every way that a commit enters or leaves the record."""
+"""Committing a chapter (step 5.2), resolving its pending names, and withdrawing or undoing a commit."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ from webnovel_tui.workflows.project import Project
 
 
 @dataclass
-class _Known:
+class _KnownEntities:
     """What the book knows on entering a chapter, and whoever the author has entered in it."""
 
     ledger: Ledger
@@ -51,21 +51,21 @@ class _Known:
         if entity_type(same[0].type) != ITEM or not are_duplicates(self.ledger, same, same[0].name):
             return ""
         states = self.ledger.states(self.number - 1, ids)
-        heard = {
+        last_changed = {
             one: max(s.last.chapter for s in state.slots.values())
             for one, state in states.items()
             if state.slots
         }
-        return max(same, key=lambda one: (heard.get(one.id, 0), one.chapter)).id
+        return max(same, key=lambda one: (last_changed.get(one.id, 0), one.chapter)).id
 
     def new_id(self, name: str, taken: set[str]) -> str:
         return self.ledger.roster.new_id(name, taken, self.number)
 
 
 def prepare(project: Project, number: int, artifacts: Artifacts, text: str, **meta: Any) -> Commit:
-    """Check quotations, settle names and judge, writing nothing. The artifacts are changed in place."""
+    """Check quotations, settle names and give the verdict. It changes the artifacts, and writes no file."""
     ledger = project.ledger
-    known = _Known(ledger, number, text)
+    known = _KnownEntities(ledger, number, text)
     for fact in ledger.facts(number):
         if fact.ruling and isinstance(fact, Introduction | Alias) and in_use(fact):
             known.ruled |= dict.fromkeys(filter(None, (fact.subject, fact.name)), fact.subject)
@@ -114,14 +114,16 @@ def commit(
             made.meta.status = "accepted"
         made.meta.text_sha256 = project.commits.keep_text(text)
         project.commits.save(made)
-    return _projected(project, made)
+    return _with_results(project, made)
 
 
-def _projected(project: Project, made: Commit) -> Commit:
-    """A rejected attempt beside live facts gives the writers nothing to do."""
-    apart = not made.accepted and project.commits.attempt(made.number)
+def _with_results(project: Project, made: Commit) -> Commit:
+    """Fill in the writers' results. A rejected attempt beside live facts gives them nothing to do."""
+    is_attempt = not made.accepted and project.commits.attempt(made.number)
     made.projection_status = (
-        dict.fromkeys(made.projection_status, "skipped") if apart else project.ledger.results(made.number)
+        dict.fromkeys(made.projection_status, "skipped")
+        if is_attempt
+        else project.ledger.results(made.number)
     )
     return made
 
@@ -147,7 +149,7 @@ def commit_imported(project: Project, job: Job | None = None, numbers: Iterable[
 
 
 def keep_facts(project: Project, number: int, job: Job | None = None) -> Commit:
-    """Wording only: the accepted facts stand for the text as it is now. It costs no call."""
+    """After a change of wording, commit the same facts for the current text. It calls no model."""
     with project.changing(job):
         live = project.commits.get(number)
         if not (live and live.accepted):
@@ -158,7 +160,7 @@ def keep_facts(project: Project, number: int, job: Job | None = None) -> Commit:
         origin = "author" if live.meta.origin == "model" else live.meta.origin
         made = live.again(text_sha256=project.commits.keep_text(text), origin=origin)
         project.commits.save(made)
-    return _projected(project, made)
+    return _with_results(project, made)
 
 
 def resolve(
@@ -172,7 +174,7 @@ def resolve(
     kind: str = "",
     alias: bool = False,
 ) -> Commit:
-    """Rule who `mention` is, and judge the commit again. With neither `to` nor `new`, it is ignored."""
+    """Rule who `mention` is, and redo the verdict. With neither `to` nor `new`, it is ignored."""
     book, mention = project.book, mention.strip()
     with project.changing(job):
         latest = project.commits.latest(number)
@@ -197,21 +199,19 @@ def resolve(
             decision.id = own.get(to.strip()) or identify(project, to, number).id
         elif new := new.strip():
             decision.id = own.get(new) or project.ledger.roster.new_id(new, own.values(), number)
-            decision.new_name, decision.new_type = (
-                new,
-                kind or next((c.type for c in item.candidates if c.type), PERSON),
-            )
+            decision.new_name = new
+            decision.new_type = kind or next((c.type for c in item.candidates if c.type), PERSON)
         earlier = [r.id for r in project.rulings.by_chapter().get(number, []) if r.mention == mention]
         ruling = Ruling(
             action="resolve", chapter_id=book.chapter_id(number), mention=mention, decision=decision
         )
         project.rulings.change([ruling], earlier)
         made = _redo_verdict(project, latest)
-    return _projected(project, made)
+    return _with_results(project, made)
 
 
 def redo_verdict(project: Project, number: int, job: Job | None = None) -> None:
-    """After a ruling on a name was taken back."""
+    """After a merge, or after a ruling on a name was taken back."""
     with project.changing(job):
         if latest := project.commits.latest(number):
             _redo_verdict(project, latest)
@@ -253,8 +253,6 @@ def result_text(writer: str, result: str) -> str:
     name, _, cause = result.partition(":")
     if (writer, name) == ("vector", "done") and not embedder.switched_on():
         return t("ledger.keywords_only")
-    return (
-        t(f"ledger.result_{name}", cause=cause)
-        if name in ("done", "skipped", "pending", "failed")
-        else result
-    )
+    if name in ("done", "skipped", "pending", "failed"):
+        return t(f"ledger.result_{name}", cause=cause)
+    return result

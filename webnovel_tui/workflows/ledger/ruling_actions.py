@@ -1,9 +1,9 @@
-"""The author's word on the facts. A `chapter` is where the ruling starts to hold, and 0 means always."""
+"""Making and taking back rulings. A `chapter` is where the ruling starts to hold, and 0 means always."""
 
 import secrets
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.errors import UserError
@@ -40,7 +40,7 @@ def _chapter_id(project: Project, chapter: int) -> str:
     return project.book.chapter_id(chapter) if chapter > 0 else ""
 
 
-def _own(project: Project, fact: Fact) -> dict[str, object]:
+def _authors_version(project: Project, fact: Fact) -> dict[str, object]:
     """The author's version of a fact, carrying the names that it needs to be read on its own."""
     named = ((one, project.ledger.roster.name(one, fact.chapter or None)) for one in fact.entities())
     names = {one: name for one, name in named if one != name}
@@ -52,12 +52,14 @@ def _own(project: Project, fact: Fact) -> dict[str, object]:
 
 
 def add(project: Project, facts: Iterable[Fact], job: Job | None = None) -> list[Ruling]:
-    """Book facts in one write, each from its own `chapter`. A held fact is accepted this way too."""
+    """Add facts in one write, each from its own `chapter`. A held fact is accepted this way too."""
     facts = list(facts)
     with project.changing(job):
         project.book.identities.assign({fact.chapter for fact in facts if fact.chapter > 0})
         made = [
-            Ruling(action="add", chapter_id=_chapter_id(project, f.chapter), fact=_own(project, f))
+            Ruling(
+                action="add", chapter_id=_chapter_id(project, f.chapter), fact=_authors_version(project, f)
+            )
             for f in facts
         ]
         project.rulings.change(made)
@@ -67,7 +69,7 @@ def add(project: Project, facts: Iterable[Fact], job: Job | None = None) -> list
 def correct(project: Project, old: Fact, new: Fact | None, job: Job | None = None) -> None:
     """`old` is a fact as `ledger.facts` or `held` gives it. With no `new`, it is struck."""
     with project.changing(job):
-        old = _as_booked(project, old)
+        old = _as_committed(project, old)
         earlier = next((r for r in project.rulings.all() if r.id == old.ruling), None)
         target = earlier.target if earlier else stored(old)
         fact = None
@@ -75,24 +77,22 @@ def correct(project: Project, old: Fact, new: Fact | None, job: Job | None = Non
             if isinstance(old, ThreadStep | Secret) and isinstance(new, ThreadStep | Secret):
                 reworded = new.content != old.content and (isinstance(old, Secret) or old.opens)
                 new = replace(new, was=old.was or (old.content if reworded else ""))
-            fact = _own(project, replace(new, chapter=old.chapter))
-        made = Ruling(
-            action="add" if not target else "correct" if fact else "strike",
-            chapter_id=_chapter_id(project, old.chapter),
-            fact=fact,
-            target=target,
-        )
+            fact = _authors_version(project, replace(new, chapter=old.chapter))
+        action: Literal["add", "correct", "strike"] = "add"
+        if target:
+            action = "correct" if fact else "strike"
+        made = Ruling(action=action, chapter_id=_chapter_id(project, old.chapter), fact=fact, target=target)
         # One ruling of format 1 may list several skills, and the others stay.
         others = [one for one in earlier.added(old.chapter) if one.key != old.key] if earlier else []
         kept = [Ruling(action="add", chapter_id=made.chapter_id, fact=stored(one)) for one in others]
         project.rulings.change([*kept, made] if fact or target else kept, [earlier.id] if earlier else [])
 
 
-def _as_booked(project: Project, fact: Fact) -> Fact:
-    """A look-up shows a fact under merged ids, and the record holds it under those that its chapter used."""
-    booked, merged = project.ledger.facts(fact.chapter), project.ledger.roster.merged()
-    same = (one for one in booked if one.mapped(merged).key == fact.mapped(merged).key)
-    return fact if fact in booked else next(same, fact)
+def _as_committed(project: Project, fact: Fact) -> Fact:
+    """The fact under the ids that its chapter used, since queries return it under merged ids."""
+    committed, merged = project.ledger.facts(fact.chapter), project.ledger.roster.merged()
+    same = (one for one in committed if one.mapped(merged).key == fact.mapped(merged).key)
+    return fact if fact in committed else next(same, fact)
 
 
 def strike(project: Project, fact: Fact, job: Job | None = None) -> None:
@@ -100,7 +100,7 @@ def strike(project: Project, fact: Fact, job: Job | None = None) -> None:
 
 
 def held(project: Project) -> list[Fact]:
-    """What a model claimed without a quotation that is in the text. `add` books one and `strike` drops it."""
+    """What a model claimed without a quotation that is in the text. `add` keeps one and `strike` drops it."""
     return [
         replace(storage.from_document(data), chapter=number) for number, data in project.ledger.notes("held")
     ]
@@ -118,9 +118,9 @@ def new_entity(
     aliases: Iterable[str] = (),
 ) -> str:
     """Returns its id."""
-    entity_id = project.ledger.roster.new_id(name := _named(name))
+    entity_id = project.ledger.roster.new_id(name := _nonblank(name))
     fact = Introduction(entity_id, kind, name, tier, note=desc, quote=quote, chapter=chapter)
-    add(project, [fact, *(Alias(entity_id, _named(alias), chapter=chapter) for alias in aliases)])
+    add(project, [fact, *(Alias(entity_id, _nonblank(alias), chapter=chapter) for alias in aliases)])
     return entity_id
 
 
@@ -140,7 +140,7 @@ def set_alias(
     entity = identify(project, entity_id)
     # An alias that held before its owner was introduced would give the owner away.
     since = max(chapter, entity.chapter)
-    add(project, [Alias(entity.id, _named(alias), removed=not used, quote=quote, chapter=since)])
+    add(project, [Alias(entity.id, _nonblank(alias), removed=not used, quote=quote, chapter=since)])
 
 
 def merge(project: Project, gone: str, kept: str, chapter: int = 0) -> None:
@@ -153,7 +153,7 @@ def merge(project: Project, gone: str, kept: str, chapter: int = 0) -> None:
 
 
 def merge_duplicates(project: Project, groups: Iterable[Duplicates], job: Job | None = None) -> None:
-    """Each has been the first of its group from the chapter that introduced it."""
+    """Merge each entity into the first of its group, from the chapter that introduced it."""
     merges = (
         Merge(gone.id, group.entities[0].id, chapter=gone.chapter)
         for group in groups
@@ -164,7 +164,7 @@ def merge_duplicates(project: Project, groups: Iterable[Duplicates], job: Job | 
 
 
 def _settle_merged(project: Project, job: Job | None = None) -> None:
-    """A name that was pending between entities which are now one needs no answer."""
+    """Settle each pending name whose candidates have been merged into one entity."""
     settled = set()
     for chapter, _, item in project.ledger.questions():
         merged = project.ledger.roster.merged(chapter - 1)
@@ -175,7 +175,7 @@ def _settle_merged(project: Project, job: Job | None = None) -> None:
 
 
 def dismiss(project: Project, question: str, words: str, job: Job | None = None) -> None:
-    """A row of the queue needs no answer. `words` is how it read."""
+    """Remove a row from the author's queue. `question` is its key, and `words` its text."""
     with project.changing(job):
         project.rulings.change([Ruling(action="dismiss", question=question, words=words)])
 
@@ -243,7 +243,7 @@ def take_back(project: Project, ruling: Ruling) -> None:
             redo_verdict(project, number)
 
 
-def _named(name: str) -> str:
+def _nonblank(name: str) -> str:
     if not name.strip():
         raise UserError("ledger.empty_name")
     return name.strip()

@@ -1,4 +1,4 @@
-"""What an edit or a recommit changed, and the later chapters that rest on it: a list to work through."""
+"""The impact list: the facts that an edit or a recommit changed, and the later chapters that use them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -51,11 +51,16 @@ class Affected:
     dismissed: bool = False
 
     def document(self) -> dict[str, Any]:
-        own = ("chapter", "reason", "quote", "published", "dismissed")
-        return {name: getattr(self, name) for name in own} | self.cause.document()
+        return {
+            "chapter": self.chapter,
+            "reason": self.reason,
+            "quote": self.quote,
+            "published": self.published,
+            "dismissed": self.dismissed,
+        } | self.cause.document()
 
     def for_model(self) -> str:
-        """One of the `issues` of `polishing.fix`."""
+        """The issue as it is put to the model that fixes the later chapter."""
         change = self.cause.change
         parts = (
             ("前面有一章改过，本章还依着改之前的写法。", self.cause.chinese),
@@ -73,7 +78,7 @@ class Impact:
     # Both in the order of the book.
     affected: list[Affected] = field(default_factory=list)
     dismissed: list[Affected] = field(default_factory=list)
-    # The text was edited and not read again, so the changes are those that rules can see.
+    # The text was edited and not extracted again, so the changes are those that rules can see.
     unread: bool = False
 
     @property
@@ -87,7 +92,7 @@ class _Dismissal(OpenModel):
     change: str
 
 
-class _File(OpenModel):
+class _DismissalsFile(OpenModel):
     dismissed: list[_Dismissal] = Field(default_factory=list)
 
 
@@ -95,8 +100,8 @@ def dismissals_path(book: Book) -> Path:
     return book.paths.record / "impact.json"
 
 
-def _dismissals(book: Book) -> _File:
-    return files.model_if_any(_File, dismissals_path(book))
+def _dismissals(book: Book) -> _DismissalsFile:
+    return files.model_if_any(_DismissalsFile, dismissals_path(book))
 
 
 def dismiss(project: Project, affected: Iterable[Affected], dismissed: bool = True) -> None:
@@ -112,15 +117,18 @@ def dismiss(project: Project, affected: Iterable[Affected], dismissed: bool = Tr
             for one in affected
         ]
         kept = _dismissals(book)
-        kept.dismissed = [one for one in kept.dismissed if one not in given] + given * dismissed
+        kept.dismissed = [one for one in kept.dismissed if one not in given]
+        if dismissed:
+            kept.dismissed += given
         files.write_json(dismissals_path(book), kept)
 
 
-def _earlier(project: Project, number: int, live: Commit | None) -> Iterator[Commit]:
+def _earlier_versions(project: Project, number: int, live: Commit | None) -> Iterator[Commit]:
     """The versions that later chapters may have been written against, newest first."""
     store = project.commits
     following = lookups.next_chapter(project.ledger, number)
     first = [*store.revisions(following.number)[:1], store.get(following.number)] if following else []
+    # When the next chapter was first committed. "~" sorts after any date.
     begun = min((commit.meta.committed_at for commit in first if commit), default="~")
     newer, older = live, store.previous(live) if live else store.withdrawn(number)
     changed = False
@@ -128,7 +136,7 @@ def _earlier(project: Project, number: int, live: Commit | None) -> Iterator[Com
         # The last change of facts always counts, however long ago it was.
         if older is None or (changed and newer and newer.meta.committed_at < begun):
             return
-        # The first reading of an imported chapter finds facts that were there all along.
+        # The first extraction of an imported chapter finds facts that were there all along.
         if older.accepted and (facts_of(older) or not older.meta.imported):
             yield older
             changed = changed or not newer or bool(changes(facts_of(older), facts_of(newer)))
@@ -147,36 +155,36 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     live = project.commits.get(number)
     if not (live or book.chapter(number)):
         raise UserError("checks.no_chapter", label=book.label(number))
-    text, booked = "" if removed else book.text(number), ledger.facts(number)
+    text, committed = "" if removed else book.text(number), ledger.facts(number)
     accepted = live if live and live.accepted else None
-    older = [] if removed else list(_earlier(project, number, live))
-    read = _text(project, accepted) if accepted else text
+    older = [] if removed else list(_earlier_versions(project, number, live))
+    committed_text = _text(project, accepted) if accepted else text
 
     # The author's own facts outlive a recommit, so only a lost quotation shows that one has gone.
     edits = [
         HandEdit(ledger.roster, number, old, text)
-        for old in dict.fromkeys([read, *(_text(project, commit) for commit in older)])
+        for old in dict.fromkeys([committed_text, *(_text(project, commit) for commit in older)])
         if old != text
     ]
-    unread = [edit for edit in edits if edit.old == read]
+    since_commit = [edit for edit in edits if edit.old == committed_text]
+    # Each fact whose sentence was edited or deleted, with how that sentence reads now.
     lost: list[tuple[Fact, str]] = []
-    for fact in booked:
-        fates = (edit.fate(fact) for edit in (edits if fact.ruling else unread))
-        if (now := "" if removed else next((one for one in fates if one is not None), None)) is not None:
+    for fact in committed:
+        fates = (edit.fate(fact) for edit in (edits if fact.ruling else since_commit))
+        now = "" if removed else next((one for one in fates if one is not None), None)
+        if now is not None:
             lost.append((fact, now))
-    after = [fact for fact in booked if all(fact is not gone for gone, _ in lost)]
-    after += [fact for edit in unread for fact in edit.deaths(after)]
+    after = [fact for fact in committed if all(fact is not gone for gone, _ in lost)]
+    after += [fact for edit in since_commit for fact in edit.deaths(after)]
     edited = {fact.key: now for fact, now in lost}
 
     ruled = project.rulings.by_chapter().get(number, [])
-    versions = [booked, *(rulings.apply(facts_of(one), ruled, number, committed=True) for one in older)]
+    versions = [committed, *(rulings.apply(facts_of(one), ruled, number, committed=True) for one in older)]
     names = {key: name for one in (*older, live) if one for key, name in one.extraction_result.names.items()}
-    later, found = (
-        LaterChapters(book, ledger, number, job.warn),
-        Impact(number, unread=read != text and not removed),
-    )
+    later = LaterChapters(book, ledger, number, job.warn)
+    found = Impact(number, unread=committed_text != text and not removed)
     ids, through = book.identities.ids, book.config.published_through
-    quiet = {(d.later_id, d.change) for d in _dismissals(book).dismissed if d.chapter_id == ids.get(number)}
+    ignored = {(d.later_id, d.change) for d in _dismissals(book).dismissed if d.chapter_id == ids.get(number)}
     seen: set[str] = set()
     for before in versions:
         for change in changes(before, after):
@@ -190,10 +198,16 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
             cause = _described(project, _quoted(change, edits), names)
             found.changes.append(cause)
             for passage in passages:
-                dismissed = (ids.get(passage.chapter), change.identity) in quiet
-                reason = t("impact.reason", change=cause.text, why=t(f"impact.why_{passage.why}"))
-                published = passage.chapter <= through
-                one = Affected(passage.chapter, reason, passage.quote, published, number, cause, dismissed)
+                dismissed = (ids.get(passage.chapter), change.identity) in ignored
+                one = Affected(
+                    chapter=passage.chapter,
+                    reason=t("impact.reason", change=cause.text, why=t(f"impact.why_{passage.why}")),
+                    quote=passage.quote,
+                    published=passage.chapter <= through,
+                    source=number,
+                    cause=cause,
+                    dismissed=dismissed,
+                )
                 (found.dismissed if dismissed else found.affected).append(one)
     for listed in (found.affected, found.dismissed):
         listed.sort(key=lambda one: one.chapter)
@@ -215,11 +229,11 @@ def _described(project: Project, change: FactChange, names: dict[str, str]) -> D
 
     def words(chinese: bool) -> dict[str, str]:
         sides = {"old": change.old, "new": change.new}
-        brief = {
+        bare = {
             side: replace(f, note="", tier="") if isinstance(f, Introduction) else f
             for side, f in sides.items()
         }
-        return {side: wording.describe(f, name, chinese=chinese) if f else "" for side, f in brief.items()}
+        return {side: wording.describe(f, name, chinese=chinese) if f else "" for side, f in bare.items()}
 
     key = "edited" if change.edited else change.kind
     return Described(change, t(f"impact.{key}", **words(False)), _FOR_MODEL[key].format(**words(True)))
@@ -236,5 +250,10 @@ _FOR_MODEL = {
 def summary(found: Impact) -> str:
     """One line, for a notification or a report."""
     published = len({one.chapter for one in found.affected if one.published})
-    key = "impact.summary" if found.affected else "impact.harmless" if found.changes else "impact.unchanged"
+    if found.affected:
+        key = "impact.summary"
+    elif found.changes:
+        key = "impact.harmless"
+    else:
+        key = "impact.unchanged"
     return t(key, changes=len(found.changes), chapters=len(found.chapters), published=published)

@@ -1,4 +1,4 @@
-"""One search over prose, summaries, facts and settings, as of any chapter."""
+"""Keyword and semantic search over prose, summaries, facts and settings, as of any chapter."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -31,6 +31,7 @@ SCOPES = {
 _SETTING = "setting:"
 _FILES_AT_ONCE = 100
 _TEXTS_AT_ONCE = 4
+_WORDS_TRIED_AS_NAMES = 8
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class BookSearch:
     def refresh(self, states: Mapping[int, str] | None = None) -> None:
         """Index what no commit holds: drafts, edited chapters and settings.
 
-        Fresh `states` save a second look at every chapter's file.
+        With up-to-date chapter `states`, the files of committed chapters are not checked again.
         """
         paths, lengths = self._book.paths, self._book.lengths
         committed = lookups.accepted_text_hashes(self._project.ledger)
@@ -55,7 +56,7 @@ class BookSearch:
             if file and committed.get(number) != lengths.of(file.location).sha256
         }
         wanted |= {_SETTING + name: (0, name) for name in map(paths.relative, self._book.settings.paths())}
-        known = self._store(SearchStore.stamps)
+        known = self._with_store(SearchStore.stamps)
         stamps = {key: f"{name} {files.stamp(paths.root / name)}" for key, (_, name) in wanted.items()}
         gone = [key for key in known if key.startswith((DRAFT, _SETTING)) and key not in wanted]
         due = [*gone, *(key for key in wanted if known.get(key) != stamps[key])]
@@ -74,7 +75,7 @@ class BookSearch:
         for done in range(0, len(due), _FILES_AT_ONCE):
             if len(due) > _FILES_AT_ONCE:
                 self._job.status(t("search.indexing"), done, len(due))
-            self._store(write, write=True)
+            self._with_store(write, write=True)
 
     def _read(self, path: Path) -> str:
         try:
@@ -92,7 +93,7 @@ class BookSearch:
         limit: int = 20,
         meaning: bool = True,
     ) -> list[Hit]:
-        """Meaning joins in only if the model is already in memory, so this never waits for one."""
+        """Semantic search is added only if the model is already loaded, so this never waits for one."""
         if len(text) > MAX_QUERY:
             raise UserError("search.too_long", limit=MAX_QUERY)
         aliases, depth = self._aliases(text, before), max(limit, fusion.DEPTH)
@@ -102,16 +103,18 @@ class BookSearch:
             return store.search(text, before=before, aliases=aliases, kinds=kinds, limit=depth)
 
         if not (model and query.terms):
-            return self._store(by_keyword)[:limit]
-        with ThreadPoolExecutor(1) as beside:  # The model and SQLite both let go of the interpreter.
-            waiting = beside.submit(self._nearest, model, text, before, kinds, depth)
-            hits, nearest = self._store(by_keyword), waiting.result()
-        return fusion.fuse(hits, self._store(lambda store: fusion.by_meaning(store, query, nearest)), limit)
+            return self._with_store(by_keyword)[:limit]
+        with ThreadPoolExecutor(1) as pool:  # The model and SQLite both release the GIL.
+            waiting = pool.submit(self._nearest, model, text, before, kinds, depth)
+            hits, nearest = self._with_store(by_keyword), waiting.result()
+        return fusion.fuse(
+            hits, self._with_store(lambda store: fusion.by_meaning(store, query, nearest)), limit
+        )
 
     def _aliases(self, text: str, before: int | None) -> Aliases:
         """As the book knew them then: a search of chapter 50 must not know whom chapter 300 unmasks."""
         roster, at = self._project.ledger.roster, None if before is None else before - 1
-        named = [entity for word in text.split()[:8] for entity in roster.find(word, at)]
+        named = [entity for word in text.split()[:_WORDS_TRIED_AS_NAMES] for entity in roster.find(word, at)]
         ids = dict.fromkeys(one for mention in roster.mentions(text, at) for one in mention.ids)
         aliases: dict[str, list[str]] = defaultdict(list)
         for entity in filter(None, (*named, *(roster.entity(one, at) for one in ids))):
@@ -146,7 +149,7 @@ class BookSearch:
             return self._embed(model)
 
     def _embed(self, model: Embedder) -> int:
-        wanted = self._store(SearchStore.places)
+        wanted = self._with_store(SearchStore.places)
         with open_index(self._embeddings, model.identity, writable=True) as index:
             waiting: dict[int, list[ChunkKey]] = defaultdict(list)
             for place in index.align(wanted):
@@ -159,20 +162,20 @@ class BookSearch:
 
             for done in range(0, len(digests), _TEXTS_AT_ONCE):
                 self._job.status(t("search.embedding"), len(wanted) - len(digests) + done, len(wanted))
-                texts = self._store(read)  # The store is free again while the model works.
+                texts = self._with_store(read)  # The store is free again while the model works.
                 vectors = dict(zip(texts, model.passages(list(texts.values())), strict=True))
                 index.add(vectors, [place for digest in texts for place in waiting[digest]])
         return len(digests)
 
     def coverage(self) -> tuple[int, int]:
         """How many passages the loaded model has embedded, and how many there are."""
-        wanted, model = self._store(SearchStore.places), embedder.loaded()
+        wanted, model = self._with_store(SearchStore.places), embedder.loaded()
         if not (model and self._embeddings.exists()):
             return 0, len(wanted)
         with open_index(self._embeddings, model.identity, writable=False) as index:
             return len(wanted & index.places()), len(wanted)
 
-    def _store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
+    def _with_store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
         ledger = self._project.ledger
         try:
             with ledger.searching(write=write) as store:

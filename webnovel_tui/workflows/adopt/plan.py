@@ -4,8 +4,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import apsw
-
 from webnovel_tui.book import config
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import Commit
@@ -15,13 +13,15 @@ from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import DebtStep, Fact, Introduction, ThreadStep
 from webnovel_tui.i18n import t
-from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, read_tables
+from webnovel_tui.interchange.legacy_stores import LegacyStores, Row
 from webnovel_tui.job import Job
+from webnovel_tui.projections.legacy_tables import UnreadableTables, read_tables
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.adopt import archive, chapters, debts, entities, loops
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 ADOPTED = "adopted_from"  # In a commit's provenance.
+_CHAPTERS_LISTED = 20
 
 
 @dataclass
@@ -47,7 +47,7 @@ class AdoptionPlan:
             "chapters": len(record.accepted),
             "rejected": len(record.commits) - len(record.accepted),
             "drafts": len(
-                self.book.chapters().keys() - CommitStore(self.book).stamps().keys() - record.lifted
+                self.book.chapters().keys() - CommitStore(self.book).stamps().keys() - record.from_stores
             ),
             "entities": distinct(Introduction),
             "aliases": sum(fact.kind == "alias" for fact in facts),
@@ -78,25 +78,26 @@ def prepare(root: Path, job: Job) -> AdoptionPlan:
     old = LegacyStores(paths, {})
     written = book.chapters()
 
-    def unread() -> set[int]:
+    def without_commit() -> set[int]:
         return (old.finished() | set(filter(old.passed, written))) - commits.keys() - broken
 
-    old.tables |= _tables(plan, paths.index, irreplaceable=bool(unread()))
+    old.tables |= _tables(plan, paths.index, irreplaceable=bool(without_commit()))
     old.tables |= _tables(plan, paths.stores / "style_samples.db", irreplaceable=False)
-    plan.record = record = AdoptedRecord(book, commits, unread())
-    if record.lifted and not paths.index.exists():
-        plan.warnings.append(t("adopt.no_index", count=len(record.lifted)))
+    plan.record = record = AdoptedRecord(book, commits, without_commit())
+    if record.from_stores and not paths.index.exists():
+        plan.warnings.append(t("adopt.no_index", count=len(record.from_stores)))
     if missing := [str(number) for number in record.accepted if number not in written]:
-        plan.warnings.append(t("adopt.no_text", chapters=", ".join(missing[:20]) + "…" * (len(missing) > 20)))
+        more = "…" if len(missing) > _CHAPTERS_LISTED else ""
+        plan.warnings.append(t("adopt.no_text", chapters=", ".join(missing[:_CHAPTERS_LISTED]) + more))
     for done, number in enumerate(record.commits):
         job.status(t("adopt.reading"), done, len(record.commits))
         plan.texts[number] = files.read_text(written[number].path) if number in written else ""
 
-    chapters.lift(old, record)
-    name, hero = entities.lift(old, record, plan.texts)
+    chapters.convert(old, record)
+    name, hero = entities.convert(old, record, plan.texts)
     job.check()
-    loops.lift(old, record)
-    debts.lift(old, record)
+    loops.convert(old, record)
+    debts.convert(old, record)
     plan.settings["project"] |= {"protagonist": name, "protagonist_id": hero}
     _name_entities(record)
     return plan
@@ -124,7 +125,7 @@ def _commits(plan: AdoptionPlan) -> tuple[dict[int, Commit], set[int]]:
 def _tables(plan: AdoptionPlan, path: Path, *, irreplaceable: bool) -> dict[str, list[Row]]:
     try:
         return read_tables(path)
-    except (apsw.Error, UnicodeDecodeError) as error:
+    except UnreadableTables as error:
         if irreplaceable:
             raise UserError("adopt.only_record_damaged", path=path, cause=error) from error
         plan.warnings.append(t("adopt.store_damaged", name=path.name))

@@ -1,26 +1,24 @@
-"""One search over prose, summaries, facts and settings, as of any chapter."""
+"""Keyword and semantic search over prose, summaries, facts and settings, as of any chapter."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
-
-import apsw
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import named
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.projections import lookups
 from webnovel_tui.projections.ledger import StoreRebuilt
 from webnovel_tui.projections.search import embedder, fusion
 from webnovel_tui.projections.search.chunking import passages
 from webnovel_tui.projections.search.embedder import Embedder, EmbeddingSettings
 from webnovel_tui.projections.search.query import MAX_QUERY, Aliases, parse
 from webnovel_tui.projections.search.store import DRAFT, ChunkKey, Hit, SearchStore
-from webnovel_tui.projections.search.vectors import VectorIndex
+from webnovel_tui.projections.search.vectors import EmbeddingsDamaged, open_index
 from webnovel_tui.storage import fence, files
 from webnovel_tui.workflows.project import Project
 
@@ -33,6 +31,7 @@ SCOPES = {
 _SETTING = "setting:"
 _FILES_AT_ONCE = 100
 _TEXTS_AT_ONCE = 4
+_WORDS_TRIED_AS_NAMES = 8
 
 T = TypeVar("T")
 
@@ -45,11 +44,10 @@ class BookSearch:
     def refresh(self, states: Mapping[int, str] | None = None) -> None:
         """Index what no commit holds: drafts, edited chapters and settings.
 
-        Fresh `states` save a second look at every chapter's file.
+        With up-to-date chapter `states`, the files of committed chapters are not checked again.
         """
         paths, lengths = self._book.paths, self._book.lengths
-        sql = "select number, text_sha256 from chapters where status = 'accepted'"
-        committed = dict(self._project.ledger.index.rows(sql))
+        committed = lookups.accepted_text_hashes(self._project.ledger)
         doubtful = (n for n, state in (states or {}).items() if state != "committed" or not committed.get(n))
         written = {n: self._book.chapter(n) for n in doubtful} if states else self._book.chapters()
         wanted = {
@@ -58,7 +56,7 @@ class BookSearch:
             if file and committed.get(number) != lengths.of(file.location).sha256
         }
         wanted |= {_SETTING + name: (0, name) for name in map(paths.relative, self._book.settings.paths())}
-        known = self._store(SearchStore.stamps)
+        known = self._with_store(SearchStore.stamps)
         stamps = {key: f"{name} {files.stamp(paths.root / name)}" for key, (_, name) in wanted.items()}
         gone = [key for key in known if key.startswith((DRAFT, _SETTING)) and key not in wanted]
         due = [*gone, *(key for key in wanted if known.get(key) != stamps[key])]
@@ -77,7 +75,7 @@ class BookSearch:
         for done in range(0, len(due), _FILES_AT_ONCE):
             if len(due) > _FILES_AT_ONCE:
                 self._job.status(t("search.indexing"), done, len(due))
-            self._store(write, write=True)
+            self._with_store(write, write=True)
 
     def _read(self, path: Path) -> str:
         try:
@@ -95,7 +93,7 @@ class BookSearch:
         limit: int = 20,
         meaning: bool = True,
     ) -> list[Hit]:
-        """Meaning joins in only if the model is already in memory, so this never waits for one."""
+        """Semantic search is added only if the model is already loaded, so this never waits for one."""
         if len(text) > MAX_QUERY:
             raise UserError("search.too_long", limit=MAX_QUERY)
         aliases, depth = self._aliases(text, before), max(limit, fusion.DEPTH)
@@ -105,16 +103,18 @@ class BookSearch:
             return store.search(text, before=before, aliases=aliases, kinds=kinds, limit=depth)
 
         if not (model and query.terms):
-            return self._store(by_keyword)[:limit]
-        with ThreadPoolExecutor(1) as beside:  # The model and SQLite both let go of the interpreter.
-            waiting = beside.submit(self._nearest, model, text, before, kinds, depth)
-            hits, nearest = self._store(by_keyword), waiting.result()
-        return fusion.fuse(hits, self._store(lambda store: fusion.by_meaning(store, query, nearest)), limit)
+            return self._with_store(by_keyword)[:limit]
+        with ThreadPoolExecutor(1) as pool:  # The model and SQLite both release the GIL.
+            waiting = pool.submit(self._nearest, model, text, before, kinds, depth)
+            hits, nearest = self._with_store(by_keyword), waiting.result()
+        return fusion.fuse(
+            hits, self._with_store(lambda store: fusion.by_meaning(store, query, nearest)), limit
+        )
 
     def _aliases(self, text: str, before: int | None) -> Aliases:
         """As the book knew them then: a search of chapter 50 must not know whom chapter 300 unmasks."""
         roster, at = self._project.ledger.roster, None if before is None else before - 1
-        named = [entity for word in text.split()[:8] for entity in roster.find(word, at)]
+        named = [entity for word in text.split()[:_WORDS_TRIED_AS_NAMES] for entity in roster.find(word, at)]
         ids = dict.fromkeys(one for mention in roster.mentions(text, at) for one in mention.ids)
         aliases: dict[str, list[str]] = defaultdict(list)
         for entity in filter(None, (*named, *(roster.entity(one, at) for one in ids))):
@@ -127,10 +127,8 @@ class BookSearch:
         if not self._embeddings.exists():
             return []
         try:
-            with closing(self._index(model, writable=False)) as index:
+            with open_index(self._embeddings, model.identity, writable=False) as index:
                 return index.nearest(model.query(text), before=before, kinds=kinds, limit=limit)
-        except apsw.Error as error:
-            self._job.warn(t("search.embeddings_failed", path=self._embeddings, cause=error))
         except UserError as error:
             self._job.warn(str(error))
         return []
@@ -144,18 +142,15 @@ class BookSearch:
         with files.writing(self._embeddings):
             self._embeddings.parent.mkdir(parents=True, exist_ok=True)
         try:
-            try:
-                return self._embed(model)
-            except (apsw.CorruptError, apsw.NotADBError):
-                self._job.warn(t("search.embeddings_rebuilt"))
-                files.remove(self._embeddings)
-                return self._embed(model)
-        except apsw.Error as error:
-            raise UserError("search.embeddings_failed", path=self._embeddings, cause=error) from error
+            return self._embed(model)
+        except EmbeddingsDamaged:
+            self._job.warn(t("search.embeddings_rebuilt"))
+            files.remove(self._embeddings)
+            return self._embed(model)
 
     def _embed(self, model: Embedder) -> int:
-        wanted = self._store(SearchStore.places)
-        with closing(self._index(model, writable=True)) as index:
+        wanted = self._with_store(SearchStore.places)
+        with open_index(self._embeddings, model.identity, writable=True) as index:
             waiting: dict[int, list[ChunkKey]] = defaultdict(list)
             for place in index.align(wanted):
                 waiting[place.digest].append(place)
@@ -167,26 +162,20 @@ class BookSearch:
 
             for done in range(0, len(digests), _TEXTS_AT_ONCE):
                 self._job.status(t("search.embedding"), len(wanted) - len(digests) + done, len(wanted))
-                texts = self._store(read)  # The store is free again while the model works.
+                texts = self._with_store(read)  # The store is free again while the model works.
                 vectors = dict(zip(texts, model.passages(list(texts.values())), strict=True))
                 index.add(vectors, [place for digest in texts for place in waiting[digest]])
         return len(digests)
 
     def coverage(self) -> tuple[int, int]:
         """How many passages the loaded model has embedded, and how many there are."""
-        wanted, model = self._store(SearchStore.places), embedder.loaded()
+        wanted, model = self._with_store(SearchStore.places), embedder.loaded()
         if not (model and self._embeddings.exists()):
             return 0, len(wanted)
-        try:
-            with closing(self._index(model, writable=False)) as index:
-                return len(wanted & index.places()), len(wanted)
-        except apsw.Error as error:
-            raise UserError("search.embeddings_failed", path=self._embeddings, cause=error) from error
+        with open_index(self._embeddings, model.identity, writable=False) as index:
+            return len(wanted & index.places()), len(wanted)
 
-    def _index(self, model: Embedder, *, writable: bool) -> VectorIndex:
-        return VectorIndex(self._embeddings, model.identity, writable=writable)
-
-    def _store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
+    def _with_store(self, work: Callable[[SearchStore], T], *, write: bool = False) -> T:
         ledger = self._project.ledger
         try:
             with ledger.searching(write=write) as store:

@@ -1,11 +1,13 @@
 import os
 import random
 
+import pytest
 from dulwich import porcelain
 from dulwich.object_store import iter_tree_contents
 from dulwich.repo import Repo
 
 from tests.support.books import commit, contents
+from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.backup import backup
 
@@ -96,3 +98,16 @@ def test_each_version_is_the_files_as_they_are_and_git_finds_nothing_left_over(p
             index = repo.open_index()
             assert list(index) == sorted(index)
             assert index.commit(repo.object_store) == repo[b"HEAD"].tree
+
+
+def test_the_index_is_left_to_a_git_that_is_writing_it(project):
+    book, git = project.book, project.book.root / ".git"
+    commit(project, 1, "旧稿。")
+    backup.back_up(book, 1)
+    assert not (git / "index.lock").exists()
+    before = (git / "index").read_bytes()
+    commit(project, 1, "新稿。")
+    (git / "index.lock").touch()
+    with pytest.raises(UserError):
+        backup.back_up(book, 1)
+    assert (git / "index").read_bytes() == before and (git / "index.lock").exists()

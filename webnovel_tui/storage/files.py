@@ -1,8 +1,9 @@
-"""Reading files, and the one routine that writes them."""
+"""Reading text, JSON and TOML in any usual encoding, and `write_bytes`, the one atomic write."""
 
 import errno
 import hashlib
 import json
+import math
 import os
 import re
 import stat
@@ -15,7 +16,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, to_json
 
@@ -26,15 +26,13 @@ from webnovel_tui.text.prose import normalise
 
 TEMP_SUFFIX = ".webnovel-tmp"
 MAX_TEXT_BYTES = 8_000_000
-# The strictest first: Big5 is seldom valid GBK, but nearly always valid GB18030. cp950 is Windows' Big5.
-_ENCODINGS = ["utf_8", "gbk", "cp950", "gb18030", "utf_16"]
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4)
-# Around a change that starts from what the file holds, which two threads may want at once.
-_AMENDING = threading.Lock()
-_BOUNDS = ("greater_than", "greater_than_equal", "less_than_equal")
-_MISTYPED = ("_type", "_parsing", "_from_float", "missing")
-_WANTED = {"model": "dict"} | {
+# Held while appending to a log or updating a TOML file, which two threads may do at once.
+_UPDATE_LOCK = threading.Lock()
+_BOUND_ERRORS = ("greater_than", "greater_than_equal", "less_than_equal")
+_TYPE_ERROR_SUFFIXES = ("_type", "_parsing", "_from_float", "missing")
+_EXPECTED_TYPES = {"model": "dict"} | {
     kind: kind for kind in ("missing", "string", "int", "float", "bool", "list", "dict")
 }
 
@@ -50,7 +48,7 @@ def digest(data: str | bytes) -> str:
 
 
 def now() -> str:
-    """The time, as our records give it."""
+    """The time in UTC, in the ISO format that records use."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -89,7 +87,7 @@ def is_misnamed(location: str) -> bool:
 
 
 def cause(error: OSError) -> str:
-    """The usual causes in the author's language, which the system's own words seldom are."""
+    """Why the call failed: translated for the usual errors, and otherwise in the system's words."""
     return t_or(f"book.cause_{errno.errorcode.get(error.errno or 0)}", error.strerror or str(error))
 
 
@@ -131,17 +129,17 @@ def text_if_any(path: Path) -> str:
 def bytes_if_any(path: Path) -> bytes:
     fence.check(path)
     with reading(path):
-        return _held(path)
+        return _current_bytes(path)
 
 
-def _held(path: Path) -> bytes:
+def _current_bytes(path: Path) -> bytes:
     with suppress(FileNotFoundError, NotADirectoryError):
         return path.read_bytes()
     return b""
 
 
 def decode(data: bytes, path: Path) -> str:
-    """After a power cut, a file can keep its length and lose its content."""
+    """Text with plain newlines. A file that a power cut filled with zero bytes is refused."""
     if is_zeroed(data):
         raise UserError("book.zeroed", path=path)
     return normalise(characters(data, path))
@@ -153,7 +151,7 @@ def salvage(data: bytes, path: Path) -> str:
 
 
 def is_zeroed(data: bytes) -> bool:
-    """Wholly or in part. UTF-16 has zero bytes too, but never so many together."""
+    """Whether all or part is zero bytes. UTF-16 has them too, but never eight together."""
     return bytes(8) in data or (bool(data) and not data.strip(b"\0"))
 
 
@@ -162,18 +160,22 @@ def is_blank(data: bytes) -> bool:
 
 
 def characters(data: bytes, path: Path, fault: str = "book.undecodable") -> str:
-    """In the first encoding that fits. Plausibility is not asked for, as it misjudges a few characters."""
-    fitting = from_bytes(
-        data, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    )
-    if not fitting:
+    """Decode UTF-8, UTF-16 with a BOM, GBK, GB18030 or Big5. `fault` is the error's code if none fits."""
+    # Valid UTF-8 and GBK are not scored: charset-normalizer often takes a short GBK text for Big5.
+    for encoding in ("utf_8", "gbk"):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding).removeprefix("\ufeff")
+    from charset_normalizer import from_bytes
+
+    # cp950 is Windows' Big5. The default threshold refuses a short text with much punctuation.
+    best = from_bytes(data, cp_isolation=["utf_16", "gb18030", "cp950"], threshold=math.inf).best()
+    if best is None:
         raise WrongEncoding(fault, path=path)
-    text = min(fitting, key=lambda reading: min(map(_ENCODINGS.index, reading.could_be_from_charset)))
-    return str(text).removeprefix("\ufeff")
+    return str(best).removeprefix("\ufeff")
 
 
 def read_json(path: Path, *, typed: bool = False) -> Any:
-    """A `typed` file comes from any editor. In our own, bytes that are not Unicode mean damage."""
+    """A `typed` file is hand-edited, in any encoding. Any other is damaged if it is not Unicode."""
     data = read_bytes(path)
     return parse_json(characters(data, path) if typed else data, path)
 
@@ -208,22 +210,24 @@ def validate(model: type[Model], data: object, path: Path) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "/"
-        raise UserError("book.wrong_shape", path=path, where=where, cause=_complaint(first)) from error
+        raise UserError(
+            "book.wrong_shape", path=path, where=where, cause=_validation_message(first)
+        ) from error
 
 
-def _complaint(error: ErrorDetails) -> str:
-    """Pydantic speaks English, so its commonest complaints are said again in the author's language."""
+def _validation_message(error: ErrorDetails) -> str:
+    """Pydantic's message, translated if it is one of the commonest."""
     kind, limits = error["type"], error.get("ctx", {})
-    if kind in _BOUNDS:
+    if kind in _BOUND_ERRORS:
         return t(f"book.wanted_{kind}", **limits)
     if kind == "literal_error":
         return t("book.wanted_choice", choices=limits["expected"].replace(" or ", ", "))
-    wanted = _WANTED.get(kind.split("_")[0]) if kind.endswith(_MISTYPED) else None
+    wanted = _EXPECTED_TYPES.get(kind.split("_")[0]) if kind.endswith(_TYPE_ERROR_SUFFIXES) else None
     return t(f"book.wanted_{wanted}") if wanted else error["msg"]
 
 
 def require_on_top(data: Mapping[str, Any], keys: Sequence[str], path: Path) -> None:
-    """A line added at the end of a TOML file falls into its last table, where nothing would read it."""
+    """Refuse `keys` inside a table. A line added at the end of a TOML file lands in its last table."""
     tables = [one for value in data.values() for one in (value if isinstance(value, list) else [value])]
     for table in (one for one in tables if isinstance(one, dict)):
         if key := next((key for key in keys if key in table), None):
@@ -270,7 +274,7 @@ def write_bytes(
 
 
 def sync_folder(folder: Path) -> None:
-    """So that its files' names outlast a power cut. Windows and some network drives offer no way."""
+    """Make new file names survive a power cut. Windows and some network drives offer no way."""
     with suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)
         try:
@@ -279,7 +283,7 @@ def sync_folder(folder: Path) -> None:
             os.close(handle)
 
 
-def _patiently(change: Callable[[], object]) -> None:
+def _retry_if_locked(change: Callable[[], object]) -> None:
     """On Windows, a virus scanner, a sync client or one of our own readers may hold a file for a moment."""
     for wait in _LOCK_WAITS:
         with suppress(PermissionError):
@@ -291,20 +295,20 @@ def _patiently(change: Callable[[], object]) -> None:
 
 def replace(temp: Path, target: Path, over: bytes | None = None) -> None:
     def swap() -> None:
-        # At every try, since whoever held the file may have been writing it.
-        if over is not None and _held(target) != over:
+        # Checked at every try, since the program that locked the file may have been writing it.
+        if over is not None and _current_bytes(target) != over:
             temp.unlink()
             raise ChangedMeanwhile("book.changed_meanwhile", path=target)
         temp.replace(target)
 
     try:
-        _patiently(swap)
+        _retry_if_locked(swap)
     except OSError as error:
         raise UserError("book.locked_file", path=target, kept=temp, cause=cause(error)) from error
 
 
 def discard_temp(error: UserError) -> None:
-    """What a failed `replace` left behind, for a caller that keeps the same content elsewhere."""
+    """Delete the temporary file of a failed `replace`, for a caller that keeps the content elsewhere."""
     if isinstance(temp := error.values.get("kept"), Path):
         with suppress(OSError):
             temp.unlink()
@@ -333,7 +337,7 @@ def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
 def append_line(path: Path, data: object) -> None:
     """Add one JSON line to a log."""
     fence.check_write(path)
-    with _AMENDING, writing(path):
+    with _UPDATE_LOCK, writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.write(to_json(data) + b"\n")
@@ -343,12 +347,12 @@ def update_toml(path: Path, changes: Mapping[str, Any], *, private: bool = False
     """Merge `changes` in, keeping the author's comments and unknown keys. None removes a key."""
     import tomlkit
 
-    with _AMENDING:
-        held = bytes_if_any(path)
+    with _UPDATE_LOCK:
+        before = bytes_if_any(path)
         toml_if_any(path)  # Reports a broken file instead of overwriting it.
         document = tomlkit.parse(text_if_any(path))
         _merge(document, changes)
-        write_bytes(path, tomlkit.dumps(document).encode(), mode=0o600 if private else None, over=held)
+        write_bytes(path, tomlkit.dumps(document).encode(), mode=0o600 if private else None, over=before)
 
 
 def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
@@ -373,7 +377,7 @@ def move(path: Path, to: Path) -> Path:
     fence.check_write(to.parent)
     with writing(to):
         to.parent.mkdir(parents=True, exist_ok=True)
-        _patiently(lambda: path.replace(to))
+        _retry_if_locked(lambda: path.replace(to))
     return to
 
 
@@ -381,4 +385,4 @@ def remove(path: Path) -> None:
     """A link is removed itself, and what it points to stays."""
     fence.check(path.parent)
     with writing(path):
-        _patiently(lambda: path.unlink(missing_ok=True))
+        _retry_if_locked(lambda: path.unlink(missing_ok=True))

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, Field
 from webnovel_tui.book.config import LenientModel
 from webnovel_tui.storage import files
 
-_EDITING = threading.RLock()
+_EDIT_LOCK = threading.RLock()
 
 
 class StyleFeature(LenientModel):
@@ -52,11 +52,13 @@ class Binding(LenientModel):
     last: int = 0
 
     def covers(self, chapter: int, volume: int) -> bool:
-        return {
-            "book": True,
-            "volume": self.volume == volume,
-            "arc": self.first <= chapter <= self.last,
-        }.get(self.scope, self.chapter == chapter)
+        if self.scope == "book":
+            return True
+        if self.scope == "volume":
+            return self.volume == volume
+        if self.scope == "arc":
+            return self.first <= chapter <= self.last
+        return self.chapter == chapter
 
 
 class WritingAssets(LenientModel):
@@ -119,23 +121,23 @@ def load(model: type[files.Model], path: Path) -> files.Model:
 
 @contextmanager
 def editing(model: type[files.Model], path: Path) -> Iterator[files.Model]:
-    """One thread at a time, since the author may edit while a run learns. Unchanged, it is not written."""
-    with _EDITING:
-        held = files.bytes_if_any(path)
+    """Load a model and save it if the block changed it. Locked, since the author may edit during a run."""
+    with _EDIT_LOCK:
+        on_disk = files.bytes_if_any(path)
         kept = load(model, path)
         before = files.json_bytes(kept) if path.exists() else b""
         yield kept
         if (after := files.json_bytes(kept)) != before:
-            files.write_bytes(path, after, over=held)
+            files.write_bytes(path, after, over=on_disk)
 
 
-def keep_passage(path: Path, shelf: str, text: str, chapter: int, source: str) -> None:
+def keep_passage(path: Path, category: str, text: str, chapter: int, source: str) -> None:
     """Add to `samples` or `feedback`, once."""
     with editing(WritingAssets, path) as assets:
-        kept: list[AssetPassage] = getattr(assets, shelf)
+        kept = {"samples": assets.samples, "feedback": assets.feedback}[category]
         if all(passage.text != text for passage in kept):
             kept.append(
                 AssetPassage(
-                    id=f"{shelf}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source
+                    id=f"{category}-{files.digest(text)[:8]}", text=text, chapter=chapter, source=source
                 )
             )

@@ -1,4 +1,4 @@
-"""`设定集/`: the author's free-form notes on the world and its people."""
+"""The story bible (`设定集/`): the author's free-form notes, and the ladders of ranks found in them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,10 +12,10 @@ from webnovel_tui.text import markdown
 _LADDER_LABEL = re.compile(
     "等级|境界|阶位|品阶|修为|段位|位阶|位分|位份|军衔|级别|(?:修炼|力量)体系|[Rr]ank|[Rr]ealm"
 )
-_LESSER = re.compile("小境界|小层|子境界|丹药|法宝|武器|装备|功法|货币")
+_MINOR_LADDER = re.compile("小境界|小层|子境界|丹药|法宝|武器|装备|功法|货币")
 _DESCENDING = re.compile("[从由自]高[到至]低|[从由自]强[到至]弱")
 _ORDERED = re.compile("[从由自][低高弱强][到至][低高弱强]")
-_ASIDE = re.compile(r"[（(][^（()）\n]*[）)]|\*\*")
+_BRACKETS_AND_BOLD = re.compile(r"[（(][^（()）\n]*[）)]|\*\*")
 _NUMBERED = re.compile(r"\d{1,2}[.、．)）]")
 _ARROW = re.compile(r"→|⇒|➡|-+>|=>|[>＞<＜]")
 _COMMA = re.compile(r"[、,，/-]|—+")
@@ -23,7 +23,7 @@ _COMMA = re.compile(r"[、,，/-]|—+")
 
 @dataclass(frozen=True)
 class BibleSection:
-    """One section of a settings file."""
+    """One section of a story bible file."""
 
     path: Path
     heading: str
@@ -36,7 +36,7 @@ class BibleSection:
     def ladders(self) -> list[tuple[str, list[str]]]:
         """As `- 等级体系：炼气 → 筑基 → 金丹`, a numbered list or a table's column, each with its label."""
         found = []
-        for label, parts in _series(self):
+        for label, parts in _candidate_ladders(self):
             ranks = [part.strip().rstrip("。；") for part in parts]
             if _LADDER_LABEL.search(label) and len(ranks) > 1 and all(0 < len(r) <= 8 for r in ranks):
                 found.append((label, ranks[::-1] if _DESCENDING.search(self.heading + self.text) else ranks))
@@ -67,16 +67,16 @@ class Bible:
     def ladders(self) -> list[list[str]]:
         """Every series of ranks, each from lowest to highest: people's first, then those of things."""
         found = [each for entry in self.entries() for each in entry.ladders]
-        return [ranks for _, ranks in sorted(found, key=lambda each: bool(_LESSER.search(each[0])))]
+        return [ranks for _, ranks in sorted(found, key=lambda each: bool(_MINOR_LADDER.search(each[0])))]
 
     def ladder(self) -> list[str]:
         return next(iter(self.ladders()), [])
 
 
-def _series(entry: BibleSection) -> Iterator[tuple[str, list[str]]]:
+def _candidate_ladders(entry: BibleSection) -> Iterator[tuple[str, list[str]]]:
     """Whatever might be a ladder, with the words that introduce it."""
     numbered = []
-    for line in _ASIDE.sub("", entry.text).splitlines():
+    for line in _BRACKETS_AND_BOLD.sub("", entry.text).splitlines():
         label, _, value = markdown.unbullet(line).replace(":", "：").rpartition("：")
         # Under a heading that promises an order, bullets are as good as numbers.
         if _NUMBERED.match(line) or (line[:2] in ("- ", "* ") and label and _ORDERED.search(entry.heading)):
@@ -88,9 +88,12 @@ def _series(entry: BibleSection) -> Iterator[tuple[str, list[str]]]:
             series = (after[0] if after else value).partition("。")[0]
             # Any sentence has a comma, so two parts prove nothing.
             if len(parts := _COMMA.split(series)) > 2:
-                label += before if after else ""
-                # A series said to be in order may leave it to the heading to say of what.
-                yield entry.heading + label if not label or _ORDERED.search(label) else label, parts
+                if after:
+                    label += before
+                # A label such as 从低到高 does not say what is ranked, so the heading is added.
+                if not label or _ORDERED.search(label):
+                    label = entry.heading + label
+                yield label, parts
     yield entry.heading, numbered
     rows = list(markdown.tables(entry.text))
     for column in rows[0] if rows else ():

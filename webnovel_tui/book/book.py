@@ -26,7 +26,7 @@ from webnovel_tui.storage import fence, files, links
 from webnovel_tui.storage.history import History
 from webnovel_tui.storage.layout import Layout, is_book
 
-# In the history of a file that is no chapter, the file that gives its name.
+# Kept in the history folder of any file but a chapter. It holds that file's path.
 NAME_FILE = "name.txt"
 
 
@@ -48,7 +48,7 @@ class Book:
         self._config = files.stamp(self.paths.config), config.load(self.paths)
         self._identities: Identities | None = None
         self._register: Register | None = None
-        self._naming = threading.Lock()
+        self._id_lock = threading.Lock()
 
     @classmethod
     def create(cls, root: Path, settings: Mapping[str, Any]) -> "Book":
@@ -95,7 +95,7 @@ class Book:
         return self._config[1]
 
     def raise_format(self) -> None:
-        """Before the record changes, so that an earlier release refuses the book and does not misread it."""
+        """Call before the record changes, so that an earlier release refuses a book it would misread."""
         if self.config.format < config.FORMAT:
             self.update_config({"format": config.FORMAT})
 
@@ -109,7 +109,7 @@ class Book:
         return self.config.project.title or self.root.name
 
     def published(self, number: int) -> bool:
-        """While book.toml is broken, what it last said holds."""
+        """While book.toml is broken, the last settings that loaded are used."""
         with suppress(UserError):
             return number <= self.config.published_through
         return number <= self._config[1].published_through
@@ -146,7 +146,7 @@ class Book:
         return {number: copies[0] for number, copies in found.items()}
 
     def _is_spare(self, file: ChapterFile) -> bool:
-        """One that the author has since written in may be meant as a chapter."""
+        """A registered spare copy, unless it was edited since: then it may be meant as a chapter."""
         return self.register.spares.get(self.name_of(file)) == self.lengths.of(file.location).sha256
 
     def damaged(self) -> dict[int, ChapterFile]:
@@ -224,15 +224,12 @@ class Book:
         if found := self.chapter(number):
             return found.path
         seen = self.register.chapters.get(self.identities.id_of(number))
-        old = self.root / (seen.file if seen and title is None else "")
-        # A file that went missing comes back under the name that it had.
-        if (
-            self.number_of(old) == number
-            and ".." not in old.parts
-            and old.parent.is_dir()
-            and not old.exists()
-        ):
-            return old
+        if seen and title is None:
+            # A file that went missing comes back under the name that it had.
+            old = self.root / seen.file
+            valid = self.number_of(old) == number and ".." not in old.parts
+            if valid and old.parent.is_dir() and not old.exists():
+                return old
         volume = self.paths.prose / f"第{self.volume_of(number)}卷"
         name = chapters.file_name(number, self.chapter_title(number) if title is None else title)
         path = (volume if volume.is_dir() else self.paths.prose) / name
@@ -251,25 +248,25 @@ class Book:
         return path
 
     def replace_text(self, path: Path, text: str, reason: str) -> None:
-        """Of any of the author's files. The old text goes to history under `reason`."""
-        key, held = self.history_key(path), files.bytes_if_any(path)
-        old = files.salvage(held, path) if files.stamp(path) else None
-        if old != text or files.is_zeroed(held):
+        """Replace the text of any of the author's files. The old text goes to history under `reason`."""
+        key, on_disk = self.history_key(path), files.bytes_if_any(path)
+        old = files.salvage(on_disk, path) if files.stamp(path) else None
+        if old != text or files.is_zeroed(on_disk):
             with self.history.lock:
                 self.history.keep(key, old or "", reason)
-                files.write_bytes(path, text.encode(), over=held)
+                files.write_bytes(path, text.encode(), over=on_disk)
                 self.history.save(key, text, over=old)
 
     def keep_text(self, path: Path, text: str, reason: str) -> None:
         self.history.keep(self.history_key(path), text, reason)
 
     def last_text(self, key: str, sha256: str = "") -> str:
-        """What the chapter last held, given the hash that the register has for it. Empty if it is unknown."""
+        """The last known text of the chapter, or empty. `sha256` is its hash in the register."""
         if (latest := self.history.latest_text(key)) is not None:
             return latest
-        for path in [self.paths.snapshot(sha256)] * sha256.isalnum():
+        if sha256.isalnum():
             with suppress(UserError):  # Doctor reports a lost snapshot.
-                return files.read_text(path)
+                return files.read_text(self.paths.snapshot(sha256))
         for version in self.history.versions(key):
             with suppress(UserError):  # The history lists it as damaged.
                 return version.text()
@@ -284,7 +281,7 @@ class Book:
     def chapter_id(self, number: int) -> str:
         """The stable id, given on first use, unless the book is read-only."""
         if not self.read_only:
-            with self._naming:  # Two threads would each write the file without the other's id.
+            with self._id_lock:  # Two threads would each write the file without the other's id.
                 self.identities.assign([number])
         return self.identities.id_of(number)
 
@@ -301,7 +298,7 @@ class Book:
         return key
 
     def places(self, volume: int = 0) -> ReaderNumbers:
-        """How the pages about a volume name chapters. Format 1 named them by place, until it is migrated."""
+        """Maps labels in a volume's outlines to chapter numbers. Format 1 used the numbers themselves."""
         if not self.identities.labels or self.config.format == 1:
             return AS_WRITTEN
         return ReaderNumbers(self.identities, self.config.first_of(volume) if volume else 0)

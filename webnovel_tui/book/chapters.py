@@ -16,7 +16,7 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 # What a sync client or file manager appends to a second copy.
-_COPY = re.compile(
+_COPY_MARK = re.compile(
     r"\(\d+\)|（\d+）|副本|冲突|备份|[旧废]稿|[(（]旧|conflict|copy|backup|\.bak|\bold\b", re.IGNORECASE
 )
 _VOLUME = re.compile(rf"第\s*(?:{NUMBER})\s*卷.*")
@@ -41,18 +41,24 @@ def parse_name(name: str) -> tuple[int, str] | None:
     return (number, found[3]) if found and number else None
 
 
+def title_in_name(name: str) -> str:
+    """The title in a chapter's file name or path, or empty."""
+    parsed = parse_name(name.rpartition("/")[2])
+    return parsed[1] if parsed else ""
+
+
 def safe_name(title: str) -> str:
     return re.sub(r"_+", "_", re.sub(r"[^\w-]", "_", title))[:60].strip("_")
 
 
 def safe_stem(title: str) -> str:
-    """For a name with nothing before it. Windows keeps CON and a few others for devices."""
+    """A title as a whole file name. Windows reserves CON and a few others for devices."""
     name = safe_name(title)
     return f"{name}_" if re.fullmatch(r"CON|PRN|AUX|NUL|(?:COM|LPT)\d", name, re.IGNORECASE) else name
 
 
 def spelled(title: str, text: str) -> str:
-    """A file name's `title` with the punctuation that only the heading of its `text` can hold."""
+    """Restore the punctuation that a file name's `title` lost, from the heading of its `text`."""
     heading = re.match(r"\s*(#.{0,200})", text)
     line = heading[1].strip() if heading else ""
     endings = (line[space.end() :] for space in re.finditer(r"\s+", line))
@@ -66,7 +72,9 @@ def file_name(number: int, title: str) -> str:
 
 def scan(folder: Path) -> dict[int, list[ChapterFile]]:
     """Every chapter's files by number, in order. The first of each list is the likeliest by its name."""
-    listing, waiting, seen = [], [str(folder)] * fence.admits(folder), {os.path.realpath(folder)}
+    if not fence.admits(folder):
+        return {}
+    listing, waiting, seen = [], [str(folder)], {os.path.realpath(folder)}
     while waiting:
         parent, names = waiting.pop(), []
         for entry in _entries(parent):
@@ -78,7 +86,7 @@ def scan(folder: Path) -> dict[int, list[ChapterFile]]:
             elif not files.is_misnamed(entry.name) and (not linked or _first_visit(entry, seen)):
                 waiting.append(entry.path)
         listing.append((parent, tuple(names)))
-    return _numbered(folder, tuple(listing))
+    return _group_by_number(folder, tuple(listing))
 
 
 def _first_visit(link: os.DirEntry[str], seen: set[str]) -> bool:
@@ -101,8 +109,10 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 @lru_cache(maxsize=1)
-def _numbered(folder: Path, listing: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[int, list[ChapterFile]]:
-    """Kept, since one commit lists the chapters several times."""
+def _group_by_number(
+    folder: Path, listing: tuple[tuple[str, tuple[str, ...]], ...]
+) -> dict[int, list[ChapterFile]]:
+    """Cached, since one commit lists the chapters several times."""
     found: dict[int, list[ChapterFile]] = {}
     for parent, names in listing:
         for name in names:
@@ -121,7 +131,7 @@ def _chapter_file(parent: str, name: str) -> ChapterFile | None:
 
 
 def preference(folder: Path, chapter: ChapterFile) -> tuple[object, ...]:
-    """Least for the file whose name looks least like a copy's, which is usually the longer."""
+    """A sort key that puts first the file whose name looks least like a copy's."""
     name, parent = chapter.location[len(str(folder)) :], chapter.path.parent
     usual_folder = parent == folder or bool(_VOLUME.fullmatch(parent.name))
-    return len(_COPY.findall(name)), not usual_folder, chapter.path.suffix != ".md", len(name), name
+    return len(_COPY_MARK.findall(name)), not usual_folder, chapter.path.suffix != ".md", len(name), name

@@ -80,7 +80,7 @@ class BookConfig(OpenModel):
         return min(holding, key=lambda volume: (-volume.first, volume.number), default=None)
 
     def first_of(self, volume: int) -> int:
-        """The place of its first chapter."""
+        """The number of the volume's first chapter."""
         before = max((v for v in self.volumes if v.number <= volume), key=lambda v: v.number, default=None)
         if before and before.number == volume:
             return before.first
@@ -124,12 +124,12 @@ def from_state(state: Any) -> dict[str, Any]:
     info = {key: value for key, value in section("project_info").items() if value not in (None, "")}
     hero = section("protagonist_state")
     genre = info.get("genre") or section("project").get("genre") or ""
-    volumes = [
-        {"number": planned["volume"], "first": int(span[0]), "last": int(span[1])}
-        for planned in section("progress").get("volumes_planned") or []
-        if isinstance(planned, dict) and "volume" in planned
-        if len(span := re.findall(r"\d+", str(planned.get("chapters_range")))) == 2
-    ]
+    volumes = []
+    for planned in section("progress").get("volumes_planned") or []:
+        if isinstance(planned, dict) and "volume" in planned:
+            span = re.findall(r"\d+", str(planned.get("chapters_range")))
+            if len(span) == 2:
+                volumes.append({"number": planned["volume"], "first": int(span[0]), "last": int(span[1])})
     return {
         "format": FORMAT,
         "project": info

@@ -12,7 +12,7 @@ from webnovel_tui.storage import files
 
 # Writing past midnight still belongs to the evening before.
 DAY_STARTS_AT = timedelta(hours=4)
-_writing = threading.Lock()
+_TALLY_LOCK = threading.Lock()
 
 
 class Day(OpenModel):
@@ -64,7 +64,7 @@ def record_generated(book: Book, characters: int) -> None:
 
 def _record(book: Book, more: Day) -> None:
     book.require_writable()
-    with _writing:
+    with _TALLY_LOCK:
         now = today()
         kept = month(book, now)
         day = kept.days.setdefault(now, Day())
@@ -75,7 +75,7 @@ def _record(book: Book, more: Day) -> None:
 
 
 def streak(book: Book) -> int:
-    """Days in a row that met the goal. Today breaks nothing until it is over."""
+    """Days in a row that met the goal. Today counts once it has, and does not end the streak before then."""
     goal, day, days = book.config.targets.daily_characters, today(), 0
     if tally(book, day).total < goal:
         day -= timedelta(1)

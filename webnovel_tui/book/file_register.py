@@ -1,4 +1,4 @@
-"""Which file each chapter was last seen in, and with what text. A file's name alone cannot say."""
+"""The file register: each chapter's last known file and text hash, to detect outside renames and edits."""
 
 import threading
 from collections.abc import Mapping
@@ -12,18 +12,18 @@ from webnovel_tui.book.identity import SAFE_ID
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 
-_CHANGING = threading.Lock()
+_CHANGE_LOCK = threading.Lock()
 
 
 class SeenFile(NamedTuple):
     number: int
-    # In the book. It stays when the file goes, as the place to put the text back.
+    # Its path in the book. Kept after the file is deleted, as the place to put the text back.
     file: str
     # Empty when our own change has just written the file, so that whatever it holds is right.
     sha256: str = ""
     # The history id of a text that another program's change took words from.
     overwritten: str = ""
-    # Empty while it has a place; otherwise who deleted it, "hand" or "command".
+    # Who deleted the chapter, "hand" or "command". Empty if it is not deleted.
     deleted: str = ""
     # It had an accepted commit when it was deleted.
     had_facts: bool = False
@@ -34,7 +34,7 @@ class SeenFile(NamedTuple):
 
 
 class Register:
-    """It can be worked out again from the commits and the files' names, so a damaged one is begun afresh."""
+    """It can be rebuilt from the commits and the files' names, so a damaged register is read as empty."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -56,13 +56,10 @@ class Register:
         self, chapters: Mapping[str, SeenFile | None], spares: Mapping[str, str] | None = None
     ) -> None:
         """None forgets a chapter."""
-        with _CHANGING:
-            self._change(chapters, spares)
-
-    def _change(self, chapters: Mapping[str, SeenFile | None], spares: Mapping[str, str] | None) -> None:
-        merged = {key: seen for key, seen in (self.chapters | dict(chapters)).items() if seen}
-        spares = dict(self.spares if spares is None else spares)
-        if self.new or (merged, spares) != (self.chapters, self.spares):
-            files.write_bytes(self._path, to_json([merged, spares]))
-            self.chapters, self.spares, self.new = merged, spares, False
-            self.stamp = files.stamp(self._path)
+        with _CHANGE_LOCK:
+            merged = {key: seen for key, seen in (self.chapters | dict(chapters)).items() if seen}
+            spares = dict(self.spares if spares is None else spares)
+            if self.new or (merged, spares) != (self.chapters, self.spares):
+                files.write_bytes(self._path, to_json([merged, spares]))
+                self.chapters, self.spares, self.new = merged, spares, False
+                self.stamp = files.stamp(self._path)

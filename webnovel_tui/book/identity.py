@@ -1,4 +1,4 @@
-"""A chapter's stable id and its label. Its number is only its place."""
+"""Chapters' stable ids and labels, and conversion between a chapter number and the number readers see."""
 
 import re
 import secrets
@@ -42,14 +42,14 @@ class Identities:
         self.numbers = {chapter_id: number for number, chapter_id in ids.items()}
         self._extras = sorted(number for number, label in labels.items() if not _NUMBERED.match(label))
         # A manuscript may start at 第501章, or again at 第1章 in each volume. Counting goes on from there.
-        numbered = ((place, _NUMBERED.match(label)) for place, label in labels.items())
-        self._jumps = [
-            (0, 0),
-            *sorted((n, parse_number(m[1] or m[2]) or 0) for n, m in numbered if m and n > 0),
-        ]
+        # Each jump is (chapter number, the number that readers see).
+        self._jumps = [(0, 0)]
+        for place, label in sorted(labels.items()):
+            if place > 0 and (found := _NUMBERED.match(label)):
+                self._jumps.append((place, parse_number(found[1] or found[2]) or 0))
 
     def supposing(self, ids: Mapping[int, str], labels: Mapping[int, str]) -> "Identities":
-        """As they would be after the chapters moved. Nothing is written."""
+        """A copy with these ids and labels, to preview a renumbering. Nothing is written."""
         supposed = copy(self)
         supposed._set(ids, labels)
         return supposed
@@ -65,7 +65,8 @@ class Identities:
     def shown(self, places: range) -> range:
         """The numbers that readers see for a run of places."""
         last = places.stop - 1
-        return range(self.ordinal(places.start), self.ordinal(last) + (not self.is_extra(last)))
+        stop = self.ordinal(last) if self.is_extra(last) else self.ordinal(last) + 1
+        return range(self.ordinal(places.start), stop)
 
     def place(self, shown: int, near: int = 0) -> int:
         """Where the chapter that readers call 第`shown`章 is, or will be.
@@ -78,7 +79,8 @@ class Identities:
         for (start, first), (stop, _) in pairwise([*self._jumps, (sys.maxsize, 0)]):
             number = start + shown - first
             for extra in self._extras[bisect_left(self._extras, start) :]:
-                number += extra <= number
+                if extra <= number:
+                    number += 1
             if shown >= first and number < stop:
                 found.append((number, start <= near < stop))
         if near and found:
@@ -94,7 +96,7 @@ class Identities:
         return self.labels.get(number) or f"第{self.ordinal(number)}章"
 
     def id_of(self, number: int) -> str:
-        """A chapter that has no id yet makes do with a stand-in."""
+        """The chapter's id, or a placeholder if it has none yet."""
         return self.ids.get(number, f"place-{number}")
 
     def assign(self, numbers: Iterable[int], labels: Mapping[int, str] | None = None) -> None:

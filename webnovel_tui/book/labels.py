@@ -1,4 +1,4 @@
-"""Chapters as readers know them. After a 楔子, a chapter's number is not its place."""
+"""Formatting chapter labels. After a 楔子, the label (第1章) differs from the chapter number (2)."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def named(book: Book, number: int) -> str:
 
 
 def listed(book: Book, numbers: Iterable[int]) -> str:
-    """楔子、1-9、12"""
+    """Short labels with runs joined, such as 楔子、1-9、12."""
     series: list[list[str]] = []
     for name in (short_label(book.label(number)) for number in sorted(set(numbers))):
         if series and name.isdecimal() and series[-1][-1] == str(int(name) - 1):

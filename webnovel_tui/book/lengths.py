@@ -1,4 +1,4 @@
-"""The length, hash and title of every chapter, without reading files that have not changed."""
+"""A cache of every chapter's length, hash and title, so that unchanged files are not read."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ def _title(location: str, prose: str) -> str:
 
 class Lengths:
     def __init__(self, root: Path, cache: Path) -> None:
-        self._skip = len(str(root)) + 1
+        self._root_length = len(str(root)) + 1
         self._cache = cache
         self._changed = False
         try:
@@ -35,7 +35,7 @@ class Lengths:
 
     def of(self, location: str) -> Measure:
         """An unreadable file measures as empty here, and says why when it is opened."""
-        name, stamp = location[self._skip :], files.stamp(location)
+        name, stamp = location[self._root_length :], files.stamp(location)
         known = self._known.get(name)
         if known is None or known.stamp != stamp:
             try:
@@ -49,7 +49,7 @@ class Lengths:
         """Record text that is already in hand."""
         stamp = stamp or files.stamp(location)
         measure = Measure(stamp, prose.count(text), files.digest(text), _title(location, text))
-        self._known[location[self._skip :]] = measure
+        self._known[location[self._root_length :]] = measure
         self._changed = True
         return measure
 

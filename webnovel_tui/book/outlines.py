@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from webnovel_tui.book.chapters import parse_name, safe_stem
+from webnovel_tui.book.chapters import parse_name, safe_stem, title_in_name
 from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text import markdown
@@ -44,7 +44,7 @@ _SEPARATORS = {
     "forbidden_zones": "[、,，；;]",
     "key_entities": "[、,，；;|]",
 }
-_NOTHING = {"", "无", "暂无", "-", "—"}
+_EMPTY_VALUES = {"", "无", "暂无", "-", "—"}
 _CHAPTER = rf"第[ \u3000]*(?P<number>{NUMBER})[ \u3000]*[章回]"
 _MARK = r"^[ \t\u3000]*(?:(?P<level>#{1,6})[ \t\u3000]*\**|\*\*)"
 _MARKED = re.compile(rf"{_MARK}{_CHAPTER}(?P<title>.*)$", re.M)
@@ -66,13 +66,15 @@ class Outline:
         return parse_fields(self.text)
 
     def filled_lines(self) -> list[str]:
-        """Without the blanks of a form that the author has not filled in."""
+        """The lines, without template fields that the author left empty."""
         lines = self.text.splitlines()
         depths = [len(line) - len(line.lstrip()) if markdown.unbullet(line) else -1 for line in lines] + [-1]
         kept = []
         for place, line in enumerate(lines):
             label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
-            heads_a_list = label and (self.directive.get(_key(label)) or depths[place + 1] > depths[place])
+            heads_a_list = label and (
+                self.directive.get(_field_key(label)) or depths[place + 1] > depths[place]
+            )
             if value or heads_a_list or not line.strip():
                 kept.append(line)
         return kept
@@ -94,13 +96,13 @@ class Outline:
         return [found] if isinstance(found, str) else list(found)
 
 
-def _key(label: str) -> str:
+def _field_key(label: str) -> str:
     return _KEYS.get(re.sub(r"\s|[（(].*", "", label).lower(), "")
 
 
 def unlabelled(line: str) -> str:
     pair = markdown.labelled(line)
-    return pair[1] if pair and _key(pair[0]) else line
+    return pair[1] if pair and _field_key(pair[0]) else line
 
 
 def parse_fields(text: str) -> dict[str, str | list[str]]:
@@ -110,7 +112,7 @@ def parse_fields(text: str) -> dict[str, str | list[str]]:
     for line in text.splitlines():
         indent = len(line) - len(line.lstrip())
         label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
-        if key := _key(label):
+        if key := _field_key(label):
             current, depth = key, indent
         elif label and indent > depth:
             value = markdown.unbullet(line)
@@ -118,7 +120,7 @@ def parse_fields(text: str) -> dict[str, str | list[str]]:
             current = ""
         if current in _SEPARATORS:
             pieces = (piece.strip() for piece in re.split(_SEPARATORS[current], value))
-            lists.setdefault(current, []).extend(piece for piece in pieces if piece not in _NOTHING)
+            lists.setdefault(current, []).extend(piece for piece in pieces if piece not in _EMPTY_VALUES)
         elif current and value:
             values.setdefault(current, value)
     return values | {key: items for key, items in lists.items() if items}
@@ -139,9 +141,8 @@ def split(text: str, path: Path, volume: int = 0, places: ReaderNumbers = AS_WRI
     line, seen = 1, 0
     for head, following in zip(heads, [*heads[1:], None], strict=False):
         end = following.start() if following else len(text)
-        closing = re.compile(rf"^#{{1,{len(head['level'] or '######')}}}(?!#)", re.M).search(
-            text, head.end(), end
-        )
+        level = len(head["level"] or "######")
+        closing = re.compile(rf"^#{{1,{level}}}(?!#)", re.M).search(text, head.end(), end)
         line, seen = line + text.count("\n", seen, head.start()), head.start()
         section = text[head.start() : closing.start() if closing else end].strip().removesuffix("---").strip()
         if label := head.groupdict().get("label"):
@@ -155,7 +156,7 @@ def split(text: str, path: Path, volume: int = 0, places: ReaderNumbers = AS_WRI
 
 
 def _names(folder: Path) -> list[str]:
-    """A page that is behind a link is left out until the author allows it."""
+    """The file names in order. None, if the folder is a link that the author has not allowed."""
     return sorted(files.names_in(folder)) if fence.admits(folder) else []
 
 
@@ -181,7 +182,7 @@ def volume_files(folder: Path, kind: str) -> dict[int, Path]:
 
 @lru_cache(maxsize=8)
 def _volume_files(folder: Path, kind: str, names: tuple[str, ...]) -> dict[int, Path]:
-    """Kept, since a timeline asks once for each volume."""
+    """Cached, since a timeline asks once for each volume."""
     found: dict[int, Path] = {}
     for name in names:
         match = _VOLUME_FILE.fullmatch(name)
@@ -228,9 +229,7 @@ class Outlines:
             text = files.read_text(path)
             outlines = split(text, path, volume, places)
             if own:
-                title = (outlines[own].title if own in outlines else "") or (
-                    parse_name(path.name) or (0, "")
-                )[1]
+                title = (outlines[own].title if own in outlines else "") or title_in_name(path.name)
                 outlines = {own: Outline(own, title, text.strip(), path)}
             self._parsed[path] = stamp, outlines
         return self._parsed[path][1]

@@ -1,4 +1,4 @@
-"""The author's pages call a chapter what readers do: 第4章, or 楔子. The program knows it by its place."""
+"""Turning the labels in outlines and timelines (第4章, 楔子) into chapter numbers."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,9 @@ from webnovel_tui.text.numerals import number_in
 
 @dataclass(frozen=True)
 class ReaderNumbers:
-    # None where every number is a place already.
+    # None where labels and chapter numbers are the same.
     identities: Identities | None = None
-    # A place in the volume that the page is about, since numbers may start again in each.
+    # A chapter number in the volume that the page is about, since labels may start again in each.
     near: int = 0
 
     def extras(self) -> list[str]:
@@ -22,7 +22,7 @@ class ReaderNumbers:
         return self.identities.place(shown, self.near) if self.identities else shown
 
     def of_label(self, label: str) -> list[int]:
-        """Several may share one, such as 番外. Those from this volume on come first."""
+        """The chapters with this label: several may be 番外. Those from this volume on come first."""
         known = self.identities
         found = [n for n, own in known.labels.items() if own == label and known.is_extra(n)] if known else []
         return sorted(found, key=lambda place: (place < self.near, place))

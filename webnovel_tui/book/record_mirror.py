@@ -1,4 +1,4 @@
-"""The last good copy of each file that the facts rest on, for when a sync client or a power cut takes one."""
+"""The mirror: the last good copy of each record file, in case a sync client or a power cut damages it."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ def keep(copy: Path, data: bytes) -> None:
 
 
 def forget(book: Book, names: Iterable[str]) -> None:
-    """Before a change to many files, or the copies would bring back what it removes. They are made again."""
+    """Drop these files' copies before a transaction, or they would restore what it removes."""
     paths, ids = book.paths, book.identities.ids
     for path in {book.root / name for name in names}:
         if path in (paths.rulings, paths.chapter_ids):

@@ -29,13 +29,13 @@ def _path_key(book: Book, path: Path) -> str:
 
 
 def places(book: Book, chapter_id: str, path: Path) -> list[Path]:
-    """By id where there is one, so that the copy is still found after a new title or number."""
+    """Where a rescue copy may be: by id first, so that it is still found after a new title or number."""
     keys = filter(None, (chapter_id, _path_key(book, path)))
     return [folder / f"{key}.md" for key in keys for folder in _folders(book)]
 
 
 def find(book: Book) -> list[RescuedText]:
-    """Those whose text is not in their file."""
+    """The rescue copies whose text differs from their file's."""
     copies = [
         folder / name for folder in _folders(book) for name in files.names_in(folder) if name.endswith(".md")
     ]

@@ -23,7 +23,7 @@ from webnovel_tui.text import diff
 KEPT = 10
 # Each file's name before and after. The second is empty for one that goes.
 Moves = dict[str, str]
-_TEXT = (".md", ".txt", ".toml")
+_TEXT_SUFFIXES = (".md", ".txt", ".toml")
 
 
 def _read(path: Path) -> bytes | None:
@@ -82,9 +82,10 @@ class Transaction:
         self._created[path] = data
 
     def derive(self, *paths: Path) -> None:
+        """Mark files as generated, so that later changes to them do not block undo."""
         self._derived.update(paths)
 
-    def _sides(self) -> tuple[list[JournalEntry], Files, Files]:
+    def _before_and_after(self) -> tuple[list[JournalEntry], Files, Files]:
         edits = [
             (path, self._found[path], self.place(path), self._contents.get(path, self._found[path]))
             for path in self._contents | self._places
@@ -110,44 +111,43 @@ class Transaction:
     def commit(self, manifest: Manifest, job: Job) -> None:
         book = self.book
         book.require_writable()
-        manifest.entries, before, after = self._sides()
-        _make_room(book, manifest, before, after)
+        manifest.entries, before, after = self._before_and_after()
+        _check_names_free(book, manifest, before, after)
         manifest.published_through = book.config.published_through
-        manifest.listing = _listing(set(_numbered(book)) - before.keys() | after.keys())
+        manifest.listing = _listing_hash(set(_chapter_and_commit_files(book)) - before.keys() | after.keys())
         journals, pending = journal.completed(book.paths), book.paths.unfinished
         made = pending.parent / f"{int(journals[-1].stem) + 1 if journals else 1:06d}.zip"
         journal.save(pending, manifest, before, after)
         moves = {entry.old: entry.new for entry in manifest.entries if entry.old}
-        with _switching(book, before, after, moves, job, lambda: files.remove(pending)):
+        with _applying(book, before, after, moves, job, lambda: files.remove(pending)):
             if manifest.undoable:
                 files.replace(pending, made)
             else:
                 files.remove(pending)
-        _tell_register(book, before, after, moves, forget_removed=False)
+        _update_register(book, before, after, moves, forget_removed=False)
         for old in journal.completed(book.paths)[:-KEPT]:
             with suppress(UserError):  # It only takes up room.
                 files.remove(old)
 
 
-def _tell_register(book: Book, start: Files, end: Files, moves: Moves, *, forget_removed: bool) -> None:
-    """Where our own change put each chapter, so that it is not taken for another program's."""
+def _update_register(book: Book, start: Files, end: Files, moves: Moves, *, forget_removed: bool) -> None:
+    """Record where each chapter's file went, so that the move is not taken for another program's."""
     changes: dict[str, SeenFile | None] = {}
     placed = book.identities.numbers
     for key, seen in book.register.chapters.items():
         if (name := moves.get(seen.file)) is None or seen.deleted:
             continue
         if name and key in placed:
-            changes[key] = seen._replace(
-                file=name, sha256=seen.sha256 * (start.get(seen.file) == end.get(name))
-            )
+            same_text = start.get(seen.file) == end.get(name)
+            changes[key] = seen._replace(file=name, sha256=seen.sha256 if same_text else "")
         elif forget_removed:
             changes[key] = None
     with suppress(UserError):  # The change is made, and the chapters would be known by their texts instead.
         book.register.change(changes)
 
 
-def _make_room(book: Book, manifest: Manifest, start: Files, end: Files) -> None:
-    """A file in the way stops the change, unless the engine made it."""
+def _check_names_free(book: Book, manifest: Manifest, start: Files, end: Files) -> None:
+    """A file in the way stops the change. A generated one is added to `start` instead, to be replaced."""
     vacated = {name.casefold() for name in start}
     derived = manifest.derived()
     for name in end.keys() - start.keys():
@@ -160,7 +160,7 @@ def _make_room(book: Book, manifest: Manifest, start: Files, end: Files) -> None
             start[name] = found
 
 
-def _numbered(book: Book) -> Iterator[str]:
+def _chapter_and_commit_files(book: Book) -> Iterator[str]:
     for path in (*book.paths.prose.rglob("*"), *book.paths.commits.glob("*.commit.json")):
         yield book.paths.relative(path)
 
@@ -170,13 +170,13 @@ def _chapter_in(name: str) -> int:
     return parsed[0] if parsed else 0
 
 
-def _listing(names: Iterable[str]) -> str:
-    """Which chapters have a file and which a commit. One that came later would be left at a wrong place."""
+def _listing_hash(names: Iterable[str]) -> str:
+    """Of which chapters have a file and which a commit. Undo would leave a newer one at a wrong number."""
     places = {name if name.endswith(".commit.json") else str(_chapter_in(name)) for name in names}
     return files.digest("\n".join(sorted(places - {"0"})))
 
 
-def _order(start: Files, end: Files) -> list[str]:
+def _write_order(start: Files, end: Files) -> list[str]:
     """Writes come first, so that every text is in the folder at every moment."""
     written = {name.casefold() for name in end}
     gone = sorted(start.keys() - end.keys())
@@ -185,7 +185,9 @@ def _order(start: Files, end: Files) -> list[str]:
     return [*first, *changed, *(name for name in gone if name.casefold() not in written)]
 
 
-def _set(path: Path, data: bytes | None, over: bytes | None = None, mode: int | None = None) -> None:
+def _write_or_remove(
+    path: Path, data: bytes | None, over: bytes | None = None, mode: int | None = None
+) -> None:
     try:
         if data is None:
             files.remove(path)
@@ -203,11 +205,11 @@ def _rescue(book: Book, name: str) -> str:
 
 
 @contextmanager
-def _switching(
-    book: Book, start: Files, end: Files, moves: Moves, job: Job, called_off: Callable[[], None]
+def _applying(
+    book: Book, start: Files, end: Files, moves: Moves, job: Job, on_rollback: Callable[[], None]
 ) -> Iterator[None]:
     """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
-    names, done = _order(start, end), list[str]()
+    names, done = _write_order(start, end), list[str]()
     modes = {new: files.mode_of(book.root / old) for old, new in moves.items() if new and new != old}
     record_mirror.forget(book, [*start, *end])
     try:
@@ -215,7 +217,7 @@ def _switching(
             job.status(t("revise.writing"), len(done), len(names))
             if _read(book.root / name) != start.get(name):
                 raise NeedsAuthor("revise.changed_meanwhile", path=name)
-            _set(book.root / name, end.get(name), start.get(name, b""), modes.get(name))
+            _write_or_remove(book.root / name, end.get(name), over=start.get(name, b""), mode=modes.get(name))
             done.append(name)
         yield
     except UserError as error:
@@ -223,8 +225,8 @@ def _switching(
             for name in reversed(done):
                 if _read(book.root / name) not in (None, end.get(name)):
                     job.warn(_rescue(book, name))
-                _set(book.root / name, start.get(name))
-            called_off()
+                _write_or_remove(book.root / name, start.get(name))
+            on_rollback()
         except UserError as second:
             book.read_only = t("revise.half_done", cause=second)
             raise UserError("revise.half_done", cause=second) from second
@@ -244,7 +246,7 @@ def recover(book: Book) -> list[str]:
     manifest, before, after = journal.load(pending)
     derived = manifest.derived()
     told = [t("revise.rolled_back", what=manifest)]
-    for name in _order(after, before):
+    for name in _write_order(after, before):
         path = book.root / name
         found = _read(path)
         if found not in (None, before.get(name), after.get(name)) and name not in derived:
@@ -252,7 +254,7 @@ def recover(book: Book) -> list[str]:
                 continue  # The author has gone on with a file that was never replaced.
             told.append(_rescue(book, name))
         if found != before.get(name):
-            _set(path, before.get(name))
+            _write_or_remove(path, before.get(name))
     for folder in {(book.root / name).parent for name in (*before, *after)}:
         for temp in folder.glob(f".*{files.TEMP_SUFFIX}"):
             if _read(temp) in (b"", *before.values(), *after.values()):
@@ -270,13 +272,13 @@ def last(book: Book) -> Manifest | None:
 
 
 def undo(book: Book, job: Job) -> Manifest:
-    """What was typed since is kept. Where it cannot be, nothing is undone."""
+    """Undo the last transaction and keep later edits. If they cannot be merged, nothing is undone."""
     book.require_writable()
     if not (journals := journal.completed(book.paths)):
         raise UserError("revise.nothing_to_undo")
     path, pending = journals[-1], book.paths.unfinished
     manifest, before, after = journal.load(path)
-    if manifest.listing != _listing(_numbered(book)):
+    if manifest.listing != _listing_hash(_chapter_and_commit_files(book)):
         raise NeedsAuthor("revise.undo_outgrown", what=manifest)
     for entry in manifest.entries:
         for number in map(_chapter_in, (entry.old, entry.new)):
@@ -284,26 +286,26 @@ def undo(book: Book, job: Job) -> Manifest:
                 raise NeedsAuthor("revise.undo_published", what=manifest, chapter=book.label(number))
         if entry.new and (found := _read(book.root / entry.new)) != after.get(entry.new):
             if not entry.derived:
-                before[entry.old] = _carried(book, manifest, entry, before, after, found)
+                before[entry.old] = _merge_later_edits(book, manifest, entry, before, after, found)
             if found is None:
                 after.pop(entry.new, None)
             else:
                 after[entry.new] = found
-    _make_room(book, manifest, after, before)
+    _check_names_free(book, manifest, after, before)
     journal.save(path, manifest, before, after)
     files.replace(path, pending)
     moves = {entry.new: entry.old for entry in manifest.entries if entry.new}
-    with _switching(book, after, before, moves, job, lambda: files.replace(pending, path)):
+    with _applying(book, after, before, moves, job, lambda: files.replace(pending, path)):
         files.remove(pending)
-    _tell_register(book, after, before, moves, forget_removed=True)
+    _update_register(book, after, before, moves, forget_removed=True)
     return manifest
 
 
-def _carried(
+def _merge_later_edits(
     book: Book, manifest: Manifest, entry: JournalEntry, before: Files, after: Files, found: bytes | None
 ) -> bytes:
     """The file as it was before, with what has been typed since."""
-    if found is not None and entry.old and entry.new.endswith(_TEXT):
+    if found is not None and entry.old and entry.new.endswith(_TEXT_SUFFIXES):
         path = book.root / entry.new
         base, ours, theirs = (
             files.decode(data, path) for data in (after[entry.new], before[entry.old], found)

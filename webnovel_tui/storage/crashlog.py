@@ -1,4 +1,4 @@
-"""Where a fault of ours is written down, so that the author sees a sentence instead of a traceback."""
+"""The crash log, errors.log: an unexpected error goes there, and the author sees one sentence."""
 
 import traceback
 from datetime import datetime

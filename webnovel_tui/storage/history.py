@@ -1,4 +1,4 @@
-"""A file's texts: the latest that was saved, and earlier ones that were kept.
+"""Version history: each file's latest saved text, and earlier texts that were kept.
 
 A kept text is a plain file, or the edits that make it from an earlier one. So history grows with what was
 written, however often it is saved.
@@ -23,8 +23,8 @@ _TIME = "%Y%m%dT%H%M%S%f"
 _NAME = re.compile(r"(\d{8}T\d{12})-([a-z_]+)(?:-([0-9a-f]{12}))?\.(?:md|json)")
 _LATEST = "latest.md"
 _UNNOTED = "unnoted"
-# A text is kept whole again once its edits outweigh it this many times, so a damaged file costs few versions.
-_WEIGHT = 2
+# A text is kept whole again once its edits are this many times its size, so damage costs few versions.
+_MAX_EDITS_RATIO = 2
 _LONGEST_CHAIN = 200
 
 
@@ -45,7 +45,7 @@ class SavedVersion:
     path: Path
     time: datetime
     reason: str
-    # Empty where only reading it would tell.
+    # The `text_id` of its text. Empty if the file's name does not give it.
     id: str = ""
 
     def text(self, known: dict[Path, str] | None = None) -> str:
@@ -65,26 +65,22 @@ class SavedVersion:
 
 
 class History:
-    """A key is a chapter's id, or stands for the name of any other file."""
+    """A key is a chapter's id, or a hash of any other file's path."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        # Held from writing a file until its text is noted here, so that our own save never looks foreign.
+        # Held from writing a file until its text is saved here, so our save never looks like an outside edit.
         self.lock = threading.RLock()
 
     def versions(self, key: str) -> list[SavedVersion]:
-        """Those that were kept, newest first."""
+        """The kept versions, newest first."""
         folder = self._folder / key
         named = filter(None, map(_NAME.fullmatch, sorted(files.names_in(folder), reverse=True)))
-        return [
-            SavedVersion(
-                folder / name[0],
-                datetime.strptime(name[1], _TIME).replace(tzinfo=UTC),
-                name[2],
-                name[3] or "",
-            )
-            for name in named
-        ]
+        found = []
+        for name in named:
+            time = datetime.strptime(name[1], _TIME).replace(tzinfo=UTC)
+            found.append(SavedVersion(folder / name[0], time, reason=name[2], id=name[3] or ""))
+        return found
 
     def latest(self, key: str) -> SavedVersion | None:
         path = self._folder / key / _LATEST
@@ -96,7 +92,7 @@ class History:
         return None
 
     def save(self, key: str, text: str, over: str | None = None, reason: str = "edit") -> None:
-        """Note the latest text. The one before is kept, unless it is `over`, the one that was typed on."""
+        """Store the latest text. The one before is kept, unless it is `over`, the text that was edited."""
         text = normalise(text)
         with self.lock:
             before = self.latest_text(key)
@@ -107,14 +103,15 @@ class History:
                 files.write_text(self._folder / key / _LATEST, text)
 
     def unnoted(self) -> set[str]:
-        """The keys that were saved here since the register last looked, whatever their files hold now."""
+        """The keys saved since the file register was last updated."""
         return set(files.names_in(self._folder / _UNNOTED))
 
     def noted(self, key: str) -> None:
+        """The file register now has this key's latest text."""
         files.remove(self._folder / _UNNOTED / key)
 
     def retire_latest(self, key: str, reason: str) -> None:
-        """The file's text is now held elsewhere, as a commit's snapshot."""
+        """Turn the latest text into a kept version, once a commit's snapshot holds the file's text."""
         with self.lock:
             if self.latest(key):
                 self.keep(key, self.latest_text(key) or "", reason)
@@ -134,15 +131,17 @@ class History:
             if old == text and base is versions[0]:
                 return
             # Windows' clock can give two versions the same instant, and any clock can be set back.
-            time = max([datetime.now(UTC), *(last.time + timedelta(microseconds=1) for last in versions[:1])])
+            time = datetime.now(UTC)
+            if versions:
+                time = max(time, versions[0].time + timedelta(microseconds=1))
             path = self._folder / key / f"{time.strftime(_TIME)}-{reason}-{wanted}.md"
-            if base and old is not None and (edits := _edits(base, old, text)):
+            if base and old is not None and (edits := _edits_json(base, old, text)):
                 files.write_text(path.with_suffix(".json"), edits)
             else:
                 files.write_text(path, text)
 
 
-def _edits(base: SavedVersion, old: str, new: str) -> str:
+def _edits_json(base: SavedVersion, old: str, new: str) -> str:
     """Empty where the whole text should be kept instead."""
     edits = _Edits(base=base.path.name, edits=diff.replacements(old, new))
     if base.path.suffix == ".json":
@@ -151,5 +150,5 @@ def _edits(base: SavedVersion, old: str, new: str) -> str:
     size, whole = len(edits.model_dump_json().encode()), len(new.encode())
     edits.depth += 1
     edits.weight += size
-    worthwhile = size < whole and edits.weight < _WEIGHT * whole and edits.depth <= _LONGEST_CHAIN
+    worthwhile = size < whole and edits.weight < _MAX_EDITS_RATIO * whole and edits.depth <= _LONGEST_CHAIN
     return edits.model_dump_json() if worthwhile and diff.replace(old, edits.edits) == new else ""

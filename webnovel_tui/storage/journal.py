@@ -22,7 +22,7 @@ class JournalEntry(BaseModel):
 
     old: str = ""
     new: str = ""
-    # The engine rewrites it as it goes, so a later change to it does not stand in the way of undo.
+    # The program generates this file, so a later change to it does not block undo.
     derived: bool = False
 
     @field_validator("old", "new")
@@ -42,8 +42,9 @@ class Manifest(BaseModel):
     chapter: int = 0
     entries: list[JournalEntry] = Field(default_factory=list)
     published_through: int = 0
+    # A hash of which chapters have a file and a commit. Undo is refused once that has changed.
     listing: str = ""
-    # False for a change that only follows what the author did by hand, and would at once be made again.
+    # False for a change that follows the author's own edits to the files: it would at once be made again.
     undoable: bool = True
 
     def __str__(self) -> str:

@@ -72,11 +72,11 @@ class Layout:
 
 
 def is_book(folder: Path) -> bool:
-    """False also where we may not look, as on a drive that was unplugged since it was last used."""
+    """False also for an unreadable folder, such as one on an unplugged drive."""
     if os.path.isfile(folder / "book.toml"):  # noqa: PTH113  (it never raises)
         return True
     has_stores = os.path.isfile(folder / ".webnovel" / "state.json")  # noqa: PTH113
-    # A new book that was killed before its book.toml moved in is not another tool's.
+    # state.json alone marks a webnovel-writer book, unless creating a book of ours was cut short here.
     return has_stores and not any(folder.glob(f"{STAGING}*/book.toml"))
 
 

@@ -1,4 +1,4 @@
-"""The author's own links out of a book, and which of them they have allowed on this computer."""
+"""Symlinks in a book: walking folders safely, and the targets that the author allowed on this computer."""
 
 import os
 import stat
@@ -15,7 +15,7 @@ _TOPIC = "links"
 class FileLink(NamedTuple):
     path: Path
     target: Path
-    verdict: fence.Verdict
+    verdict: fence.LinkAccess
 
 
 def allowed(root: Path) -> list[Path]:
@@ -23,7 +23,7 @@ def allowed(root: Path) -> list[Path]:
 
 
 def allow(root: Path, link: FileLink) -> None:
-    """Of that target only, so a link that is later pointed elsewhere is asked about again."""
+    """Allow only its present target, so a link that is later pointed elsewhere is asked about again."""
     userconfig.update(_TOPIC, {str(root): [*map(str, allowed(root)), str(link.target)]})
 
 
@@ -37,7 +37,9 @@ def is_link(entry: os.DirEntry[str]) -> bool:
 
 def walk(folder: Path, *, hidden: bool = False) -> Iterator[os.DirEntry[str]]:
     """Everything below it, and behind each link that may be followed. Hidden names only when asked for."""
-    waiting, seen = [str(folder)] * fence.admits(folder), set[str]()
+    if not fence.admits(folder):
+        return
+    waiting, seen = [str(folder)], set[str]()
     while waiting:
         try:
             with os.scandir(waiting.pop()) as listing:
@@ -65,9 +67,9 @@ def texts_in(folder: Path) -> list[Path]:
 
 
 def unfollowed(entries: Iterable[os.DirEntry[str]]) -> list[FileLink]:
-    """Those that may not be followed, and those that lead nowhere just now."""
+    """The links that may not be followed, and those whose target is missing."""
     paths = sorted(Path(entry) for entry in entries if is_link(entry))
-    found = (FileLink(path, Path(os.path.realpath(path)), fence.verdict(path)) for path in paths)
+    found = (FileLink(path, Path(os.path.realpath(path)), fence.access(path)) for path in paths)
     return [link for link in found if link.verdict != "follow" or not link.target.exists()]
 
 

@@ -1,4 +1,4 @@
-"""One process writes. The operating system holds the lock, so a crash frees it."""
+"""The file lock that lets only one process write to a book. The system frees it after a crash."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A new book's folder appears whole or not at all."""
+"""Creating a book's folder atomically, by building it in a staging folder."""
 
 import shutil
 import tempfile
@@ -28,7 +28,9 @@ def _is_content(path: Path) -> bool:
 def _half_moved(folder: Path) -> set[Path]:
     """What a killed run had moved up before it could make the book whole, unless it was changed since."""
     found: set[Path] = set()
-    for listing in [] if Layout(folder).config.exists() else folder.glob(f"{STAGING}*/{_MOVING}"):
+    if Layout(folder).config.exists():
+        return found
+    for listing in folder.glob(f"{STAGING}*/{_MOVING}"):
         names, begun = files.read_text(listing).splitlines(), listing.stat().st_mtime_ns
         for path in folder.iterdir():
             inside = (path, *path.rglob("*"))
@@ -59,6 +61,7 @@ def staged(folder: Path) -> Iterator[Path]:
             with tempfile.TemporaryDirectory("", STAGING, folder, ignore_cleanup_errors=True) as staging:
                 yield Path(staging)
                 paths = Layout(Path(staging))
+                # book.toml moves last, because it marks the folder as a book.
                 listed = sorted(paths.root.iterdir(), key=lambda path: path == paths.config)
                 files.write_text(paths.root / _MOVING, "\n".join(path.name for path in listed))
                 for path in listed:

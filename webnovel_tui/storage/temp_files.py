@@ -1,4 +1,4 @@
-"""The temporary files of writes that a kill or a power cut ended."""
+"""Cleaning up the temporary files of writes that a kill or a power cut ended."""
 
 import os
 import time

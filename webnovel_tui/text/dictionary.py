@@ -31,7 +31,7 @@ def begins_a_word(text: str) -> bool:
 
 @lru_cache(20_000)
 def entry(word: str) -> tuple[int, str]:
-    """Its count and tag, or (0, "")."""
+    """The word's count and part-of-speech tag, or (0, "") if it is not listed."""
     run = _by_initial().get(word[:1], "")
     if len(word.split()) != 1 or (start := run.rfind(f"\n{word} ")) < 0:
         return 0, ""

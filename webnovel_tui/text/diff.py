@@ -14,7 +14,8 @@ _TOKEN = re.compile(r"[A-Za-z]+|.", re.DOTALL)
 # Matching is quadratic at worst. Past these sizes a passage is shown as replaced whole.
 _MAX_PAIRS = 25_000_000
 _MAX_ALIGNED = 60_000
-_ALIKE = 0.3
+_MAX_PAIRS_PER_DISTINCT = 20_000
+_MIN_SIMILARITY = 0.3
 
 Change = Literal["same", "removed", "added"]
 
@@ -110,13 +111,16 @@ def follow(old: str, new: str, offset: int) -> int:
     moved = offset
     for hunk in hunks(old, new):
         at = hunk.start
-        whole: list[tuple[Change, str]] = [("removed", hunk.old), ("added", hunk.new)]
-        for change, words in pieces(hunk.old, hunk.new) if at < offset < at + len(hunk.old) else whole:
-            if change == "added":
-                moved += len(words) if at <= offset and hunk.start < offset else 0
-            else:
-                moved -= max(0, min(len(words), offset - at)) if change == "removed" else 0
+        parts: list[tuple[Change, str]] = [("removed", hunk.old), ("added", hunk.new)]
+        if at < offset < at + len(hunk.old):
+            parts = pieces(hunk.old, hunk.new)
+        for change, words in parts:
+            if change == "removed":
+                moved -= max(0, min(len(words), offset - at))
+            if change != "added":
                 at += len(words)
+            elif at <= offset and hunk.start < offset:
+                moved += len(words)
     return moved
 
 
@@ -152,14 +156,16 @@ def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """How many items the two have in common at the start, and then at the end."""
     most = min(len(old), len(new))
     head = next((at for at in range(most) if old[at] != new[at]), most)
-    return head, next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
+    tail = next((at for at in range(most - head) if old[-1 - at] != new[-1 - at]), most - head)
+    return head, tail
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each differing run, as `old[top:bottom]` and `new[first:last]`."""
     head, tail = shared_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     # Text with few distinct parts, such as a model's loop, is the matcher's worst case.
-    if len(old) * len(new) > min(_MAX_PAIRS, 20_000 * len(set(new))):
+    if len(old) * len(new) > min(_MAX_PAIRS, _MAX_PAIRS_PER_DISTINCT * len(set(new))):
         yield head, head + len(old), head, head + len(new)
         return
     for tag, top, bottom, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
@@ -171,14 +177,14 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[int, str]]:
     """How many old paragraphs each stretch of new text replaces, pairing those that are alike."""
     pairs: list[tuple[int, int]] = []
     if len(old) * len(new) <= _MAX_ALIGNED:
-        left, right = list(map(_pairs, old)), list(map(_pairs, new))
+        left, right = list(map(_bigrams, old)), list(map(_bigrams, new))
         scores = (
             (2 * len(a & b) / (len(a) + len(b)), -abs(i - j), i, j)
             for i, a in enumerate(left)
             for j, b in enumerate(right)
         )
-        for _, _, i, j in sorted((score for score in scores if score[0] >= _ALIKE), reverse=True):
-            if all((i - x) * (j - y) > 0 for x, y in pairs):
+        for _, _, i, j in sorted((score for score in scores if score[0] >= _MIN_SIMILARITY), reverse=True):
+            if all((i - x) * (j - y) > 0 for x, y in pairs):  # Pairs may not cross or share a paragraph.
                 pairs.append((i, j))
     elif len(old) == len(new):
         pairs = [(i, i) for i in range(len(old))]
@@ -190,6 +196,7 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[int, str]]:
     yield len(old) - top, "".join(new[first:])
 
 
-def _pairs(paragraph: str) -> set[str]:
+def _bigrams(paragraph: str) -> set[str]:
+    """Unlike `similarity.pairs` it keeps punctuation, which is most of a short line of dialogue."""
     words = paragraph.strip()
     return {words[at : at + 2] for at in range(max(1, len(words) - 1))}

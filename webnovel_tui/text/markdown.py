@@ -1,4 +1,4 @@
-"""The little Markdown that outlines and settings use: labelled lines, sections and tables."""
+"""Parsing the Markdown of outlines and the story bible: labelled lines, sections and tables."""
 
 import re
 from collections.abc import Iterator

@@ -24,7 +24,7 @@ class NameFinder:
         return sorted(found, key=lambda one: (one[0], -len(one[1])))
 
     def longest(self, text: str) -> Iterator[tuple[int, str]]:
-        """Without those that overlap an earlier or longer one."""
+        """The occurrences that overlap no earlier or longer one."""
         free = 0
         for start, name in self.occurrences(text):
             if start >= free:

@@ -17,22 +17,22 @@ def parse_number(text: str) -> int | None:
 
     try:
         return int(cn2an.cn2an(text.replace("○", "零").replace("卅", "三十"), "smart"))
-    except (ValueError, KeyError):  # The second is cn2an's answer to 三十三十三.
+    except (ValueError, KeyError):  # cn2an raises KeyError for 三十三十三.
         return None
 
 
 def stretches(numbers: Iterable[int]) -> list[list[int]]:
-    """In order, with each unbroken series together."""
+    """The numbers in order, grouped into consecutive runs."""
     places = groupby(enumerate(sorted(numbers)), key=lambda entry: entry[1] - entry[0])
     return [[number for _, number in stretch] for _, stretch in places]
 
 
 def runs(numbers: Iterable[int]) -> str:
-    """4-9、12"""
+    """The numbers as ranges, such as 4-9、12."""
     return "、".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in stretches(numbers))
 
 
 def number_in(words: str) -> int:
-    """The first, or 0."""
+    """The first number in `words`, or 0."""
     found = re.search(NUMBER, words)
     return (parse_number(found[0]) or 0) if found else 0

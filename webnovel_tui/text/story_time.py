@@ -83,15 +83,17 @@ def days_between(a: Moment, b: Moment) -> Days | None:
     if a.era and b.era and a.era != b.era:
         return None
     if a.counter is not None and b.counter is not None:
-        return (b.counter - a.counter,) * 2 if a.era == b.era else None
+        days = b.counter - a.counter
+        return (days, days) if a.era == b.era else None
     years = b.year - a.year if a.year is not None and b.year is not None else None
     if not (a.month and b.month and a.day and b.day):
         return None
     if years is not None and min(a.year or 0, b.year or 0) > 1900 and not a.era and not b.era:
         try:
-            return ((date(b.year or 1, b.month, b.day) - date(a.year or 1, a.month, a.day)).days,) * 2
+            days = (date(b.year or 1, b.month, b.day) - date(a.year or 1, a.month, a.day)).days
         except ValueError:
             return None
+        return days, days
     months = _months_between(a, b)
     ends = sorted(months * length + b.day - a.day for length in (28, 31))
     return (max(ends[0], 1) if months > 0 else ends[0]), ends[1]
@@ -117,6 +119,12 @@ def backwards(a: Moment, b: Moment) -> bool:
     return b.year < a.year or (b.year == a.year and bool(a.season and b.season and b.season < a.season))
 
 
+def _quantity(figure: str) -> float:
+    if figure == "半":
+        return 0.5
+    return float(figure) if "." in figure else parse_number(figure) or 0
+
+
 def duration(text: str) -> Days | None:
     """三天, 半月, 次日 or 紧接, as the fewest and most whole days."""
     text = unicodedata.normalize("NFKC", text)[:200]
@@ -126,9 +134,10 @@ def duration(text: str) -> Days | None:
     if parts and not re.search("第", text):
         low = high = 0.0
         for figure, unit, half in parts:
-            count = 0.5 if figure == "半" else float(figure) if "." in figure else parse_number(figure) or 0
-            low += (count + 0.5 * bool(half)) * _DAYS_IN[unit][0]
-            high += (count + 0.5 * bool(half)) * _DAYS_IN[unit][1]
+            count = _quantity(figure) + (0.5 if half else 0)
+            fewest, most = _DAYS_IN[unit]
+            low += count * fewest
+            high += count * most
         return math.floor(low), math.ceil(high)
     if re.search("次日|翌日|隔天|隔日|隔夜|第二天|跨夜", text):
         return 1, 1
@@ -147,5 +156,8 @@ def countdowns(cell: str) -> dict[str, int]:
             sign, days, spelled = marks[0].groups()
             name = piece[: marks[0].start()] or _COUNTDOWN.sub("", piece)
             name = re.sub(r"\W|倒计时|距离?", "", name)
-            found[name] = (parse_number(spelled) or 0) if spelled else int(days) * (-1 if sign == "+" else 1)
+            if spelled:
+                found[name] = parse_number(spelled) or 0
+            else:
+                found[name] = -int(days) if sign == "+" else int(days)
     return found

@@ -1,4 +1,4 @@
-"""Chinese text as words. jieba takes a moment to load, so it waits until it is needed."""
+"""Word segmentation (jieba) and pinyin. Both are slow to load, so they are imported when first needed."""
 
 import warnings
 from functools import cache
@@ -11,7 +11,7 @@ _CORPUS = 60_101_967
 
 
 class _Counts:
-    """What jieba asks of its table: every word's count, and 0 for the beginning of a word."""
+    """Stands in for jieba's frequency table: every word's count, and 0 for the beginning of a word."""
 
     def __contains__(self, text: str) -> bool:
         return dictionary.begins_a_word(text)
@@ -46,7 +46,7 @@ def cut(text: str) -> list[str]:
 
 @cache
 def readings(character: str) -> list[str]:
-    """Its two commonest in pinyin, without tones. A name often uses the second, as with 长 and 曾."""
+    """The two commonest pinyin readings, without tones. A name often uses the second, as with 长 and 曾."""
     from pypinyin import Style, pinyin
 
     return [each.lower() for each in pinyin(character, style=Style.NORMAL, heteronym=True)[0][:2]]

@@ -1,4 +1,4 @@
-"""Keeping a repository sound: finding damage, mending it from the other copy, and packing."""
+"""Repository maintenance: finding corrupt objects and refs, repairing them from a copy, and packing."""
 
 import os
 import time
@@ -27,7 +27,7 @@ def check_due(repository: Repository) -> bool:
     return not files.stamp(marker) or abs(time.time() - files.modified(marker).timestamp()) > _WEEK
 
 
-def _sound(repository: Repository, name: Id) -> bool:
+def _loose_is_intact(repository: Repository, name: Id) -> bool:
     try:
         header, _, data = zlib.decompress(repository.loose_path(name).read_bytes()).partition(b"\0")
     except FileNotFoundError:
@@ -60,14 +60,14 @@ def _open_pack(repository: Repository, path: Path) -> Pack:
 
 
 def remove_damage(repository: Repository, job: Job, *, thorough: bool) -> tuple[bool, set[Id]]:
-    """Whether there was any, and the objects that are known to have gone with it."""
-    lost = {name for name in repository.loose() if not _sound(repository, name)}
+    """Remove corrupt objects and packs. Returns whether there were any, and the ids known to be lost."""
+    lost = {name for name in repository.loose() if not _loose_is_intact(repository, name)}
     for name in lost:
         _delete(repository.loose_path(name))
     damaged = bool(lost)
     for path in _pack_files(repository):
         job.check()
-        if not _pack_sound(repository, path, thorough):
+        if not _pack_is_intact(repository, path, thorough):
             damaged = True
             lost |= _salvage(repository, path)
     if thorough:
@@ -75,7 +75,7 @@ def remove_damage(repository: Repository, job: Job, *, thorough: bool) -> tuple[
     return damaged, lost
 
 
-def _pack_sound(repository: Repository, path: Path, thorough: bool) -> bool:
+def _pack_is_intact(repository: Repository, path: Path, thorough: bool) -> bool:
     try:
         with _open_pack(repository, path) as pack:
             pack.check_length_and_checksum()
@@ -90,7 +90,7 @@ def _pack_sound(repository: Repository, path: Path, thorough: bool) -> bool:
 
 
 def _salvage(repository: Repository, path: Path) -> set[Id]:
-    """What can still be read goes back in. The pack is set aside, and the ids of the rest are returned."""
+    """Set a corrupt pack aside and store its readable objects again. Returns the ids of the others."""
     names: list[Id] = []
     with suppress(*FAULTS), _open_pack(repository, path) as pack:  # Its index may be the damaged part.
         names = list(pack.index)
@@ -106,7 +106,7 @@ def _salvage(repository: Repository, path: Path) -> set[Id]:
 
 
 def mend_refs(own: Repository, copy: Repository | None, refs: Iterable[Id]) -> bool:
-    """Each that a power cut emptied goes back to what the copy has. Returns whether there were any."""
+    """Restore from `copy` each ref that a power cut emptied. Returns whether there were any."""
     blank = [ref for ref in {HEAD, *refs} if own.is_blank(ref)]
     known = copy.branches_and_tags() if copy and blank else {}
     for ref in blank:
@@ -127,7 +127,7 @@ def _newest_tagged(repository: Repository) -> Id | None:
 
 
 def copy(source: Repository, target: Repository, names: Iterable[Id], job: Job) -> set[Id]:
-    """Returns those that `source` could not give."""
+    """Copy these objects. Returns the ids that `source` could not read."""
     missing = set()
     for name in names:
         job.check()
@@ -140,15 +140,17 @@ def copy(source: Repository, target: Repository, names: Iterable[Id], job: Job) 
 
 
 def lacking(repository: Repository, tree: Id) -> set[str]:
-    """The files of one version that cannot be had."""
+    """The paths in `tree` whose objects are missing."""
     return {name for name, found in repository.files_in(tree) if not (found and repository.has(found))}
 
 
 def pack(repository: Repository, job: Job) -> None:
     """Nothing is pruned: every object that was readable is in the new pack before its old place goes."""
     loose, packs = repository.loose(), _pack_files(repository)
-    small = sorted(packs, key=lambda path: path.stat().st_size)[: MOST_PACKS // 2]
-    small = [path for path in small if len(packs) > MOST_PACKS and not path.with_suffix(".keep").exists()]
+    small = []
+    if len(packs) > MOST_PACKS:
+        smallest = sorted(packs, key=lambda path: path.stat().st_size)[: MOST_PACKS // 2]
+        small = [path for path in smallest if not path.with_suffix(".keep").exists()]
     if len(loose) <= MOST_LOOSE and not small:
         return
     names = set(loose)
@@ -164,7 +166,8 @@ def pack(repository: Repository, job: Job) -> None:
 
     repository.write_pack(len(names), map(read, sorted(names)))
     # With the same objects as one of the old packs, it has that pack's name and was not written again.
-    small = small if len(_pack_files(repository)) > len(packs) else []
+    if len(_pack_files(repository)) <= len(packs):
+        small = []
     with suppress(UserError):  # Another program holds a file. It only takes up room until the next time.
         for name in loose:
             _delete(repository.loose_path(name))

@@ -5,6 +5,7 @@ It needs no git. Its configuration, hooks and alternates are never obeyed, since
 
 import hashlib
 import os
+import stat
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
@@ -58,7 +59,7 @@ class _OwnObjects(DiskObjectStore):
 class Repository:
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Most of what is stored is lists of hashes, which no effort makes smaller.
+        # Most of what is stored is lists of hashes, which do not compress.
         self.store = _OwnObjects(path / "objects", fsync_object_files=True, pack_compression_level=1)
         self.refs = DiskRefsContainer(path)
         self._waiting: dict[Id, tuple[int, bytes]] = {}
@@ -105,7 +106,7 @@ class Repository:
         return found if isinstance(found := self._parsed(name), Tree) else None
 
     def look_up(self, tree: Id, name: str) -> Id | None:
-        """Of the file or folder with that path."""
+        """The id of the file or folder with that path."""
         found = tree
         for part in map(os.fsencode, name.split("/")):
             if not (folder := self.tree(found)) or part not in folder:
@@ -119,9 +120,9 @@ class Repository:
             yield prefix, None
             return
         for name, mode, found in folder.iteritems():
-            if mode == 0o40000:
+            if mode == stat.S_IFDIR:
                 yield from self.files_in(found, f"{prefix}{os.fsdecode(name)}/")
-            elif mode & 0o170000 == 0o100000:
+            elif stat.S_ISREG(mode):
                 yield prefix + os.fsdecode(name), found
 
     def tip(self, ref: Id) -> Commit | None:
@@ -131,7 +132,7 @@ class Repository:
         return self.commit(found)
 
     def branches_and_tags(self) -> dict[Id, Id]:
-        """Those that name something. A power cut can leave one empty."""
+        """The valid ones, with the id that each names. A power cut can leave one empty."""
         named = {
             name: self.refs.read_ref(name) for name in self.refs.allkeys() if name.startswith(_KEPT_REFS)
         }
@@ -151,7 +152,7 @@ class Repository:
             commit = self.commit(commit.parents[0]) if commit.parents else None
 
     def put(self, kind: int, data: bytes) -> Id:
-        """It is on the disk by the time that a ref moves."""
+        """Store an object and return its id. It is buffered until `flush`, which precedes any ref move."""
         if not self.has(name := id_of(kind, data)):
             self._waiting[name] = kind, data
             self._waiting_bytes += len(data)
@@ -187,7 +188,7 @@ class Repository:
 
 
 def create(path: Path, *, bare: bool) -> None:
-    """Made aside and moved in, so that a kill leaves no half of one."""
+    """Build it in a staging folder and move it in, so that a kill leaves no half-made repository."""
     aside = path.with_name(f"{STAGING}{path.name}")
     files.write_text(aside / "HEAD", "ref: refs/heads/main\n")
     settings = f"[core]\n\trepositoryformatversion = 0\n\tfilemode = false\n\tbare = {str(bare).lower()}\n"
@@ -209,7 +210,7 @@ def opened(path: Path) -> Iterator[Repository]:
 
 
 def _require_plain(path: Path) -> None:
-    """Nothing in it leads elsewhere, and it is in the one form of git's that we write."""
+    """Refuse a repository that holds links, or uses a hash or ref format that we do not write."""
     if path.is_file() or os.path.realpath(path) != os.path.join(os.path.realpath(path.parent), path.name):  # noqa: PTH118
         raise UserError("book.linked_repository", path=path)
     if path not in _searched_for_links:

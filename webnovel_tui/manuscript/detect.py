@@ -1,7 +1,7 @@
-"""Which of the lines that look like headings are headings.
+"""Chapter detection: which of the lines that look like headings are headings.
 
-No line can tell alone: 第四回中… starts a paragraph, and 第四回中计 is a title. So each gets a weight
-for its looks, and the run of numbers that scores best as a whole is kept.
+One line is not enough to tell: 第四回中… starts a paragraph, and 第四回中计 is a title. So each gets a weight
+for its form, and the run of numbers that scores best as a whole is kept.
 """
 
 import re
@@ -9,12 +9,12 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import folders, headings
-from webnovel_tui.manuscript.headings import Cuts, Heading
+from webnovel_tui.manuscript.headings import CERTAIN, GLUED, UNLIKELY, Cuts, Heading
 from webnovel_tui.manuscript.source import Source
 
 MAX_CHAPTERS = 30_000
@@ -22,7 +22,7 @@ MAX_CHAPTERS = 30_000
 _MAX_CANDIDATES = 5 * MAX_CHAPTERS
 _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
-_ECHO = 300
+_REPEAT_DISTANCE = 300
 _LATER_PAGE = re.compile(r"第?[2-9]/\d页[)）]$")
 _CONTENTS_TITLES = {"目录", "目錄", "章节目录", "contents", "tableofcontents"}
 
@@ -39,16 +39,16 @@ def detect(source: Source, job: Job) -> Cuts:
                     continue
                 heading = headings.in_sequence(heading, previous)
                 previous = (heading.number or 0) + heading.more
-            found[index] = replace(heading, weight=5) if index in source.styled else heading
+            found[index] = replace(heading, weight=CERTAIN) if index in source.styled else heading
             if len(found) > _MAX_CANDIDATES:
                 raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
-    if source.files and not _several_a_file(source, found):
+    if source.files and not _several_chapters_per_file(source, found):
         return dict(sorted(folders.by_file(source, found).items()))
     found = _one_family(source, found)
-    tables = _contents(source.lines, found)
+    tables = _tables_of_contents(source.lines, found)
     listed = {line for table in tables for line in table}
     cuts = _choose(source.lines, {line: heading for line, heading in found.items() if line not in listed})
-    cuts = _without_echoes(source.lines, cuts)
+    cuts = _without_repeats(source.lines, cuts)
     _fill_gaps(source.lines, cuts)
     _add_styled(source, cuts, listed)
     if tables and cuts and tables[0][0] < min(cuts):
@@ -57,14 +57,17 @@ def detect(source: Source, job: Job) -> Cuts:
     return dict(sorted(cuts.items()))
 
 
-def _several_a_file(source: Source, found: Cuts) -> bool:
-    clear = sum(h.family == "章" and h.weight == 5 for h in _without_echoes(source.lines, found).values())
+def _several_chapters_per_file(source: Source, found: Cuts) -> bool:
+    clear = sum(
+        h.family == "章" and h.weight == CERTAIN for h in _without_repeats(source.lines, found).values()
+    )
     return clear > len(source.files) * 1.2
 
 
 def _one_family(source: Source, found: Cuts) -> Cuts:
-    counts = Counter(heading.family for heading in found.values() if heading.weight >= -1)
-    clear = Counter(heading.family for heading in found.values() if heading.weight == 5)
+    """Keep the book's one way of numbering chapters, with its volumes and unnumbered chapters."""
+    counts = Counter(heading.family for heading in found.values() if heading.weight >= GLUED)
+    clear = Counter(heading.family for heading in found.values() if heading.weight == CERTAIN)
     family = next((name for name in ("章", "节", "集") if counts[name] > 1), "章")
     if counts[family] < 2 and not clear["章"]:
         family = max(("1", "一"), key=lambda name: counts[name])
@@ -90,13 +93,13 @@ def _gap(lines: list[str], start: int, end: int, enough: int) -> int:
     return total
 
 
-def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
+def _tables_of_contents(lines: list[str], found: Cuts) -> list[list[int]]:
     """Runs of headings with no text between, most of which appear again elsewhere."""
     places: dict[tuple[str, object], list[int]] = {}
     for line, heading in found.items():
         places.setdefault((heading.kind, heading.number or heading.label), []).append(line)
 
-    def twins(line: int, run: list[int]) -> list[int]:
+    def duplicates(line: int, run: list[int]) -> list[int]:
         """The nearest lines outside `run` that say the same."""
         heading = found[line]
         others = places[heading.kind, heading.number or heading.label]
@@ -116,45 +119,51 @@ def _contents(lines: list[str], found: Cuts) -> list[list[int]]:
             continue
         # The book's own first headings may follow the table directly. They do not come again.
         at_end = not _gap(lines, run[-1], len(lines), 1)
-        if not at_end and not _listed_last(run, found, twins(run[-1], run)):
+        if not at_end and not _ends_the_table(run, found, duplicates(run[-1], run)):
             last = found[run.pop()]
             while run and (found[run[-1]].kind == "volume" or (len(run) > 2 and found[run[-1]] == last)):
                 run.pop()
-        again = sum(bool(twins(line, run)) for line in run)
+        again = sum(bool(duplicates(line, run)) for line in run)
         if again >= 2 and (3 * again > len(run) or run is runs[0]):
             tables.append(run)
     return tables
 
 
-def _listed_last(run: list[int], found: Cuts, twins: list[int]) -> bool:
+def _ends_the_table(run: list[int], found: Cuts, duplicates: list[int]) -> bool:
     """Whether a run's last heading, which has text after it, still belongs to the table."""
     numbers = [found[line].number or 0 for line in run if found[line].kind == "chapter"]
     restarts = found[run[-1]].number is not None and numbers[-1] <= numbers[-2]
-    return not restarts and any(twin > run[-1] for twin in twins)
+    return not restarts and any(duplicate > run[-1] for duplicate in duplicates)
 
 
 def _choose(lines: list[str], found: Cuts) -> Cuts:
+    """Weigh each candidate against the book's usual layout, and keep the likely ones."""
+
     def indented(line: int) -> bool:
         return lines[line][0].isspace()
 
     numbered = [line for line, heading in found.items() if heading.kind == "chapter" and heading.number]
-    plausible = [line for line in numbered if found[line].weight >= -1]
+    plausible = [line for line in numbered if found[line].weight >= GLUED]
     flush = sum(not indented(line) for line in plausible) > 0.7 * len(plausible)
-    glued = sum(found[line].weight == -1 for line in plausible) >= max(2, 0.5 * len(plausible))
+    glued = sum(found[line].weight == GLUED for line in plausible) >= max(2, 0.5 * len(plausible))
 
     listed = {line for a, b in pairwise(numbered) if _is_list(lines, found, a, b) for line in (a, b)}
 
     def weight(line: int) -> int:
         heading = found[line]
-        looks = heading.weight + 5 * (glued and heading.weight < 0 and not headings.is_idiom(heading))
+        score = heading.weight
+        if glued and score < 0 and not headings.is_idiom(heading):
+            score += CERTAIN
         if heading.only_digits:
-            looks = -3 if line in listed else min(looks, 1)
-        if heading.label == "请假条" and flush and indented(line):
-            return -2  # A pupil's, in the story, and not the author's.
-        return looks - 3 * (flush and indented(line))
+            score = UNLIKELY if line in listed else min(score, 1)
+        if flush and indented(line):
+            if heading.label == "请假条":
+                return -2  # An indented leave note is part of the story, not the author's notice.
+            score += UNLIKELY
+        return score
 
     chapters = _best_run(numbered, found, [weight(line) for line in numbered])
-    chapters -= _quoted(sorted(chapters), found, indented)
+    chapters -= _quoted_headings(sorted(chapters), found, indented)
     others = found.keys() - set(numbered)
     # 第一部电影 is a phrase; a volume with no space after its number must lead straight into a chapter.
     opening = {line for line in others if any(n in chapters for n in range(line + 1, line + 5))}
@@ -169,7 +178,7 @@ def _choose(lines: list[str], found: Cuts) -> Cuts:
     return {line: heading for line, heading in found.items() if line in kept}
 
 
-def _quoted(chapters: list[int], found: Cuts, indented: Callable[[int], bool]) -> set[int]:
+def _quoted_headings(chapters: list[int], found: Cuts, indented: Callable[[int], bool]) -> set[int]:
     """A document in the story: headings indented like prose, between two chapters that follow each other."""
     flush = [at for at, line in enumerate(chapters) if not indented(line)]
     quoted = set()
@@ -182,7 +191,7 @@ def _quoted(chapters: list[int], found: Cuts, indented: Callable[[int], bool]) -
 
 
 def _fill_gaps(lines: list[str], cuts: Cuts) -> None:
-    """Where a number is missing, its heading is usually there with a slip in it."""
+    """Where a number is missing, its heading is usually there with a typo in it."""
     numbered = [line for line, heading in cuts.items() if heading.kind == "chapter" and heading.number]
     for start, end in pairwise(numbered):
         missing = range((cuts[start].number or 0) + cuts[start].more + 1, cuts[end].number or 0)
@@ -203,6 +212,8 @@ def _is_list(lines: list[str], found: Cuts, first: int, second: int) -> bool:
 
 
 def _best_run(lines: list[int], found: Cuts, weights: list[int]) -> set[int]:
+    """The subsequence with the best total of weights and consecutive numbers, by dynamic programming."""
+
     def step(before: int, number: int) -> int:
         if number == before + 1:
             return 2
@@ -226,7 +237,7 @@ def _best_run(lines: list[int], found: Cuts, weights: list[int]) -> set[int]:
     return chosen
 
 
-def _without_echoes(lines: list[str], cuts: Cuts) -> Cuts:
+def _without_repeats(lines: list[str], cuts: Cuts) -> Cuts:
     """A heading said twice stays in the text; so does a volume's name that is repeated over each chapter."""
     kept: Cuts = {}
     # Unit → the current one, outermost first: a 部 may hold several 卷.
@@ -237,20 +248,23 @@ def _without_echoes(lines: list[str], cuts: Cuts) -> Cuts:
             heading = cuts[line]
             if heading.kind == "volume":
                 if current.get(heading.unit) != (volume := heading.number or heading.label):
-                    outer = takewhile(heading.unit.__ne__, current)
+                    units = list(current)
+                    outer = units[: units.index(heading.unit)] if heading.unit in units else units
                     current = {unit: current[unit] for unit in outer}
                     current[heading.unit], kept[line] = volume, heading
                 continue
             if first is not None and _LATER_PAGE.search(heading.title):
                 continue
-            gap = _ECHO if first is None else _gap(lines, first, line, _ECHO)
-            if first is None or gap >= _ECHO or (gap and not _echoes(heading, cuts[first])):
+            gap = _REPEAT_DISTANCE if first is None else _gap(lines, first, line, _REPEAT_DISTANCE)
+            if first is None or gap >= _REPEAT_DISTANCE or (gap and not _repeats(heading, cuts[first])):
                 first, kept[line] = line, heading
     return kept
 
 
-def _echoes(heading: Heading, first: Heading) -> bool:
-    return heading.same_title(first) and (heading.weight < 5 or heading.number != 1 or bool(heading.title))
+def _repeats(heading: Heading, first: Heading) -> bool:
+    return heading.same_title(first) and (
+        heading.weight < CERTAIN or heading.number != 1 or bool(heading.title)
+    )
 
 
 def _add_styled(source: Source, cuts: Cuts, listed: set[int]) -> None:

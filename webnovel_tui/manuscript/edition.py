@@ -1,4 +1,4 @@
-"""What an export holds, and its plain forms: TXT, Markdown and a chapter ready to paste."""
+"""`Edition`, the content of an export, and rendering it as TXT, Markdown or text to paste."""
 
 import re
 from dataclasses import dataclass

@@ -67,7 +67,9 @@ def _package(edition: Edition, count: int) -> str:
 
 
 def render(edition: Edition) -> bytes:
-    sections = [EditionSection(edition.title, edition.author)] * edition.title_page + edition.sections
+    sections = list(edition.sections)
+    if edition.title_page:
+        sections.insert(0, EditionSection(edition.title, edition.author))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("mimetype", "application/epub+zip", zipfile.ZIP_STORED)

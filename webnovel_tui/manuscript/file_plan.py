@@ -1,9 +1,9 @@
-"""The files that a split manuscript becomes. Every part of it has one."""
+"""Planning the files of an imported book. Every part of the split manuscript goes into one."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from webnovel_tui.book import chapters
 from webnovel_tui.errors import NeedsAuthor, UserError
@@ -18,6 +18,16 @@ _OLD_CONTENTS = Path(extras.FOLDER, "原目录.md")
 _OLD_HEADINGS = Path(extras.FOLDER, "原标题.md")
 
 
+class VolumeSettings(TypedDict):
+    """One `[[volumes]]` table of book.toml."""
+
+    number: int
+    label: NotRequired[str]
+    title: NotRequired[str]
+    first: int
+    last: int
+
+
 @dataclass
 class FilePlan:
     """Paths are relative to the book."""
@@ -26,7 +36,7 @@ class FilePlan:
     others: dict[Path, str] = field(default_factory=dict)
     # Place → label, for 楔子 and the like, and wherever the numbers jump.
     labels: dict[int, str] = field(default_factory=dict)
-    volumes: list[dict[str, Any]] = field(default_factory=list)
+    volumes: list[VolumeSettings] = field(default_factory=list)
     _names: Counter[tuple[Path, str]] = field(default_factory=Counter)
 
     def append(self, path: Path, *blocks: str) -> None:
@@ -38,14 +48,13 @@ class FilePlan:
         """A file of its own, whose name differs from the others even where case does not count."""
         stem = f"{chapters.safe_stem(part.heading.text) or part.line}"
         self._names[folder, stem.lower()] += 1
-        path = folder / (
-            f"{stem}.md" if (n := self._names[folder, stem.lower()]) == 1 else f"{stem} ({n}).md"
-        )
+        count = self._names[folder, stem.lower()]
+        path = folder / (f"{stem}.md" if count == 1 else f"{stem} ({count}).md")
         self.append(path, part.heading.text and f"# {part.heading.text}", part.body)
 
 
 def arrange(split: Split) -> FilePlan:
-    shelf, paths, kept = FilePlan(), Layout(Path()), Path(extras.FOLDER)
+    plan, paths, kept = FilePlan(), Layout(Path()), Path(extras.FOLDER)
     if (total := len(split.chapters())) > MAX_CHAPTERS:
         raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
     numbered = 2 * sum(bool(part.heading.number) for part in split.chapters()) > total
@@ -54,47 +63,47 @@ def arrange(split: Split) -> FilePlan:
     for part in split.parts():
         heading = part.heading
         if heading.kind == "chapter":
-            if heading.volume and not waiting and not _is_current(shelf, heading.volume):
+            if heading.volume and not waiting and not _is_current(plan, heading.volume):
                 waiting = Part(part.line, part.line, heading.volume, "")
             if waiting:
-                _open_volume(shelf, waiting)
+                _open_volume(plan, waiting)
             waiting = None
-            running = _add_chapter(shelf, paths, part, running, numbered)
+            running = _add_chapter(plan, paths, part, running, numbered)
         elif heading.kind == "volume":
             if waiting and not waiting.body and waiting.heading.unit != heading.unit:
                 # A book has one level of volumes, so a 部 goes into the label of its first 卷.
                 part = replace(part, heading=_within(waiting.heading, heading))
             elif waiting:
-                shelf.add(kept, waiting)
+                plan.add(kept, waiting)
             waiting = part
         elif heading.kind == "front":
-            shelf.append(extras.front(Path()), heading.text, part.body)
+            plan.append(extras.front(Path()), heading.text, part.body)
         elif heading.kind == "contents":
-            shelf.append(_OLD_CONTENTS, heading.text, part.body)
+            plan.append(_OLD_CONTENTS, heading.text, part.body)
         else:
-            shelf.add(paths.settings if heading.kind == "setting" else kept, part)
+            plan.add(paths.settings if heading.kind == "setting" else kept, part)
     if waiting:
-        shelf.add(kept, waiting)
-    shelf.append(_OLD_HEADINGS, "\n".join(split.reworded()))
-    return shelf
+        plan.add(kept, waiting)
+    plan.append(_OLD_HEADINGS, "\n".join(split.reworded()))
+    return plan
 
 
-def _add_chapter(shelf: FilePlan, paths: Layout, part: Part, running: int, numbered: bool) -> int:
+def _add_chapter(plan: FilePlan, paths: Layout, part: Part, running: int, numbered: bool) -> int:
     """Returns the last number that readers saw: 楔子 and 番外 take a place but no number."""
-    heading, place = part.heading, len(shelf.chapters) + 1
+    heading, place = part.heading, len(plan.chapters) + 1
     written = f"# {heading.text}\n\n{part.body}\n"
     if len(written.encode()) > files.MAX_TEXT_BYTES:
         raise NeedsAuthor("import.chapter_too_large", name=part.name, limit=files.MAX_TEXT_BYTES // 1_000_000)
     if heading.family == "special" or (numbered and heading.number is None):
-        shelf.labels[place] = heading.label or heading.title
+        plan.labels[place] = heading.label or heading.title
     else:
         running += 1
         if heading.number is not None and heading.number != running:
-            shelf.labels[place], running = f"第{heading.number}章", heading.number
+            plan.labels[place], running = f"第{heading.number}章", heading.number
     title = heading.title or (heading.label if heading.family == "special" else "")
-    shelf.chapters[paths.prose / chapters.file_name(place, title)] = written
-    if shelf.volumes:
-        shelf.volumes[-1]["last"] = place
+    plan.chapters[paths.prose / chapters.file_name(place, title)] = written
+    if plan.volumes:
+        plan.volumes[-1]["last"] = place
     return running
 
 
@@ -102,18 +111,19 @@ def _within(outer: Heading, inner: Heading) -> Heading:
     return replace(inner, text=f"{outer.text} {inner.text}", label=f"{outer.text} {inner.label}".strip())
 
 
-def _is_current(shelf: FilePlan, volume: Heading) -> bool:
-    return bool(shelf.volumes) and shelf.volumes[-1].get("label") == volume.label
+def _is_current(plan: FilePlan, volume: Heading) -> bool:
+    return bool(plan.volumes) and plan.volumes[-1].get("label") == volume.label
 
 
-def _open_volume(shelf: FilePlan, part: Part) -> None:
-    heading, first = part.heading, len(shelf.chapters) + 1
-    if not _is_current(shelf, heading) or heading.title != shelf.volumes[-1]["title"]:
-        number = max(heading.number or 0, shelf.volumes[-1]["number"] + 1 if shelf.volumes else 1)
-        if not shelf.volumes and number > 1 and first > 1:
-            shelf.volumes.append({"number": number - 1, "first": 1, "last": first - 1})
-        volume = {"number": number, "label": heading.label, "title": heading.title}
-        shelf.volumes.append(volume | {"first": first, "last": first})
+def _open_volume(plan: FilePlan, part: Part) -> None:
+    heading, first = part.heading, len(plan.chapters) + 1
+    if not _is_current(plan, heading) or heading.title != plan.volumes[-1]["title"]:
+        number = max(heading.number or 0, plan.volumes[-1]["number"] + 1 if plan.volumes else 1)
+        if not plan.volumes and number > 1 and first > 1:
+            plan.volumes.append({"number": number - 1, "first": 1, "last": first - 1})
+        plan.volumes.append(
+            VolumeSettings(number=number, label=heading.label, title=heading.title, first=first, last=first)
+        )
     else:
-        shelf.append(_OLD_HEADINGS, heading.text)
-    shelf.append(extras.front(Path(), shelf.volumes[-1]["number"]), part.body)
+        plan.append(_OLD_HEADINGS, heading.text)
+    plan.append(extras.front(Path(), plan.volumes[-1]["number"]), part.body)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from webnovel_tui.manuscript import headings
-from webnovel_tui.manuscript.headings import Cuts
+from webnovel_tui.manuscript.headings import CERTAIN, GLUED, Cuts
 from webnovel_tui.manuscript.source import Source
 
 _NOTES = re.compile("设定|[大总细章]纲|人物|人设|角色|世界观|简介|资料|灵感|地图|时间线")
@@ -26,8 +26,10 @@ def by_file(source: Source, found: Cuts) -> Cuts:
     for start, first, end in _files(source):
         folder = source.folders.get(start - 1, folder)
         name, inside = headings.named(source.files[start]), found.get(first)
-        if inside and inside.kind == "chapter" and inside.weight >= -1 and not inside.only_digits:
-            heading = replace(inside if inside.title or inside.number != name.number else name, weight=5)
+        if inside and inside.kind == "chapter" and inside.weight >= GLUED and not inside.only_digits:
+            heading = replace(
+                inside if inside.title or inside.number != name.number else name, weight=CERTAIN
+            )
         elif first in source.styled:
             heading = headings.named(f"{name.label} {headings.bare(source.lines[first])}")
         else:
@@ -38,12 +40,8 @@ def by_file(source: Source, found: Cuts) -> Cuts:
         # Now and then a file holds the next chapter too.
         for line in range(first + 1, end):
             later = found.get(line)
-            if (
-                later
-                and later.family == "章"
-                and later.weight == 5
-                and later.number == (heading.number or -2) + 1
-            ):
+            follows = later and heading.number and later.number == heading.number + 1
+            if later and follows and later.family == "章" and later.weight == CERTAIN:
                 cuts[line] = heading = later
     # Among numbered chapters, a file with no number holds the author's notes.
     if 2 * sum(bool(heading.label) for heading in cuts.values()) > len(cuts) - len(notes):

@@ -1,4 +1,4 @@
-"""What one line says if it is a heading. Whether it is one depends on its neighbours: see `detect`."""
+"""Parsing one line as a chapter or volume heading. `detect` decides from its neighbours whether it is one."""
 
 import re
 from dataclasses import dataclass, replace
@@ -9,6 +9,8 @@ from webnovel_tui.text.numerals import NUMBER, parse_number
 
 Kind = Literal["chapter", "volume", "front", "contents", "aside", "setting"]
 MAX_LENGTH = 80
+# Weights: how much a line alone looks like a heading. GLUED has no space between its number and title.
+CERTAIN, DOUBTFUL, GLUED, UNLIKELY = 5, 0, -1, -3
 OPENERS = ("楔子", "序章", "序幕", "序言", "序曲", "引子", "引言", "前言", "自序", "序")
 _CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|间章|間章|幕间|prologue|epilogue|interlude"
 _NOTICES = "(?:(?:完本|完结|上架|新书|卷末|三江)感言|请假条|写在上架之?前)[!！~～]*"
@@ -56,19 +58,19 @@ _LEAD = re.compile(
     r"(?:(?:正文卷?|VIP(?:章节|卷)?|章节目录|最新章节|免费章节)[\s:：\]】]*(?=\S))?"
 )
 # Sites put the name of the book or of the volume before each heading.
-_NAMED = re.compile(rf"(?!.{{0,4}}(?:[上下本]一?章|预告))[\w·]{{2,15}}[\s_]+(?=第{_N}章(?!\w))")
+_BOOK_NAME_PREFIX = re.compile(rf"(?!.{{0,4}}(?:[上下本]一?章|预告))[\w·]{{2,15}}[\s_]+(?=第{_N}章(?!\w))")
 # One site marks every chapter so, numbered or not.
 STARRED = "☆、"
 _TAIL = re.compile(r"[\s#*=☆★◆◇■□●○※]+$|\s+-{2,}$")
 _SEPARATOR = re.compile(r"[\s:：、.．·|_—\-】\]〗>)）]*")
 _SERIAL = re.compile(r"\d{1,5}[.、\s]\s*(?=第)")
-_INNER = re.compile(rf"第{_N}[章回]|(?<=\s)章(?:{NUMBER})(?!\w)")
+_CHAPTER_AFTER_VOLUME = re.compile(rf"第{_N}[章回]|(?<=\s)章(?:{NUMBER})(?!\w)")
 _MISTYPED = re.compile(rf"(?P<label>[第地弟]?{_N}[章张掌帐]?)(?:[\s:：、.．]+(?P<title>.{{1,30}}))?")
 _SENTENCE_END = tuple("。．；;，,：:")
 _CLAUSE = re.compile("[，,。．！!？?；;“”]")
 _ENGLISH_SENTENCE = re.compile(r"[a-z].*[.!?,]")
 _NOT_A_UNIT = re.compile("第.+?(?:回合|节课|部门|部队|集团)")
-_CLIPPED = re.compile("([百千])([一二三四五六七八九])$")
+_SHORTENED_NUMBER = re.compile("([百千])([一二三四五六七八九])$")
 _END_MARK = re.compile(r"[(（]?(?:完|终|結束|结束|完结|end)[)）]?", re.IGNORECASE)
 
 
@@ -81,8 +83,7 @@ class Heading:
     title: str = ""
     number: int | None = None
     family: str = ""
-    # How much the line alone looks like a heading: 5 for certain, below 0 for probably prose.
-    weight: int = 5
+    weight: int = CERTAIN
     # The volume named on the same line, as in 第二卷 风起 第一章 下山.
     volume: "Heading | None" = None
     # How many further numbers it takes: 1 for 第100-101章.
@@ -118,13 +119,13 @@ def _number(written: str) -> int | None:
         return sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
     if not written.isdecimal():
         written = written.replace("ｏ", "o").translate(_TYPED_DIGITS)
-    return parse_number(_CLIPPED.sub(r"\1零\2", written))
+    return parse_number(_SHORTENED_NUMBER.sub(r"\1零\2", written))
 
 
 def in_sequence(heading: Heading, previous: int) -> Heading:
-    """The chapter before decides a garbled number, and 第一百二章: 102 in old books and 120 in speech."""
+    """Use the previous number to settle a garbled one, or 第一百二章: 102 in old books and 120 in speech."""
     written = heading.label[1:-1].strip()
-    spoken = _CLIPPED.search(written) and parse_number(written) == previous + 1
+    spoken = _SHORTENED_NUMBER.search(written) and parse_number(written) == previous + 1
     return replace(heading, number=previous + 1) if spoken or heading.number is None else heading
 
 
@@ -136,12 +137,13 @@ def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
     if _ENGLISH_SENTENCE.fullmatch(title):
         return None
     if separated:
-        return 0 if title.endswith(_SENTENCE_END) or len(title) > 50 else 5
+        return DOUBTFUL if title.endswith(_SENTENCE_END) or len(title) > 50 else CERTAIN
     if family == "special":
-        return 5 if text.startswith("番外") and len(title) < 15 and not _CLAUSE.search(title) else None
+        return CERTAIN if text.startswith("番外") and len(title) < 15 and not _CLAUSE.search(title) else None
     if title.endswith(_SENTENCE_END) or len(title) > 30 or (family in "1一" and not text.startswith("0")):
         return None
-    return -3 if _CLAUSE.search(title) or _NOT_A_UNIT.match(text) or title[0] in "的中里时说写讲" else -1
+    reads_as_prose = _CLAUSE.search(title) or _NOT_A_UNIT.match(text) or title[0] in "的中里时说写讲"
+    return UNLIKELY if reads_as_prose else GLUED
 
 
 def parse(line: str) -> Heading | None:
@@ -162,21 +164,23 @@ def parse(line: str) -> Heading | None:
                 title = title[:-1]
         written = found.groupdict().get("n")
         number = _number(written) if written else None
-        if kind == "volume" and (inner := _INNER.search(text, found.end())):
+        if kind == "volume" and (inner := _CHAPTER_AFTER_VOLUME.search(text, found.end())):
             chapter, volume = parse(text[inner.start() :]), parse(text[: inner.start()])
             return chapter and replace(chapter, volume=volume)
         weight = _weight(family, text, separated, title)
-        garbled = written and number is None and not (family == "章" and label[0] == "第" and weight == 5)
+        clearly_a_chapter = family == "章" and label[0] == "第" and weight == CERTAIN
+        garbled = written and number is None and not clearly_a_chapter
         if weight is None or garbled or (family != "章" and _END_MARK.fullmatch(title)):
             return None
         if family == "special":
             label = re.sub(r"(?<=[一-鿿])\s+(?=[一-鿿])", "", label)
         last = found.groupdict().get("last")
         more = min(max((_number(last) or 0) - number, 0), 20) if last and number else 0
-        return Heading(kind, f"{label} {title}".strip(), label, title, number, family, weight, more=more)
-    named = _NAMED.match(text)
+        text = f"{label} {title}".strip()
+        return Heading(kind, text, label, title, number=number, family=family, weight=weight, more=more)
+    named = _BOOK_NAME_PREFIX.match(text)
     inside = parse(text[named.end() :]) if named else None
-    return replace(inside, weight=0) if inside and inside.weight == 5 else None
+    return replace(inside, weight=DOUBTFUL) if inside and inside.weight == CERTAIN else None
 
 
 def mistyped(line: str) -> Heading | None:
@@ -185,7 +189,8 @@ def mistyped(line: str) -> Heading | None:
     if not found or _CLAUSE.search(title := found["title"] or ""):
         return None
     label = found["label"].strip()
-    return Heading("chapter", f"{label} {title}".strip(), label, title, _number(found["n"]), "章", 0)
+    text, number = f"{label} {title}".strip(), _number(found["n"])
+    return Heading("chapter", text, label, title, number=number, family="章", weight=DOUBTFUL)
 
 
 def closes(heading: Heading, previous: int) -> bool:
@@ -201,8 +206,8 @@ def is_idiom(heading: Heading) -> bool:
 def named(text: str, kind: Kind = "chapter") -> Heading:
     """A heading that is known to be one: a file's name, a styled line, or the author's choice."""
     found = parse(text)
-    if found and found.weight > -3 and (found.kind == kind or found.family == "集"):
-        return replace(found, kind=kind, weight=5)
+    if found and found.weight > UNLIKELY and (found.kind == kind or found.family == "集"):
+        return replace(found, kind=kind, weight=CERTAIN)
     return unnumbered(text, kind)
 
 

@@ -1,4 +1,4 @@
-"""The little Markdown that a manuscript needs: headings, and prose that must stay prose."""
+"""Markdown in a manuscript: recognising headings, and escaping prose so that it is not read as markup."""
 
 import re
 

@@ -14,7 +14,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import headings
 from webnovel_tui.manuscript.detect import detect
-from webnovel_tui.manuscript.headings import Heading, Kind
+from webnovel_tui.manuscript.headings import CERTAIN, Heading, Kind
 from webnovel_tui.manuscript.source import Source
 from webnovel_tui.storage import files
 from webnovel_tui.text import prose
@@ -72,10 +72,12 @@ class Split:
         return [part for part in self.parts() if part.heading.kind == "chapter"]
 
     def _part(self, line: int, end: int) -> Part:
-        key = (line, end, self.cuts.get(line, Heading("front")), line in self._headed)
+        heading, headed = self.cuts.get(line, Heading("front")), line in self._headed
+        key = line, end, heading, headed
         if key not in self._parts:
-            body = "\n".join(map(str.rstrip, self.source.lines[line + key[3] : end])).strip("\n")
-            self._parts[key] = Part(line, end, key[2], body)
+            start = line + 1 if headed else line
+            body = "\n".join(map(str.rstrip, self.source.lines[start:end])).strip("\n")
+            self._parts[key] = Part(line, end, heading, body)
         return self._parts[key]
 
     def reworded(self) -> list[str]:
@@ -103,15 +105,16 @@ class Split:
     def problems(self) -> list[Problem]:
         found: list[Problem] = []
         texts: dict[str, Part] = {}
-        usually_clear = 2 * sum(part.heading.weight == 5 for part in self.chapters()) > len(self.chapters())
+        certain = sum(part.heading.weight == CERTAIN for part in self.chapters())
+        usually_clear = 2 * certain > len(self.chapters())
         usual = median([part.characters for part in self.chapters()] or [0])
         longest = min(max(5 * usual, 15_000), 50_000)
-        for run in _runs(self.parts()):
+        for run in _numbering_runs(self.parts()):
             chapters = [part for part in run if part.heading.kind == "chapter"]
             copies = set()
             for part in chapters:
                 first = texts.setdefault(part.fingerprint, part)
-                if usually_clear and part.heading.weight < 5:
+                if usually_clear and part.heading.weight < CERTAIN:
                     found.append(Problem("doubtful", part.line, t("import.problem_doubtful", name=part.name)))
                 if part.characters > longest:
                     message = t("import.problem_long", name=part.name, count=part.characters)
@@ -122,10 +125,10 @@ class Split:
                     copies.add(part.line)
                     message = t("import.problem_copy", name=part.name, first=first.name)
                     found.append(Problem("copy", part.line, message))
-            found += _numbering([p for p in chapters if p.heading.number and p.line not in copies])
+            found += _numbering_problems([p for p in chapters if p.heading.number and p.line not in copies])
         return sorted(found, key=lambda problem: problem.line)
 
-    def _remember(self) -> None:
+    def _save_for_undo(self) -> None:
         self._history.append((dict(self.cuts), set(self._headed), self.in_order))
 
     @property
@@ -140,13 +143,13 @@ class Split:
 
     def join(self, line: int) -> None:
         """What starts at `line` is no new part: its heading goes back into the text before it."""
-        self._remember()
+        self._save_for_undo()
         self.cuts.pop(line, None)
         self._headed.discard(line)
 
     def cut(self, line: int) -> None:
         """Start a chapter at `line`, which becomes its heading if it is short enough to be one."""
-        self._remember()
+        self._save_for_undo()
         written = self.source.lines[line].strip()
         is_heading = headings.parse(written) or (
             len(written) <= 30 and not written.endswith(tuple("。”！？"))
@@ -156,23 +159,23 @@ class Split:
             self._headed.add(line)
 
     def rename(self, line: int, heading: str) -> None:
-        self._remember()
+        self._save_for_undo()
         old = self.cuts.get(line, Heading("front"))
         kind: Kind = "volume" if old.kind == "volume" else "chapter"
         self.cuts[line] = replace(headings.named(heading, kind), volume=old.volume)
 
     def mark(self, line: int, kind: Kind) -> None:
-        self._remember()
+        self._save_for_undo()
         old = self.cuts.get(line, Heading("front"))
         self.cuts[line] = replace(old, kind=kind) if old.text or kind != "chapter" else headings.named("序")
 
     def set_copies_aside(self) -> None:
         copies = [problem.line for problem in self.problems() if problem.kind == "copy"]
-        self._remember()
+        self._save_for_undo()
         self.cuts |= {line: replace(self.cuts[line], kind="aside") for line in copies}
 
     def sort(self) -> None:
-        self._remember()
+        self._save_for_undo()
         self.in_order = not self.in_order
 
     def cut_by_pattern(self, pattern: str) -> None:
@@ -187,7 +190,7 @@ class Split:
         ]
         if not lines:
             raise UserError("import.no_such_heading", pattern=pattern)
-        self._remember()
+        self._save_for_undo()
         self.cuts = {line: h for line, h in self.cuts.items() if h.kind != "chapter" or h.family == "special"}
         self.cuts |= {line: headings.named(self.source.lines[line]) for line in lines}
         self._headed = (self._headed & self.cuts.keys()) | set(lines)
@@ -196,7 +199,7 @@ class Split:
         """Chapters of about `length` characters, cut between paragraphs; None makes one chapter."""
         if length is not None and length < _SHORTEST_CHAPTER:
             raise UsageError("import.bad_length", least=_SHORTEST_CHAPTER)
-        self._remember()
+        self._save_for_undo()
         self.cuts, self._headed = {}, set()
         run = 0
         for line, written in enumerate(self.source.lines):
@@ -205,16 +208,18 @@ class Split:
             run += len(written.strip())
 
 
-def _runs(parts: list[Part]) -> list[list[Part]]:
+def _numbering_runs(parts: list[Part]) -> list[list[Part]]:
     """Stretches with one numbering: a new one starts wherever the numbers go back to the beginning."""
     runs: list[list[Part]] = [[]]
     last, lowest, volume, start = 0, 0, None, None
     for index, part in enumerate(parts):
         heading = part.heading
-        if heading.kind == "volume" or (heading.volume and volume != (volume := heading.volume.label)):
+        if heading.kind == "volume":
             start = index
+        elif heading.volume and heading.volume.label != volume:
+            volume, start = heading.volume.label, index
         if heading.kind == "chapter" and heading.number:
-            # After 2 and 3, a chapter 1 is only late.
+            # In a run that began at 2, a chapter 1 is out of order and starts nothing new.
             again = heading.number == 1 and last > 1 and lowest != 2
             if again or (start is not None and heading.number <= min(last, 3)):
                 lowest = 0
@@ -228,7 +233,7 @@ def _runs(parts: list[Part]) -> list[list[Part]]:
 def _by_number(parts: list[Part]) -> list[Part]:
     """Numbered chapters change places with each other; everything else stays where it is."""
     ordered = []
-    for run in _runs(parts):
+    for run in _numbering_runs(parts):
         numbered = [part for part in run if part.heading.kind == "chapter" and part.heading.number]
         lines = {part.line for part in numbered}
         queue = iter(sorted(numbered, key=lambda part: part.heading.number or 0))
@@ -236,7 +241,7 @@ def _by_number(parts: list[Part]) -> list[Part]:
     return ordered
 
 
-def _numbering(parts: list[Part]) -> list[Problem]:
+def _numbering_problems(parts: list[Part]) -> list[Problem]:
     found = []
     numbers = [part.heading.number or 0 for part in parts]
     present = {

@@ -1,4 +1,4 @@
-"""Word documents, in and out."""
+"""Reading and writing Word documents (.docx)."""
 
 import io
 import re
@@ -23,7 +23,7 @@ _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBr
 _PARAGRAPH, _TEXT, _VALUE = qn("w:p"), qn("w:t"), qn("w:val")
 _OUTLINE = f"{qn('w:pPr')}/{qn('w:outlineLvl')}"
 # The second copy of a text box, for old readers, and the old place of text that was moved.
-_SHADOWS = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
+_DUPLICATE_TAGS = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
 _EXTRAS = tuple(
     map(qn, ("w:drawing", "w:pict", "w:footnoteReference", "w:endnoteReference", "w:commentReference"))
 )
@@ -39,13 +39,14 @@ def read(path: Path) -> tuple[list[tuple[str, int]], bool]:
     for style in document.styles:
         named = re.fullmatch(r"(?:heading|标题) ?(\d)", style.name or "", re.IGNORECASE)
         outline = style.element.find(_OUTLINE)
-        levels[style.style_id] = (
-            int(named[1]) if named else 0 if outline is None else _level(outline.get(_VALUE))
-        )
+        if named:
+            levels[style.style_id] = int(named[1])
+        else:
+            levels[style.style_id] = 0 if outline is None else _level(outline.get(_VALUE))
     body = document.element.body
     extras = next(body.iter(*_EXTRAS), None) is not None
-    for shadow in list(body.iter(*_SHADOWS)):
-        shadow.clear()
+    for duplicate in list(body.iter(*_DUPLICATE_TAGS)):
+        duplicate.clear()
     found = []
     for paragraph in body.iter(_PARAGRAPH):
         pieces = (
@@ -63,18 +64,15 @@ def _level(outline: str) -> int:
     return (int(outline) + 1) % 10  # Word counts from 0, and 9 is body text.
 
 
-def _set_type(document: Document, headings: list[ParagraphStyle], language: str) -> None:
+def _set_fonts(document: Document, headings: list[ParagraphStyle], language: str) -> None:
     """The template is an English report, whose blue headings Word would set in a Japanese font."""
     normal = document.styles["Normal"]
     normal.font.size, normal.paragraph_format.first_line_indent = Pt(12), Pt(24)
     for style, size in zip(headings, (26, 20, 16), strict=True):
         style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
         layout = style.paragraph_format
-        layout.first_line_indent, layout.space_after, layout.alignment = (
-            Pt(0),
-            Pt(18),
-            WD_ALIGN_PARAGRAPH.CENTER,
-        )
+        layout.first_line_indent, layout.space_after = Pt(0), Pt(18)
+        layout.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for style in (normal, *headings):
         fonts = style.element.rPr.get_or_add_rFonts()
         fonts.attrib.clear()
@@ -103,7 +101,7 @@ def render(edition: Edition) -> bytes:
     document.core_properties.author = xml_safe(edition.author)[:255]
     document.core_properties.comments = ""
     styles = [document.styles[name] for name in ("Title", "Heading 1", "Heading 2")]
-    _set_type(document, styles, edition.language)
+    _set_fonts(document, styles, edition.language)
     _set_page(document)
     # add_paragraph searches the whole body each time; inserting before a last paragraph does not.
     end = document.add_paragraph()

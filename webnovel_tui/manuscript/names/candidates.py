@@ -1,4 +1,4 @@
-"""The repeated strings of two to six characters, each with the company that it keeps."""
+"""Candidate names: repeated strings of two to six characters, with statistics of their neighbours."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from webnovel_tui.manuscript.names import lexicon
 
 LONGEST = 6
-_BITS = 21
+_CODE_POINT_BITS = 21
 _COMMON_WORD = 100
 
 
@@ -37,7 +37,7 @@ class Usage(NamedTuple):
 @cache
 def _common_pairs() -> NDArray[np.int64]:
     pairs = (w for w, (count, tag) in lexicon.words().items() if len(w) == 2 and count >= _COMMON_WORD)
-    return np.array([ord(pair[0]) << _BITS | ord(pair[1]) for pair in pairs], dtype=np.int64)
+    return np.array([ord(pair[0]) << _CODE_POINT_BITS | ord(pair[1]) for pair in pairs], dtype=np.int64)
 
 
 def repeated(text: str, least: int) -> Iterator[Usage]:
@@ -52,7 +52,7 @@ def repeated(text: str, least: int) -> Iterator[Usage]:
     speech, acts, quote = among(lexicon.SPEECH), among(lexicon.ACTS), among(lexicon.OPENING_QUOTES)
     before = (lexicon.BEFORE_PERSON, lexicon.BEFORE_PLACE, lexicon.BEFORE_THING, lexicon.BEFORE_VERB)
     leads = [among(characters) for characters in before]
-    starts_word = np.isin(codes << _BITS | np.roll(codes, -1), _common_pairs())
+    starts_word = np.isin(codes << _CODE_POINT_BITS | np.roll(codes, -1), _common_pairs())
 
     # A string can repeat only if the one a character shorter does, so each round looks at fewer places.
     places = np.flatnonzero(usable)
@@ -61,7 +61,7 @@ def repeated(text: str, least: int) -> Iterator[Usage]:
         longer = usable[places + length - 1]
         places, groups = places[longer], groups[longer]
         _, groups, counts = np.unique(
-            groups << _BITS | codes[places + length - 1], return_inverse=True, return_counts=True
+            groups << _CODE_POINT_BITS | codes[places + length - 1], return_inverse=True, return_counts=True
         )
         often = counts[groups] >= least
         places = places[often]
@@ -74,9 +74,11 @@ def repeated(text: str, least: int) -> Iterator[Usage]:
         totals: list[NDArray[np.number]] = [np.bincount(groups, flag, len(counts)) for flag in flags]
         # A name that is always followed by 道 is still whole.
         for side, inside in ((left, usable[left] & ~leads[1][left]), (right, usable[right] & ~speech[right])):
-            pairs, sizes = np.unique(groups[inside] << _BITS | codes[side[inside]], return_counts=True)
+            pairs, sizes = np.unique(
+                groups[inside] << _CODE_POINT_BITS | codes[side[inside]], return_counts=True
+            )
             totals.append(np.zeros(len(counts)))
-            np.maximum.at(totals[-1], pairs >> _BITS, sizes)
+            np.maximum.at(totals[-1], pairs >> _CODE_POINT_BITS, sizes)
         shares = np.array(totals) / counts
         # Most strings only ever occur inside a longer one.
         free = shares[-2:].max(axis=0, initial=0) < 1

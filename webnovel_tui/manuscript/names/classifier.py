@@ -1,7 +1,7 @@
 """Whether a repeated string is a name, from its shape and from how the text uses it.
 
-Scores are rough log-odds. No name is known beforehand: the word list only speaks against a string,
-except that it tells well-known places from people.
+Scores are rough log-odds. No name is known beforehand: being in the word list only lowers a string's score,
+except that the list tells well-known places from people.
 """
 
 from __future__ import annotations
@@ -18,6 +18,9 @@ Kind = Literal["person", "place", "faction"]
 _PERSON_TAGS = ("nr", "nrt", "nrfg")
 _NOUN_TAGS = ("n", "nz", "ns", "nt", "q")
 _EVERYDAY = 3.2
+_RULED_OUT = -9
+# By the length of the proper name before a place's or a faction's ending.
+_STEM_SCORES = {1: -1.5, 2: 1, 3: 0, 4: -0.5}
 
 
 def classify(usage: Usage) -> tuple[Kind, float]:
@@ -54,43 +57,63 @@ def _ordinary(text: str) -> float:
     return min(count / 50, 1) + log(count, 10) * (0.7 if tag in _NOUN_TAGS else 1)
 
 
-def _is_doubtful(family: str) -> bool:
-    return family in lexicon.DOUBTFUL_SURNAMES
-
-
-def _is_phrase(text: str, family: str) -> float:
+def _phrase_score(text: str, family: str) -> float:
     """Whether it starts or ends with an everyday word, as 林远点头 does. So does 王光明, though."""
     if len(text) == 2:
         return 0
-    return 1 if _ordinary(text[:2]) > 3 else (_ordinary(text[-2:]) > 3) * (0.5 if text[:-2] == family else 1)
+    if _ordinary(text[:2]) > 3:
+        return 1
+    if _ordinary(text[-2:]) > 3:
+        return 0.5 if text[:-2] == family else 1
+    return 0
+
+
+def _oddness(text: str, family: str) -> float:
+    """The penalty for characters and words that a person's name seldom has."""
+    odd = 2.0 * _phrase_score(text, family)
+    if text[-1] == text[-2]:
+        odd -= 1
+    elif text[-1] in lexicon.RARELY_LAST:
+        odd += 2.5
+    if any(character in lexicon.SELDOM_INSIDE for character in text[1:-1]):
+        odd += 0.5
+    if text.endswith(lexicon.PLACE_ENDS) and text[-1] in "府城镇村县寺街殿楼":
+        odd += 2
+    return odd
 
 
 def _person_shape(text: str) -> float:
     family = surname(text)
     given = text[len(family) :]
     if text in lexicon.TITLES or not given:
-        return -9
+        return _RULED_OUT
     if family and is_title(given):
         return 2.5
     if len(text) > 2 and all(character in lexicon.FOREIGN for character in text):
         return 3
-    doubled = text[-1] == text[-2]
-    odd = 2.5 * (text[-1] in lexicon.RARELY_LAST and not doubled) + 2.0 * _is_phrase(text, family) - doubled
-    odd += 0.5 * any(character in lexicon.SELDOM_INSIDE for character in text[1:-1])
-    odd += 2 * (text.endswith(lexicon.PLACE_ENDS) and text[-1] in "府城镇村县寺街殿楼")
+    odd = _oddness(text, family)
     if family and len(given) <= 2:
-        # Three characters seldom repeat by chance.
-        return (3 if len(family) == 2 else 2 + 0.8 * (len(given) == 2)) - _is_doubtful(family) - odd
-    odd += 2.5 * (text[0] in lexicon.RARELY_FIRST)
+        score = 2.8 if len(given) == 2 else 2  # Three characters seldom repeat by chance.
+        if len(family) == 2:
+            score = 3
+        if family in lexicon.DOUBTFUL_SURNAMES:
+            score -= 1
+        return score - odd
+    odd_start = 2.5 if text[0] in lexicon.RARELY_FIRST else 0
+    odd += odd_start
     if len(text) == 2 and text[0] in lexicon.PET_PREFIXES:
-        return 3 if text[0] == "阿" else (2.5 if text[1] in lexicon.SURNAMES else 1) - odd
+        if text[0] == "阿":
+            return 3
+        return (2.5 if text[1] in lexicon.SURNAMES else 1) - odd
     if text[-2:] in lexicon.TITLES and len(text) <= 4:
-        return 0.5 - 2.5 * (text[0] in lexicon.RARELY_FIRST) - _ordinary(text[:-2])
+        return 0.5 - odd_start - _ordinary(text[:-2])
     if len(text) == 3 and text[-1] == "子" and not _ordinary(text[1:]):
         return 0.5 - odd  # A Taoist's name.
-    if len(text) <= 3:
-        return (0.5 if is_title(text[-1]) else -0.5 if len(text) == 2 else -1.5) - odd
-    return -4 - odd
+    if len(text) > 3:
+        return -4 - odd
+    if is_title(text[-1]):
+        return 0.5 - odd
+    return (-0.5 if len(text) == 2 else -1.5) - odd
 
 
 def _person(usage: Usage) -> float:
@@ -103,7 +126,7 @@ def _person(usage: Usage) -> float:
     against += 8 * max(usage.opens - 0.85, 0) * usage.count / (usage.count + 20)
     ordinary = _ordinary(usage.text)
     if ordinary < _EVERYDAY:
-        # People are named after things too, and then give themselves away: nobody asks an amber a question.
+        # A person may be named after a thing, such as 琥珀, but is still addressed and acts as a subject.
         personal = trust**2 * min(usage.met / 0.1, 1) * min(usage.acts / 0.25, 1) * min(usage.opens / 0.3, 1)
         behaviour += personal * (0.9 * ordinary + 0.5 * log(usage.count, 10))
     return _person_shape(usage.text) + trust * behaviour - against - 1.2 * ordinary - 3.2
@@ -112,20 +135,24 @@ def _person(usage: Usage) -> float:
 def _stem(text: str, ends: tuple[str, ...]) -> float:
     """How well the string fits a proper name followed by one of `ends`."""
     if not text.endswith(ends):
-        return -9
+        return _RULED_OUT
     end = text[-2:] if text[-2:] in ends else text[-1]
     stem = text.removesuffix(end)
     if not stem or len(stem) > 4:
-        return -9
-    score = (-1.5, 1, 0, -0.5)[len(stem) - 1] + 0.5 * (len(end) > 1) - 3 * (text[0] in lexicon.RARELY_FIRST)
-    # 灭三族 counts, and in 丞相教 the last character is a verb.
-    score -= 3 * (
-        (len(stem) > 1 and stem[-1] in "一二两三四五六七八九") or (end == "教" and is_title(stem[-2:]))
-    )
+        return _RULED_OUT
+    score = _STEM_SCORES[len(stem)]
+    if len(end) > 1:
+        score += 0.5
+    if text[0] in lexicon.RARELY_FIRST:
+        score -= 3
+    # 灭三族 holds a number, and in 丞相教 the last character is a verb.
+    if (len(stem) > 1 and stem[-1] in "一二两三四五六七八九") or (end == "教" and is_title(stem[-2:])):
+        score -= 3
     # In 打开房门 the ending belongs to an ordinary word, and what comes before it is a verb.
-    ending = _ordinary(text[-2:]) if len(end) == 1 < len(stem) else 0
+    if len(end) == 1 and len(stem) > 1 and (ending := _ordinary(text[-2:])) > 2.5:
+        score -= 0.6 * ending
     is_noun = lexicon.words().get(stem, (0, "n"))[1][0] in "natz"
-    return score - 0.6 * ending * (ending > 2.5) - (0.1 if is_noun else 0.5) * _ordinary(stem)
+    return score - (0.1 if is_noun else 0.5) * _ordinary(stem)
 
 
 def _stands_alone(usage: Usage) -> float:
@@ -135,19 +162,25 @@ def _stands_alone(usage: Usage) -> float:
 def _place(usage: Usage) -> float:
     text = usage.text
     if set(text) <= lexicon.DIRECTIONS or (len(text) == 2 and set(text) <= lexicon.ANYWHERE):
-        return -9
+        return _RULED_OUT
     known = lexicon.words().get(text, (0, ""))[1] == "ns"
     shape = _stem(text, lexicon.PLACE_ENDS)
     shape = max(shape + 1, -0.5) if known else shape - _ordinary(text) * (1 if len(text) == 2 else 0.4)
-    behaviour = 9 * min(usage.visited, 0.35) + _stands_alone(usage) * (len(text) > 2)
+    behaviour = 9 * min(usage.visited, 0.35)
+    if len(text) > 2:
+        behaviour += _stands_alone(usage)
     return shape + _trust(usage) * (behaviour - 8 * usage.counted - 8 * usage.speaks) - 1.2
 
 
 def _faction(usage: Usage) -> float:
     text = usage.text
-    if text.endswith(lexicon.CLAN_ENDS) and text[:-1] == surname(text) not in lexicon.DOUBTFUL_SURNAMES:
+    family = surname(text)
+    if text.endswith(lexicon.CLAN_ENDS) and text[:-1] == family and family not in lexicon.DOUBTFUL_SURNAMES:
         shape = 2.5 - 0.5 * _ordinary(text)
     else:
         shape = _stem(text, lexicon.FACTION_ENDS) - _ordinary(text)
     behaviour = 1.2 + _stands_alone(usage) - 8 * usage.counted - 8 * usage.speaks
-    return shape + _trust(usage) * behaviour - 9 * (text[-2:] in lexicon.TITLES) - 1.2
+    score = shape + _trust(usage) * behaviour
+    if text[-2:] in lexicon.TITLES:
+        score += _RULED_OUT
+    return score - 1.2

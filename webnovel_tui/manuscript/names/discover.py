@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -13,7 +14,7 @@ from webnovel_tui.manuscript.names.classifier import Kind, classify, is_title, s
 from webnovel_tui.text.name_finder import NameFinder
 from webnovel_tui.text.prose import body
 
-# Judging a block at a time keeps memory flat, and lets a name that lives in one arc stand out there.
+# Classifying a block at a time keeps memory flat, and lets a name from a single arc stand out there.
 _BLOCK = 1_000_000
 _SHORT_TEXT = 60_000
 _POSSIBLE = 0.3
@@ -40,6 +41,12 @@ class Name:
         return self.likelihood < _LIKELY
 
 
+class _Guess(NamedTuple):
+    kind: Kind
+    likelihood: float
+    occurrences: int
+
+
 def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> list[Name]:
     """`known` names are not proposed, and neither is a piece of one."""
     prose = {number: body(text) for number, text in chapters.items()}
@@ -48,7 +55,7 @@ def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> l
     seen: Counter[str] = Counter()
     for done, block in _blocks(prose):
         job.status(t("names.judging"), done, len(prose))
-        for text, (kind, likelihood, count) in _judge_block(block, least, known).items():
+        for text, (kind, likelihood, count) in _classify_block(block, least, known).items():
             votes[text][kind] += round(1000 * likelihood * count)
             seen[text] += count
     names = {
@@ -77,16 +84,16 @@ def _blocks(prose: Mapping[int, str]) -> Iterator[tuple[int, str]]:
             texts, size = [], 0
 
 
-def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tuple[Kind, float, int]]:
+def _classify_block(block: str, least: int, known: Collection[str]) -> dict[str, _Guess]:
     from webnovel_tui.manuscript.names.candidates import repeated
 
-    likely: dict[str, tuple[Kind, float, int]] = {}
+    likely: dict[str, _Guess] = {}
     counts = {}
     for usage in repeated(block, least):
         counts[usage.text] = usage.count
         kind, likelihood = classify(usage)
         if likelihood >= _POSSIBLE or usage.text in known:
-            likely[usage.text] = kind, likelihood, usage.count
+            likely[usage.text] = _Guess(kind, likelihood, usage.count)
 
     def is_accident(text: str) -> bool:
         """A name and whatever happened to stand beside it, such as 林远皱 or 见林远."""
@@ -95,17 +102,18 @@ def _judge_block(block: str, least: int, known: Collection[str]) -> dict[str, tu
             return True
         for cut in range(1, len(text)):
             head, tail = text[:cut], text[cut:]
-            if tail in likely and likely[tail][2] > 2 * count:
+            if tail in likely and likely[tail].occurrences > 2 * count:
                 is_full_name = head == surname(text) and head not in lexicon.BEFORE_PERSON
-                if not is_full_name or (surname(tail) and likely[tail][2] > (20 if cut == 1 else 3) * count):
+                ratio = 20 if cut == 1 else 3
+                if not is_full_name or (surname(tail) and likely[tail].occurrences > ratio * count):
                     return True
-            if head in likely and likely[head][2] > 2 * count and not is_title(tail):
+            if head in likely and likely[head].occurrences > 2 * count and not is_title(tail):
                 if kind != "person":
-                    return likely[head][0] == "person" and likely[head][2] > 10 * count
+                    return likely[head].kind == "person" and likely[head].occurrences > 10 * count
                 return tail[0] in lexicon.ACTS or tail[0] in lexicon.RARELY_LAST or likelihood < 0.85
         return False
 
-    return {text: verdict for text, verdict in likely.items() if not is_accident(text)}
+    return {text: guess for text, guess in likely.items() if not is_accident(text)}
 
 
 def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:

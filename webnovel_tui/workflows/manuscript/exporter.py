@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,18 +12,26 @@ from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript import extras, headings, markdown
-from webnovel_tui.manuscript.edition import Edition, EditionSection
+from webnovel_tui.manuscript.edition import Edition, EditionSection, render_markdown, render_text
 from webnovel_tui.storage import files
 from webnovel_tui.text import prose
 
-# Suffix → the module of `manuscript` and the function in it that writes the format.
-FORMATS = {
-    ".txt": ("edition", "render_text"),
-    ".md": ("edition", "render_markdown"),
-    ".epub": ("epub", "render"),
-    ".docx": ("word", "render"),
-}
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?>{7} ", re.M)
+
+
+def _render_epub(edition: Edition) -> bytes:
+    from webnovel_tui.manuscript import epub
+
+    return epub.render(edition)
+
+
+def _render_docx(edition: Edition) -> bytes:
+    from webnovel_tui.manuscript import word  # python-docx is slow to import.
+
+    return word.render(edition)
+
+
+FORMATS = {".txt": render_text, ".md": render_markdown, ".epub": _render_epub, ".docx": _render_docx}
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ def section(book: Book, number: int, written: str) -> EditionSection:
     top, _, rest = written.lstrip("\n").partition("\n")
     marked = markdown.HEADING.fullmatch(top.strip())
     plain = headings.parse(top)
-    if marked or (plain and plain.weight == 5 and plain.family in ("章", "special")):
+    if marked or (plain and plain.weight == headings.CERTAIN and plain.family in ("章", "special")):
         return EditionSection((marked[2] if marked else top).strip(), rest.strip("\n").rstrip())
     return EditionSection(book.heading(number).removeprefix("# "), written.strip("\n").rstrip())
 
@@ -57,7 +64,9 @@ def author(book: Book) -> str:
 
 
 def default_name(book: Book, suffix: str, first: int | None, last: int | None) -> str:
-    span = "" if first is None else f"-{first}" if first == last else f"-{first}-{last}"
+    span = ""
+    if first is not None:
+        span = f"-{first}" if first == last else f"-{first}-{last}"
     return f"{safe_stem(book.title) or 'book'}{span}{suffix}"
 
 
@@ -96,14 +105,12 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
         job.warn(t("export.two_files", chapter=book.label(twice[0]), path=used))
     numbered = ((n, headings.parse(chapter.heading)) for n, chapter in chapters.items())
     shown = [(n, heading.number) for n, heading in numbered if heading and heading.number]
-    if same := [
-        n for (_, before), (n, now) in pairwise(shown) if before == now != book.identities.ordinal(n)
-    ]:
+    same = [n for (_, before), (n, now) in pairwise(shown) if before == now != book.identities.ordinal(n)]
+    if same:
         job.warn(t("export.same_number", chapter=book.label(same[0]), heading=chapters[same[0]].heading))
     job.status(t("export.writing", name=out.name))
     edition = Edition(book.title, author(book), _sections(book, chapters, numbers[0] == written[0]))
-    module, function = FORMATS[out.suffix.lower()]
-    data = getattr(import_module(f"webnovel_tui.manuscript.{module}"), function)(edition)
+    data = FORMATS[out.suffix.lower()](edition)
     job.check()
     files.write_bytes(out, data)
     characters = sum(prose.count(chapter.body) for chapter in chapters.values())
@@ -111,14 +118,14 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
 
 
 def _sections(book: Book, chapters: dict[int, EditionSection], from_the_start: bool) -> list[EditionSection]:
-    front = _kept(extras.front(book.root)) if from_the_start else ""
+    front = _front_matter(extras.front(book.root)) if from_the_start else ""
     sections = [EditionSection("", front)] if front else []
     config, current = book.config, None
     for number, chapter in chapters.items():
         volume = config.planned_volume(number)
         heading = _volume_heading(volume) if volume else ""
         if volume and heading and volume is not current:
-            opening = _kept(extras.front(book.root, volume.number)) if number == volume.first else ""
+            opening = _front_matter(extras.front(book.root, volume.number)) if number == volume.first else ""
             sections.append(EditionSection(heading, opening))
         current = volume
         sections.append(EditionSection(chapter.heading, chapter.body, 2 if heading else 1))
@@ -131,5 +138,5 @@ def _volume_heading(volume: Volume) -> str:
     return f"{label} {volume.title}".strip()
 
 
-def _kept(path: Path) -> str:
+def _front_matter(path: Path) -> str:
     return files.read_text(path).strip("\n").rstrip() if path.is_file() else ""

@@ -20,7 +20,7 @@ from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.ledger.commit_actions import commit_imported
 from webnovel_tui.workflows.project import Project
 
-_LATEST = 20
+_LENGTH_SAMPLE = 20
 # Outside these, the manuscript is notes or was not divided, and the default is the better guess.
 _LIKELY_LENGTHS = range(1000, 8001)
 
@@ -63,23 +63,23 @@ def place_of(split: Split, number: int) -> int:
 
 def make_book(split: Split, folder: Path, details: Details, job: Job) -> FilePlan:
     check_target(folder)
-    shelf = arrange(split)
-    if not shelf.chapters:
+    plan = arrange(split)
+    if not plan.chapters:
         raise NeedsAuthor("import.no_headings", name=split.source.name)
     with staged(folder) as root:
-        book = Book.create(root, _settings(details, shelf, job))
-        book.identities.assign(range(1, len(shelf.chapters) + 1), shelf.labels)
-        everything = shelf.chapters | shelf.others
+        book = Book.create(root, _settings(details, plan, job))
+        book.identities.assign(range(1, len(plan.chapters) + 1), plan.labels)
+        everything = plan.chapters | plan.others
         for done, (path, written) in enumerate(everything.items()):
             job.status(t("import.writing"), done, len(everything))
             files.write_text(book.root / path, written, durable=False)  # The manuscript still holds it.
         with Project.writing(root, job, sync=False) as project:
             commit_imported(project, job)
         job.check()
-    return shelf
+    return plan
 
 
-def _settings(details: Details, shelf: FilePlan, job: Job) -> dict[str, object]:
+def _settings(details: Details, plan: FilePlan, job: Job) -> dict[str, object]:
     info = {"title": details.title, "author": details.author, "protagonist": details.protagonist}
     info = {key: value for key, value in info.items() if value}
     if details.genre:
@@ -89,7 +89,7 @@ def _settings(details: Details, shelf: FilePlan, job: Job) -> dict[str, object]:
         info |= {"genre": found.canonical, "genre_label": details.genre}
     settings: dict[str, object] = {"published_through": details.published_through, "project": info}
     # The next chapter should be as long as the latest ones, to the nearest hundred.
-    usual = round(median(map(count, list(shelf.chapters.values())[-_LATEST:])), -2)
+    usual = round(median(map(count, list(plan.chapters.values())[-_LENGTH_SAMPLE:])), -2)
     if usual in _LIKELY_LENGTHS:
         settings["targets"] = {"chapter_characters": int(usual)}
-    return settings | ({"volumes": shelf.volumes} if shelf.volumes else {})
+    return settings | ({"volumes": plan.volumes} if plan.volumes else {})

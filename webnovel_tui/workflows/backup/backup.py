@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _AUTHOR = b"webnovel-tui <webnovel-tui@localhost>"
 # What git leaves while the files may hold conflict markers.
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+# A file in the repository while we are writing to it.
+BUSY_MARKER = "webnovel-backup"
 
 
 @dataclass(frozen=True)
@@ -97,17 +99,18 @@ def back_up(book: Book, number: int = 0) -> BackupVersion:
     if fence.has_moved(book.root):
         raise UserError("book.folder_gone", path=book.root)
     message = f"Chapter {number}: {book.chapter_title(number)}".rstrip(": ") if number else "Backup"
-    with repositories.opened(git) as repository, claimed(git):
-        _mend_head(book, repository)
+    with repositories.opened(git) as repository, clearing_stale_locks(git):
+        _repair_head(book, repository)
         tree = stage(book.root, repository, set(map(book.name_of, damaged.values())))
-        commit = record(repository, repositories.HEAD, tree, message)
+        commit = commit_tree(repository, repositories.HEAD, tree, message)
         if number:
             repository.point(tag_ref(number), commit.id)
-        return BackupVersion(_tag(number) if number else "", commit.id.decode(), time_of(commit), True)
+        tag = _tag(number) if number else ""
+        return BackupVersion(tag, commit.id.decode(), time_of(commit), current=True)
 
 
-def _mend_head(book: Book, repository: Repository) -> None:
-    """Or the next commit would have no parent, and leave every earlier backup behind."""
+def _repair_head(book: Book, repository: Repository) -> None:
+    """Restore refs that a power cut emptied. Otherwise the next commit would have no parent."""
     from webnovel_tui.storage.git import maintenance
     from webnovel_tui.storage.git.repository import HEAD, opened
 
@@ -118,8 +121,8 @@ def _mend_head(book: Book, repository: Repository) -> None:
             maintenance.mend_refs(repository, copy, branches)
 
 
-def record(repository: Repository, ref: Id, tree: Id, message: str) -> Commit:
-    """The commit that `ref` then names, which is a new one if anything has changed."""
+def commit_tree(repository: Repository, ref: Id, tree: Id, message: str) -> Commit:
+    """Commit `tree` on `ref` if it differs from the last. Returns the commit that `ref` then names."""
     from dulwich.objects import Commit
 
     last = repository.tip(ref)
@@ -128,10 +131,8 @@ def record(repository: Repository, ref: Id, tree: Id, message: str) -> Commit:
     # A commit that is lost may yet be mended from the other copy, so it stays the parent.
     _, parent = repository.refs.follow(ref)
     commit = Commit()
-    commit.tree, commit.parents = (
-        tree,
-        [parent] if parent and len(parent) == len(tree) and parent.isalnum() else [],
-    )
+    commit.tree = tree
+    commit.parents = [parent] if parent and len(parent) == len(tree) and parent.isalnum() else []
     commit.author = commit.committer = _AUTHOR
     commit.author_time = commit.commit_time = int(time.time())
     commit.author_timezone = commit.commit_timezone = time.localtime().tm_gmtoff // 60 * 60
@@ -141,9 +142,9 @@ def record(repository: Repository, ref: Id, tree: Id, message: str) -> Commit:
 
 
 @contextmanager
-def claimed(git: Path) -> Iterator[None]:
-    """Git's lock files outlive a kill. The marker tells ours from those of a git that is still running."""
-    marker = git / "webnovel-backup"
+def clearing_stale_locks(git: Path) -> Iterator[None]:
+    """Remove the git lock files of a backup that was killed. The marker tells them from a running git's."""
+    marker = git / BUSY_MARKER
     if marker.exists():
         for lock in git.rglob("*.lock"):
             lock.unlink()

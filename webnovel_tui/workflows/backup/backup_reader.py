@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import stat
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from webnovel_tui.storage.git.repository import Id, Repository
 
 # Each costs a few milliseconds in a long book. An older text is in history unless that was lost too.
-_RECENT = 60
+_RECENT_BACKUPS = 60
 _IDS = ".story-system/chapter_ids.json"
 
 
@@ -42,15 +43,15 @@ def texts(book: Book, key: str, number: int) -> Iterator[tuple[datetime, str]]:
     with backup.own_repository(book.root) as repository:
         if not repository:
             return
-        commits = [*islice(repository.log(b"HEAD"), _RECENT), repository.tip(backup.tag_ref(number))]
-        finder = _Finder(repository, key, number)
+        commits = [*islice(repository.log(b"HEAD"), _RECENT_BACKUPS), repository.tip(backup.tag_ref(number))]
+        finder = _ChapterFinder(repository, key, number)
         found = {finder.blob(commit): commit for commit in commits if commit}
         for blob, commit in found.items():
             if blob and (data := repository.data(blob)) and not files.is_blank(data):
                 yield backup.time_of(commit), files.decode(data, book.root / ".git")
 
 
-class _Finder:
+class _ChapterFinder:
     def __init__(self, repository: Repository, key: str, number: int) -> None:
         self._repository, self._number = repository, number
         # Quicker than parsing the whole list for each backup.
@@ -67,16 +68,18 @@ class _Finder:
             number = self._number  # It had no id yet.
         else:
             return None
-        candidates = self._named(repository.look_up(commit.tree, "正文"), number)
+        candidates = self._files_of_chapter(repository.look_up(commit.tree, "正文"), number)
         return min(candidates, key=lambda one: len(one[0]))[1] if candidates else None
 
-    def _named(self, tree: Id | None, number: int) -> list[tuple[str, Id]]:
+    def _files_of_chapter(self, tree: Id | None, number: int) -> list[tuple[str, Id]]:
         if (tree, number) not in self._known:
             found = self._known[tree, number] = []
-            for entry, mode, child in folder.iteritems() if (folder := self._repository.tree(tree)) else ():
+            folder = self._repository.tree(tree)
+            for entry, mode, child in folder.iteritems() if folder else ():
                 name = entry.decode(errors="replace")
-                if mode == 0o40000:
-                    found += [(f"{name}/{inner}", blob) for inner, blob in self._named(child, number)]
-                elif (chapters.parse_name(name) or (0, ""))[0] == number:
+                if mode == stat.S_IFDIR:
+                    below = self._files_of_chapter(child, number)
+                    found += [(f"{name}/{inner}", blob) for inner, blob in below]
+                elif (parsed := chapters.parse_name(name)) and parsed[0] == number:
                     found.append((name, child))
         return self._known[tree, number]

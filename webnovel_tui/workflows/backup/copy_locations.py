@@ -46,7 +46,7 @@ class Copy(BaseModel):
 
 
 def folder() -> Path:
-    """A file for each book, so that two windows never write the same one."""
+    """Holds one JSON file for each book, so that two processes never write the same file."""
     return userdirs.data_dir() / "backups"
 
 
@@ -58,13 +58,14 @@ def known() -> list[Copy]:
     found = []
     for name in sorted(files.names_in(folder())):
         try:
-            found += [files.read_model(Copy, folder() / name)] if name.endswith(".json") else []
+            if name.endswith(".json"):
+                found.append(files.read_model(Copy, folder() / name))
         except UserError:
             continue  # Its book gets a new one. The copy itself can still be restored by its path.
     return found
 
 
-def _is_there(copy: Copy) -> bool:
+def _book_exists(copy: Copy) -> bool:
     if not is_book(copy.root):
         return False
     try:
@@ -76,7 +77,7 @@ def _is_there(copy: Copy) -> bool:
 def of(book: Book) -> Copy:
     """A book that was moved keeps its copy. A duplicate of its folder gets one of its own."""
     listed = [copy for copy in known() if copy.book_id == book.id]
-    found = [copy for copy in listed if copy.root == book.root] or [c for c in listed if not _is_there(c)]
+    found = [copy for copy in listed if copy.root == book.root] or [c for c in listed if not _book_exists(c)]
     if found:
         return found[0].model_copy(update={"root": book.root, "title": book.title})
     name = f"{chapters.safe_name(book.title)[:20] or 'book'}-{files.digest(f'{book.id}{book.root}')[:8]}"
@@ -88,8 +89,8 @@ def save(copy: Copy) -> None:
 
 
 def lost() -> list[Copy]:
-    """Of the books whose folders have gone, newest first."""
+    """The copies of books whose folders have gone, newest first."""
     listed = known()
-    present = {copy.book_id for copy in listed if _is_there(copy)}
+    present = {copy.book_id for copy in listed if _book_exists(copy)}
     found = [copy for copy in listed if copy.time and copy.book_id not in present]
     return sorted(found, key=lambda copy: copy.time or datetime.now(UTC), reverse=True)

@@ -16,7 +16,7 @@ from webnovel_tui.storage.git.repository import HEAD, Repository
 from webnovel_tui.workflows.backup import backup, copy_locations
 from webnovel_tui.workflows.backup.second_copy import SNAPSHOTS, set_refs
 
-_LISTED = 100
+_MAX_SNAPSHOTS_LISTED = 100
 
 
 class Snapshot(NamedTuple):
@@ -45,7 +45,7 @@ def find(path: Path) -> Path:
 def snapshots(path: Path) -> list[Snapshot]:
     """Newest first."""
     with repositories.opened(find(path)) as copy:
-        commits = list(islice(copy.log(SNAPSHOTS), _LISTED))
+        commits = list(islice(copy.log(SNAPSHOTS), _MAX_SNAPSHOTS_LISTED))
     messages = ((one, one.message.decode(errors="replace").strip().rpartition("\n\n")) for one in commits)
     return [Snapshot(backup.time_of(commit), title, count) for commit, (title, _, count) in messages]
 
@@ -61,7 +61,7 @@ def restore(path: Path, folder: Path, job: Job, back: int = 0) -> Path:
         listed, lost = list(copy.files_in(snapshot.tree)), []
         for done, (name, blob) in enumerate(listed):
             job.status(t("backup.restoring"), done, len(listed))
-            if (data := copy.data(blob) if blob else None) is None or not _inside(name):
+            if (data := copy.data(blob) if blob else None) is None or not _is_safe_path(name):
                 lost.append(name)
             else:
                 files.write_bytes(draft / name, data, durable=False)  # The copy still holds it.
@@ -74,10 +74,12 @@ def restore(path: Path, folder: Path, job: Job, back: int = 0) -> Path:
     return folder
 
 
-def _inside(name: str) -> bool:
-    """A copy may come from anyone too."""
+def _is_safe_path(name: str) -> bool:
+    """Whether the path stays inside the book and outside .git. A copy may come from anyone."""
     parts = PureWindowsPath(name)
-    return not (parts.anchor or {"..", ".git"} & {part.lower().rstrip(" .") or ".." for part in parts.parts})
+    # Windows drops trailing dots and spaces, so a part made only of them is treated like "..".
+    trimmed = {part.lower().rstrip(" .") for part in parts.parts}
+    return not (parts.anchor or trimmed & {"", ".git"})
 
 
 def _restore_backups(copy: Repository, root: Path, job: Job) -> None:

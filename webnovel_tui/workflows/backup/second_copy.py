@@ -30,15 +30,16 @@ def choose(book: Book, folder: Path) -> None:
         raise UsageError("backup.inside_book", path=folder)
     with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    copy.chosen, copy.away = folder if folder.name == copy.home.name else folder / copy.home.name, False
+    copy.chosen = folder if folder.name == copy.home.name else folder / copy.home.name
+    copy.away = False
     if not copy.chosen.exists():
         repositories.create(copy.chosen, bare=True)
     copy_locations.save(copy)
 
 
 def update(book: Book, job: Job, *, thorough: bool = False) -> Copy:
-    """It only reads the book's own files, so the author can go on writing meanwhile."""
-    with _alone(book):
+    """Bring the second copy up to date. The author's files are only read, so writing can go on meanwhile."""
+    with _copy_lock(book):
         copy = copy_locations.of(book)
         place = copy.home
         if copy.chosen:
@@ -49,14 +50,8 @@ def update(book: Book, job: Job, *, thorough: bool = False) -> Copy:
                 raise
             except UserError as error:
                 if not copy.away:
-                    job.warn(
-                        t(
-                            "backup.away",
-                            path=copy.chosen,
-                            home=copy.home,
-                            cause=error.values.get("cause", ""),
-                        )
-                    )
+                    cause = error.values.get("cause", "")
+                    job.warn(t("backup.away", path=copy.chosen, home=copy.home, cause=cause))
                 copy.away = True
         if place == copy.home:
             _update(book, place, job, thorough)
@@ -66,7 +61,7 @@ def update(book: Book, job: Job, *, thorough: bool = False) -> Copy:
 
 
 def back_up_now(book: Book, job: Job) -> Copy:
-    """Both copies are checked through as well. The second is made whatever is wrong with the first."""
+    """Check both repositories fully, and back up. The second copy is made even if the backup fails."""
     copy = update(book, job, thorough=True)  # It mends what the backup is about to build on.
     try:
         backup.back_up(book)
@@ -77,7 +72,7 @@ def back_up_now(book: Book, job: Job) -> Copy:
 
 
 def try_update(book: Book, job: Job) -> None:
-    """For an update that nobody asked for by name, whose failure stops nothing else."""
+    """An automatic update: a failure is only a warning."""
     try:
         update(book, job)
     except Cancelled:
@@ -87,7 +82,7 @@ def try_update(book: Book, job: Job) -> None:
 
 
 @contextmanager
-def _alone(book: Book) -> Iterator[None]:
+def _copy_lock(book: Book) -> Iterator[None]:
     path = copy_locations.of(book).home.with_suffix(".lock")
     with ExitStack() as stack:
         with files.writing(path):
@@ -113,7 +108,7 @@ def _update(book: Book, path: Path, job: Job, thorough: bool) -> None:
         raise UserError("backup.no_prose", path=book.paths.prose)
     if not path.exists():
         repositories.create(path, bare=True)
-    with repositories.opened(path) as copy, backup.claimed(path), ExitStack() as stack:
+    with repositories.opened(path) as copy, backup.clearing_stale_locks(path), ExitStack() as stack:
         own = None
         with suppress(UserError):  # Step 6 says what is wrong with it. The files are copied all the same.
             own = stack.enter_context(backup.own_repository(book.root))
@@ -124,7 +119,7 @@ def _update(book: Book, path: Path, job: Job, thorough: bool) -> None:
             worktree.forget(copy)
         _snapshot(book, copy)
         if own:
-            mended = _mend_own(book, own, copy, job, thorough)
+            mended = _repair_own(book, own, copy, job, thorough)
             _mirror(own, copy, job)
             maintenance.pack(own, job)
             damaged = damaged or mended
@@ -134,24 +129,24 @@ def _update(book: Book, path: Path, job: Job, thorough: bool) -> None:
 
 
 def _snapshot(book: Book, copy: Repository) -> None:
-    """Not in the middle of a change to many files, which would be copied half made."""
+    """Commit the whole folder to the copy. Refused during a transaction, which would be copied half made."""
     changes = journal.completed(book.paths), book.paths.unfinished.exists()
     damaged = set(map(book.name_of, book.damaged().values()))
     tree = worktree.stage(book.root, copy, damaged, whole=True)
     if changes != (journal.completed(book.paths), False) or book.paths.unfinished.exists():
         raise UserError("backup.busy")
-    backup.record(copy, SNAPSHOTS, tree, f"{book.title}\n\n{len(book.chapters())}")
+    backup.commit_tree(copy, SNAPSHOTS, tree, f"{book.title}\n\n{len(book.chapters())}")
 
 
-def _mend_own(book: Book, own: Repository, copy: Repository, job: Job, thorough: bool) -> bool:
-    """From the copy, which by now also holds every file as it stands. Returns whether anything was wrong."""
+def _repair_own(book: Book, own: Repository, copy: Repository, job: Job, thorough: bool) -> bool:
+    """Repair the book's repository from the up-to-date copy. Returns whether anything was wrong."""
     damaged, lost = maintenance.remove_damage(own, job, thorough=thorough)
     damaged = maintenance.mend_refs(own, copy, own.refs.allkeys()) or damaged
     head = own.tip(HEAD)
     unborn = own.refs.follow(HEAD)[1] is None
     if not (damaged or (not head and not unborn) or (thorough and _incomplete(own))):
         return False
-    # A damaged listing hides what it lists, so there is no asking for just what is missing.
+    # A lost tree hides which objects it listed, so everything that the copy has is taken.
     maintenance.copy(copy, own, set(copy.store) - set(own.store), job)
     worktree.forget(own)
     if gone := [name for name in lost if not own.has(name)]:
@@ -172,7 +167,7 @@ def _mirror(own: Repository, copy: Repository, job: Job) -> None:
 
 
 def set_refs(target: Repository, refs: dict[Id, Id], head: bytes | None) -> None:
-    """In one file, since a long book has a tag for each chapter."""
+    """Write them to packed-refs, since a long book has a tag for each chapter."""
     present = target.branches_and_tags()
     if changed := {
         name: found for name, found in refs.items() if present.get(name) != found and target.has(found)

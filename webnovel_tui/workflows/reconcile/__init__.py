@@ -1,1 +1,1 @@
-"""Bringing the record level with whatever was done to the book's files outside the program."""
+"""Updating the record after the book's files were renamed, edited or damaged outside the program."""

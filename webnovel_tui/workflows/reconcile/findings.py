@@ -1,4 +1,4 @@
-"""What is amiss with a book's files. Looking writes nothing."""
+"""Finding problems with a book's files, and wording them for the author. Nothing is written."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class Findings:
         ]
 
     def undecided(self, book: Book) -> Callable[[int], bool]:
-        """Says of a chapter whether its file is in doubt."""
+        """Returns a test of whether a chapter number's file is in doubt."""
         hidden = any(
             hides_chapters(book, link) and link.path.is_relative_to(book.paths.prose) for link in self.links
         )
@@ -69,7 +69,7 @@ class Findings:
 
 
 def hides_chapters(book: Book, link: FileLink) -> bool:
-    """Or outlines or settings. Whatever was written without them would be wrong."""
+    """Whether the link hides chapters, outlines or the story bible, without which nothing may be written."""
     paths = book.paths
     whole_folder = link.path in (paths.prose, paths.outlines, paths.settings)
     return whole_folder or (link.verdict != "never" and link.path.is_relative_to(paths.prose))
@@ -105,32 +105,28 @@ def misnamed_words(book: Book, path: Path) -> str:
     return t("mend.misnamed", path=book.paths.relative(path.with_name(proper_name(path))))
 
 
-def _supposed(book: Book) -> dict[str, SeenFile]:
-    """Chapters that the register has not met, as their commits and their history describe them."""
+def _unregistered_chapters(book: Book) -> dict[str, SeenFile]:
+    """Chapters that are not in the register, as their commits and their history describe them."""
     paths, known, found = book.paths, book.register.chapters, {}
     for number, key in book.identities.ids.items():
         if key not in known:
             sha = str(last_good.meta_in(files.bytes_if_any(paths.commit(number))).get("text_sha256") or "")
             if sha or book.history.latest(key):
                 found[key] = SeenFile(number, "", sha)
-    for key in files.names_in(paths.commits / "history") if book.register.new else ():
-        revisions = sorted(
-            name for name in files.names_in(paths.commits / "history" / key) if name[0].isdecimal()
-        )
-        meta = (
-            last_good.meta_in(files.read_bytes(paths.commits / "history" / key / revisions[-1]))
-            if revisions
-            else {}
-        )
+    if not book.register.new:
+        return found
+    history = paths.commits / "history"
+    for key in files.names_in(history):
+        revisions = [name for name in files.names_in(history / key) if name[0].isdecimal()]
+        meta = last_good.meta_in(files.read_bytes(history / key / max(revisions))) if revisions else {}
         if key not in book.identities.numbers and key == meta.get("chapter_id") and key.isalnum():
-            found[key] = SeenFile(
-                int(meta["chapter"]), "", meta.get("text_sha256", ""), deleted="command", had_facts=True
-            )
+            sha = meta.get("text_sha256", "")
+            found[key] = SeenFile(int(meta["chapter"]), "", sha, deleted="command", had_facts=True)
     return found
 
 
 def inspect(book: Book) -> tuple[Findings, dict[str, SeenFile]]:
-    """Also what it took the chapters to be that the register has not met."""
+    """Returns the problems, and the entries that were assumed for chapters missing from the register."""
     entries = list(links.walk(book.root))
     found = Findings(
         links=links.unfollowed(entries),
@@ -144,7 +140,8 @@ def inspect(book: Book) -> tuple[Findings, dict[str, SeenFile]]:
     )
     if any(hides_chapters(book, link) for link in found.links):
         return found, {}
-    found.survey = survey(book, supposed := _supposed(book))
+    supposed = _unregistered_chapters(book)
+    found.survey = survey(book, supposed)
     if not (found.survey.moves or found.survey.doubts):
         live = [*found.survey.files.values(), *found.survey.fresh]
         changed = (file for file in live if file.number not in found.survey.unchanged)

@@ -1,4 +1,4 @@
-"""Format 1 numbered outlines by place. They go by the number that readers see, which differs after a 楔子."""
+"""Migrating a format 1 book, whose outlines used chapter numbers, to the labels that readers see."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _FAR_AHEAD = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ToReaders(NumberShift):
+class _NumbersToLabels(NumberShift):
     identities: Identities
 
     def follow(self, number: int) -> int:
@@ -41,8 +41,8 @@ class _ToReaders(NumberShift):
         return super().in_outline(_ONE_CHAPTER.sub(named, text))
 
 
-def _already_as_readers_count(book: Book) -> bool:
-    """An author who wrote the outlines by hand may never have known about places. The titles tell."""
+def _already_uses_labels(book: Book) -> bool:
+    """Outlines written by hand may use labels already. Each title that matches a chapter's is a vote."""
     written, votes = book.chapters(), 0
     last = max(written, default=0)
     for number, outline in book.outlines().items():
@@ -50,27 +50,26 @@ def _already_as_readers_count(book: Book) -> bool:
         for place, vote in ((number, -1), (theirs, 1)):
             if place in written and outline.title and outline.title == book.chapter_title(place):
                 votes += vote
-        votes += theirs <= last + _FAR_AHEAD < number
+        if theirs <= last + _FAR_AHEAD < number:
+            votes += 1
     return votes > 0
 
 
 def migrate(book: Book, job: Job) -> None:
     import tomlkit
 
-    edits, shift, changed = Transaction(book), _ToReaders(identities=book.identities), False
-    pages = [] if _already_as_readers_count(book) else links.texts_in(book.paths.outlines)
+    edits, shift, changed = Transaction(book), _NumbersToLabels(identities=book.identities), False
+    pages = [] if _already_uses_labels(book) else links.texts_in(book.paths.outlines)
     for path in pages:
         if (new := shift.in_outline(old := edits.text(path))) != old:
             book.keep_text(path, old, "numbering")
             edits.write_text(path, new)
             changed = True
         if path.parent == book.paths.outlines and (named := chapters.parse_name(path.name)):
-            label = book.identities.labels[named[0]] if book.identities.is_extra(named[0]) else ""
-            name = (
-                chapters.safe_stem(label) + path.suffix
-                if label
-                else renumbered_name(path.name, shift.follow(named[0]))
-            )
+            if book.identities.is_extra(named[0]):
+                name = chapters.safe_stem(book.identities.labels[named[0]]) + path.suffix
+            else:
+                name = renumbered_name(path.name, shift.follow(named[0]))
             edits.move(path, path.with_name(name))
     settings = tomlkit.parse(edits.text(book.paths.config))
     settings["format"] = config.FORMAT

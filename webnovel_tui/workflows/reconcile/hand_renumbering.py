@@ -1,4 +1,4 @@
-"""The record follows chapters that the author renumbered by hand. The author's own files stay as they are."""
+"""Renumbering the record to match chapter files that the author renamed. Those files are not changed."""
 
 import re
 from collections.abc import Mapping
@@ -36,20 +36,20 @@ class _Reordering(NumberShift):
         return first, last
 
 
-def _after_number(text: str) -> str:
+def _without_number(text: str) -> str:
     return re.sub(HEADING, "", text, count=1)
 
 
-class _Following(RecordRenumbering):
+class _HandRenumbering(RecordRenumbering):
     found: Survey
 
     def committed_text(self, number: int, text: str) -> str:
-        """An author who put the number in the heading right too has not changed the chapter."""
+        """A chapter whose only change is the number in its heading is not stale."""
         file = self.found.files.get(self.old.ids.get(number, ""))
         if not file or file.number == number or not self.book.lengths.of(file.location).sha256:
             return text
         now = files.read_text(file.path)
-        return now if _after_number(now) == _after_number(text) else text
+        return now if _without_number(now) == _without_number(text) else text
 
 
 def follow(book: Book, found: Survey, job: Job) -> None:
@@ -58,7 +58,7 @@ def follow(book: Book, found: Survey, job: Job) -> None:
     places |= {old.numbers[key]: number for key, number in found.moves.items() if key in old.numbers}
     returning = {number: key for key, number in found.moves.items() if key not in old.numbers}
     edits = Transaction(book)
-    work = _Following(store, edits, _Reordering(places=places), returning)
+    work = _HandRenumbering(store, edits, _Reordering(places=places), returning)
     work.found = found
     for number in (number for number, place in places.items() if place is None):
         note_deletion(book, number, "hand", had_facts=bool(work.retire(number)))
@@ -68,7 +68,7 @@ def follow(book: Book, found: Survey, job: Job) -> None:
 
 
 def note_deletion(book: Book, number: int, by: str, *, had_facts: bool) -> None:
-    """Before it loses its place. The note is dropped again if the chapter turns out to have kept it."""
+    """Mark the chapter as deleted before it loses its number. Reconciling clears the mark if it keeps it."""
     key = book.identities.id_of(number)
     if seen := book.register.chapters.get(key):
         label = book.identities.labels.get(number, "")

@@ -1,4 +1,4 @@
-"""What the record held when it was last sound: our own copies of its files, or else the last backup's."""
+"""The last good version of each record file: from the mirror, or else from the last backup."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
-from webnovel_tui.workflows.backup import backup_reader
+from webnovel_tui.workflows.backup import backup, backup_reader
 
 
 def committed(paths: Layout) -> set[int]:
@@ -20,33 +20,32 @@ def committed(paths: Layout) -> set[int]:
 
 
 def meta_in(data: bytes) -> dict[str, Any]:
-    """Of a commit. It is empty for a broken one, which is named when its facts are read."""
+    """A commit's raw `meta`. Empty for a broken commit, which is reported when its facts are read."""
     with suppress(ValueError, RecursionError, KeyError, TypeError):
         return dict(json.loads(data)["meta"])
     return {}
 
 
-def _git_log(paths: Layout) -> bytes:
+def _reflog_size(paths: Layout) -> bytes:
     """git adds to this log whenever it moves HEAD, and Step 6 never does."""
     return files.stamp(paths.root / ".git" / "logs" / "HEAD").partition(":")[0].encode()
 
 
 def git_has_moved(paths: Layout) -> bool:
-    """Then whatever changed was meant, as in a checkout or a pull, and our copies are of another version."""
-    return _git_log(paths) != files.bytes_if_any(paths.mirror / "git-log")
+    """Whether the author's git moved HEAD, as in a pull. Changes are then meant, and the mirror is old."""
+    return _reflog_size(paths) != files.bytes_if_any(paths.mirror / "git-log")
 
 
 def git_is_busy(paths: Layout) -> bool:
-    return (paths.root / ".git" / "index.lock").exists() and not (
-        paths.root / ".git" / "webnovel-backup"
-    ).exists()
+    git = paths.root / ".git"
+    return (git / "index.lock").exists() and not (git / backup.BUSY_MARKER).exists()
 
 
 def start_afresh(paths: Layout) -> None:
     for path in (paths.rulings, paths.chapter_ids):
         files.remove(record_mirror.of_file(paths, path))
     shutil.rmtree(record_mirror.commits_folder(paths), ignore_errors=True)
-    record_mirror.keep(paths.mirror / "git-log", _git_log(paths))
+    record_mirror.keep(paths.mirror / "git-log", _reflog_size(paths))
 
 
 def _backed_up(paths: Layout, path: Path) -> dict[Path, bytes]:
@@ -57,7 +56,7 @@ def _backed_up(paths: Layout, path: Path) -> dict[Path, bytes]:
 
 
 def of_file(paths: Layout, path: Path) -> bytes:
-    """Of book.toml, the rulings or the ids. Empty if there is none."""
+    """The last good book.toml, rulings or chapter ids. Empty if there is none."""
     with suppress(UserError):
         if not files.is_blank(data := files.bytes_if_any(record_mirror.of_file(paths, path))):
             return data
@@ -78,7 +77,7 @@ def _backed_up_commits(paths: Layout) -> dict[str, bytes]:
 
 
 def lost_files(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
-    """Those that have gone or been emptied, with what they held. With `no_copies`, the backup is asked."""
+    """Missing or empty record files, with their last contents. `no_copies` uses only the backup."""
     paths, lost = book.paths, {}
     for path in (paths.rulings, paths.chapter_ids):
         # Most books never have rulings, and the backup is not asked about them at every opening.
@@ -89,7 +88,7 @@ def lost_files(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
 
 
 def lost_commits(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
-    """The same for commits, with any text that they read which has gone too."""
+    """Like `lost_files`, for commits and their missing snapshots."""
     paths, ids = book.paths, book.identities.ids
     absent, lost = sorted(ids.keys() - committed(paths)), {}
     kept = _backed_up_commits(paths) if no_copies and absent else {}
@@ -105,7 +104,7 @@ def lost_commits(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
 
 
 def _withdrawn(paths: Layout, chapter_id: str, commit: bytes) -> bool:
-    """By the author, here or on another computer."""
+    """Whether the author withdrew this commit, here or on another computer."""
     last = meta_in(files.bytes_if_any(paths.commits / "history" / chapter_id / "withdrawn.json"))
     return bool(last) and last.get("revision", 0) >= meta_in(commit).get("revision", 0)
 
@@ -117,13 +116,9 @@ def newer_commit(book: Book, number: int) -> bytes:
     ours, live = meta_in(data), meta_in(files.bytes_if_any(paths.commit(number)))
     if not (file and ours and live) or ours.get("chapter_id") != live.get("chapter_id"):
         return b""
-    newer = ours.get("revision", 0) > live.get("revision", 0)
+    if ours.get("revision", 0) <= live.get("revision", 0):
+        return b""
     # Undoing a commit, on any computer, first puts it among the earlier versions.
-    undone = (
-        newer and (paths.commits / "history" / ours["chapter_id"] / f"{ours['revision']:04d}.json").exists()
-    )
-    return (
-        data
-        if newer and not undone and ours.get("text_sha256") == book.lengths.of(file.location).sha256
-        else b""
-    )
+    if (paths.commits / "history" / ours["chapter_id"] / f"{ours['revision']:04d}.json").exists():
+        return b""
+    return data if ours.get("text_sha256") == book.lengths.of(file.location).sha256 else b""

@@ -16,7 +16,7 @@ from webnovel_tui.workflows.reconcile import last_good
 from webnovel_tui.workflows.reconcile.survey import Survey
 
 # A change that takes out this many characters is pointed out, and can be taken back.
-_LOSS = 200
+_LARGE_LOSS = 200
 
 
 class Overwrites:
@@ -40,13 +40,13 @@ class Overwrites:
             return False
         if self._recommitted(file, old, new):
             return False
-        much = lost >= _LOSS and diff.amount(old, new, "removed") >= _LOSS
+        much = lost >= _LARGE_LOSS and diff.amount(old, new, "removed") >= _LARGE_LOSS
         if loses := much or self._is_older(key, old, new):
             self._job.warn(t("mend.overwritten", chapter=self._book.label(file.number)))
         return loses
 
     def _recommitted(self, file: ChapterFile, old: str, new: str) -> bool:
-        """On another computer: one committed text has given way to the one that is committed now."""
+        """Whether the chapter was committed again on another computer: `old` was committed, and `new` is."""
         paths = self._book.paths
         live = last_good.meta_in(files.bytes_if_any(paths.commit(file.number)))
         return live.get("text_sha256") == files.digest(new) and paths.snapshot(files.digest(old)).exists()

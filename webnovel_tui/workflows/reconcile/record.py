@@ -1,4 +1,4 @@
-"""The record's own files, after a sync client or a file manager has been at them."""
+"""Repairing the record: restoring lost files, merging sync conflicts, and updating the mirror."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -37,17 +37,18 @@ class Mending:
         self._no_copies = self.git_moved or book.register.new
 
     def run(self) -> None:
-        """Each part by itself, since a broken file is reported where it is read."""
-        if self.git_moved and self._no_copies:
+        """A part that fails is reported, and the others still run."""
+        if self.git_moved:
             last_good.start_afresh(self.paths)
-        for part in (self._put_back_lost, self._ids, self._rulings, self._commits, self._settings):
+        parts = self._put_back_lost, self._mend_ids, self._mend_rulings, self._mend_commits
+        for part in (*parts, self._mirror_settings):
             try:
                 part()
             except UserError as error:
                 self.tell(str(error))
         self._no_copies = False
 
-    def _copies(self, own: Path) -> list[Path]:
+    def _conflict_copies_of(self, own: Path) -> list[Path]:
         copies = conflict_copies(self.paths)
         return [path for path in copies if path.parent == own.parent and path.name.startswith(own.stem)]
 
@@ -63,12 +64,12 @@ class Mending:
         for path, data in last_good.lost_files(self.book, no_copies=self._no_copies).items():
             self._put_back(path, data)
 
-    def _ids(self) -> None:
+    def _mend_ids(self) -> None:
         path = self.paths.chapter_ids
         if files.stamp(path) and files.is_blank(files.read_bytes(path)):
             files.remove(path)  # The commits hold the ids too.
         own = self.book.identities
-        for copy in self._copies(path):
+        for copy in self._conflict_copies_of(path):
             theirs = Identities(copy)
             ids = {n: one for n, one in theirs.ids.items() if one not in own.numbers} | own.ids
             own.replace(
@@ -81,7 +82,7 @@ class Mending:
             record_mirror.keep(record_mirror.of_file(self.paths, path), files.read_bytes(path))
 
     def ids_from_commits(self) -> bool:
-        """A commit says whose it is, which overrules an older list of ids. True if it did."""
+        """Correct the list of ids from the chapter id in each commit. True if any was corrected."""
         own, paths, stated = self.book.identities, self.paths, dict[int, str]()
         taken: set[str] = set()
         # A sync client brings a commit's new file before it removes the old one.
@@ -100,9 +101,9 @@ class Mending:
         own.assign(committed(self.paths))
         return changed
 
-    def _rulings(self) -> None:
+    def _mend_rulings(self) -> None:
         path, copy = self.paths.rulings, record_mirror.of_file(self.paths, self.paths.rulings)
-        for other in self._copies(path):
+        for other in self._conflict_copies_of(path):
             self._merge_rulings(other)
             self._set_aside(other)
         if (data := files.bytes_if_any(path)) != (kept := files.bytes_if_any(copy)):
@@ -126,7 +127,7 @@ class Mending:
             )
         return len(added)
 
-    def _commits(self) -> None:
+    def _mend_commits(self) -> None:
         book, paths = self.book, self.paths
         # A commit that is not at its number may only have been moved, on another computer.
         if (lost := last_good.lost_commits(book, no_copies=self._no_copies)) and self.ids_from_commits():
@@ -146,7 +147,7 @@ class Mending:
         return ((number, ids[number]) for number in committed(self.paths) & ids.keys())
 
     def changed_commits(self, numbers: Iterable[int]) -> bool:
-        """Our copies follow these commits. True if one of them had to be put back instead."""
+        """Update the mirror from these commits. True if one had to be restored from the mirror instead."""
         book, paths, mended = self.book, self.paths, False
         for number in set(numbers) & committed(paths) & book.identities.ids.keys():
             key = book.identities.ids[number]
@@ -159,7 +160,7 @@ class Mending:
         return mended
 
     def _merge_commit(self, path: Path) -> None:
-        """The one that read the chapter as it stands is live, or else the later. The other is kept."""
+        """Of a conflict copy and the live commit, use the one that matches the text, or else the later."""
         from webnovel_tui.commits.commit import Commit
         from webnovel_tui.commits.store import CommitStore
 
@@ -178,7 +179,7 @@ class Mending:
             store.shelve(theirs)
         self._set_aside(path)
 
-    def _settings(self) -> None:
+    def _mirror_settings(self) -> None:
         if self.book.config and not self.book.foreign:
             record_mirror.keep(
                 record_mirror.of_file(self.paths, self.paths.config), files.read_bytes(self.paths.config)

@@ -17,7 +17,7 @@ from webnovel_tui.workflows.reconcile.survey import copies_among
 
 
 def reconcile(book: Book, job: Job) -> Findings:
-    """What is certain is followed. What is not is returned, and nothing that depends on it is written."""
+    """Apply the changes that are certain and return the problems. Nothing in doubt is written."""
     book.give_id()
     for path in links.clear_stores(book.paths):
         job.warn(t("mend.link_removed", path=book.paths.relative(path)))
@@ -60,7 +60,8 @@ def _note_chapters(book: Book, found: Findings, supposed: dict[str, SeenFile], l
     saved = book.history.unnoted()
     for key, file in (survey.files | {ids[file.number]: file for file in fresh}).items():
         seen, name, sha = known.get(key), book.name_of(file), book.lengths.of(file.location).sha256
-        same = seen and seen[:3] == (file.number, name, sha) and not seen.deleted and key not in saved
+        same_file = seen and (seen.number, seen.file, seen.sha256) == (file.number, name, sha)
+        same = seen and same_file and not seen.deleted and key not in saved
         if key in survey.moves or same:
             continue
         seen = (seen or SeenFile(0, ""))._replace(number=file.number, deleted="")
@@ -118,7 +119,7 @@ def _label_extras(book: Book, found: Findings) -> None:
 
 
 def _bring_back_facts(book: Book) -> None:
-    """Of each deleted chapter that has a place again."""
+    """Restore the commit of each deleted chapter that has been put back."""
     for key, seen in list(book.register.chapters.items()):
         if seen.had_facts and not seen.deleted and (number := book.identities.numbers.get(key)):
             if not book.paths.commit(number).exists():

@@ -1,4 +1,4 @@
-"""Which file holds which chapter now, judged by the texts and the register. It writes nothing."""
+"""Matching files to chapters, by their texts and the register. Nothing is written."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -43,7 +43,7 @@ class Clash(NamedTuple):
 class Survey:
     # By id.
     files: dict[str, ChapterFile] = field(default_factory=dict)
-    # The numbers of those whose files hold the text that they were last seen with.
+    # The numbers of the chapters whose text is the same as in the register.
     unchanged: set[int] = field(default_factory=set)
     # Chapters that are seen for the first time.
     fresh: list[ChapterFile] = field(default_factory=list)
@@ -76,9 +76,8 @@ def copies_among(book: Book, found: Survey) -> dict[str, str]:
 def _resembles(book: Book, own: ChapterFile, spare: ChapterFile) -> bool:
     text = book.text(own.number) if book.lengths.of(own.location).characters else ""
     found = likenesses({0: text}, {0: files.read_text(spare.path)}).get((0, 0))
-    return book.lengths.of(own.location).sha256 == book.lengths.of(spare.location).sha256 or bool(
-        found and found.of_shorter >= _CERTAIN
-    )
+    identical = book.lengths.of(own.location).sha256 == book.lengths.of(spare.location).sha256
+    return identical or bool(found and found.of_shorter >= _CERTAIN)
 
 
 class _Surveyor:
@@ -86,7 +85,7 @@ class _Surveyor:
         self.book, self.seen, self.places = book, seen, book.identities.numbers
         self.found = Survey()
         # By name, the files that no chapter has claimed.
-        self.loose = {book.name_of(file): file for copies in book.scan().values() for file in copies}
+        self.unclaimed = {book.name_of(file): file for copies in book.scan().values() for file in copies}
         self.alike: dict[str, dict[str, Likeness]] = defaultdict(dict)
         self.texts: dict[str, str] = {}
         # The files that hold exactly some chapter's text, and each file's likeness to its likeliest chapter.
@@ -99,10 +98,12 @@ class _Surveyor:
         self.found.unchanged = {
             file.number for key, file in self.found.files.items() if self.seen[key].sha256
         }
-        if unsettled and self.loose:
+        if unsettled and self.unclaimed:
             self._compare(unsettled)
             # Of chapters with one text, each has the first claim on the file with its own number.
-            unsettled.sort(key=lambda key: self.places.get(key) not in [f.number for f in self._like(key, 0)])
+            unsettled.sort(
+                key=lambda key: self.places.get(key) not in [f.number for f in self._similar_files(key, 0)]
+            )
             for step in (self._edited_in_place, self._renamed, self._put_back, self._rewritten):
                 unsettled = [key for key in unsettled if not step(key)]
         self._copied_then_deleted(unsettled)
@@ -110,33 +111,35 @@ class _Surveyor:
         self._find_moves()
         return self.found
 
-    def _sha(self, file: ChapterFile) -> str:
+    def _hash_of(self, file: ChapterFile) -> str:
         return self.book.lengths.of(file.location).sha256
 
     def _claim(self, key: str, file: ChapterFile) -> bool:
-        self.found.files[key] = self.loose.pop(self.book.name_of(file))
+        """This and `_doubt` return True, which a step returns to say that the chapter is settled."""
+        self.found.files[key] = self.unclaimed.pop(self.book.name_of(file))
         return True
 
     def _doubt(self, key: str, number: int, candidates: list[ChapterFile]) -> bool:
         self.found.doubts.append(AmbiguousChapter(key, number, candidates))
         for file in candidates:
-            del self.loose[self.book.name_of(file)]
+            del self.unclaimed[self.book.name_of(file)]
         return True
 
     def _unchanged(self, key: str, *, saved: bool) -> bool:
         seen = self.seen[key]
-        if not (file := self.loose.get(seen.file)):
+        if not (file := self.unclaimed.get(seen.file)):
             return False
         # A deleted chapter has no claim on the name that it left.
         trusted = not seen.sha256 and key in self.places
         latest = self.book.history.latest_text(key) if saved else None
         known = seen.sha256 if latest is None else files.digest(latest)
-        return (trusted or known == self._sha(file) != "") and self._claim(key, file)
+        same_text = trusted or (known != "" and known == self._hash_of(file))
+        return same_text and self._claim(key, file)
 
     def _compare(self, keys: list[str]) -> None:
         by_hash = defaultdict(list)
-        for name, file in self.loose.items():
-            by_hash[self._sha(file)].append(name)
+        for name, file in self.unclaimed.items():
+            by_hash[self._hash_of(file)].append(name)
         for key in keys:
             self.texts[key] = text = self.book.last_text(key, self.seen[key].sha256)
             identical = by_hash.get(files.digest(text) if text.strip() else self.seen[key].sha256, [])
@@ -144,7 +147,7 @@ class _Surveyor:
                 self.alike[key] = dict.fromkeys(identical, _IDENTICAL)
         self.taken = {name for key in keys for name in self.alike[key]}
         unknown = {}
-        for name, file in self.loose.items():
+        for name, file in self.unclaimed.items():
             if name not in self.taken:
                 with suppress(UserError):  # It is then known by its name alone.
                     unknown[name] = files.read_text(file.path)
@@ -155,35 +158,37 @@ class _Surveyor:
                 if key in self.places:
                     self.best[name] = max(likeness, self.best.get(name, likeness))
 
-    def _like(self, key: str, least: float) -> list[ChapterFile]:
-        """The loose files that are this much like the chapter, and no more like another. Likeliest first."""
+    def _similar_files(self, key: str, least: float) -> list[ChapterFile]:
+        """Unclaimed files at least this much like the chapter and no more like another, best name first."""
         found = [
-            self.loose[name]
+            self.unclaimed[name]
             for name, likeness in self.alike[key].items()
-            if name in self.loose and likeness.of_shorter >= least
+            if name in self.unclaimed and likeness.of_shorter >= least
             if key not in self.places or likeness >= self.best[name]
         ]
-        return self._by_name(file for file in found if self._sha(file) not in self.seen[key].others)
+        return self._sorted_by_name(
+            file for file in found if self._hash_of(file) not in self.seen[key].others
+        )
 
-    def _by_name(self, found: Iterable[ChapterFile]) -> list[ChapterFile]:
+    def _sorted_by_name(self, found: Iterable[ChapterFile]) -> list[ChapterFile]:
         return sorted(found, key=lambda file: chapters.preference(self.book.paths.prose, file))
 
     def _is_spare(self, file: ChapterFile) -> bool:
         return self.book.name_of(file) in self.book.register.spares
 
     def _edited_in_place(self, key: str) -> bool:
-        own = self.loose.get(self.seen[key].file)
+        own = self.unclaimed.get(self.seen[key].file)
         if key not in self.places or not own:
             return False
-        # Another chapter was added to it. It still holds its own text, and is not just the other one.
+        # Another chapter's text was appended: the file holds all of its own, and matches none as a whole.
         kept = self.alike[key].get(name := self.book.name_of(own))
         if kept and kept.of_shorter >= _NEARLY_ALL > self.best[name].of_longer and self._grew(key, own):
             return self._claim(key, own)
-        if own not in self._like(key, _POSSIBLE):
+        if own not in self._similar_files(key, _POSSIBLE):
             return False
         # A new chapter at the old name may repeat a few sentences of the one that made room for it.
-        moved = [file for file in self._like(key, _CERTAIN) if file.number != own.number]
-        if own not in self._like(key, _CERTAIN) and not all(map(self._is_spare, moved)):
+        moved = [file for file in self._similar_files(key, _CERTAIN) if file.number != own.number]
+        if own not in self._similar_files(key, _CERTAIN) and not all(map(self._is_spare, moved)):
             return False
         return self._claim(key, own)
 
@@ -194,21 +199,23 @@ class _Surveyor:
         if key not in self.places:
             return False
         seen, place = self.seen[key], self.places[key]
-        found = [file for file in self._like(key, _CERTAIN) if not self._is_spare(file)]
+        found = [file for file in self._similar_files(key, _CERTAIN) if not self._is_spare(file)]
         if own := self._own_file(key):
             # Whatever became of its own file, a copy beside it is only a copy.
             found = [file for file in found if file.number != own.number]
         elif not seen.file and any(file.number == place for file in found):
             # Nobody knows which file was its own, so another at its number may be the newer.
-            here = (name for name, file in self.loose.items() if file.number == place)
-            found = self._by_name(self.loose[n] for n in here if n in self.alike[key] or n not in self.taken)
+            here = (name for name, file in self.unclaimed.items() if file.number == place)
+            found = self._sorted_by_name(
+                self.unclaimed[n] for n in here if n in self.alike[key] or n not in self.taken
+            )
         return bool(found) and self._choose(key, place, found)
 
     def _choose(self, key: str, place: int, found: list[ChapterFile]) -> bool:
         """The likeliest by name is certain if the others are copies of it, or it has the known text."""
         first = found[0]
         identical = self.alike[key].get(self.book.name_of(first)) == _IDENTICAL
-        same_text = len(set(map(self._sha, found))) == 1
+        same_text = len(set(map(self._hash_of, found))) == 1
         if len({file.number for file in found}) == 1 and (same_text or identical):
             return self._claim(key, first)
         return self._doubt(key, place, found)
@@ -218,18 +225,20 @@ class _Surveyor:
         name = self.seen[key].file
         best = self.best.get(name)
         foreign = best and best.of_shorter >= _CERTAIN and self.alike[key].get(name) != best
-        return None if foreign else self.loose.get(name)
+        return None if foreign else self.unclaimed.get(name)
 
     def _rewritten(self, key: str) -> bool:
         if key not in self.places:
             return False
         seen, place = self.seen[key], self.places[key]
-        title = (chapters.parse_name(seen.file.rpartition("/")[2]) or (0, ""))[1]
-        own = self.loose.get(seen.file)
-        named = [file for file in self.loose.values() if title and not own and file.title == title]
-        possible = self._by_name({*self._like(key, _POSSIBLE), *named} if count(self.texts[key]) else ())
+        title = chapters.title_in_name(seen.file)
+        own = self.unclaimed.get(seen.file)
+        named = [file for file in self.unclaimed.values() if title and not own and file.title == title]
+        possible = self._sorted_by_name(
+            {*self._similar_files(key, _POSSIBLE), *named} if count(self.texts[key]) else ()
+        )
         possible = [
-            file for file in possible if not self._is_spare(file) and self._sha(file) not in seen.others
+            file for file in possible if not self._is_spare(file) and self._hash_of(file) not in seen.others
         ]
         elsewhere = [file for file in possible if file.number != (own.number if own else place)]
         if elsewhere:
@@ -238,8 +247,8 @@ class _Surveyor:
             return self._claim(key, own)
         if any(file.number == place for file in self.found.files.values()):
             return False
-        here = self._by_name(file for file in self.loose.values() if file.number == place)
-        here = [file for file in here if self._sha(file) not in seen.others]
+        here = self._sorted_by_name(file for file in self.unclaimed.values() if file.number == place)
+        here = [file for file in here if self._hash_of(file) not in seen.others]
         if not here:
             return False
         identical = [file for file in here if self.alike[key].get(self.book.name_of(file)) == _IDENTICAL]
@@ -248,16 +257,16 @@ class _Surveyor:
         return self._claim(key, identical[0]) if identical else self._doubt(key, place, here)
 
     def _put_back(self, key: str) -> bool:
-        """A deleted chapter. A new one that only borrows a passage of it is not the same."""
+        """Match a deleted chapter to a file. A new chapter that only borrows a passage does not match."""
         found = [
             file
-            for file in self._like(key, _CERTAIN)
+            for file in self._similar_files(key, _CERTAIN)
             if not self._is_spare(file) and self.alike[key][self.book.name_of(file)].of_longer >= _CERTAIN
         ]
         return bool(found) and key not in self.places and self._claim(key, found[0])
 
     def _copied_then_deleted(self, keys: list[str]) -> None:
-        """A copy under a free number was taken for a new chapter. With the original gone, it is not."""
+        """A copy under a free number was taken for a new chapter. It replaces an original that has gone."""
         paths, claimed = self.book.paths, self.found.files
         gone = [key for key in keys if key in self.places and paths.commit(self.places[key]).exists()]
         drafts = (
@@ -274,14 +283,14 @@ class _Surveyor:
         taken = {file.number for file in self.found.files.values()}
         taken |= {n for one in self.found.doubts for n in (one.number, *(file.number for file in one.files))}
         known_spares, numbered = self.book.register.spares, defaultdict(list)
-        for name, file in self.loose.items():
-            if file.number in taken or known_spares.get(name) == self._sha(file):
+        for name, file in self.unclaimed.items():
+            if file.number in taken or known_spares.get(name) == self._hash_of(file):
                 self.found.spares.append(file)
             else:
                 numbered[file.number].append(file)
         for number, found in numbered.items():
-            first, *others = self._by_name(found)
-            if len(set(map(self._sha, found))) > 1:
+            first, *others = self._sorted_by_name(found)
+            if len(set(map(self._hash_of, found))) > 1:
                 self.found.doubts.append(AmbiguousChapter("", number, [first, *others]))
             else:
                 self.found.fresh.append(first)

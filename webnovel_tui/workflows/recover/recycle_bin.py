@@ -17,9 +17,15 @@ from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.recover import versions
 
-# A file that was emptied, went missing, or lost words to another program; typing that never reached its
-# file; a chapter that has no place any more; a page that is gone; a file that we set aside.
-Kind = Literal["damaged", "missing", "overwritten", "stranded", "deleted", "page", "rescued"]
+Kind = Literal[
+    "damaged",  # The chapter's file was emptied.
+    "missing",  # The chapter's file has gone.
+    "overwritten",  # Another program's change removed text.
+    "stranded",  # Typing that never reached its file.
+    "deleted",  # A chapter that was deleted from the book.
+    "page",  # An outline or story bible file that has gone.
+    "rescued",  # A file that we set aside.
+]
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,11 @@ class BinItem:
 
 
 def _named(label: str, file: str) -> str:
-    return titled(label, (chapters.parse_name(file.rpartition("/")[2]) or (0, ""))[1])
+    return titled(label, chapters.title_in_name(file))
 
 
 def of_chapters(project: Project) -> list[BinItem]:
-    """Those that belong to a chapter of the book. It is quick enough to ask after every change."""
+    """The items that belong to a chapter of the book. Quick enough to call after every change."""
     book, findings = project.book, project.findings
     if findings.questions(book) or findings.survey.moves:
         return []
@@ -80,7 +86,7 @@ def _stranded(book: Book, one: RescuedText) -> BinItem:
 
 
 def deleted(book: Book) -> list[BinItem]:
-    """Not one whose text is now another chapter's."""
+    """Deleted chapters, except a draft whose text is now another chapter's."""
     numbers = book.identities.numbers
     live = {seen.sha256 for key, seen in book.register.chapters.items() if key in numbers and seen.sha256}
     return [
@@ -92,7 +98,7 @@ def deleted(book: Book) -> list[BinItem]:
 
 
 def _pages(book: Book) -> Iterator[BinItem]:
-    """Outlines and settings that were written in here, and whose files have gone."""
+    """Outlines and story bible files that were edited here, and have since gone."""
     for key in sorted(name for name in files.names_in(book.paths.history) if name.startswith("f")):
         name = files.text_if_any(book.paths.history / key / NAME_FILE)
         path = book.root / name
@@ -132,11 +138,13 @@ def restore(project: Project, item: BinItem, job: Job) -> int | Path:
     if item.number:
         if project.unsaved(item.number):
             raise ChapterChanged("write.changed_meanwhile", chapter=book.label(item.number))
-        book.write_chapter(target := item.number, text, "restore")
+        target = item.number
+        book.write_chapter(target, text, "restore")
     elif item.kind == "rescued" and item.copy:
         return item.copy
     else:
-        book.replace_text(target := item.path or book.paths.rescued / f"{item.name}.md", text, "restore")
+        target = item.path or book.paths.rescued / f"{item.name}.md"
+        book.replace_text(target, text, "restore")
     dismiss(project, item, job)
     return target
 

@@ -1,4 +1,4 @@
-"""What is put to the author about the book's files, and what each answer does."""
+"""The repair questions that the author is asked about the book's files, and what each answer does."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -42,13 +42,13 @@ def questions(project: Project) -> list[RepairQuestion]:
     """Those that block come first. One answer can settle others, so ask for the list again after each."""
     book, found = project.book, project.findings
     asked = [
-        *(_link(book, link) for link in found.links),
-        *(_doubt(book, doubt) for doubt in found.survey.doubts),
-        *(_clash(project, clash) for clash in found.survey.clashes),
-        *_broken_record(project),
-        *_texts(project),
-        *(_misnamed(book, path) for path in found.misnamed),
-        *(_conflict_copy(book, path) for path in found.conflict_copies),
+        *(_ask_about_link(book, link) for link in found.links),
+        *(_ask_which_file(book, doubt) for doubt in found.survey.doubts),
+        *(_ask_about_clash(project, clash) for clash in found.survey.clashes),
+        *_ask_about_broken_record(project),
+        *_ask_about_lost_texts(project),
+        *(_ask_about_misnamed(book, path) for path in found.misnamed),
+        *(_ask_about_conflict_copy(book, path) for path in found.conflict_copies),
     ]
     return sorted(asked, key=lambda question: not question.blocks)
 
@@ -60,12 +60,13 @@ def answer(project: Project, choice: RepairChoice, job: Job) -> None:
         project.sync(job)
 
 
-def _link(book: Book, link: links.FileLink) -> RepairQuestion:
-    choices = [RepairChoice(t("mend.allow_link"), lambda job: links.allow(book.root, link))] * (
-        link.verdict == "ask"
-    )
+def _ask_about_link(book: Book, link: links.FileLink) -> RepairQuestion:
+    choices = []
+    if link.verdict == "ask":
+        choices.append(RepairChoice(t("mend.allow_link"), lambda job: links.allow(book.root, link)))
     choices.append(RepairChoice(t("mend.remove_link"), lambda job: files.remove(link.path)))
-    return RepairQuestion(findings.link_words(book, link), choices, findings.hides_chapters(book, link))
+    blocks = findings.hides_chapters(book, link)
+    return RepairQuestion(findings.link_words(book, link), choices, blocks=blocks)
 
 
 def _described(book: Book, file: ChapterFile) -> str:
@@ -74,7 +75,7 @@ def _described(book: Book, file: ChapterFile) -> str:
     return t("mend.file", path=book.name_of(file), count=count(text), when=when, end=shorten(text[-14:], 16))
 
 
-def _doubt(book: Book, doubt: AmbiguousChapter) -> RepairQuestion:
+def _ask_which_file(book: Book, doubt: AmbiguousChapter) -> RepairQuestion:
     def sha(file: ChapterFile) -> str:
         return book.lengths.of(file.location).sha256
 
@@ -95,7 +96,7 @@ def _doubt(book: Book, doubt: AmbiguousChapter) -> RepairQuestion:
     return RepairQuestion(findings.doubt_words(book, doubt), choices, blocks=True)
 
 
-def _clash(project: Project, clash: Clash) -> RepairQuestion:
+def _ask_about_clash(project: Project, clash: Clash) -> RepairQuestion:
     from webnovel_tui.workflows.revise.renumber_record import renumbered_name
 
     book, path = project.book, clash.file.path
@@ -129,7 +130,7 @@ def _clash(project: Project, clash: Clash) -> RepairQuestion:
     return RepairQuestion(findings.clash_words(book, clash), choices, blocks=True)
 
 
-def _texts(project: Project) -> Iterator[RepairQuestion]:
+def _ask_about_lost_texts(project: Project) -> Iterator[RepairQuestion]:
     for item in recycle_bin.items(project):
         lost = item.kind == "damaged" or item.number in project.findings.missing
         if lost or item.kind in ("overwritten", "stranded"):
@@ -140,10 +141,12 @@ def _texts(project: Project) -> Iterator[RepairQuestion]:
             yield RepairQuestion(item.words, choices, safe=lost)
 
 
-def _broken_record(project: Project) -> Iterator[RepairQuestion]:
-    """One that does not parse is never replaced unasked, since the author may be editing it."""
+def _ask_about_broken_record(project: Project) -> Iterator[RepairQuestion]:
+    """A file that does not parse is never replaced unasked, since the author may be editing it."""
     book, paths = project.book, project.book.paths
-    copies = {paths.commit(number): last_good.of_commit(book, number) for number in _unread(project)}
+    copies = {
+        paths.commit(number): last_good.of_commit(book, number) for number in _unreadable_commits(project)
+    }
     copies[paths.rulings] = files.bytes_if_any(record_mirror.of_file(paths, paths.rulings))
     for path, data in copies.items():
         if data and files.stamp(path) and files.bytes_if_any(path) != data:
@@ -151,7 +154,7 @@ def _broken_record(project: Project) -> Iterator[RepairQuestion]:
             yield RepairQuestion(t("mend.broken_file", path=paths.relative(path)), [choice], safe=True)
 
 
-def _unread(project: Project) -> list[int]:
+def _unreadable_commits(project: Project) -> list[int]:
     try:
         return [row.number for row in project.ledger.chapters() if row.problem]
     except UserError:
@@ -166,14 +169,14 @@ def _replace(paths: Layout, path: Path, data: bytes, job: Job) -> None:
     files.write_bytes(path, data)
 
 
-def _misnamed(book: Book, path: Path) -> RepairQuestion:
+def _ask_about_misnamed(book: Book, path: Path) -> RepairQuestion:
     to = path.with_name(findings.proper_name(path))
     to = to.with_stem(f"{to.stem}+") if to.exists() else to
     choice = RepairChoice(t("mend.rename_to", name=to.name), lambda job: files.move(path, to))
     return RepairQuestion(findings.misnamed_words(book, path), [choice], safe=True)
 
 
-def _conflict_copy(book: Book, path: Path) -> RepairQuestion:
+def _ask_about_conflict_copy(book: Book, path: Path) -> RepairQuestion:
     paths = book.paths
 
     def set_aside(job: Job) -> None:
@@ -185,15 +188,16 @@ def _conflict_copy(book: Book, path: Path) -> RepairQuestion:
         set_aside(job)
 
     choices = [RepairChoice(t("mend.set_aside"), set_aside)]
-    choices += [RepairChoice(t("mend.use_copy"), use)] * (path.parent == book.root)
-    return RepairQuestion(
-        t("mend.conflict_copy", path=paths.relative(path)), choices, path.parent == book.root
-    )
+    is_config = path.parent == book.root
+    if is_config:
+        choices.append(RepairChoice(t("mend.use_copy"), use))
+    return RepairQuestion(t("mend.conflict_copy", path=paths.relative(path)), choices, blocks=is_config)
 
 
 def lost_settings(root: Path) -> RepairQuestion | None:
     """For a book that does not open at all, because its book.toml is empty or gone."""
-    paths = Layout(root := root.resolve())
+    root = root.resolve()
+    paths = Layout(root)
     fence.enclose(root, partial(links.allowed, root))
     if not config.settings_lost(root):
         return None

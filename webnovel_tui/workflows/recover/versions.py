@@ -15,7 +15,7 @@ from webnovel_tui.storage.history import text_id
 from webnovel_tui.workflows.backup import backup_reader
 from webnovel_tui.workflows.project import Project
 
-_LONG_AGO = datetime.fromtimestamp(0, UTC)
+_UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ def of_file(book: Book, path: Path, job: Job) -> list[ChapterVersion]:
     """Newest first, and each text once. What cannot be read is reported and left out."""
     number = book.number_of(path)
     key = book.identities.id_of(number) if number else book.history_key(path)
-    return _listed(book, key, number, path, job)
+    return _all_versions(book, key, number, path, job)
 
 
 def of_deleted(book: Book, key: str, job: Job) -> list[ChapterVersion]:
     seen = book.register.chapters[key]
     return [
         ChapterVersion(one.text, one.time, one.reason, key)
-        for one in _listed(book, key, seen.number, None, job)
+        for one in _all_versions(book, key, seen.number, None, job)
     ]
 
 
@@ -61,7 +61,7 @@ def of_number(book: Book, number: int, job: Job) -> list[ChapterVersion]:
     return found
 
 
-def _listed(book: Book, key: str, number: int, path: Path | None, job: Job) -> list[ChapterVersion]:
+def _all_versions(book: Book, key: str, number: int, path: Path | None, job: Job) -> list[ChapterVersion]:
     saved = list(_saved(book, key, path, job))
     others = [*_committed(book, key, job), *_backed_up(book, key, number, job)] if number else []
     found: dict[str, ChapterVersion] = {}
@@ -72,7 +72,7 @@ def _listed(book: Book, key: str, number: int, path: Path | None, job: Job) -> l
     for version in (*latest, *sorted([*saved, *others], key=lambda one: one.time, reverse=True)):
         if version.text.strip():
             found.setdefault(version.id, version)
-    # A text that was committed is best remembered as that.
+    # A text that was committed is listed as a commit, whatever else kept it.
     for version in others:
         if version.reason == "commit" and version.id in found:
             found[version.id] = ChapterVersion(version.text, found[version.id].time, "commit")
@@ -95,11 +95,10 @@ def _committed(book: Book, key: str, job: Job) -> Iterator[ChapterVersion]:
     paths, number = book.paths, book.identities.numbers.get(key)
     earlier = paths.commits / "history" / key
     found = [earlier / name for name in sorted(files.names_in(earlier)) if name.endswith(".json")]
-    for path in (
-        *found,
-        paths.commits / "attempts" / f"{key}.json",
-        *([paths.commit(number)] if number else []),
-    ):
+    found.append(paths.commits / "attempts" / f"{key}.json")
+    if number:
+        found.append(paths.commit(number))
+    for path in found:
         try:
             if files.stamp(path) and (meta := files.read_model(Commit, path).meta).text_sha256:
                 yield ChapterVersion(
@@ -113,7 +112,7 @@ def _time(written: str) -> datetime:
     try:
         return datetime.fromisoformat(written).astimezone(UTC)
     except ValueError:
-        return _LONG_AGO
+        return _UNKNOWN_TIME
 
 
 def _backed_up(book: Book, key: str, number: int, job: Job) -> Iterator[ChapterVersion]:

@@ -1,6 +1,6 @@
 import argparse
 
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

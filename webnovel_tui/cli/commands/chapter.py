@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from webnovel_tui.cli.commands.undo import told
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t

@@ -4,7 +4,7 @@ import argparse
 
 from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t

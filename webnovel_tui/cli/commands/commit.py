@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from webnovel_tui.checks.all_rules import check_commit
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.commits.artifacts import read_artifacts
 from webnovel_tui.commits.commit import Commit

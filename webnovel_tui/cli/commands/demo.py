@@ -1,7 +1,8 @@
+"""`demo [DIR]`: copy the demo book and open it."""
+
 import argparse
 from pathlib import Path
 
-from webnovel_tui.cli.main import open_ide
 from webnovel_tui.cli.output import Result, interactive
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -16,5 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, job: Job) -> Result:
     root = demo.create(args.folder or args.book or Path(demo.FOLDER), job)
     if not (args.no_open or args.json) and interactive():
-        open_ide(root, demo.CHAPTER)
+        from webnovel_tui.tui.launch import launch
+
+        launch(root, demo.CHAPTER)
     return Result({"path": root, "chapter": demo.CHAPTER}, t("write.demo_ready", path=root))

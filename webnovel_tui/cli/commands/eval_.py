@@ -2,7 +2,7 @@
 
 import argparse
 
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import Cancelled, UsageError
 from webnovel_tui.i18n import t

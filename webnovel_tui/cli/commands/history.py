@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, ask, confirm, interactive, say, table
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.i18n import t

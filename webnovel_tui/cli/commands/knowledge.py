@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

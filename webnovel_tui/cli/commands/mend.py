@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, ask, interactive, say
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t

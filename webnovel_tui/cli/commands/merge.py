@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t

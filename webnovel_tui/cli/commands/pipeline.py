@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from webnovel_tui.book.labels import listed
-from webnovel_tui.cli.main import chapter_number, number
+from webnovel_tui.cli.number_arguments import chapter_number, number
 from webnovel_tui.cli.output import Result, ask, interactive, say, stopped
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UsageError
 from webnovel_tui.facts.amounts import written

@@ -1,7 +1,7 @@
 import argparse
 
 from webnovel_tui.cli.commands.commit import verdict
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t

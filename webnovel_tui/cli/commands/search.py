@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import Cancelled, UsageError, UserError
 from webnovel_tui.i18n import t

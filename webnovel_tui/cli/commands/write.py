@@ -2,7 +2,7 @@ import argparse
 from typing import Any
 
 from webnovel_tui.cli.commands.commit import verdict
-from webnovel_tui.cli.main import chapter_number
+from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, confirm, interactive, say, stopped
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t

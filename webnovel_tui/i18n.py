@@ -39,7 +39,7 @@ def catalogue(area: str) -> dict[str, list[str]]:
     return tomllib.loads((PACKAGE_DIR / "locales" / f"{area}.toml").read_text(encoding="utf-8"))
 
 
-class _Agreeing(Formatter):
+class _PluralFormatter(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
         one, plural, many = format_spec.partition("|")
         if not plural:
@@ -51,11 +51,11 @@ class _Agreeing(Formatter):
 def t(key: str, /, **values: object) -> str:
     area, name = key.split(".", 1)
     words = catalogue(area)[name][LANGUAGES.index(language())]
-    # Python's own formatting is several times quicker, which tells in a list of 5,000 chapters.
-    return _Agreeing().vformat(words, (), values) if "|" in words else words.format_map(values)
+    # `format_map` is several times faster, which matters in a list of 5,000 chapters.
+    return _PluralFormatter().vformat(words, (), values) if "|" in words else words.format_map(values)
 
 
 def t_or(key: str, default: str) -> str:
-    """For open vocabularies, such as state fields, where the author's own words pass through."""
+    """`t(key)`, or `default` if there is no such key. For open vocabularies, such as state fields."""
     area, name = key.split(".", 1)
     return t(key) if name in catalogue(area) else default

@@ -1,4 +1,4 @@
-"""How long work talks to whoever started it: a terminal, the IDE or a test."""
+"""Job: progress events and cancellation for long work, run from a terminal, the IDE or a test."""
 
 import threading
 from collections.abc import Callable
@@ -14,7 +14,7 @@ class Status:
     text: str
     done: int = 0
     total: int = 0
-    # How long it has been waited for.
+    # Time spent waiting so far.
     seconds: int = 0
 
     @property
@@ -38,7 +38,7 @@ class Streamed:
 
 
 Event = Status | Notice | Streamed
-# Shows a prompt, and why if it follows an earlier reply. Returns the reply that the author pasted.
+# Takes a prompt and the reason for asking again, if any, and returns the pasted reply.
 Paste = Callable[[str, str], str]
 
 
@@ -47,11 +47,11 @@ class Job:
         self, report: Callable[[Event], None] = lambda event: None, paste: Paste | None = None
     ) -> None:
         self.report = report
-        self.paste = paste  # None when nobody is there.
+        self.paste = paste  # None in an unattended run.
         self.cancelled = threading.Event()
 
     def through(self, report: Callable[[Event], None]) -> "Job":
-        """The same job, stopped by the same key, whose events go to `report` instead."""
+        """A job that shares this one's cancellation, but sends its events to `report`."""
         job = Job(report, self.paste)
         job.cancelled = self.cancelled
         return job

@@ -1,4 +1,4 @@
-"""A Unix terminal's own line editing silently cuts a pasted line short: at 4,096 bytes on Linux."""
+"""Read long pasted lines. A Unix terminal's canonical mode silently cuts them, at 4,096 bytes on Linux."""
 
 import sys
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _BACKSPACES = "\x7f\b"
 
 @contextmanager
 def whole_lines() -> Iterator[None]:
-    """Turn that editing off. What is read meanwhile should go through `after_erasing`."""
+    """Turn canonical mode off. Backspace then stops working, so pass each line to `apply_backspaces`."""
     if sys.platform == "win32":
         yield
         return
@@ -26,7 +26,7 @@ def whole_lines() -> Iterator[None]:
         termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
 
 
-def after_erasing(line: str) -> str:
+def apply_backspaces(line: str) -> str:
     kept: list[str] = []
     for character in line:
         if character in _BACKSPACES:

@@ -1,4 +1,4 @@
-"""What a command says and asks: results on stdout, progress and questions on stderr."""
+"""Terminal input and output for commands: results on stdout, progress and questions on stderr."""
 
 import json
 import shutil
@@ -12,15 +12,15 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from webnovel_tui.cli.long_lines import after_erasing, whole_lines
+from webnovel_tui.cli.long_lines import apply_backspaces, whole_lines
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.job import Event, Job, Notice, Status
+from webnovel_tui.job import Event, Job, Notice, Streamed
 from webnovel_tui.text.prose import printable, shorten
 
 YES = {"y", "yes", "ｙ", "是", "好"}
-_LOGGED_SECONDS = 60
-# JSON escapes the C0 controls itself; some terminals obey these too.
+_LOG_WAIT_EVERY_SECONDS = 60
+# `json` escapes only the C0 controls, but some terminals also obey DEL and the C1 controls.
 _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 
 
@@ -49,8 +49,11 @@ def table(rows: Iterable[Sequence[object]]) -> str:
 
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines = ([c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)] for row in cells)
-    return "\n".join("  ".join(line).rstrip() for line in lines)
+    lines = []
+    for row in cells:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)
 
 
 class _Progress:
@@ -64,11 +67,11 @@ class _Progress:
     def report(self, event: Event) -> None:
         if isinstance(event, Notice):
             say(event.text)
-        elif not isinstance(event, Status):
+        elif isinstance(event, Streamed):
             self.streamed = len(event.text) + (0 if event.restart else self.streamed)
             self.draw(t("cli.streamed", count=self.streamed))
         else:
-            long_wait = event.seconds and event.seconds % _LOGGED_SECONDS == 0
+            long_wait = event.seconds and event.seconds % _LOG_WAIT_EVERY_SECONDS == 0
             if (event.text != self.status or long_wait) and not sys.stderr.isatty():
                 say(f"{event.text} {event.waited}".strip())
             self.status, self.streamed = event.text, 0
@@ -79,7 +82,7 @@ class _Progress:
             from rich.cells import cell_len, set_cell_size
 
             self.width = shutil.get_terminal_size().columns - 1
-            # The figure is what moves, so a long status gives way to it.
+            # Shorten a long status, so that the changing figure stays visible.
             room = max(0, self.width - cell_len(figure) - 1)
             line = f"{set_cell_size(printable(shorten(self.status, self.width)), room).rstrip()} {figure}"
             print("\r" + set_cell_size(line, self.width), end="", file=sys.stderr, flush=True)
@@ -125,9 +128,9 @@ def _read_line() -> str:
 
 def _paste(prompt: str, why: str) -> str:
     with whole_lines():
-        say("\n\n".join(filter(None, (prompt, why, t("cli.paste"), why and t("cli.paste_cancel")))))
+        say("\n\n".join(filter(None, (prompt, why, t("cli.paste"), t("cli.paste_cancel") if why else ""))))
         lines = []
-        while (line := after_erasing(_read_line())).strip() != "END":
+        while (line := apply_backspaces(_read_line())).strip() != "END":
             lines.append(line)
     if why and not "".join(lines).strip():
         raise Cancelled

@@ -28,6 +28,6 @@ def run(args: Namespace, job: Job) -> Result:
     if not confirm(plan.question(), args.yes):
         raise NeedsAuthor("adopt.declined")
     counts = plan.counts()
-    told = carry_out(plan, job, args.published)
+    message = carry_out(plan, job, args.published)
     data = {"status": "adopted", "title": book.title, **counts, "warnings": plan.warnings}
-    return Result(data, "\n".join((*plan.warnings, told)))
+    return Result(data, "\n".join((*plan.warnings, message)))

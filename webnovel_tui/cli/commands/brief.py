@@ -1,3 +1,5 @@
+"""`brief N`: build and print a chapter's brief (Step 1)."""
+
 import argparse
 
 from webnovel_tui.cli.number_arguments import chapter_number
@@ -20,8 +22,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         brief, missing = brief_step.build(task), brief_step.missing_outline(task)
     if missing:
         job.warn(missing)
-    if squeezed := sum(not line.spare for line in brief.left_out):
-        job.warn(t("brief.left_out", count=squeezed, budget=brief.budget))
+    if over_budget := sum(not line.spare for line in brief.left_out):
+        job.warn(t("brief.left_out", count=over_budget, budget=brief.budget))
     sources = [
         {"text": line.whole, "source": line.source, "chapter": line.chapter}
         for line in brief.lines

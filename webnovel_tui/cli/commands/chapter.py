@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.cli.commands.undo import told
+from webnovel_tui.cli.commands.undo import change_result
 from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
@@ -32,11 +32,16 @@ def run(args: Namespace, job: Job) -> Result:
         raise UsageError("revise.needs", action="move", what="--to M")
     if args.action == "split" and not (args.line or args.at):
         raise UsageError("revise.needs", action="split", what="--line L / --at TEXT")
-    for flag, action in (("after", "insert"), ("line", "split"), ("at", "split"), ("to", "move")):
-        if getattr(args, flag) and args.action != action:
-            raise UsageError("revise.needs", action=f"--{flag}", what=action)
+    for flag, given, action in (
+        ("--after", args.after, "insert"),
+        ("--line", args.line, "split"),
+        ("--at", args.at, "split"),
+        ("--to", args.to, "move"),
+    ):
+        if given and args.action != action:
+            raise UsageError("revise.needs", action=flag, what=action)
     with Project.writing(find_book(args.book), job) as project:
-        return told(_change(project, args, job))
+        return change_result(_change(project, args, job))
 
 
 def _change(project: Project, args: Namespace, job: Job) -> ChangeOutcome:
@@ -49,13 +54,15 @@ def _change(project: Project, args: Namespace, job: Job) -> ChangeOutcome:
         return restructure.move(project, number, args.to, job)
     restructure.require(project, number)
     if args.action == "split":
-        return restructure.split(project, number, _offset(project.book.text(number), args), job, args.title)
+        return restructure.split(
+            project, number, _split_offset(project.book.text(number), args), job, args.title
+        )
     if not confirm(restructure.before_deleting(project, number, job), args.yes):
         raise NeedsAuthor("revise.declined")
     return restructure.delete(project, number, job)
 
 
-def _offset(text: str, args: Namespace) -> int:
+def _split_offset(text: str, args: Namespace) -> int:
     if args.line:
         return sum(len(line) + 1 for line in text.split("\n")[: args.line - 1])
     if text.count(args.at) != 1:

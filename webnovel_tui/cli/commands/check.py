@@ -27,8 +27,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
 
         def row(finding: Finding) -> tuple[str, ...]:
             place = f"{finding.line}:{finding.column + 1}" if finding.line else "-"
-            said = finding.earlier_quote
-            earlier = f"{book.label(finding.earlier_chapter)} {said}" if said else ""
+            quote = finding.earlier_quote
+            earlier = f"{book.label(finding.earlier_chapter)} {quote}" if quote else ""
             severity = t(f"checks.severity-{finding.severity}")
             return place, severity, shorten(finding.quote, 16), f"{finding.message} {earlier}"
 

@@ -1,3 +1,5 @@
+"""`commit N --artifacts DIR`: commit a chapter from its four artifact files."""
+
 import argparse
 from pathlib import Path
 
@@ -29,6 +31,7 @@ def run(args: argparse.Namespace, job: Job) -> Result:
 
 
 def verdict(project: Project, commit: Commit) -> Result:
+    """Report an accepted or rejected commit. `resolve` and `write` print the same."""
     label, counts = project.book.label(commit.number), report(commit)
     clashes: list[str] = []
     if commit.accepted:
@@ -45,7 +48,8 @@ def verdict(project: Project, commit: Commit) -> Result:
             f"  {t(f'ledger.writer_{name}')}: {commit_actions.result_text(name, result)}"
             for name, result in results
         ]
-        lines += [t("query.held", count=counts["held"])] * bool(counts["held"])
+        if counts["held"]:
+            lines.append(t("query.held", count=counts["held"]))
     else:
         lines = [t("query.rejected", chapter=label), *(f"  {reason}" for reason in commit.reasons())]
     if commit.disambiguation_result.pending:
@@ -60,5 +64,9 @@ def verdict(project: Project, commit: Commit) -> Result:
         "semantic": embedder.switched_on(),
         "report": counts,
     }
-    code = NeedsAuthor.exit_code if not commit.accepted else UserError.exit_code if counts["errors"] else 0
+    code = 0
+    if not commit.accepted:
+        code = NeedsAuthor.exit_code
+    elif counts["errors"]:
+        code = UserError.exit_code
     return Result(data, "\n".join([*lines, *counts["warnings"], *clashes]), code)

@@ -1,4 +1,4 @@
-"""`costs`: what the book's model calls came to."""
+"""`costs`: what the book's model calls have cost, by chapter, step, model or day."""
 
 import argparse
 from dataclasses import asdict

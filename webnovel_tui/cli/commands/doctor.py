@@ -17,10 +17,9 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     findings = examine(find_book(args.folder or args.book), job)
     faulty = any(finding.severity == "fault" for finding in findings)
-    lines = [
-        f"[{t(f'doctor.{one.severity}')}] {one.message}"
-        + t("doctor.command", command=one.command) * bool(one.command)
-        for one in findings
-    ]
+    lines = []
+    for finding in findings:
+        advice = t("doctor.command", command=finding.command) if finding.command else ""
+        lines.append(f"[{t(f'doctor.{finding.severity}')}] {finding.message}{advice}")
     data = {"healthy": not faulty, "findings": [one._asdict() | {"command": one.command} for one in findings]}
-    return Result(data, "\n".join((*lines, verdict(findings))), int(faulty))
+    return Result(data, "\n".join((*lines, verdict(findings))), code=int(faulty))

@@ -1,4 +1,4 @@
-"""`history N`: every kept text of a chapter, and bringing one back."""
+"""`history N`: list, show or restore the saved versions of a chapter."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -22,12 +22,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, job: Job) -> Result:
-    with (Project.writing if args.restore else Project.glancing)(find_book(args.book), job) as project:
+    open_project = Project.writing if args.restore else Project.glancing
+    with open_project(find_book(args.book), job) as project:
         book = project.book
         found = versions.of_number(book, args.number, job)
-        if not (wanted := args.restore or args.show):
+        wanted = args.restore or args.show
+        if not wanted:
             return _listing(found, book.label(args.number))
-        if not (version := next((one for one in found if one.id == wanted.strip().lower()), None)):
+        version = next((one for one in found if one.id == wanted.strip().lower()), None)
+        if not version:
             raise UserError("mend.no_such_version", chapter=book.label(args.number), id=wanted)
         if args.show:
             return Result({"text": version.text}, version.text)
@@ -53,7 +56,7 @@ def _listing(found: list[ChapterVersion], label: str) -> Result:
             f"{one.time.astimezone():%Y-%m-%d %H:%M}",
             t("query.characters", count=count(one.text)),
             one.why,
-            t("mend.of_deleted") * bool(one.deleted),
+            t("mend.of_deleted") if one.deleted else "",
         )
         for one in found
     ]

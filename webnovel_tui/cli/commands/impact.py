@@ -24,22 +24,25 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     later = args.dismiss or args.restore or args.fix
-    with (Project.writing if later else Project.reading)(find_book(args.book), job) as project:
+    open_project = Project.writing if later else Project.reading
+    with open_project(find_book(args.book), job) as project:
         found = impact(project, args.chapter, job)
         if later:
-            chosen = [
-                one for one in (found.dismissed if args.restore else found.affected) if one.chapter == later
-            ]
+            listed = found.dismissed if args.restore else found.affected
+            chosen = [one for one in listed if one.chapter == later]
             if not chosen:
                 raise UserError("impact.not_listed", chapter=project.book.label(later))
             if args.fix:
                 _fix(project, chosen, job, args.yes)
             else:
-                dismiss(project, chosen, not args.restore)
+                dismiss(project, chosen, dismissed=not args.restore)
             found = impact(project, args.chapter, job)
         text = "\n".join(_lines(project, found))
-    lists = ("changes", "affected", "dismissed")
-    data = {name: [one.document() for one in getattr(found, name)] for name in lists}
+    data = {
+        "changes": [one.document() for one in found.changes],
+        "affected": [one.document() for one in found.affected],
+        "dismissed": [one.document() for one in found.dismissed],
+    }
     return Result({"chapter": args.chapter, "unread": found.unread, **data}, text)
 
 
@@ -67,11 +70,14 @@ def _lines(project: Project, found: Impact) -> Iterator[str]:
     for change, text, _ in found.changes:
         yield f"  {text}"
         for key, quote in (("impact.was", change.old_quote), ("impact.now", change.new_quote)):
-            yield from [f"    {t(key)} ▏{quote}"] * bool(quote)
+            if quote:
+                yield f"    {t(key)} ▏{quote}"
     for published in (False, True):
         if listed := [one for one in found.affected if one.published == published]:
             yield t("impact.published" if published else "impact.unpublished")
             yield from (f"  {label(one.chapter)}  {one.reason}\n    ▏{one.quote}" for one in listed)
     yield f"{label(found.number)}  {summary(found)}"
-    yield from [t("impact.hidden", count=len(found.dismissed))] * bool(found.dismissed)
-    yield from [t("impact.unread")] * found.unread
+    if found.dismissed:
+        yield t("impact.hidden", count=len(found.dismissed))
+    if found.unread:
+        yield t("impact.unread")

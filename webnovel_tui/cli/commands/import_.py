@@ -1,8 +1,9 @@
 """`import FILE DIR`: a book from a manuscript, after a preview of its chapters."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, ask, confirm, interactive, say, table
@@ -13,6 +14,8 @@ from webnovel_tui.manuscript.split import Split
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.manuscript import importer
 
+T = TypeVar("T")
+# A short preview shows this many chapters at each end, and this many problems.
 _ENDS = 5
 _PROBLEMS = 15
 
@@ -46,7 +49,7 @@ def run(args: Namespace, job: Job) -> Result:
     if not args.preview:
         importer.check_target(args.folder)
     split = importer.prepare(args.file, args.encoding, job)
-    _correct(split, args)
+    _adjust_split(split, args)
     data = _data(split)
     if args.preview:
         return Result(data, _preview(split, whole=True))
@@ -54,18 +57,26 @@ def run(args: Namespace, job: Job) -> Result:
     if not confirm(t("import.go_ahead", path=args.folder), args.yes):
         raise NeedsAuthor("import.declined")
     title, author = split.describe()
-    title, published = args.title or title, _published_place(split, args)
-    details = importer.Details(title, author, args.genre, args.protagonist, published)
-    shelf = importer.make_book(split, args.folder, details, job)
-    kept = [path.as_posix() for path in shelf.others]
-    told = [t("import.made", title=title, chapters=len(shelf.chapters), path=args.folder)]
-    told += [t("import.kept", paths=shorten(", ".join(kept), 200))] if kept else []
-    told += [t("import.none_published")] if args.published is None and args.yes else []
+    title, published = args.title or title, _published_through(split, args)
+    details = importer.Details(
+        title=title,
+        author=author,
+        genre=args.genre,
+        protagonist=args.protagonist,
+        published_through=published,
+    )
+    written = importer.make_book(split, args.folder, details, job)
+    kept = [path.as_posix() for path in written.others]
+    lines = [t("import.made", title=title, chapters=len(written.chapters), path=args.folder)]
+    if kept:
+        lines.append(t("import.kept", paths=shorten(", ".join(kept), 200)))
+    if args.published is None and args.yes:
+        lines.append(t("import.none_published"))
     made = {"title": title, "path": args.folder.resolve(), "published_through": published, "kept": kept}
-    return Result(data | made, "\n".join([*told, t("import.catch_up"), t("import.next", path=args.folder)]))
+    return Result(data | made, "\n".join([*lines, t("import.catch_up"), t("import.next", path=args.folder)]))
 
 
-def _correct(split: Split, args: Namespace) -> None:
+def _adjust_split(split: Split, args: Namespace) -> None:
     if args.heading is not None:
         split.cut_by_pattern(args.heading)
     elif args.single or args.every is not None:
@@ -82,14 +93,14 @@ def _correct(split: Split, args: Namespace) -> None:
     if not split.chapters():
         if args.yes or not interactive():
             raise NeedsAuthor("import.no_headings", name=args.file.name)
-        split.cut_by_length(_answer(t("import.ask_length"), "3000", number) or None)
+        split.cut_by_length(_ask_until_valid(t("import.ask_length"), "3000", number) or None)
     if args.drop_copies:
         split.set_copies_aside()
     if args.sort:
         split.sort()
 
 
-def _answer(question: str, default: str, read: Any) -> Any:
+def _ask_until_valid(question: str, default: str, read: Callable[[str], T]) -> T:
     while True:
         try:
             return read(ask(question, default))
@@ -97,13 +108,13 @@ def _answer(question: str, default: str, read: Any) -> Any:
             say(str(error))
 
 
-def _published_place(split: Split, args: Namespace) -> int:
+def _published_through(split: Split, args: Namespace) -> int:
     def place(given: int | str) -> int:
         return importer.place_of(split, given) if isinstance(given, int) else len(split.chapters())
 
     if args.published is not None or args.yes:
         return place(args.published or 0)
-    return int(_answer(t("import.ask_published"), "0", lambda typed: place(_published(typed))))
+    return _ask_until_valid(t("import.ask_published"), "0", lambda typed: place(_published(typed)))
 
 
 def _data(split: Split) -> dict[str, Any]:

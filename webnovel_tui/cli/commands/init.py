@@ -16,7 +16,9 @@ from webnovel_tui.workflows.init.questions import BY_KEY, WizardQuestion
 from webnovel_tui.workflows.project import Project
 
 _FLAGS = ("title", "genre", "protagonist", "chapters", "chapter_characters")
+# What the author types in the wizard to go back a step, and to ask for ideas.
 _BACK, _IDEAS = ("<", "《", "＜"), ("?", "？")
+_IDEAS_SHOWN = 6
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -31,7 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     root = args.folder.expanduser()
     require_free(root)
-    answers = {key: getattr(args, key) for key in _FLAGS if getattr(args, key) is not None}
+    answers = {key: value for key, value in vars(args).items() if key in _FLAGS and value is not None}
     if args.yes and args.prompt is not None:
         from webnovel_tui.llm.gateway import Gateway
         from webnovel_tui.workflows.init.from_prompt import create_from_prompt
@@ -59,7 +61,8 @@ def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
         say(f"\n━━ {questions.step_title(draft.step)} ━━")
         if draft.step != "confirm":
             say(t(f"init.about_{draft.step}"))
-            draft.move(1 if all(_answer(draft, q, job) for q in questions.asked_in(draft.step)) else -1)
+            answered = all(_ask_question(draft, question, job) for question in questions.asked_in(draft.step))
+            draft.move(1 if answered else -1)
             continue
         say(draft.read_back(root))
         answer = ask(t("init.go_ahead")).lower()
@@ -72,15 +75,15 @@ def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
         draft.move(-1 if answer in _BACK else 0)
 
 
-def _answer(draft: Draft, question: WizardQuestion, job: Job) -> bool:
-    """False to go back a step."""
+def _ask_question(draft: Draft, question: WizardQuestion, job: Job) -> bool:
+    """Ask until the answer is valid, and save it. Returns False if the author wants the previous step."""
     while True:
         example = f"（{question.example}）" if question.example else ""
         typed = ask(f"{question.wording}{example}:", draft.answers.get(question.key, ""))
         if typed in _BACK:
             return False
         if typed in _IDEAS:
-            _offer(draft, job)
+            _offer_ideas(draft, job)
             continue
         typed = "" if typed == "-" else typed
         try:
@@ -93,8 +96,10 @@ def _answer(draft: Draft, question: WizardQuestion, job: Job) -> bool:
             return True
 
 
-def _offer(draft: Draft, job: Job) -> None:
-    offered = dict(enumerate(ideas.suggest(draft, job)[:6], 1))
+def _offer_ideas(draft: Draft, job: Job) -> None:
+    offered = dict(enumerate(ideas.suggest(draft, job)[:_IDEAS_SHOWN], 1))
     say("\n".join(f"\n{place}. {idea.name}\n{idea}" for place, idea in offered.items()) or t("init.no_ideas"))
-    if offered and (idea := offered.get(questions.count_in(ask(t("init.which_idea"))) or 0)):
-        draft.take(idea.answers)
+    if offered:
+        picked = questions.count_in(ask(t("init.which_idea")))
+        if picked in offered:
+            draft.take(offered[picked].answers)

@@ -1,11 +1,11 @@
-"""`mend`: answer what the book's files have left in doubt, and bring back what they have lost."""
+"""`mend`: answer repair questions about the book's files, and recover lost text."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.cli.number_arguments import chapter_number
 from webnovel_tui.cli.output import Result, ask, interactive, say
-from webnovel_tui.errors import UsageError
+from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage.layout import find_book
@@ -30,9 +30,9 @@ def run(args: Namespace, job: Job) -> Result:
         choice.act(job)
         done.append(f"{question.text} → {choice.label}")
     with Project.writing(find_book(args.book), job, mending=True) as project:
-        passed: set[str] = set()
-        while question := next((q for q in repairs.questions(project) if q.text not in passed), None):
-            passed.add(question.text)
+        asked: set[str] = set()
+        while question := next((q for q in repairs.questions(project) if q.text not in asked), None):
+            asked.add(question.text)
             if choice := _choose(question, args):
                 repairs.answer(project, choice, job)
                 done.append(f"{question.text} → {choice.label}")
@@ -44,11 +44,11 @@ def _shown(question: RepairQuestion) -> str:
 
 
 def _choose(question: RepairQuestion, args: Namespace) -> RepairChoice | None:
-    """None leaves it for later."""
+    """Returns None to leave the question for later."""
     if args.choose:
         number = args.choose.pop(0)
     elif args.yes:
-        number = int(question.safe)
+        number = 1 if question.safe else 0
     elif interactive():
         say(_shown(question))
         number = parse_number(ask(t("mend.ask_choice"))) or 0
@@ -62,8 +62,5 @@ def _choose(question: RepairQuestion, args: Namespace) -> RepairChoice | None:
 def _result(done: list[str], left: list[RepairQuestion]) -> Result:
     listed = [{"text": q.text, "choices": [one.label for one in q.choices], "blocks": q.blocks} for q in left]
     text = "\n".join([*done, *map(_shown, left), t("mend.how_to_choose" if left else "mend.nothing_left")])
-    return Result(
-        {"done": done, "questions": listed},
-        text,
-        3 if any(question.blocks or question.safe for question in left) else 0,
-    )
+    needs_author = any(question.blocks or question.safe for question in left)
+    return Result({"done": done, "questions": listed}, text, NeedsAuthor.exit_code if needs_author else 0)

@@ -1,4 +1,4 @@
-"""`merge`: two entities are one."""
+"""`merge A B`: merge two entities, or every probable duplicate."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -46,7 +46,7 @@ def run(args: Namespace, job: Job) -> Result:
 
 def _row(name: Name, first: str) -> tuple[str, ...]:
     called = f"{name.name} = {name.same_as}" if name.same_as else name.name
-    kind = t(f"names.kind_{name.kind}") + "?" * name.doubtful
+    kind = t(f"names.kind_{name.kind}") + ("?" if name.doubtful else "")
     return called, kind, t("names.times", count=name.count), first, shorten(name.samples[0][1], 24)
 
 

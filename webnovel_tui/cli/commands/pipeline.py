@@ -1,4 +1,4 @@
-"""`pipeline`: write, review, rewrite and deliver in one run, and answer for it in the morning."""
+"""`pipeline`: write, review, rewrite and deliver in one run; diagnose it; accept or send back chapters."""
 
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -34,7 +34,7 @@ def arguments(parser: ArgumentParser) -> None:
     def add(flag: str, to: Any = parser, **how: Any) -> None:
         to.add_argument(f"--{flag}", help=t(f"pipeline.arg_{flag.replace('-', '_')}"), **how)
 
-    prompts, instead = parser.add_mutually_exclusive_group(), parser.add_mutually_exclusive_group()
+    prompts, exclusive = parser.add_mutually_exclusive_group(), parser.add_mutually_exclusive_group()
     add("prompt", prompts, metavar="TEXT")
     add("prompt-file", prompts, metavar="PATH")
     add("stages", metavar="A,B")
@@ -44,10 +44,10 @@ def arguments(parser: ArgumentParser) -> None:
     add("role", metavar="NAME", default=Options.role)
     add("cap", metavar="AMOUNT", default="")
     add("rounds", type=number, default=Options.rounds, metavar="N")
-    add("restart", instead, action="store_true")
-    add("diag", instead, action="store_true")
-    add("accept", instead, type=chapter_number, nargs="+", metavar="N")
-    add("send-back", instead, type=chapter_number, metavar="N")
+    add("restart", exclusive, action="store_true")
+    add("diag", exclusive, action="store_true")
+    add("accept", exclusive, type=chapter_number, nargs="+", metavar="N")
+    add("send-back", exclusive, type=chapter_number, metavar="N")
     add("withdraw", action="store_true")
     add("note", metavar="TEXT")
     for flag in ("headless", "review-existing", "rewrite-existing"):
@@ -63,17 +63,17 @@ def run(args: Namespace, job: Job) -> Result:
     if args.diag:
         return _diagnose(root, job)
     if args.accept or args.send_back:
-        return _answer(root, args, job)
+        return _accept_or_send_back(root, args, job)
     options = Options(
-        _stages(args),
-        Scope(args.write_to, args.days, args.first, args.last),
-        _prompt(args),
-        parse_duration(args.budget),
-        args.role,
-        args.cap,
-        args.rounds,
-        args.restart,
-        args.note,
+        stages=_stages(args),
+        scope=Scope(write_to=args.write_to, days=args.days, first=args.first, last=args.last),
+        prompt=_prompt(args),
+        budget=parse_duration(args.budget),
+        role=args.role,
+        cap=args.cap,
+        rounds=args.rounds,
+        restart=args.restart,
+        note=args.note,
     )
     pipeline = Pipeline(root, options, job, ask=_ask if interactive() and not args.headless else None)
     try:
@@ -87,7 +87,8 @@ def run(args: Namespace, job: Job) -> Result:
 
 
 def _stages(args: Namespace) -> tuple[str, ...]:
-    implied = ("review",) * args.review_existing + ("rewrite",) * args.rewrite_existing
+    flags = {"review": args.review_existing, "rewrite": args.rewrite_existing}
+    implied = tuple(stage for stage, given in flags.items() if given)
     if args.stages is None:
         return implied or DEFAULT_STAGES
     stages = parse_stages(args.stages)
@@ -147,7 +148,7 @@ def _diagnose(root: Path, job: Job) -> Result:
     return Result(data, "\n".join(outcome.diagnosis(found)), int(drift))
 
 
-def _answer(root: Path, args: Namespace, job: Job) -> Result:
+def _accept_or_send_back(root: Path, args: Namespace, job: Job) -> Result:
     with Project.writing(find_book(root), job) as project:
         book = project.book
         if args.accept:
@@ -159,6 +160,7 @@ def _answer(root: Path, args: Namespace, job: Job) -> Result:
         withdrawn = approvals.send_back(project, args.send_back, args.note or "", job, withdraw=args.withdraw)
         lines = [approvals.sent_back(book, args.send_back, withdrawn)]
         later = approvals.built_on(project, args.send_back)
-        lines += [t("pipeline.could_withdraw", chapters=listed(book, later))] * bool(later)
+        if later:
+            lines.append(t("pipeline.could_withdraw", chapters=listed(book, later)))
         data = {"sent_back": args.send_back, "withdrawn": withdrawn, "built_on": later}
         return Result(data, "\n".join(lines))

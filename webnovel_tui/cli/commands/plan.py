@@ -38,18 +38,17 @@ def run(args: Namespace, job: Job) -> Result:
         gateway = None if args.forms else Gateway(root, job)
         if gateway and not gateway.available(ROLE):
             gateway = None
-        notes = [] if gateway else _lay_out(planner, args)
+        notes = [] if gateway else _write_blank_forms(planner, args)
         while proposal := planner.propose(job, gateway):
             _decide(planner, proposal, args.yes)
         planner.finish(job)
         if gateway and gateway.spent.calls:
             notes.append(t("plan.spent", total=gateway.spent))
-        return _report(
-            planner.volume, "forms" if not gateway and planner.volume.to_outline() else "planned", notes
-        )
+        status = "forms" if not gateway and planner.volume.to_outline() else "planned"
+        return _report(planner.volume, status, notes)
 
 
-def _lay_out(planner: Planner, args: Namespace) -> list[str]:
+def _write_blank_forms(planner: Planner, args: Namespace) -> list[str]:
     names = "、".join(path.name for path in planner.blank_forms())
     if names and not args.forms:
         say(t("plan.no_model"))
@@ -66,8 +65,10 @@ def _decide(planner: Planner, proposal: PlanProposal, yes: bool) -> None:
         say("\n".join([f"\n━━ {proposal.title} ━━", *(changes if additions else [text])]))
         for fault in planner.faults(proposal, text):
             say(f"! {fault.message}")
+    # y accepts, n declines the additions, r asks for another proposal, and q stops.
+    choices = ("y", "n") if additions else ("y", "r")
     answer = "y" if yes else ""
-    while answer not in ("y", "n" if additions else "r"):
+    while answer not in choices:
         if answer == "q" or not interactive():
             raise NeedsAuthor("plan.stopped", title=proposal.title)
         answer = ask(t("plan.verdict_additions" if additions else "plan.verdict")).lower()[:1]
@@ -79,17 +80,11 @@ def _decide(planner: Planner, proposal: PlanProposal, yes: bool) -> None:
 
 def _report(volume: VolumeFiles, status: str, notes: list[str] | None = None) -> Result:
     relative = volume.book.paths.relative
-    findings = [
-        {
-            "rule": fault.rule,
-            "chapter": volume.place(fault.chapter),
-            "message": fault.message,
-            "path": relative(path),
-            "line": line,
-        }
-        for fault in volume.faults()
-        for path, line in [volume.locate(fault)]
-    ]
+    findings = []
+    for fault in volume.faults():
+        path, line = volume.locate(fault)
+        found = {"rule": fault.rule, "chapter": volume.place(fault.chapter), "message": fault.message}
+        findings.append(found | {"path": relative(path), "line": line})
     paths = map(volume.path, forms.FILES)
     data = {
         "status": status,

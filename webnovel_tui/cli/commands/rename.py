@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from webnovel_tui.cli.commands.undo import told
+from webnovel_tui.cli.commands.undo import change_result
 from webnovel_tui.cli.output import Result, confirm, say, table
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -21,7 +21,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, job: Job) -> Result:
-    with (Project.reading if args.preview else Project.writing)(find_book(args.book), job) as project:
+    open_project = Project.reading if args.preview else Project.writing
+    with open_project(find_book(args.book), job) as project:
         plan, relative = rename.plan(project, args.old, args.new, job), project.book.paths.relative
         chosen = plan.usual(args.published, args.doubtful)
         listed = [
@@ -46,4 +47,4 @@ def run(args: Namespace, job: Job) -> Result:
         say(preview)
         if not confirm(t("revise.rename_ask"), args.yes):
             raise NeedsAuthor("revise.declined")
-        return told(rename.rename(project, plan, chosen, job), occurrences=listed)
+        return change_result(rename.rename(project, plan, chosen, job), occurrences=listed)

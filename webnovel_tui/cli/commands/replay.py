@@ -1,3 +1,5 @@
+"""`replay`: rebuild every projection from the record."""
+
 import argparse
 
 from webnovel_tui.cli.output import Result
@@ -8,7 +10,7 @@ from webnovel_tui.workflows.project import Project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none of its own."""
+    """No arguments beyond --book and --json."""
 
 
 def run(args: argparse.Namespace, job: Job) -> Result:
@@ -16,13 +18,14 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         project.replay(job)
         ledger, label = project.ledger, project.book.label
         rows, failed = ledger.chapters(), project.router.backlog().due()
-        loose = [(f.chapter, "ledger.dangling_thread", ledger.describe(f)) for f in ledger.dangling()]
-        loose += [(f.chapter, "ledger.dangling_entity", f.subject) for f in ledger.strangers()]
+        dangling = [(f.chapter, "ledger.dangling_thread", ledger.describe(f)) for f in ledger.dangling()]
+        dangling += [(f.chapter, "ledger.dangling_entity", f.subject) for f in ledger.strangers()]
         warnings = [
-            {"chapter": n, "message": t(key, chapter=label(n), what=what)} for n, key, what in sorted(loose)
+            {"chapter": n, "message": t(key, chapter=label(n), what=what)}
+            for n, key, what in sorted(dangling)
         ]
     problems = [{"chapter": row.number, "message": row.problem} for row in rows if row.problem]
     count = sum(bool(row.status) for row in rows)
     text = "\n".join([t("query.replayed", count=count), *(str(warning["message"]) for warning in warnings)])
     data = {"commits": count, "warnings": warnings, "problems": problems, "unfinished": sorted(failed)}
-    return Result(data, text, int(bool(problems or failed)))
+    return Result(data, text, code=1 if problems or failed else 0)

@@ -1,3 +1,5 @@
+"""`resolve N MENTION`: settle a pending name, then accept or reject the chapter's commit again."""
+
 import argparse
 
 from webnovel_tui.cli.commands.commit import verdict
@@ -26,5 +28,14 @@ def run(args: argparse.Namespace, job: Job) -> Result:
     if not (args.ignore or args.to.strip() or args.new.strip()):
         raise UsageError("ledger.empty_name")
     with Project.writing(find_book(args.book), job) as project:
-        choice = {"to": args.to, "new": args.new, "kind": args.type, "alias": args.alias}
-        return verdict(project, commit_actions.resolve(project, args.number, args.mention, job, **choice))
+        commit = commit_actions.resolve(
+            project,
+            args.number,
+            args.mention,
+            job,
+            to=args.to,
+            new=args.new,
+            kind=args.type,
+            alias=args.alias,
+        )
+        return verdict(project, commit)

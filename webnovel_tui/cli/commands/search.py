@@ -33,7 +33,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, job: Job) -> Result:
     text = " ".join(args.text).strip()
-    changes = {flag: value for flag in _MODEL_FLAGS if (value := getattr(args, flag)) is not None}
+    changes = {
+        flag: value for flag, value in vars(args).items() if flag in _MODEL_FLAGS and value is not None
+    }
     if changes and args.semantic != "on":
         raise UsageError("search.needs_semantic")
     if not (text or args.semantic):
@@ -43,12 +45,12 @@ def run(args: Namespace, job: Job) -> Result:
         if not text:
             return result
     root = find_book(args.book)
-    # The model loads first, so that the book is held only for a moment.
-    awake = not args.keywords and _works(book_search.wake, job)
+    # The model loads first, so that the book is locked only for a moment.
+    model_ready = not args.keywords and _succeeds(book_search.wake, job)
     with Project.reading(root, job, hold=True) as project:
         finder = book_search.BookSearch(project, job)
         finder.refresh()
-        semantic = awake and _works(partial(_covered, finder, job), job)
+        semantic = model_ready and _succeeds(partial(_embedded_count, finder, job), job)
         hits = finder.search(
             text,
             before=args.before,
@@ -57,9 +59,14 @@ def run(args: Namespace, job: Job) -> Result:
             meaning=semantic,
         )
         shown = "\n".join(_shown(project.book, hit) for hit in hits)
-    fields = ("chapter", "text", "kind", "id", "parent", "path", "line", "spans", "score", "exact")
-    data = {"hits": [{name: getattr(hit, name) for name in fields} for hit in hits], "semantic": semantic}
+    data = {"hits": [_hit_data(hit) for hit in hits], "semantic": semantic}
     return Result(data, shown or t("search.nothing"))
+
+
+def _hit_data(hit: Hit) -> dict[str, object]:
+    passage = {"chapter": hit.chapter, "text": hit.text, "kind": hit.kind, "id": hit.id, "parent": hit.parent}
+    match = {"path": hit.path, "line": hit.line, "spans": hit.spans, "score": hit.score, "exact": hit.exact}
+    return passage | match
 
 
 def _shown(book: Book, hit: Hit) -> str:
@@ -67,14 +74,12 @@ def _shown(book: Book, hit: Hit) -> str:
     for start, end in reversed(spans):
         text = f"{text[:start]}【{text[start:end]}】{text[end:]}"
     line = t("search.line", line=hit.line) if hit.line else ""
-    return (
-        " · ".join(filter(None, (book_search.place_of(book, hit), t(f"search.kind_{hit.kind}"), line)))
-        + f"\n    {' '.join(text.split())}"
-    )
+    heading = " · ".join(filter(None, (book_search.place_of(book, hit), t(f"search.kind_{hit.kind}"), line)))
+    return f"{heading}\n    {' '.join(text.split())}"
 
 
-def _works(step: Callable[[], object], job: Job) -> bool:
-    """Whatever is wrong with the model, the keywords still answer."""
+def _succeeds(step: Callable[[], object], job: Job) -> bool:
+    """Turn a failure of the embedding model into a warning, since keyword search still works."""
     try:
         return bool(step())
     except UserError as error:
@@ -82,7 +87,7 @@ def _works(step: Callable[[], object], job: Job) -> bool:
         return False
 
 
-def _covered(finder: book_search.BookSearch, job: Job) -> int:
+def _embedded_count(finder: book_search.BookSearch, job: Job) -> int:
     done, total = finder.coverage()
     if done < total:
         job.warn(t("search.behind", done=done, total=total))
@@ -90,14 +95,17 @@ def _covered(finder: book_search.BookSearch, job: Job) -> int:
 
 
 def _switch_on(args: Namespace, changes: dict[str, str], job: Job) -> Result:
-    choice = embedder.chosen().model_copy(update=({"folder": ""} if "model" in changes else {}) | changes)
+    if "model" in changes:  # The saved folder holds the previous model.
+        changes = {"folder": ""} | changes
+    choice = embedder.chosen().model_copy(update=changes)
     with Project.writing(find_book(args.book), job) as project:
         if not (choice.folder or choice.present or confirm(book_search.consent(choice), args.yes)):
             raise Cancelled
         book_search.agree(choice, job)
         finder = book_search.BookSearch(project, job)
         finder.refresh()
-        embedded, (_, total) = finder.embed(), finder.coverage()
+        embedded = finder.embed()
+        _, total = finder.coverage()
     data = {"hits": [], "semantic": True, "model": choice.name, "embedded": embedded, "passages": total}
     return Result(data, t("search.embedded", model=choice.name, count=embedded, total=total))
 

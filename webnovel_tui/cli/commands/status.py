@@ -1,3 +1,5 @@
+"""`status`: each chapter's length and state, and the book's totals."""
+
 import argparse
 
 from webnovel_tui.cli.output import Result, table
@@ -9,7 +11,7 @@ from webnovel_tui.workflows.project import Project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none of its own."""
+    """No arguments beyond --book and --json."""
 
 
 def run(args: argparse.Namespace, job: Job) -> Result:
@@ -31,8 +33,6 @@ def run(args: argparse.Namespace, job: Job) -> Result:
             "genre": book.config.project.genre,
             "published_through": published,
             "read_only": read_only,
-        }
-        rest |= {
             "questions": project.findings.questions(book),
             "notices": list(project.findings.notices(book)),
         }
@@ -43,12 +43,9 @@ def run(args: argparse.Namespace, job: Job) -> Result:
             c.title,
             t("query.characters", count=c.characters),
             term(c.state),
-            t("query.published") * c.published,
+            t("query.published") if c.published else "",
         )
         for c in chapters
     ]
-    return Result(
-        text="\n".join(
-            filter(None, (table(rows), t("query.glance", published=published, **totals), read_only))
-        )
-    )
+    summary = t("query.glance", published=published, **totals)
+    return Result(text="\n".join(filter(None, (table(rows), summary, read_only))))

@@ -10,14 +10,14 @@ from webnovel_tui.workflows.revise.book_change import ChangeOutcome, undo
 
 
 def arguments(parser: ArgumentParser) -> None:
-    """It takes none of its own."""
+    """No arguments beyond --book and --json."""
 
 
-def told(outcome: ChangeOutcome, **more: object) -> Result:
+def change_result(outcome: ChangeOutcome, **more: object) -> Result:
     data = {"done": outcome.said, "chapter": outcome.chapter or None, "notes": outcome.notes}
     return Result(data | more, "\n".join([outcome.said, *outcome.notes]))
 
 
 def run(args: Namespace, job: Job) -> Result:
     with Project.writing(find_book(args.book), job) as project:
-        return told(undo(project, job))
+        return change_result(undo(project, job))

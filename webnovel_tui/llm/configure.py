@@ -1,4 +1,4 @@
-"""Changes to the author's model settings, and trying a model out."""
+"""Edit the author's model settings, and test a connection."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -30,18 +30,18 @@ class ConnectionTest:
 
 
 def try_out(connection: Connection, job: Job) -> ConnectionTest:
-    """One small call, with no retries. It also starts afresh on which parameters the model refuses."""
+    """One small call, with no retries. It first forgets which parameters the model has refused."""
     if connection.pasted:
-        return ConnectionTest(connection.label, True, 0)
+        return ConnectionTest(connection.label, ok=True, seconds=0)
     Parameters(connection).forget()
     call, clock = Call("test", "ping", {}, None, size=20), Clock(None)
-    journal = Journal(None, call.template, templates.render(None, call.template, {}), 0)
+    journal = Journal(None, call.template, templates.render(None, call.template, {}), attempt=0)
     budget = Budget(None, Settings.load().model_copy(update={"retries": 0}), None)
     try:
         Exchange(call, [connection], journal, job, budget, clock).ask(Turn(), call.size)
     except ModelError as error:
-        return ConnectionTest(connection.model, False, clock.used, str(error))
-    return ConnectionTest(connection.model, True, clock.used)
+        return ConnectionTest(connection.model, ok=False, seconds=clock.used, error=str(error))
+    return ConnectionTest(connection.model, ok=True, seconds=clock.used)
 
 
 def change(**changes: Any) -> None:
@@ -54,8 +54,8 @@ def save(connection: Connection, name: str = "") -> str:
     settings = Settings.load()
     if not name:
         other = settings.models.get(connection.model)
-        apart = other is not None and other.api_base != connection.api_base
-        name = connection.identity if apart else connection.model
+        other_address = other is not None and other.api_base != connection.api_base
+        name = connection.identity if other_address else connection.model
     fields = {field: getattr(connection, field) or None for field in ("model", "api_base", "api_key")}
     change(models={name: fields}, roles={DEFAULT: {"model": settings.default_name or name}})
     return name
@@ -74,13 +74,13 @@ def assign(role: str, model: str, fallback: str) -> None:
 
 
 def set_thinking(chosen: dict[str, str]) -> None:
-    """By role. Only what the author changed is written, so the rest goes on following the defaults."""
+    """`chosen` is by role. Only changes are saved, so the other roles keep following the defaults."""
     settings = Settings.load()
     change(roles={role: {"thinking": one} for role, one in chosen.items() if one != settings.thinking(role)})
 
 
 def parse_price(values: dict[str, str]) -> OwnPrice | None:
-    """From what the author typed. All blank means none of their own."""
+    """Parse the price form. Returns None if every field is blank."""
     typed = {name: values[name] for name in ("input", "output", "cached")}
     if not any(typed.values()):
         return None

@@ -1,6 +1,6 @@
-"""The ledger of model calls: one JSON line each, in the book."""
+"""The cost log: one JSON line for each model call, stored in the book, and totals over it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -29,13 +29,13 @@ class Charge(BaseModel):
     prompt_tokens: int = 0
     cached_tokens: int = 0
     reply_tokens: int = 0
-    # Among `reply_tokens`.
+    # Included in `reply_tokens`.
     thinking_tokens: int = 0
-    # Among `prompt_tokens`, those written to a cache that charges a quarter more for it.
+    # Included in `prompt_tokens`: those written to the provider's cache, which cost a quarter more.
     stored_tokens: int = 0
-    # The provider never said, because the reply was cut short.
+    # The counts are our estimate: the provider reported no usage, as when a reply is cut short.
     guessed: bool = False
-    # How many more it may have billed for all that is known. Caps count them.
+    # The most extra tokens that the provider may have billed. Caps count them.
     unseen_prompt: int = 0
     unseen_reply: int = 0
     money: float | None = None
@@ -43,11 +43,11 @@ class Charge(BaseModel):
     # `money` is the provider's own figure.
     billed: bool = False
     host: str = ""
-    # What later estimates learn from: the role's setting, and the sizes that we expected.
+    # For later forecasts: the role's thinking setting, and the sizes that we expected.
     thinking: str = ""
     our_prompt: int = 0
     our_reply: int = 0
-    # The prompt and reply, relative to the book.
+    # The path of the prompt and reply, relative to the book.
     journal: str = ""
 
     @property
@@ -55,7 +55,7 @@ class Charge(BaseModel):
         return self.time.date()
 
     def priced(self, settings: Settings) -> "Charge":
-        """At the price now known, if it had none: a price entered later covers earlier calls."""
+        """Fill in a missing `money` at current prices, so a price entered later covers earlier calls."""
         if self.money is not None:
             return self
         if not (price := settings.price(self.model, self.prompt_tokens, self.host, self.time)):
@@ -88,7 +88,7 @@ def charges(root: Path | None) -> list[Charge]:
 
 
 def recent(root: Path | None) -> list[Charge]:
-    """The last hundred or so, at a cost that does not grow with the book."""
+    """The last hundred or so charges. Only the end of the log is read."""
     return _recent(path(root), files.stamp(path(root)))
 
 
@@ -113,7 +113,7 @@ def _parsed(lines: bytes) -> list[Charge]:
 
 
 def placed(book: Book) -> list[Charge]:
-    """With each chapter where it is now, which its id in the journal's path tells. 0 is one that has gone."""
+    """Charges with current chapter numbers, found by the chapter id in the journal's path. 0 if deleted."""
     found, numbers, work = charges(book.root), book.identities.numbers, book.paths.relative(book.paths.work)
     for charge in found:
         folder, inside, _ = charge.journal.removeprefix(f"{work}/").partition("/")
@@ -125,25 +125,36 @@ def placed(book: Book) -> list[Charge]:
 def total(settings: Settings, items: Iterable[Charge]) -> Total:
     paid = [item.priced(settings) for item in items if item.prompt_tokens or item.reply_tokens]
     return Total(
-        settings.currency,
-        len(paid),
-        sum(item.prompt_tokens for item in paid),
-        sum(item.reply_tokens for item in paid),
-        sum(settings.convert(item.money or 0, item.currency, settings.currency) for item in paid),
-        sum(item.money is None for item in paid),
+        currency=settings.currency,
+        calls=len(paid),
+        prompt_tokens=sum(item.prompt_tokens for item in paid),
+        reply_tokens=sum(item.reply_tokens for item in paid),
+        money=sum(settings.convert(item.money or 0, item.currency, settings.currency) for item in paid),
+        unpriced=sum(item.money is None for item in paid),
     )
+
+
+_GROUP_KEYS: dict[str, Callable[[Charge], object]] = {
+    "chapter": lambda charge: charge.chapter,
+    "step": lambda charge: charge.step,
+    "model": lambda charge: charge.model,
+    "day": lambda charge: charge.day,
+    "journal": lambda charge: charge.journal,
+}
 
 
 def grouped(items: Iterable[Charge], by: str) -> dict[Any, list[Charge]]:
     groups: dict[Any, list[Charge]] = {}
     for item in items:
-        groups.setdefault(getattr(item, by), []).append(item)
+        groups.setdefault(_GROUP_KEYS[by](item), []).append(item)
     return groups
 
 
 def label(book: Book, by: str, value: Any) -> str:
     if by == "chapter":
-        return book.label(value) if value else t("llm.no_chapter" if value is None else "llm.gone_chapter")
+        if value is None:
+            return t("llm.no_chapter")
+        return book.label(value) if value else t("llm.gone_chapter")
     return t_or(f"llm.step_{value}", value) if by == "step" else str(value)
 
 

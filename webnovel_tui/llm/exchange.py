@@ -1,4 +1,4 @@
-"""Get one reply: within the caps, with retries and a fallback, written down as it arrives."""
+"""Get one reply from a model: check the caps, retry, fall back, save the journal and record the cost."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -24,7 +24,9 @@ from webnovel_tui.llm.providers import PASTE
 from webnovel_tui.llm.settings import Connection, role_label
 from webnovel_tui.llm.transport import End
 
-_LONGEST_WAIT = 120
+_LONGEST_WAIT_SECONDS = 120
+# Fewer retries for these faults, because each attempt may have been billed.
+_RETRY_LIMITS = {"silent": 1, "blank": 2}
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "normal"), "stop"),
     **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "length"),
@@ -41,7 +43,7 @@ class Call:
     journal: Path | None
     step: str = ""
     chapter: int | None = None
-    # The same prompt and attempt give the reply already paid for. Count up for another take.
+    # The same prompt and attempt reuse the saved reply. Increment it to get another take.
     attempt: int = 0
     # The likely length of the reply in characters, for estimates and caps, where there is no target.
     size: int = 1500
@@ -49,7 +51,7 @@ class Call:
 
 @dataclass
 class _Attempt:
-    """One request, for its bill."""
+    """What is needed to work out the cost of one request."""
 
     connection: Connection
     forecast: Forecast
@@ -78,23 +80,23 @@ class Exchange:
         self.settings = budget.settings
         self.schema: dict[str, Any] | None = None
         self.show: Callable[[], None] = lambda: None
-        self._inherited = len(journal.turns)
+        self._earlier_turns = len(journal.turns)
         for turn in journal.turns:
             if turn.ending == "open":
                 turn.ending = "cut"
-                self._settle(turn, End())
+                self._save_and_charge(turn, End())
 
     def is_new(self, turn: Turn) -> bool:
-        return any(turn is each for each in self.journal.turns[self._inherited :])
+        return any(turn is each for each in self.journal.turns[self._earlier_turns :])
 
     def ask(self, asked: Turn, size: int) -> Turn:
-        """A turn with text in it, though perhaps cut short, or else a ModelError."""
+        """Return a turn that has text, possibly cut short. Raises ModelError if every connection fails."""
         while True:
             connection, *others = self.connections
             if connection.pasted:
                 return self._paste(asked)
             try:
-                return self._insist(connection, asked, size)
+                return self._ask_with_retries(connection, asked, size)
             except ModelError as error:
                 if not others or isinstance(error, ContentFiltered):
                     raise
@@ -115,23 +117,24 @@ class Exchange:
             reply = replies.storable(self.job.paste(prompt, why))
         except Cancelled:
             self.job.check()
-            if asked.purpose in ("continue", "expand"):  # The text so far is still a take.
+            if asked.purpose in ("continue", "expand"):  # The text so far is still usable.
                 raise ModelError("llm.paste_declined") from None
             raise
         if not replies.spoken(reply).strip() or reply.split() == prompt.split():
             raise NeedsAuthor("llm.nothing_pasted")
         turn = asked.model_copy(update={"model": PASTE, "reply": reply, "ending": "stop"})
         self.journal.turns.append(turn)
-        self._settle(turn, End(), billed=False)
+        self._save_and_charge(turn, End(), billed=False)
         return turn
 
-    def _insist(self, connection: Connection, asked: Turn, size: int) -> Turn:
+    def _ask_with_retries(self, connection: Connection, asked: Turn, size: int) -> Turn:
         try:
             connection.check()
         except UserError as error:
             raise ModelError(error.code, **error.values) from None
         role = self.call.role
-        parameters, failures, unstreamed = Parameters(connection, self.settings.thinking(role)), 0, False
+        parameters = Parameters(connection, self.settings.thinking(role))
+        failures, unstreamed = 0, False
         messages, prompt = self.journal.record.messages(asked), self._prompt_tokens(asked)
         schema = tokens_in(json.dumps(self.schema, ensure_ascii=False)) if self.schema else 0
         while True:
@@ -143,32 +146,34 @@ class Exchange:
             allowance = self.budget.allowance(forecast)
             estimate = costs.total(self.settings, [forecast.likely])
             self.job.status(t("llm.asking", role=role_label(role), model=connection.label, cost=estimate))
-            sending = parameters.build(messages, self.schema, prompt, forecast.most_answer, allowance)
+            request = parameters.build(messages, self.schema, prompt, forecast.most_answer, allowance)
             if unstreamed:
-                sending |= {"stream": False, "stream_options": None}
+                request |= {"stream": False, "stream_options": None}
             turn = asked.model_copy(update={"model": connection.model})
-            attempt = _Attempt(connection, forecast, parameters, prompt, size, sending["stream"])
-            fault = self._receive(attempt, sending, turn, allowance)
+            attempt = _Attempt(
+                connection, forecast, parameters, prompt=prompt, size=size, streamed=request["stream"]
+            )
+            fault = self._receive(attempt, request, turn, allowance)
             if fault is None:
                 parameters.remember(unstreamed)
                 return turn
-            if not turn.reasoning and parameters.mend(fault, forecast.most_prompt, size):
+            if not turn.reasoning and parameters.adjust_for(fault, forecast.most_prompt, size):
                 continue
-            # A relay's error in a 200 looks like a stream of nothing. Asked plainly, it says what is wrong.
+            # A relay's error with status 200 looks like an empty stream. Retry unstreamed to see the error.
             unstreamed = unstreamed or (fault.kind == "server" and not fault.detail)
-            parameters.plain = parameters.plain or fault.kind == "blank"
+            if fault.kind == "blank":
+                parameters.json_mode = False
             failures += 1
-            self._wait(connection, fault, failures, turn)
+            self._wait_or_raise(connection, fault, failures, turn)
 
-    def _wait(self, connection: Connection, fault: Fault, failures: int, turn: Turn) -> None:
-        # Each of these may have been paid for.
-        retries = min({"silent": 1, "blank": 2}.get(fault.kind, self.settings.retries), self.settings.retries)
-        backoff = min(self.settings.retry_seconds * 2 ** (failures - 1), _LONGEST_WAIT)
+    def _wait_or_raise(self, connection: Connection, fault: Fault, failures: int, turn: Turn) -> None:
+        retries = min(_RETRY_LIMITS.get(fault.kind, self.settings.retries), self.settings.retries)
+        backoff = min(self.settings.retry_seconds * 2 ** (failures - 1), _LONGEST_WAIT_SECONDS)
         seconds = backoff if fault.retry_after is None else fault.retry_after
-        if fault.kind not in TRANSIENT or failures > retries or seconds > _LONGEST_WAIT:
+        if fault.kind not in TRANSIENT or failures > retries or seconds > _LONGEST_WAIT_SECONDS:
             if not self.is_new(turn):
                 self.journal.turns.append(turn)
-                self._settle(turn, End(), billed=False)
+                self._save_and_charge(turn, End(), billed=False)
             detail = t("llm.provider_said", detail=fault.detail) if fault.detail else ""
             raise error_for(fault.kind, model=connection.label, detail=detail)
         cause = t(f"llm.brief_{fault.kind}")
@@ -186,29 +191,36 @@ class Exchange:
         self.job.sleep(seconds)
 
     def _receive(
-        self, attempt: _Attempt, sending: dict[str, Any], turn: Turn, allowance: int | None
+        self, attempt: _Attempt, request: dict[str, Any], turn: Turn, allowance: int | None
     ) -> Fault | None:
-        """Fill in `turn`. A fault means that it holds nothing to use."""
+        """Send the request and fill in `turn`. Returns a fault if the reply has no usable text."""
         self.clock.spend(0)
         self.journal.turns.append(turn)
         end, connection = End(), attempt.connection
-        keep = partial(self._save_partial, turn, connection)
-        idle, thinks = self.settings.idle_seconds, attempt.parameters.thinks
-        listener = Listener(connection, self.job, self.clock, idle, self.show, keep, thinks)
+        listener = Listener(
+            connection,
+            self.job,
+            self.clock,
+            idle_seconds=self.settings.idle_seconds,
+            show=self.show,
+            save=partial(self._save_partial, turn, connection),
+            thinks=attempt.parameters.thinks,
+        )
         try:
-            end = listener.listen(sending, turn, allowance)
+            end = listener.listen(request, turn, allowance)
         finally:
             turn.reply, turn.reasoning = (_clean(text, connection) for text in (turn.reply, turn.reasoning))
             turn.error = end.fault.detail if end.fault else ""
             if turn.ending == "open":
                 filtered = end.fault and end.fault.kind == "filter"
                 turn.ending = "filter" if filtered else _ENDINGS.get(end.reason.lower(), "cut")
-            if turn.reply or turn.reasoning or end.reason or (listener.sent and end.accepted):
-                self._settle(turn, end, attempt=attempt)
+            if turn.reply or turn.reasoning or end.reason or (listener.sent_at and end.accepted):
+                self._save_and_charge(turn, end, attempt=attempt)
             else:
                 self.journal.turns.pop()
-                if listener.sent and self.journal.path and self.journal.path.exists():
-                    self.journal.save()  # It may hold the turn as open, which the next run would book.
+                if listener.sent_at and self.journal.path and self.journal.path.exists():
+                    # The file may hold the turn as open, and the next run would then charge for it.
+                    self.journal.save()
         if replies.spoken(turn.reply).strip():
             return None
         ending, turn.ending = turn.ending, "failed"
@@ -216,7 +228,7 @@ class Exchange:
             return Fault("silent" if ending == "stall" else "filter", turn.error)
         if end.fault and (not end.accepted or "finish" not in end.fault.detail):
             return end.fault
-        if ending == "stop" and "response_format" in sending:
+        if ending == "stop" and "response_format" in request:
             return Fault("blank")
         return Fault("server" if ending == "cut" else "empty")
 
@@ -231,7 +243,9 @@ class Exchange:
     def _prompt_tokens(self, turn: Turn) -> int:
         return sum(tokens_in(message["content"]) for message in self.journal.record.messages(turn))
 
-    def _settle(self, turn: Turn, end: End, billed: bool = True, attempt: _Attempt | None = None) -> None:
+    def _save_and_charge(
+        self, turn: Turn, end: End, billed: bool = True, attempt: _Attempt | None = None
+    ) -> None:
         self.journal.save()
         call, root, kept = self.call, self.budget.root, self.journal.readable
         charge = Charge(
@@ -247,21 +261,22 @@ class Exchange:
             charge.prompt_tokens, charge.cached_tokens = end.prompt_tokens or sent, end.cached_tokens
             charge.reply_tokens = end.reply_tokens or tokens_in(turn.reply + turn.reasoning)
             charge.stored_tokens = end.stored_tokens
-            # Where it is not counted apart, thinking is its share of what was written.
+            # If the provider does not count thinking separately, estimate it by its share of the text.
             share = len(turn.reasoning) / (len(turn.reply + turn.reasoning) or 1)
             charge.thinking_tokens = end.thinking_tokens or round(charge.reply_tokens * share)
         if attempt:
-            self._complete(charge, turn, end, attempt)
+            self._add_billing_details(charge, turn, end, attempt)
         self.budget.pay(charge)
-        if _looks_cut(sent, end.prompt_tokens):
+        if _prompt_looks_truncated(sent, end.prompt_tokens):
             self.job.warn(t("llm.input_cut", model=turn.model, read=end.prompt_tokens, sent=sent))
 
-    def _complete(self, charge: Charge, turn: Turn, end: End, attempt: _Attempt) -> None:
+    def _add_billing_details(self, charge: Charge, turn: Turn, end: End, attempt: _Attempt) -> None:
         connection, parameters = attempt.connection, attempt.parameters
         charge.host, charge.thinking = connection.host, self.settings.thinking(self.call.role)
         charge.our_prompt = attempt.prompt
-        # A reply that was cut off or carried on says nothing about how long one is.
-        charge.our_reply = attempt.size * (turn.ending == "stop" and turn.purpose != "continue")
+        # Forecasts learn reply lengths only from whole replies, not from cut or continued ones.
+        if turn.ending == "stop" and turn.purpose != "continue":
+            charge.our_reply = attempt.size
         # A relay's figure may be in any unit, so there the author's own price comes first.
         if end.cost is not None and (
             connection.service == "openrouter" or turn.model not in self.settings.prices
@@ -272,12 +287,12 @@ class Exchange:
             charge.unseen_prompt = max(0, attempt.forecast.most_prompt - charge.prompt_tokens)
             abandoned = turn.ending not in ("stop", "length")
             unwatched = abandoned and not (attempt.streamed and (turn.reply or turn.reasoning))
-            # A model that no list knows may think too, unless it has been told not to.
+            # A model missing from the catalogue may think too, unless thinking is switched off.
             may_think = parameters.thinks or charge.thinking == "auto"
             if unwatched or (may_think and thinking.is_hidden(connection)):
                 charge.unseen_reply = parameters.limit - charge.reply_tokens
             else:
-                # The provider may count the reply as much higher than we do as it may the prompt.
+                # Assume that our count of the reply is low by the same ratio as that of the prompt.
                 charge.unseen_reply = ceil(
                     charge.reply_tokens * charge.unseen_prompt / max(attempt.prompt, 1)
                 )
@@ -287,7 +302,10 @@ def _clean(text: str, connection: Connection) -> str:
     return redact(replies.storable(text), connection.key)
 
 
-def _looks_cut(sent: int, read: int) -> bool:
-    """No tokenizer is three times as thrifty as our guess, and few prompts fill a context size exactly."""
+def _prompt_looks_truncated(sent: int, read: int) -> bool:
+    """Whether the provider `read` so many fewer tokens than we `sent` that it must have dropped some.
+
+    No tokenizer needs only a third of our estimate, and few prompts fill a context size exactly.
+    """
     at_a_limit = read > 2000 and min(read % 2048, -read % 2048) <= 4
     return sent > 1000 and 0 < read < sent * (0.6 if at_a_limit else 0.35)

@@ -1,4 +1,4 @@
-"""What a provider's error means, by its status and its own code. The table is `fault_codes.toml`."""
+"""Classify a provider's error by its HTTP status, code and message. The rules are in `fault_codes.toml`."""
 
 import re
 import tomllib
@@ -78,7 +78,7 @@ class _Rule:
     code: str = ""
     message: str = ""
 
-    def holds(self, status: int, codes: list[str], message: str) -> bool:
+    def matches(self, status: int, codes: list[str], message: str) -> bool:
         if self.status not in (0, status) or not re.search(self.message, message, re.IGNORECASE):
             return False
         return not self.code or any(re.fullmatch(self.code, code) for code in codes)
@@ -96,35 +96,36 @@ def redact(text: str, key: str) -> str:
 
 
 def _codes(error: Any) -> Iterator[str]:
-    """At any depth, since some providers put the telling one among the details."""
+    """Error codes at any depth, since some providers nest the specific one in the details."""
     if isinstance(error, list):
         yield from (code for item in error for code in _codes(item))
     elif isinstance(error, dict):
         for key, value in error.items():
-            yield from [str(value)] if key in _CODE_KEYS and isinstance(value, str | int) else _codes(value)
+            if key in _CODE_KEYS and isinstance(value, str | int):
+                yield str(value)
+            else:
+                yield from _codes(value)
 
 
 def of_reply(service: str, status: int, body: Any, key: str, retry_after: str | None = None) -> Fault:
     """`body` is the provider's error as parsed JSON, or as text if it is not JSON."""
     body = body[0] if isinstance(body, list) and body else body
     error = body.get("error", body) if isinstance(body, dict) else body
-    said = (
-        (error.get("message") or error.get("msg") or error.get("detail"))
-        if isinstance(error, dict)
-        else error
-    )
+    said = error
+    if isinstance(error, dict):
+        said = error.get("message") or error.get("msg") or error.get("detail")
     message, codes = redact(str(said or ""), key), list(_codes(error))
     if status < 400:  # An error inside a stream may give its status as its code.
         status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 500)
     rules = _rules()
     coded = (rule for listed in rules.values() for rule in listed if rule.code)
     tried = (*rules.get(service, ()), *(rule for rule in rules["any"] if rule.code), *coded, *rules["any"])
-    kind = next((rule.kind for rule in tried if rule.holds(status, codes, message)), None)
-    return Fault(kind or _by_status(status), shorten(message, _LONGEST_DETAIL), _seconds(retry_after))
+    kind = next((rule.kind for rule in tried if rule.matches(status, codes, message)), None)
+    return Fault(kind or _by_status(status), shorten(message, _LONGEST_DETAIL), _retry_seconds(retry_after))
 
 
 def of_exception(error: BaseException, key: str) -> Fault:
-    """Where the reply was not seen. The library's own words are shown, and never searched."""
+    """For when the HTTP response was not captured. The library's message is shown, but not matched."""
     cause = getattr(error, "original_exception", None) or error
     status = getattr(cause, "status_code", None)
     by_class: dict[str, Kind] = {
@@ -134,14 +135,14 @@ def of_exception(error: BaseException, key: str) -> Fault:
     kind = by_class.get(type(cause).__name__) or _by_status(status if isinstance(status, int) else 500)
     headers = getattr(cause, "litellm_response_headers", None) or {}
     detail = shorten(_WRAPPING.sub("", redact(str(cause), key)), _LONGEST_DETAIL)
-    return Fault(kind, detail, _seconds(headers.get("retry-after")))
+    return Fault(kind, detail, _retry_seconds(headers.get("retry-after")))
 
 
 def _by_status(status: int) -> Kind:
     return _STATUSES.get(status) or ("refused" if 400 <= status < 500 else "server")
 
 
-def _seconds(value: str | None) -> float | None:
+def _retry_seconds(value: str | None) -> float | None:
     if not value:
         return None
     if re.fullmatch(r"\d+(?:\.\d+)?", value):

@@ -1,4 +1,4 @@
-"""The one way to a model: prose that is whole or says that it is not, and data that fits its shape."""
+"""Gateway: the entry point for model calls. `prose` returns text, and `structured` a validated model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -26,8 +26,12 @@ __all__ = ["Call", "Cap", "Gateway", "ModelError", "Prose", "Total"]
 Model = TypeVar("Model", bound=BaseModel)
 CONTINUATIONS = 3
 TRIES = 3
+# As shares of the target length.
 TOO_SHORT = 0.7
 TOO_LONG = 1.5
+_TAIL_CHARACTERS = 30
+_SHORTEST_CONTINUATION = 300
+_ERRORS_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Prose:
 
 
 class Gateway:
-    """One run of work. `time_limit` counts seconds of waiting for models. With no book, `root` is None."""
+    """One for each run. `time_limit` counts seconds of waiting for models. With no book, `root` is None."""
 
     def __init__(
         self,
@@ -89,21 +93,21 @@ class Gateway:
 
         def show(text: str | None = None) -> None:
             nonlocal shown
-            text = replies.prose(_latest(turns)[0]) if text is None else text
+            text = replies.prose(_combined_text(turns)[0]) if text is None else text
             if text != shown:
                 grew = bool(shown) and text.startswith(shown)
                 self.job.report(Streamed(text[len(shown) :] if grew else text, restart=not grew))
                 shown = text
 
         exchange.show = show
-        if not _latest(turns)[0]:
+        if not _combined_text(turns)[0]:
             first = exchange.ask(Turn(), target or call.size)
             if replies.declines(said := replies.spoken(first.reply)):
                 first.ending = "failed"
                 exchange.journal.save()
                 show("")
                 raise ModelError("llm.declined", model=first.model, said=said.strip())
-        result = self._finish(exchange, target, continuations)
+        result = self._continue_to_end(exchange, target, continuations)
         if target and result.finished:
             result = self._lengthen(exchange, result, target, continuations)
         show(result.text)
@@ -113,24 +117,24 @@ class Gateway:
             self.job.warn(t(key, count=count(result.text), target=target))
         return result
 
-    def _finish(self, exchange: Exchange, target: int, continuations: int) -> Prose:
+    def _continue_to_end(self, exchange: Exchange, target: int, continuations: int) -> Prose:
         # A caller that allows no continuation asks for the rest itself.
         turns, notice = exchange.journal.turns, "llm.unfinished" if continuations else "llm.partly"
         while True:
-            raw, last = _latest(turns)
+            raw, last = _combined_text(turns)
             text = replies.prose(raw)
             closed = not target or replies.COMPLETE in last.reply or replies.ends_a_sentence(text)
             if last.ending == "stop" and text and closed:
                 return Prose(text, True)
-            hopeless = last.ending in ("stall", "filter", "runaway") and exchange.is_new(last)
-            if hopeless or not continuations:
+            gave_up = last.ending in ("stall", "filter", "runaway") and exchange.is_new(last)
+            if gave_up or not continuations:
                 why = t(f"llm.unfinished_{last.ending}", seconds=self.settings.idle_seconds)
                 self.job.warn(t(notice, why=why, count=count(text)))
                 return Prose(text, False)
             continuations -= 1
-            request = self._say("_continue", tail=text[-30:], complete=replies.COMPLETE)
+            request = self._follow_up("_continue", tail=text[-_TAIL_CHARACTERS:], complete=replies.COMPLETE)
             try:
-                size = max((target or exchange.call.size) - count(text), 300)
+                size = max((target or exchange.call.size) - count(text), _SHORTEST_CONTINUATION)
                 exchange.ask(Turn(purpose="continue", earlier=text, request=request), size)
             except ModelError as error:
                 self.job.warn(t("llm.unfinished", why=error, count=count(text)))
@@ -139,33 +143,33 @@ class Gateway:
     def _lengthen(self, exchange: Exchange, result: Prose, target: int, continuations: int) -> Prose:
         if count(result.text) >= target * TOO_SHORT or _expansion(exchange.journal.turns):
             return result
-        request = self._say("_expand", count=count(result.text), target=target)
+        request = self._follow_up("_expand", count=count(result.text), target=target)
         try:
             exchange.ask(Turn(purpose="expand", earlier=result.text, request=request), target)
         except ModelError as error:
             self.job.warn(str(error))
             return result
-        return self._finish(exchange, target, continuations)
+        return self._continue_to_end(exchange, target, continuations)
 
     def structured(
         self, call: Call, shape: type[Model], check: Callable[[Model], object] | None = None
     ) -> Model:
-        """`check` may raise a ValueError, whose words go back to the model like any other complaint."""
+        """`check` may raise a ValueError, whose message is sent to the model like a validation error."""
         exchange = self._open(call, json=True)
-        exchange.schema = _lean(shape.model_json_schema())
+        exchange.schema = _strip_schema(shape.model_json_schema())
         journal, asked, tries = exchange.journal, Turn(), 0
-        # A reply that an earlier run was stopped in is no fault of the model's, so it hears no complaint.
+        # Skip a reply that was cut off when an earlier run stopped: there is nothing in it to repair.
         last = next((turn for turn in reversed(journal.turns) if turn.reply and turn.ending != "cut"), None)
         while True:
             if last:
                 try:
                     value = _parse(last, shape, check)
                 except ValueError as error:
-                    problem = _complaint(error)
+                    problem = _error_text(error)
                     last.error = last.error or problem
-                    # Half an object is no use to the model either, so it starts again.
+                    # An unfinished reply is not sent back, so the model starts again.
                     earlier = replies.spoken(last.reply) if last.ending == "stop" else ""
-                    request = self._say("_repair", problem=problem, too_long=last.ending == "length")
+                    request = self._follow_up("_repair", problem=problem, too_long=last.ending == "length")
                     asked = Turn(purpose="repair", earlier=earlier, request=request)
                 else:
                     if last.repaired:
@@ -195,7 +199,7 @@ class Gateway:
         journal = Journal(call.journal, call.template, prompt, call.attempt)
         return Exchange(call, connections, journal, self.job, self.budget, self.clock)
 
-    def _say(self, template: str, **values: object) -> str:
+    def _follow_up(self, template: str, **values: object) -> str:
         return templates.render(self.root, template, values).material
 
 
@@ -205,17 +209,21 @@ def _expansion(turns: Sequence[Turn]) -> Turn | None:
     )
 
 
-def _latest(turns: Sequence[Turn]) -> tuple[str, Turn]:
+def _combined_text(turns: Sequence[Turn]) -> tuple[str, Turn]:
     """The text that the turns add up to, and the turn that ended it."""
-    text, last, short = "", Turn(), ("", Turn())
+    text, last = "", Turn()
+    unexpanded, unexpanded_turn = text, last
     for turn in turns:
         said = replies.spoken(turn.reply, streaming=turn.ending != "stop")
         if said.strip() and turn.ending != "failed":
             if turn.purpose == "expand":
-                short = (text, last)
-            text, last = replies.join(text, said) if turn.purpose == "continue" else said, turn
+                unexpanded, unexpanded_turn = text, last
+            text = replies.join(text, said) if turn.purpose == "continue" else said
+            last = turn
     # An expansion that came back no longer, such as a refusal, does not replace the draft.
-    return short if last.ending != "open" and count(short[0]) >= count(text) else (text, last)
+    if last.ending != "open" and count(unexpanded) >= count(text):
+        return unexpanded, unexpanded_turn
+    return text, last
 
 
 def _parse(turn: Turn, shape: type[Model], check: Callable[[Model], object] | None) -> Model:
@@ -231,20 +239,21 @@ def _parse(turn: Turn, shape: type[Model], check: Callable[[Model], object] | No
     return value
 
 
-def _complaint(error: ValueError) -> str:
+def _error_text(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
     return "\n".join(
-        f"{'.'.join(map(str, each['loc'])) or '/'}: {each['msg']}" for each in error.errors()[:12]
+        f"{'.'.join(map(str, each['loc'])) or '/'}: {each['msg']}" for each in error.errors()[:_ERRORS_SHOWN]
     )
 
 
-def _lean(schema: Any) -> Any:
+def _strip_schema(schema: Any) -> Any:
     """Without the titles, docstrings and defaults that pydantic adds, which some providers bill as input."""
     if isinstance(schema, list):
-        return [_lean(item) for item in schema]
+        return [_strip_schema(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     noise = {key for key in ("title", "description") if isinstance(schema.get(key), str)}
-    noise |= {"default"} if not isinstance(schema.get("default"), dict) else set()
-    return {key: _lean(value) for key, value in schema.items() if key not in noise}
+    if not isinstance(schema.get("default"), dict):
+        noise.add("default")
+    return {key: _strip_schema(value) for key, value in schema.items() if key not in noise}

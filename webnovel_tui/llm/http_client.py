@@ -1,4 +1,4 @@
-"""The HTTP under litellm, which drops what matters most here: keep-alives, error bodies and the bill."""
+"""The HTTP client given to litellm. It captures what litellm drops: keep-alives, error bodies and usage."""
 
 import json
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -17,14 +17,14 @@ _CONNECT_SECONDS = 20
 
 
 @dataclass
-class Wire:
-    """What passed for one request."""
+class HttpTrace:
+    """What was seen of one HTTP request and its response."""
 
-    alive: Callable[[], None]
+    on_bytes: Callable[[], None]
     used: bool = False
     proxy: str | None = None
     # Why no connection was made. Nothing was then sent, and nothing billed.
-    unconnected: str = ""
+    connect_error: str = ""
     status: int = 0
     retry_after: str | None = None
     tail: bytearray = field(default_factory=bytearray)
@@ -46,18 +46,18 @@ class Wire:
         return next((usage for usage in found if isinstance(usage, dict)), {})
 
 
-current = ContextVar[Wire]("wire")
+current = ContextVar[HttpTrace]("trace")
 
 
-class _Watched(httpx.AsyncByteStream):
-    def __init__(self, stream: Any, wire: Wire) -> None:
-        self._stream, self._wire = stream, wire
+class _TracedStream(httpx.AsyncByteStream):
+    def __init__(self, stream: Any, trace: HttpTrace) -> None:
+        self._stream, self._trace = stream, trace
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._stream:
-            self._wire.tail += chunk
-            del self._wire.tail[:-_TAIL_BYTES]
-            self._wire.alive()
+            self._trace.tail += chunk
+            del self._trace.tail[:-_TAIL_BYTES]
+            self._trace.on_bytes()
             yield chunk
 
     async def aclose(self) -> None:
@@ -69,24 +69,24 @@ def _connections(proxy: str | None) -> httpx.AsyncHTTPTransport:
     return httpx.AsyncHTTPTransport(proxy=proxy)
 
 
-class _Tap(httpx.AsyncBaseTransport):
+class _TracingTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        wire = current.get()
-        wire.used, wire.proxy = True, proxies.proxy_for(str(request.url))
+        trace = current.get()
+        trace.used, trace.proxy = True, proxies.proxy_for(str(request.url))
         request.headers["Accept-Encoding"] = "identity"
-        # The exchange decides how long a silence may last.
+        # No read timeout: `Listener` decides when a request has stalled.
         request.extensions["timeout"] = httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
         try:
-            response = await _connections(wire.proxy).handle_async_request(request)
+            response = await _connections(trace.proxy).handle_async_request(request)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ValueError) as error:
-            wire.unconnected = str(error) or type(error).__name__
+            trace.connect_error = str(error) or type(error).__name__
             raise
-        wire.status, wire.retry_after = response.status_code, response.headers.get("retry-after")
-        wire.tail.clear()
-        response.stream = _Watched(response.stream, wire)
+        trace.status, trace.retry_after = response.status_code, response.headers.get("retry-after")
+        trace.tail.clear()
+        response.stream = _TracedStream(response.stream, trace)
         return response
 
 
 @cache
 def client() -> httpx.AsyncClient:
-    return httpx.AsyncClient(transport=_Tap(), follow_redirects=True)
+    return httpx.AsyncClient(transport=_TracingTransport(), follow_redirects=True)

@@ -1,4 +1,4 @@
-"""One call's prompts and replies on disk, so that nothing paid for is lost or bought twice."""
+"""One call's prompts and replies on disk, so that a reply is never lost or paid for twice."""
 
 from pathlib import Path
 from typing import Literal

@@ -10,7 +10,7 @@ from webnovel_tui.llm.providers import PRESETS_DATE, provider_of
 from webnovel_tui.llm.settings import Connection
 from webnovel_tui.storage import proxies
 
-_SECONDS = 8
+_TIMEOUT_SECONDS = 8
 _NOT_FOR_PROSE = re.compile(
     r"embed|rerank|whisper|tts|\basr|audio|speech|realtime|transcri|image|imagen|dall-e|video|sora|veo|moderation|ocr",
     re.IGNORECASE,
@@ -22,7 +22,7 @@ class ModelList:
     """Names without the provider's prefix, the likeliest first."""
 
     models: list[str]
-    # Why these are our presets and not the provider's answer. Empty if they are its answer.
+    # Why the provider could not be asked, in which case `models` holds our presets.
     trouble: str = ""
 
 
@@ -40,24 +40,25 @@ def _request(connection: Connection) -> tuple[str, dict[str, str]]:
 
 def _names(body: Any) -> list[str]:
     entries = body.get("data") or body.get("models") or []
-    able = (
+    generative = (
         one
         for one in entries
         if "generateContent" in one.get("supportedGenerationMethods", ["generateContent"])
     )
-    names = (str(one.get("id") or one["name"]).removeprefix("models/") for one in able)
+    names = (str(one.get("id") or one["name"]).removeprefix("models/") for one in generative)
     return sorted({name for name in names if not _NOT_FOR_PROSE.search(name)})
 
 
 def offered(connection: Connection) -> ModelList:
-    """It asks only the address that the key is for, and follows no redirect."""
+    """Ask the provider. Redirects are not followed, so the key goes only to its own address."""
     import httpx
 
     provider = provider_of(connection.model, connection.api_base)
-    presets, (address, headers) = list(provider.presets if provider else ()), _request(connection)
+    presets = list(provider.presets) if provider else []
+    address, headers = _request(connection)
     try:
         transport = httpx.HTTPTransport(proxy=proxies.proxy_for(address))
-        with httpx.Client(transport=transport, timeout=_SECONDS) as client:
+        with httpx.Client(transport=transport, timeout=_TIMEOUT_SECONDS) as client:
             reply = client.get(address, headers=headers)
         if reply.is_success and (names := _names(reply.json())):
             return ModelList(list(dict.fromkeys([*(name for name in presets if name in names), *names])))

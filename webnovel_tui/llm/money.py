@@ -27,7 +27,8 @@ def written_number(text: str) -> float | None:
 
 
 def amount(value: float, currency: Currency) -> str:
-    return f"{SIGNS[currency]}{value:,.{4 if 0 < value < 0.01 else 2}f}"
+    decimals = 4 if 0 < value < 0.01 else 2
+    return f"{SIGNS[currency]}{value:,.{decimals}f}"
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,13 @@ class Price:
     output: float
     cached: float
     currency: Currency = "USD"
-    # For all of a reply that began with thinking, where that costs more.
+    # The output price of a whole reply that includes thinking, where that is higher.
     thinking: float = 0
     # From a general list, which may not hold for this address.
     estimated: bool = False
 
     def of(self, prompt: int, reply: int, cached: int = 0, *, thought: bool = False) -> float:
-        output = max(self.output, self.thinking * thought)
+        output = max(self.output, self.thinking) if thought else self.output
         return ((prompt - cached) * self.input + cached * self.cached + reply * output) / 1e6
 
 
@@ -62,11 +63,11 @@ class Total:
     def __add__(self, other: "Total") -> "Total":
         return Total(
             self.currency,
-            self.calls + other.calls,
-            self.prompt_tokens + other.prompt_tokens,
-            self.reply_tokens + other.reply_tokens,
-            self.money + other.money,
-            self.unpriced + other.unpriced,
+            calls=self.calls + other.calls,
+            prompt_tokens=self.prompt_tokens + other.prompt_tokens,
+            reply_tokens=self.reply_tokens + other.reply_tokens,
+            money=self.money + other.money,
+            unpriced=self.unpriced + other.unpriced,
         )
 
     @property

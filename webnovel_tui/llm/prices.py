@@ -23,7 +23,7 @@ def _table() -> dict[str, Any]:
 def listed(
     service: str, host: str, model: str, prompt_tokens: int, currency: Currency, time: datetime | None
 ) -> Price | None:
-    """With no `time`, it is the price at the dearest hour."""
+    """With no `time`, it is the peak price."""
     entry, name = _table().get(service, {}), model.partition("/")[2] or model
     rows = entry.get("models", {}).get(entry.get("aliases", {}).get(name, name), [])
     rows = [row for row in rows if prompt_tokens <= row.get("up_to", prompt_tokens)]
@@ -32,11 +32,12 @@ def listed(
         return found and replace(found, estimated=True)
     row = next((row for row in rows if row["currency"] == currency), rows[0])
     share = 0.5 if time and _is_off_peak(entry, time) else 1
-    amounts = (row[part] * share for part in ("input", "output", "cached"))
-    fresh, output, cached = amounts
-    return Price(fresh, output, cached, row["currency"], row.get("thinking", 0) * share)
+    fresh, output, cached = (row[part] * share for part in ("input", "output", "cached"))
+    return Price(fresh, output, cached, currency=row["currency"], thinking=row.get("thinking", 0) * share)
 
 
 def _is_off_peak(entry: dict[str, Any], time: datetime) -> bool:
-    there = time.astimezone(_BEIJING)
-    return "peak_hours" in entry and (there.weekday() >= _SATURDAY or there.hour not in entry["peak_hours"])
+    beijing_time = time.astimezone(_BEIJING)
+    return "peak_hours" in entry and (
+        beijing_time.weekday() >= _SATURDAY or beijing_time.hour not in entry["peak_hours"]
+    )

@@ -1,4 +1,4 @@
-"""The usable part of a reply: prose without the model's asides, or JSON without loss."""
+"""Clean up a model's reply: strip reasoning, greetings and fences from prose; parse and repair JSON."""
 
 import json
 import re
@@ -31,11 +31,14 @@ _SENTENCE_END = re.compile(r"(?:[。！？!?…—.”’」』）)】》\"*~～
 _OBJECT = re.compile(r"""(?:\[\s*)?[{｛]\s*(?:["'“}]|\w+\s*[:：])""")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrtbf]|(.))", re.DOTALL)
 _QUOTES = "\"'“”‘’"
-_SHORTEST_OVERLAP = 6
+_SHORTEST_OVERLAP, _LONGEST_OVERLAP = 6, 1500
+_LONGEST_REFUSAL = 300
+# A continuation that repeats this many opening characters has started again.
+_RESTART_CHARACTERS = 60
 
 
 class UnusableReply(ValueError):
-    """Says, to the model, what is wrong with its reply."""
+    """Its message is sent to the model, to say what is wrong with the reply."""
 
 
 def spoken(raw: str, streaming: bool = False) -> str:
@@ -54,8 +57,8 @@ def prose(text: str) -> str:
 
 
 def declines(text: str) -> bool:
-    """A model's own refusal arrives as an ordinary, finished reply."""
-    return len(text) < 300 and bool(_REFUSAL.match(text))
+    """Whether the text is a refusal, which arrives as an ordinary, finished reply."""
+    return len(text) < _LONGEST_REFUSAL and bool(_REFUSAL.match(text))
 
 
 def ends_a_sentence(text: str) -> bool:
@@ -64,19 +67,20 @@ def ends_a_sentence(text: str) -> bool:
 
 def overlap(first: str, second: str) -> int:
     """How many characters at the end of `first` also begin `second`, if too many to be chance."""
-    sizes = range(min(len(first), len(second), 1500), _SHORTEST_OVERLAP - 1, -1)
+    sizes = range(min(len(first), len(second), _LONGEST_OVERLAP), _SHORTEST_OVERLAP - 1, -1)
     return next((size for size in sizes if first.endswith(second[:size])), 0)
 
 
 def join(before: str, more: str) -> str:
-    """Models that carry on often repeat their last words, or begin again from the top."""
+    """Append a continuation. Models often repeat their last words, or start again from the top."""
     more = _GREETING.sub("", more)
     start, end = more.lstrip(), before.rstrip()
-    if len(end) > 60 and start.startswith(end.lstrip()[:60]):
+    if len(end) > _RESTART_CHARACTERS and start.startswith(end.lstrip()[:_RESTART_CHARACTERS]):
         return more if len(start) >= len(end.lstrip()) else before
     if size := overlap(end, start):
         return end + start[size:]
-    return before + (more if not end or ends_a_sentence(end) or before != end else start)
+    mid_sentence = end and before == end and not ends_a_sentence(end)
+    return before + (start if mid_sentence else more)
 
 
 def data(raw: str) -> tuple[Any, bool]:
@@ -96,7 +100,8 @@ def data(raw: str) -> tuple[Any, bool]:
             if re.match(r'\s*(?:,\s*["{]|[\]}"])', text[at : at + 40]):  # It closed too early.
                 broken = text[start.start() :]
     size, value = max(whole, key=lambda found: found[0], default=(0, None))
-    if repaired := len(broken) > size:
+    repaired = len(broken) > size
+    if repaired:
         value = _repair(broken)
     elif not whole:
         raise UnusableReply("回复里没有 JSON 对象。")
@@ -121,34 +126,35 @@ def _repair(text: str) -> Any:
     )
     if opened > closed or not ended or re.match(r'\s*,\s*(?:"|\Z)', text[end:]):
         raise UnusableReply("JSON 没有写完。")
-    text = re.sub(r'(?<=["\d\]}])(\s*)([：，])(?=\s*["\d\[{])', _narrow, text[:end])
+    text = re.sub(r'(?<=["\d\]}])(\s*)([：，])(?=\s*["\d\[{])', _to_ascii_separator, text[:end])
     try:
         value = repair_json(text, return_objects=True, skip_json_loads=True)
     except (ValueError, RecursionError):
         value = None
-    (words, quotes), (kept, kept_quotes) = map(_substance, (text, json.dumps(value, ensure_ascii=False)))
-    if words != kept or kept_quotes < quotes or _swallowed(value):
+    words, quotes = _fingerprint(text)
+    kept, kept_quotes = _fingerprint(json.dumps(value, ensure_ascii=False))
+    if words != kept or kept_quotes < quotes or _has_json_in_strings(value):
         raise UnusableReply("JSON 语法有误。字符串里的引号请改用“”。")
     return value
 
 
-def _narrow(found: re.Match[str]) -> str:
+def _to_ascii_separator(found: re.Match[str]) -> str:
     """A full-width colon or comma as JSON's own, unless it is inside a string."""
     inside = found.string.count('"', 0, found.start()) % 2
     return found[0] if inside else unicodedata.normalize("NFKC", found[0])
 
 
-def _swallowed(value: Any) -> bool:
+def _has_json_in_strings(value: Any) -> bool:
     """Whether a repair took part of the structure for text."""
     if isinstance(value, dict):
-        return any(re.search(r'["：:,]', key) or _swallowed(item) for key, item in value.items())
+        return any(re.search(r'["：:,]', key) or _has_json_in_strings(item) for key, item in value.items())
     if isinstance(value, list):
-        return any(map(_swallowed, value))
+        return any(map(_has_json_in_strings, value))
     return isinstance(value, str) and bool(re.search(r'"\s*[:,]|[}\]]\s*,\s*["{]', value))
 
 
-def _substance(text: str) -> tuple[str, int]:
-    """What a repair may not change: every sign but quotes, commas and spaces; and how many quotes."""
+def _fingerprint(text: str) -> tuple[str, int]:
+    """What a repair must preserve: the text without quotes, commas and spaces, and the number of quotes."""
     text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[2] or "", text)
     text = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(rf"[\s,\\{_QUOTES}]", "", text), sum(map(text.count, _QUOTES))

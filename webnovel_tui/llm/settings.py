@@ -24,6 +24,11 @@ _WITHOUT_THINKING = ("polisher", "extractor", "test")
 _VARIABLES = {"model": "WEBNOVEL_MODEL", "api_base": "WEBNOVEL_API_BASE", "api_key": "WEBNOVEL_API_KEY"}
 
 
+def _host_and_port(url: str) -> str:
+    """Unlike `urlsplit`, it accepts a malformed address."""
+    return url.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2]
+
+
 class SettingsSection(BaseModel):
     model_config = ConfigDict(
         str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
@@ -36,7 +41,7 @@ class Connection(SettingsSection):
     api_key: str = Field(default="", repr=False)
     temperature: float | None = None
     max_tokens: int | None = Field(default=None, gt=0)
-    # Passed to the provider as they stand, such as `enable_thinking = false`.
+    # Passed to the provider unchanged, such as `enable_thinking = false`.
     extra: dict[str, Any] = Field(default_factory=dict)
 
     @property
@@ -50,21 +55,21 @@ class Connection(SettingsSection):
     @property
     def address(self) -> str:
         """Host and port only, since the rest of an address may hold a secret."""
-        return self.api_base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2]
+        return _host_and_port(self.api_base)
 
     @property
     def base(self) -> str:
-        """Where it goes. Empty for a provider whose address only litellm knows."""
-        provider, prefix = provider_of(self.model, self.api_base), self.model.partition("/")[0].upper()
-        variables = (os.environ.get(f"{prefix}_{name}", "") for name in ("BASE_URL", "API_BASE"))
-        base = (
-            self.api_base or (provider and (next(filter(None, variables), "") or provider.usual_base)) or ""
-        )
+        """The base URL. Empty for a provider whose address only litellm knows."""
+        base, provider = self.api_base, provider_of(self.model, self.api_base)
+        if provider and not base:
+            prefix = self.model.partition("/")[0].upper()
+            from_environment = os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
+            base = from_environment or provider.usual_base
         return base.rstrip("/").removesuffix("/chat/completions")
 
     @property
     def host(self) -> str:
-        return self.base.split("//")[-1].split("/")[0].split("?")[0].rpartition("@")[2].partition(":")[0]
+        return _host_and_port(self.base).partition(":")[0]
 
     @property
     def service(self) -> str:
@@ -89,15 +94,15 @@ class Connection(SettingsSection):
         return os.environ.get(provider.key_variable, "").strip() if provider.key_variable else ""
 
     def check(self) -> None:
-        """Catch what a request would only fail on obscurely."""
+        """Raise a clear error for a bad key or address, before a request fails with an obscure one."""
         if not (self.key.isascii() and self.key.isprintable()) or " " in self.key:
             raise UserError("llm.key_characters", model=self.label)
         try:
             url = urlsplit(self.api_base)
-            sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
+            valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
         except ValueError:
-            sound = False
-        if self.api_base and not sound:
+            valid = False
+        if self.api_base and not valid:
             raise UserError("llm.bad_address", model=self.label)
         provider = provider_of(self.model, self.api_base)
         if provider and provider.key_variable and self.api_base in ("", provider.api_base) and not self.key:
@@ -112,7 +117,9 @@ class Role(SettingsSection):
     @field_validator("thinking", mode="before")
     @classmethod
     def _true_is_on(cls, given: Any) -> Any:
-        return ("on" if given else "off") if isinstance(given, bool) else given
+        if isinstance(given, bool):
+            return "on" if given else "off"
+        return given
 
 
 class OwnPrice(SettingsSection):
@@ -152,7 +159,7 @@ class Settings(SettingsSection):
         """The role's model, then its fallback. Empty when none is set up."""
         given = overrides()
         if "model" in given:
-            # A saved key follows the variable only to the provider and address that it was saved for.
+            # Reuse a saved key only for the provider and address that it was saved for.
             wanted = Connection(**given)
             for saved in sorted(self.models.values(), key=lambda each: each.model != wanted.model):
                 same_provider = saved.model.partition("/")[0] == wanted.model.partition("/")[0]
@@ -178,7 +185,7 @@ class Settings(SettingsSection):
     def price(
         self, model: str, prompt_tokens: int = 0, host: str = "", time: datetime | None = None
     ) -> Price | None:
-        """With no `host`, at the model's own address. With no `time`, at the dearest hour."""
+        """With no `host`, at the model's own address. With no `time`, at the peak price."""
         if own := self.prices.get(model):
             return Price(own.input, own.output, own.input if own.cached is None else own.cached, own.currency)
         if model.partition("/")[0] in (PASTE, "ollama", "ollama_chat"):

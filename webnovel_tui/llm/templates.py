@@ -1,4 +1,4 @@
-"""Prompts. What stands above the dividing line is sent first, so that providers can cache it."""
+"""Find and render prompt templates. Text above the divider is sent first, so that providers can cache it."""
 
 import re
 from collections.abc import Mapping
@@ -47,7 +47,7 @@ def render(root: Path | None, name: str, values: Mapping[str, object]) -> Prompt
         stem = file.removesuffix(".md")
         return files.read_text(source(root, stem)) if stem in names() else None
 
-    # A book may come from anyone, so its templates get no way to the files or the environment.
+    # A book may come from anyone, so its templates get no access to files or the environment.
     jinja = ImmutableSandboxedEnvironment(
         loader=FunctionLoader(included), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

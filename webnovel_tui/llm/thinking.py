@@ -1,4 +1,4 @@
-"""One setting for whether a model thinks first, in each service's own words."""
+"""Translate the thinking setting (auto, on or off) into each service's request parameters."""
 
 import re
 from collections.abc import Container
@@ -7,12 +7,13 @@ from typing import Any
 from webnovel_tui.llm import catalogue
 from webnovel_tui.llm.settings import Connection, Thinking
 
+# These take `thinking: {type: ...}`.
 _BY_TYPE = ("deepseek", "kimi", "glm", "ark")
-# Their `max_tokens` leaves thinking out, and `thinking_budget` bounds it.
+# These take `enable_thinking`. Their `max_tokens` leaves thinking out, and `thinking_budget` bounds it.
 _BY_FLAG = ("qwen", "siliconflow")
 # They bill for thinking that they do not send, or send only in summary.
-_HIDING = ("openai", "anthropic", "gemini", "openrouter")
-_NOT_BY_DEFAULT = re.compile(r"qwen3?-(?:plus|flash|turbo|max|coder|long)|deepseek-chat|moonshot-v1|glm-4-")
+_HIDDEN_THINKING = ("openai", "anthropic", "gemini", "openrouter")
+_OFF_BY_DEFAULT = re.compile(r"qwen3?-(?:plus|flash|turbo|max|coder|long)|deepseek-chat|moonshot-v1|glm-4-")
 
 
 def _dialect(connection: Connection) -> str:
@@ -48,7 +49,7 @@ def is_expected(connection: Connection, wanted: Thinking, refused: Container[str
     if dialect and wanted != "auto" and f"thinking_{wanted}" not in refused:
         return wanted == "on"
     if dialect in (*_BY_TYPE, *_BY_FLAG):
-        return wanted == "off" or not _NOT_BY_DEFAULT.search(connection.model)
+        return wanted == "off" or not _OFF_BY_DEFAULT.search(connection.model)
     return bool(dialect and catalogue.entry(connection.model).get("supports_reasoning"))
 
 
@@ -57,4 +58,4 @@ def is_outside_limit(connection: Connection) -> bool:
 
 
 def is_hidden(connection: Connection) -> bool:
-    return connection.service in _HIDING
+    return connection.service in _HIDDEN_THINKING

@@ -19,7 +19,7 @@ from webnovel_tui.llm.settings import Connection
 from webnovel_tui.storage import proxies
 
 if TYPE_CHECKING:
-    from webnovel_tui.llm.http_client import Wire
+    from webnovel_tui.llm.http_client import HttpTrace
 
 _starting = threading.Lock()
 
@@ -34,7 +34,7 @@ class Piece:
 
 @dataclass
 class End:
-    # The provider's own word. litellm turns any that it does not know into "stop".
+    # The provider's own finish reason. litellm turns any that it does not know into "stop".
     reason: str = ""
     prompt_tokens: int = 0
     cached_tokens: int = 0
@@ -43,7 +43,7 @@ class End:
     stored_tokens: int = 0
     # In dollars, where the provider says what it charged.
     cost: float | None = None
-    # It took the request, so it may bill for it whatever came of it.
+    # The provider accepted the request, so it may bill for it even if it failed.
     accepted: bool = True
     fault: Fault | None = None
 
@@ -86,7 +86,7 @@ def prepare() -> None:
 
 @contextmanager
 def request(connection: Connection, parameters: dict[str, Any]) -> Iterator[SimpleQueue[Piece | End]]:
-    """Leaving the block hangs up, which stops the provider's meter."""
+    """Leaving the block closes the connection, so that the provider stops generating and billing."""
     events: SimpleQueue[Piece | End] = SimpleQueue()
     with _starting:
         loop = _loop()
@@ -102,15 +102,15 @@ async def _run(
 ) -> None:
     from webnovel_tui.llm import http_client
 
-    end, seen = End(), http_client.Wire(lambda: put(Piece()))
-    http_client.current.set(seen)
+    end, trace = End(), http_client.HttpTrace(lambda: put(Piece()))
+    http_client.current.set(trace)
     try:
         litellm = _litellm()
         model, base = _route(connection, litellm.provider_list)
         own = _client(connection, model, base)
         put(Piece())
         if model.startswith("ollama"):
-            # About a model that it has not listed, litellm asks localhost, whatever address was chosen.
+            # Register the model, or litellm asks localhost about it whatever address was chosen.
             local = {"litellm_provider": "ollama_chat", "mode": "chat"}
             litellm.model_cost.setdefault(
                 model, local | {"input_cost_per_token": 0, "output_cost_per_token": 0}
@@ -127,40 +127,45 @@ async def _run(
             **parameters,
         )
         if parameters["stream"]:
-            await _follow(response, end, put)
+            await _read_stream(response, end, put)
         else:
-            _count(response, end)
+            _read_usage(response, end)
             for choice in response.choices[:1]:
                 native = getattr(choice, "provider_specific_fields", None) or {}
                 end.reason = native.get("native_finish_reason") or choice.finish_reason
                 put(_piece(choice.message))
     except Exception as error:  # noqa: BLE001  (litellm lets through the errors of every library under it)
         end.fault = faults.of_exception(error, connection.key)
-    _read_wire(seen, connection, end)
+    _apply_trace(trace, connection, end)
     put(end)
 
 
-def _read_wire(seen: "Wire", connection: Connection, end: End) -> None:
-    """What the provider itself sent outranks what litellm made of it."""
-    if seen.unconnected:
-        detail = faults.redact(seen.unconnected, connection.key)
-        end.fault, end.accepted = Fault("proxy" if seen.proxy else "unreachable", detail), False
-    elif (error := seen.error()) is not None:
-        end.fault = faults.of_reply(connection.service, seen.status, error, connection.key, seen.retry_after)
+def _apply_trace(trace: "HttpTrace", connection: Connection, end: End) -> None:
+    """Correct `end` from the raw HTTP response, which is more reliable than litellm's reading of it."""
+    if trace.connect_error:
+        detail = faults.redact(trace.connect_error, connection.key)
+        end.fault, end.accepted = Fault("proxy" if trace.proxy else "unreachable", detail), False
+    elif (error := trace.error()) is not None:
+        end.fault = faults.of_reply(
+            connection.service, trace.status, error, connection.key, trace.retry_after
+        )
         end.accepted = False
-    elif end.fault and not seen.used:
+    elif end.fault and not trace.used:
         end.accepted = False
     elif end.fault and end.fault.kind in ("filter", "context"):
         end.fault = replace(end.fault, kind="server")
-    usage = seen.usage()
+    usage = trace.usage()
     if isinstance(cost := usage.get("cost"), int | float) and cost >= 0:
         end.cost = cost
-    if seen.status and connection.speaks_openai and not usage:
+    if trace.status and connection.speaks_openai and not usage:
         end.prompt_tokens = end.reply_tokens = 0  # litellm counted them itself.
 
 
 def _route(connection: Connection, known: Container[str]) -> tuple[str, str]:
-    """litellm's own clients for OpenAI's imitators retry unasked, and report a broken reply as whole."""
+    """The model name and base URL for litellm. OpenAI-compatible services go through its OpenAI client.
+
+    Its clients for those services retry on their own, and report a broken reply as complete.
+    """
     prefix, _, name = connection.model.partition("/")
     if provider_of(connection.model, connection.api_base) and connection.speaks_openai:
         return f"openai/{name}", connection.base
@@ -171,7 +176,7 @@ def _route(connection: Connection, known: Container[str]) -> tuple[str, str]:
 
 
 def _client(connection: Connection, model: str, base: str) -> dict[str, Any]:
-    """Ours, for the protocols that litellm lets us supply one for."""
+    """The `client` argument that makes litellm use our HTTP client, for protocols that allow it."""
     from webnovel_tui.llm import http_client
 
     if model.startswith("openai/"):
@@ -190,10 +195,10 @@ def _client(connection: Connection, model: str, base: str) -> dict[str, Any]:
     return {}
 
 
-async def _follow(stream: Any, end: End, put: Callable[[Piece], None]) -> None:
+async def _read_stream(stream: Any, end: End, put: Callable[[Piece], None]) -> None:
     try:
         async for chunk in stream:
-            _count(chunk, end)
+            _read_usage(chunk, end)
             for choice in chunk.choices[:1]:
                 put(_piece(choice.delta))
     finally:
@@ -205,7 +210,7 @@ def _piece(message: Any) -> Piece:
     return Piece(message.content or "", getattr(message, "reasoning_content", None) or "")
 
 
-def _count(response: Any, end: End) -> None:
+def _read_usage(response: Any, end: End) -> None:
     if usage := getattr(response, "usage", None):
         end.prompt_tokens, end.reply_tokens = usage.prompt_tokens or 0, usage.completion_tokens or 0
         thought = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)

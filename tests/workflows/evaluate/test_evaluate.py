@@ -28,7 +28,7 @@ def test_extraction_is_scored_against_the_demos_facts_and_paid_for_once(model, c
         change("榆木鞭", "holder", "麦子", WHIP),
         change("乔麦", "identity", "垂云宗长老"),  # Wrong.
         change("乔麦", "realm", "叩石"),  # No news.
-        change("瘦驴峡", "status", "崩塌", "这句话正文里没有"),  # Held, so not booked.
+        change("瘦驴峡", "status", "崩塌", "这句话正文里没有"),  # Held, so not committed.
     ]
     model.script(
         {
@@ -48,10 +48,10 @@ def test_extraction_is_scored_against_the_demos_facts_and_paid_for_once(model, c
 
 
 def test_a_name_left_in_doubt_or_given_to_the_rival_is_not_a_right_answer(model, capsys):
-    named = [["冯桂枝"], ["冯桂枝"], ["铁算盘"], ["宋有余"], *[[]] * (len(CASES.riddles) - 4)]
+    named = [["冯桂枝"], ["冯桂枝"], ["铁算盘"], ["宋有余"], *[[]] * (len(CASES.disambiguation) - 4)]
     model.script(*({"entities_appeared": names, "summary_text": "略"} for names in named))
     score = evaluate(capsys, "--only", "disambiguation", "--yes")[1]["disambiguation"]
-    assert (score["right"], score["given"], score["wanted"]) == (2, 3, len(CASES.riddles))
+    assert (score["right"], score["given"], score["wanted"]) == (2, 3, len(CASES.disambiguation))
 
 
 def test_a_contradiction_is_caught_only_by_quoting_it(model, capsys):

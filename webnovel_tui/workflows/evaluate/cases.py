@@ -1,4 +1,4 @@
-"""The demo book's labels, contradictions to plant in it, and passages whose subject must be worked out."""
+"""Load the evaluation's data: labelled facts, contradictions to plant, and disambiguation passages."""
 
 from pathlib import Path
 from typing import Literal, get_args
@@ -60,7 +60,7 @@ class PlantedContradiction(BaseModel):
         return f"{chapter[:end]}\n\n{INDENT}{self.text}{chapter[end:]}"
 
     def quoted_by(self, quote: str) -> bool:
-        """Quoting half the chapter is not finding it."""
+        """A quotation much longer than the planted text does not count."""
         quote = quote.strip()
         return bool(quote) and (
             quote in self.text or (self.text in quote and len(quote) < 3 * len(self.text))
@@ -75,7 +75,7 @@ class DisambiguationCase(BaseModel):
 
 class Cases(BaseModel):
     plants: list[PlantedContradiction]
-    riddles: list[DisambiguationCase]
+    disambiguation: list[DisambiguationCase]
 
 
 def load() -> Cases:

@@ -1,6 +1,6 @@
 """Run Steps 3 and 5 on a private copy of the demo book, committing nothing.
 
-Each chapter is read against the demo's own facts for the chapters before it, so one mistake costs once.
+Each chapter is read against the demo's own facts for the chapters before it, so mistakes do not carry over.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ from webnovel_tui.workflows.evaluate.cases import (
     Kind,
     PlantedContradiction,
 )
-from webnovel_tui.workflows.evaluate.scoring import Mistake, Reading, Tally, compare
+from webnovel_tui.workflows.evaluate.scoring import ExtractedFacts, Mistake, Tally, compare
 from webnovel_tui.workflows.init import demo
 from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project
@@ -35,11 +35,10 @@ from webnovel_tui.workflows.write.task import Task
 
 T = TypeVar("T")
 PARTS = {"extraction": "extractor", "disambiguation": "extractor", "review": "reviewer"}
-# The model's own failings, which count against it. A bad key or an outage stops the run instead.
 _NOT_CONTRADICTIONS = ("ai_flavor", "pacing")
 
 
-class Planted(NamedTuple):
+class PlantedResult(NamedTuple):
     kind: str
     caught: bool
     by_rules: bool
@@ -52,8 +51,8 @@ class Report:
     models: dict[str, str]
     tallies: dict[Kind, Tally] = field(default_factory=lambda: {kind: Tally() for kind in KINDS})
     mistakes: list[Mistake] = field(default_factory=list)
-    riddles: Tally = field(default_factory=Tally)
-    planted: list[Planted] = field(default_factory=list)
+    disambiguation: Tally = field(default_factory=Tally)
+    planted: list[PlantedResult] = field(default_factory=list)
     clean_chapters: int = 0
     false_alarms: int = 0
     failures: list[str] = field(default_factory=list)
@@ -62,6 +61,8 @@ class Report:
 
 
 class EvaluationCall(NamedTuple):
+    """`call` builds the model call, for the estimate. `run` makes it and scores the reply."""
+
     call: Callable[[], tuple[Call, Any]]
     run: Callable[[], None]
 
@@ -70,27 +71,24 @@ class Evaluation:
     def __init__(self, project: Project, gateway: Gateway, parts: Sequence[str], chapters: range) -> None:
         self.project, self.gateway = project, gateway
         self.report = Report({PARTS[part]: gateway.model(PARTS[part]) for part in parts})
-        known, labels, self.trials = cases.load(), cases.labels(), list[EvaluationCall]()
+        known, labels = cases.load(), cases.labels()
+        self.trials: list[EvaluationCall] = []
         for number in chapters:
             task, text = self._task(number), project.book.text(number)
             if "extraction" in parts:
-                self.trials.append(
-                    EvaluationCall(
-                        partial(extract.call, task, text), partial(self._extract, task, text, labels[number])
-                    )
-                )
+                score = partial(self._score_extraction, task, text, labels[number])
+                self.trials.append(EvaluationCall(partial(extract.call, task, text), score))
             if "review" in parts:
-                self.trials.append(
-                    EvaluationCall(partial(model_review.call, task, text), partial(self._clean, task, text))
-                )
+                score = partial(self._score_clean_review, task, text)
+                self.trials.append(EvaluationCall(partial(model_review.call, task, text), score))
                 for plant in (plant for plant in known.plants if plant.chapter == number):
                     ask = partial(model_review.call, task, plant.into(text))
-                    self.trials.append(EvaluationCall(ask, partial(self._planted, task, plant)))
-        for riddle in known.riddles if "disambiguation" in parts else ():
-            task = self._task(demo.CHAPTER)
-            self.trials.append(
-                EvaluationCall(partial(extract.call, task, riddle.text), partial(self._riddle, task, riddle))
-            )
+                    self.trials.append(EvaluationCall(ask, partial(self._score_planted_review, task, plant)))
+        if "disambiguation" in parts:
+            for case in known.disambiguation:
+                task = self._task(demo.CHAPTER)
+                score = partial(self._score_disambiguation, task, case)
+                self.trials.append(EvaluationCall(partial(extract.call, task, case.text), score))
 
     def _task(self, number: int) -> Task:
         return Task(self.project, number, self.gateway.job, shared_gateway=self.gateway)
@@ -107,46 +105,45 @@ class Evaluation:
         return self.report
 
     def _attempt(self, work: Callable[[], T]) -> T | None:
+        """An unusable answer counts against the model. A bad key or an outage stops the run instead."""
         try:
             return work()
         except UnusableAnswer as error:
             self.report.failures.append(str(error))
             return None
 
-    def _read(self, task: Task, text: str) -> Reading:
+    def _read(self, task: Task, text: str) -> ExtractedFacts:
         found = self._attempt(partial(extract.read, task, text))
         made = commit_actions.prepare(self.project, task.number, Artifacts(found), text) if found else None
-        return Reading(self.project.ledger, task.number, made)
+        return ExtractedFacts(self.project.ledger, task.number, made)
 
-    def _extract(self, task: Task, text: str, labels: ChapterLabels) -> None:
+    def _score_extraction(self, task: Task, text: str, labels: ChapterLabels) -> None:
         self.report.mistakes += compare(self._read(task, text), labels, self.report.tallies)
 
-    def _riddle(self, task: Task, riddle: DisambiguationCase) -> None:
-        read = self._read(task, riddle.text)
-        who, rival = read.name(riddle.who), read.name(riddle.rival)
+    def _score_disambiguation(self, task: Task, case: DisambiguationCase) -> None:
+        read = self._read(task, case.text)
+        who, rival = read.name(case.who), read.name(case.rival)
         named = read.appearing & {who, rival}
-        self.report.riddles.add(named == {who}, bool(named), 1)
+        self.report.disambiguation.add(right=named == {who}, given=bool(named), wanted=1)
 
     def _contradictions(self, task: Task, text: str) -> list[Issue] | None:
-        judged = self._attempt(partial(model_review.ask_reviewer, task, text))
-        if judged is None:
+        review = self._attempt(partial(model_review.ask_reviewer, task, text))
+        if review is None:
             return None
-        return [one for one in judged.issues if one.open and one.category not in _NOT_CONTRADICTIONS]
+        return [one for one in review.issues if one.open and one.category not in _NOT_CONTRADICTIONS]
 
-    def _clean(self, task: Task, text: str) -> None:
+    def _score_clean_review(self, task: Task, text: str) -> None:
         if (issues := self._contradictions(task, text)) is not None:
             self.report.clean_chapters += 1
             self.report.false_alarms += sum(issue.severity in ("high", "critical") for issue in issues)
 
-    def _planted(self, task: Task, plant: PlantedContradiction) -> None:
+    def _score_planted_review(self, task: Task, plant: PlantedContradiction) -> None:
         text = plant.into(task.text)
         by_rules = [issue for issue in review_step.rule_issues(task, text) if issue.category == "continuity"]
-        caught, ruled = (
-            any(plant.quoted_by(issue.evidence) for issue in issues)
-            for issues in (self._contradictions(task, text) or [], by_rules)
-        )
+        caught = any(plant.quoted_by(issue.evidence) for issue in self._contradictions(task, text) or [])
+        ruled = any(plant.quoted_by(issue.evidence) for issue in by_rules)
         shown = any(plant.needs in fact.whole for fact in model_review.call(task, text)[1])
-        self.report.planted.append(Planted(plant.kind, caught, ruled, shown))
+        self.report.planted.append(PlantedResult(plant.kind, caught=caught, by_rules=ruled, shown=shown))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Comparing what a model booked for a chapter with that chapter's labels."""
+"""Score the facts that a model extracted from a chapter against that chapter's labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Tally:
 
 
 class ScoredFact(NamedTuple):
-    """A booked fact, reduced to what a label says."""
+    """An extracted fact, reduced to what a label says."""
 
     kind: Kind
     who: str
@@ -56,8 +56,8 @@ class Mistake(NamedTuple):
     text: str
 
 
-class Reading:
-    """One chapter's booked facts, by name. A held fact is not among them, so it counts as a miss."""
+class ExtractedFacts:
+    """One chapter's extracted facts, by name. A held fact is not among them, so it counts as a miss."""
 
     def __init__(self, ledger: Ledger, number: int, commit: Commit | None) -> None:
         self._ledger, self.number = ledger, number
@@ -74,12 +74,12 @@ class Reading:
         return found[0].name if len(found) == 1 else name
 
     def claims(self) -> list[ScoredFact]:
-        """Of an attribute with one value only the last counts, and nothing counts that was known already."""
+        """The facts that are new. Of a single-valued attribute, only the last value counts."""
         claims: dict[object, ScoredFact | None] = {}
         for fact in self._facts:
             for claim in self._claims(fact):
                 single = isinstance(fact, kinds.State) and fact.attribute.fold == "one"
-                slot = claim[:3] if single else (claim, fact.repeat)
+                slot = (claim.kind, claim.who, claim.what) if single else (claim, fact.repeat)
                 claims[slot] = None if self._known(fact) else claim
         return [claim for claim in claims.values() if claim]
 
@@ -107,14 +107,15 @@ class Reading:
             case kinds.Knowledge():
                 yield ScoredFact("knowledge", who, "", fact.content, ends=fact.ended)
             case kinds.ThreadStep():
-                step = "open" if fact.opens else "close" if fact.ends else "advance"
+                later_step = "close" if fact.ends else "advance"
+                step = "open" if fact.opens else later_step
                 yield ScoredFact("threads", "", step, fact.content or fact.subject)
             case kinds.Alias():
                 yield ScoredFact("aliases", who, "", fact.name)
             case kinds.Merge():
                 yield ScoredFact("aliases", self.name(fact.into), "", who)
             case kinds.Introduction() | kinds.DebtStep():
-                pass  # An entity is scored where it appears, and no model books a debt.
+                pass  # An entity is scored where it appears, and models do not extract debts.
             case _:
                 assert_never(fact)
 
@@ -139,15 +140,16 @@ def paraphrases(given: str, wanted: str) -> bool:
     first, second = letters(given), letters(wanted)
     if first == second or (second and second in first) or (len(first) > 1 and first in second):
         return True
+    # 左臂 and 右臂 are worded alike, but are opposite sides.
     sides = {side for side in "左右" if side in first}, {side for side in "左右" if side in second}
     if all(sides) and sides[0] != sides[1]:
         return False
     return min(len(first), len(second)) > 3 and likeness(first, second) >= _ALIKE
 
 
-def _matches(claim: ScoredFact, label: Label, reading: Reading) -> bool:
+def _matches(claim: ScoredFact, label: Label, extracted: ExtractedFacts) -> bool:
     def among(name: str, names: str) -> bool:
-        return name in (reading.name(one) for one in names.split("|"))
+        return name in (extracted.name(one) for one in names.split("|"))
 
     if (claim.kind, claim.ends) != (label.kind, label.ends):
         return False
@@ -165,18 +167,19 @@ def _matches(claim: ScoredFact, label: Label, reading: Reading) -> bool:
     return same and (not label.says or any(said))
 
 
-def compare(reading: Reading, labels: ChapterLabels, tallies: dict[Kind, Tally]) -> list[Mistake]:
+def compare(extracted: ExtractedFacts, labels: ChapterLabels, tallies: dict[Kind, Tally]) -> list[Mistake]:
     """A claim that matches only an optional label is true, but was not asked for, and counts neither way."""
-    claims, mistakes = reading.claims(), []
+    claims, mistakes = extracted.claims(), []
     for label in labels.all():
         if not label.optional:
-            found = any(_matches(claim, label, reading) for claim in claims)
+            found = any(_matches(claim, label, extracted) for claim in claims)
             tallies[label.kind].add(right=found, given=found, wanted=1)
             if not found:
                 text = " ".join(filter(None, (label.who, label.what, *label.says[:1])))
-                mistakes.append(Mistake(reading.number, label.kind, True, text))
+                mistakes.append(Mistake(extracted.number, label.kind, missed=True, text=text))
     for claim in claims:
-        if not any(_matches(claim, label, reading) for label in labels.all()):
+        if not any(_matches(claim, label, extracted) for label in labels.all()):
             tallies[claim.kind].add(right=0, given=1, wanted=0)
-            mistakes.append(Mistake(reading.number, claim.kind, False, " ".join(filter(None, claim[1:4]))))
+            text = " ".join(filter(None, (claim.who, claim.what, claim.words)))
+            mistakes.append(Mistake(extracted.number, claim.kind, missed=False, text=text))
     return mistakes

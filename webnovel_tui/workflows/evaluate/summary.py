@@ -12,7 +12,7 @@ TARGETS = {"entities": 0.9, "state_changes": 0.85, "disambiguation": 0.8}
 
 
 def _measured(report: Report) -> dict[str, Tally]:
-    tallies = [*report.tallies.items(), ("disambiguation", report.riddles)]
+    tallies = [*report.tallies.items(), ("disambiguation", report.disambiguation)]
     return {name: tally for name, tally in tallies if tally.wanted}
 
 

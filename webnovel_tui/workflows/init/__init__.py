@@ -1,1 +1,1 @@
-"""From an idea to a book on disk."""
+"""Create a book: by the wizard, from one instruction, or as a copy of the demo."""

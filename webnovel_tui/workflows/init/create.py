@@ -43,8 +43,8 @@ def create(
         questions.check(question, answers.get(question.key, ""))
     require_free(root)
     job.status(t("init.writing"))
-    said = documents.one_line(answers)
-    found = route(library(), said["genre"])
+    cleaned = documents.one_line(answers)
+    found = route(library(), cleaned["genre"])
     for notice in found.notices():
         job.warn(notice)
     for path, text in documents.render(root, answers, volumes).items():
@@ -52,12 +52,12 @@ def create(
             files.write_text(path, text)
         elif files.read_text(path) != text:
             job.warn(t("init.kept", path=path))
-    info = {key: said[key] for key in _INFO if said[key]} | {
+    info = {key: cleaned[key] for key in _INFO if cleaned[key]} | {
         "genre": found.canonical,
-        "genre_label": said["genre"],
+        "genre_label": cleaned["genre"],
     }
     targets = {
-        key: count for key, count in documents.targets(answers).items() if key != "chapters" or said[key]
+        key: count for key, count in documents.targets(answers).items() if key != "chapters" or cleaned[key]
     }
     book = Book.create(root, {"project": info, "targets": targets})
     refresh_master(book)

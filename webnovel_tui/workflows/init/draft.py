@@ -1,4 +1,4 @@
-"""The wizard's answers so far. They wait outside the book's folder, which is untouched until the end."""
+"""The wizard's answers so far, saved in the configuration folder until the book is created."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,12 +19,12 @@ def _path(start: Path) -> Path:
 
 
 class Draft(BaseModel):
-    # The folder from which the wizard was started, by which it is found again.
+    # The folder that the wizard was started in. It identifies the saved draft.
     start: Path = Field(default=Path(), exclude=True)
     folder: str = ""
     place: int = Field(default=0, ge=0, lt=len(STEPS))
     answers: Answers = Field(default_factory=dict)
-    # What ideas filled in, and so what a later idea may replace.
+    # Answers that came from an idea, which a later idea may replace.
     suggested: Answers = Field(default_factory=dict)
 
     @classmethod
@@ -61,7 +61,7 @@ class Draft(BaseModel):
         }
 
     def take(self, idea: Mapping[str, str]) -> None:
-        """An idea replaces the last one, and never what the author typed."""
+        """Apply an idea. It replaces the previous idea's answers, but never what the author typed."""
         own = self.own()
         self.suggested |= {key: answer for key, answer in idea.items() if key not in own}
         self.answers = {**idea, **own}

@@ -15,7 +15,7 @@ from webnovel_tui.llm.gateway import Call, Gateway
 from webnovel_tui.storage.layout import Layout, is_book
 from webnovel_tui.workflows.init import questions
 from webnovel_tui.workflows.init.create import create, require_free
-from webnovel_tui.workflows.init.ideas import shape
+from webnovel_tui.workflows.init.ideas import answers_model
 from webnovel_tui.workflows.init.length import stated_length
 from webnovel_tui.workflows.plan.additions import Anchor, Text
 from webnovel_tui.workflows.plan.prompt_material import ROLE
@@ -24,7 +24,7 @@ _VOLUMES_AHEAD = 12
 
 
 def create_from_prompt(root: Path, prompt: str, job: Job, gateway: Gateway, **fixed: str) -> Book:
-    """`fixed` are answers that the author gave besides. A book that is already there is returned as it is."""
+    """`fixed` holds answers that override the prompt. An existing book is returned unchanged."""
     if is_book(root):
         return Book(root)
     if not prompt.strip():
@@ -36,7 +36,7 @@ def create_from_prompt(root: Path, prompt: str, job: Job, gateway: Gateway, **fi
     for question, answer in questions.given(known):
         questions.check(question, answer)
     asked = [q for q in questions.QUESTIONS if q.key not in (*known, "chapter_characters", "platform")]
-    reply = shape(
+    reply = answers_model(
         "NewBook",
         asked,
         hidden_line=(Text, ""),

@@ -51,7 +51,7 @@ def _from_profile(tables: Library, genres: Iterable[str], kind: str) -> list[Ide
 
 
 def _premises(tables: Library, found: GenreRoute, inspiration: str) -> list[Idea]:
-    """With no genre yet, every genre's, those nearest the author's words first."""
+    """Story premises for the genre, or for all genres if none is chosen. Closest to `inspiration` first."""
     genres = found.settings if found.typed else dict.fromkeys(map(canonical_of, tables.rows(ROUTES)))
     ideas = [
         Idea(f"{idea.name} · {genre}", idea.answers | {"title": idea.name, "genre": genre})
@@ -97,7 +97,7 @@ def from_tables(step: str, answers: Mapping[str, str]) -> list[Idea]:
 
 
 def _casts(heroes: list[Row], villains: list[Row], names: list[str]) -> list[Idea]:
-    foes = [f"{row['人设类型']}：{row['核心动机']}" for row in villains]
+    antagonists = [f"{row['人设类型']}：{row['核心动机']}" for row in villains]
     return [
         Idea(
             f"{hero['人设类型']} · {hero[SUMMARY]}",
@@ -105,15 +105,15 @@ def _casts(heroes: list[Row], villains: list[Row], names: list[str]) -> list[Ide
                 "protagonist": name,
                 "protagonist_desire": hero["核心动机"],
                 "protagonist_flaw": hero["行为逻辑"].partition("缺点是")[2],
-                "middle_antagonist": foe,
+                "middle_antagonist": antagonist,
             },
         )
-        for hero, name, foe in zip(heroes, cycle(names or [""]), cycle(foes or [""]))
+        for hero, name, antagonist in zip(heroes, cycle(names or [""]), cycle(antagonists or [""]))
     ]
 
 
-def shape(name: str, asked: Iterable[WizardQuestion], /, **more: Any) -> type[BaseModel]:
-    """The reply that answers these questions."""
+def answers_model(name: str, asked: Iterable[WizardQuestion], /, **more: Any) -> type[BaseModel]:
+    """A pydantic model with a text field for each question, and the fields in `more`."""
     fields = {q.key: (Text, "") for q in asked}
     made: type[BaseModel] = create_model(name, **more, **fields)  # type: ignore[call-overload]
     return made
@@ -132,7 +132,7 @@ def from_model(
         asked.append(BY_KEY["protagonist_flaw"])
     if not asked:
         return []
-    one = shape("Idea", asked, name=(Text, ...))
+    one = answers_model("Idea", asked, name=(Text, ...))
     reply = create_model("Ideas", ideas=(list[one], Field(min_length=1)))  # type: ignore[valid-type]
     tables = library()
     material = {
@@ -142,9 +142,8 @@ def from_model(
         "genre": genre_notes(tables, route(tables, answers["genre"])) if answers.get("genre") else "",
         "seen": [idea.name for idea in seen],
     }
-    offered = gateway.structured(Call(ROLE, "init_ideas", material, None, "init"), reply).model_dump()[
-        "ideas"
-    ]
+    call = Call(ROLE, "init_ideas", material, journal=None, step="init")
+    offered = gateway.structured(call, reply).model_dump()["ideas"]
     return [
         Idea(shorten(idea.pop("name"), 30), {key: text for key, text in idea.items() if text})
         for idea in offered[:_FROM_TABLES]

@@ -1,4 +1,4 @@
-"""The length that an instruction states, read by code so that no model can round it off."""
+"""Parse the book and chapter lengths stated in an instruction. Done in code, as a model may round them."""
 
 import math
 import re
@@ -24,6 +24,9 @@ _PLACES = (
     rf"(?:第|前|后|每隔?|头|开篇|开头|黄金|约法|[这那上下某])\s*{_AMOUNT}[章卷]"
     rf"|{_AMOUNT}章(?:之?内|之?[前后]|一个|一次)"
 )
+# A smaller total, as in "four characters" or 八字, is not the length of a book.
+_SHORTEST_BOOK = 500
+_SHORTEST_CHAPTER = 300
 
 
 def _number(text: str) -> int:
@@ -42,7 +45,7 @@ def stated_length(prompt: str) -> dict[str, int]:
     text = re.sub(r"《[^》]{0,60}》", " ", text)
 
     def take(*patterns: str) -> int:
-        """Each figure is read once. Of a range, the middle."""
+        """Remove the first pattern that matches from the text, and return its figure or mid-range."""
         nonlocal text
         for pattern in patterns:
             if found := re.search(pattern, text, re.M):
@@ -55,12 +58,12 @@ def stated_length(prompt: str) -> dict[str, int]:
     each, per_volume = take(*_PER_CHAPTER), take(_PER_VOLUME)
     text = re.sub(_PLACES, " ", text)
     chapters = take(rf"(?:共|总共|全书|全文|一共|写){_ABOUT}{_AMOUNT}章", rf"{_AMOUNT}(?:章|-?chapters?)")
-    volumes, total = take(rf"{_AMOUNT}卷") if per_volume else 0, take(_TOTAL)
+    volumes = take(rf"{_AMOUNT}卷") if per_volume else 0
+    total = take(_TOTAL)
     chapters = chapters or volumes * per_volume
-    # "Four characters" and 八字 are no lengths.
-    if total >= 500 and not chapters:
+    if total >= _SHORTEST_BOOK and not chapters:
         chapters = max(1, round(total / (each or Targets().chapter_characters)))
-    if total >= 500 and not each:
-        each = math.ceil(total / chapters) if total / chapters >= 300 else total
+    if total >= _SHORTEST_BOOK and not each:
+        each = math.ceil(total / chapters) if total / chapters >= _SHORTEST_CHAPTER else total
     found = {"chapters": chapters, "chapter_characters": each, "volume_chapters": per_volume}
     return {key: count for key, count in found.items() if count}

@@ -14,7 +14,7 @@ MAX_NAME = 60
 MAX_ANSWER = 2000
 MAX_INSPIRATION = 20_000
 COUNTS = {"chapters": (1, 20_000), "chapter_characters": (100, 20_000)}
-_NAMES = ("title", "genre", "protagonist")
+_REQUIRED = ("title", "genre", "protagonist")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class WizardQuestion:
 
     @property
     def required(self) -> bool:
-        return self.key in _NAMES
+        return self.key in _REQUIRED
 
     @property
     def wording(self) -> str:
@@ -38,11 +38,11 @@ class WizardQuestion:
 
 
 QUESTIONS = (
-    WizardQuestion("start", "inspiration", "灵感", 5),
+    WizardQuestion("start", "inspiration", "灵感", lines=5),
     WizardQuestion("story", "title", "书名"),
     WizardQuestion("story", "genre", "题材"),
-    WizardQuestion("story", "one_liner", "一句话故事", 2),
-    WizardQuestion("story", "core_conflict", "核心冲突", 2),
+    WizardQuestion("story", "one_liner", "一句话故事", lines=2),
+    WizardQuestion("story", "core_conflict", "核心冲突", lines=2),
     WizardQuestion("story", "chapters", "总章数"),
     WizardQuestion("story", "chapter_characters", "每章字数"),
     WizardQuestion("story", "target_reader", "目标读者"),
@@ -58,22 +58,22 @@ QUESTIONS = (
     WizardQuestion("cast", "major_antagonist", "大反派"),
     WizardQuestion("edge", "golden_finger_type", "金手指类型"),
     WizardQuestion("edge", "golden_finger_name", "金手指名称"),
-    WizardQuestion("edge", "golden_finger_style", "表现方式", 2),
+    WizardQuestion("edge", "golden_finger_style", "表现方式", lines=2),
     WizardQuestion("edge", "gf_visibility", "谁知道"),
-    WizardQuestion("edge", "gf_irreversible_cost", "代价与限制", 2),
+    WizardQuestion("edge", "gf_irreversible_cost", "代价与限制", lines=2),
     WizardQuestion("edge", "gf_growth", "成长节奏"),
     WizardQuestion("world", "world_scale", "世界规模"),
     WizardQuestion("world", "power_system_type", "力量体系"),
     WizardQuestion("world", "cultivation_chain", "等级体系"),
-    WizardQuestion("world", "factions", "势力", 2),
+    WizardQuestion("world", "factions", "势力", lines=2),
     WizardQuestion("world", "social_class", "社会阶层"),
     WizardQuestion("world", "resource_distribution", "资源分配"),
     WizardQuestion("world", "currency_system", "货币"),
     WizardQuestion("twist", "core_selling_points", "卖点"),
     WizardQuestion("twist", "anti_trope", "反套路"),
-    WizardQuestion("twist", "hard_constraints", "硬约束", 3),
+    WizardQuestion("twist", "hard_constraints", "硬约束", lines=3),
     WizardQuestion("twist", "antagonist_mirror", "反派镜像"),
-    WizardQuestion("twist", "opening_hook", "开篇钩子", 2),
+    WizardQuestion("twist", "opening_hook", "开篇钩子", lines=2),
 )
 BY_KEY = {question.key: question for question in QUESTIONS}
 BY_LABEL = {question.label: question for question in QUESTIONS}
@@ -88,14 +88,16 @@ def step_title(step: str) -> str:
 
 
 def count_in(answer: str) -> int | None:
-    """300, ３００, 三百章 and 2,500字 alike."""
+    """Parse a count such as 300, ３００, 三百章 or 2,500字."""
     figure = answer.translate(str.maketrans("", "", ",， 章字"))
     return parse_number(figure) if 0 < len(figure) < 12 else None
 
 
 def check(question: WizardQuestion, answer: str) -> None:
     answer = answer.strip()
-    limit = MAX_NAME if question.required else MAX_INSPIRATION if question.step == "start" else MAX_ANSWER
+    limit = MAX_INSPIRATION if question.step == "start" else MAX_ANSWER
+    if question.required:
+        limit = MAX_NAME
     if question.required and not answer:
         raise UsageError("init.needed", what=question.wording)
     if len(answer) > limit:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, confirm
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
@@ -28,6 +28,6 @@ def run(args: Namespace, job: Job) -> Result:
     if not confirm(plan.question(), args.yes):
         raise NeedsAuthor("adopt.declined")
     counts = plan.counts()
-    told = carry_out(plan, job, args.published)
+    message = carry_out(plan, job, args.published)
     data = {"status": "adopted", "title": book.title, **counts, "warnings": plan.warnings}
-    return Result(data, "\n".join((*plan.warnings, told)))
+    return Result(data, "\n".join((*plan.warnings, message)))

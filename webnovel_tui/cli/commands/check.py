@@ -4,7 +4,7 @@ import argparse
 
 from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -27,8 +27,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
 
         def row(finding: Finding) -> tuple[str, ...]:
             place = f"{finding.line}:{finding.column + 1}" if finding.line else "-"
-            said = finding.earlier_quote
-            earlier = f"{book.label(finding.earlier_chapter)} {said}" if said else ""
+            quote = finding.earlier_quote
+            earlier = f"{book.label(finding.earlier_chapter)} {quote}" if quote else ""
             severity = t(f"checks.severity-{finding.severity}")
             return place, severity, shorten(finding.quote, 16), f"{finding.message} {earlier}"
 

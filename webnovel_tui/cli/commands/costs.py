@@ -1,10 +1,10 @@
-"""`costs`: what the book's model calls came to."""
+"""`costs`: what the book's model calls have cost, by chapter, step, model or day."""
 
 import argparse
 from dataclasses import asdict
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.main import number
+from webnovel_tui.cli.number_arguments import number
 from webnovel_tui.cli.output import Result, table
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

@@ -56,9 +56,9 @@ def test_facts_are_checked_before_they_are_booked(story, loop, rules):
 
 
 def test_the_labelled_cases_are_caught_with_few_false_warnings():
-    shelf = continuity_quality.books(continuity_quality.CASES / "unseen")
-    cases = [case for part in continuity_quality.parts(shelf).values() for case in part]
-    tally = continuity_quality.score(shelf, cases)["all"]
+    books_by_name = continuity_quality.books(continuity_quality.CASES / "unseen")
+    cases = [case for part in continuity_quality.parts(books_by_name).values() for case in part]
+    tally = continuity_quality.score(books_by_name, cases)["all"]
     assert tally["caught"] >= 0.85 * tally["errors"] > 0
     assert tally["caught"] >= 0.9 * (tally["caught"] + tally["false"])
 

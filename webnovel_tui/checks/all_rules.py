@@ -1,4 +1,4 @@
-"""Every rule over one chapter: the one entry for the problems pane, `check` and the review step."""
+"""Runs every rule over one chapter, for the problems pane, the `check` command and the review step."""
 
 from __future__ import annotations
 
@@ -25,50 +25,54 @@ if TYPE_CHECKING:
     from webnovel_tui.facts.kinds import Fact
     from webnovel_tui.projections.ledger import Ledger
 
+# A chapter's length is reported outside these multiples of the target.
 _SHORT, _LONG = 0.6, 1.6
 
 
 def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
-    """In the order of the text, then what concerns the whole chapter; without what the author silenced."""
+    """Unmuted findings in the order of the text, followed by those about the whole chapter."""
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
-    chosen = preferences.load(book)
-    recent = _recent(book, number, max(chosen.recent_chapters, LOOK_BACK))
-    compared = {n: earlier for n, earlier in recent.items() if n >= number - chosen.recent_chapters}
-    case = ChapterContext(book, ledger, number, text, recent) if ledger else None
-    names = {book.config.project.protagonist, *(mention.text for mention in (case.mentions if case else ()))}
+    settings = preferences.load(book)
+    recent = _recent(book, number, max(settings.recent_chapters, LOOK_BACK))
+    compared = {n: earlier for n, earlier in recent.items() if n >= number - settings.recent_chapters}
+    context = ChapterContext(book, ledger, number, text, recent) if ledger else None
+    names = {
+        book.config.project.protagonist,
+        *(mention.text for mention in (context.mentions if context else ())),
+    }
     findings = [
-        *(rules.check(case) if case else ()),
+        *(rules.check(context) if context else ()),
         *typesetting(text),
         *unpaired(text),
         *wording.placeholders(text),
-        *wording.long_paragraphs(text, chosen.paragraph_characters),
+        *wording.long_paragraphs(text, settings.paragraph_characters),
         *wording.stock_phrases(text),
         *wording.listed_words(text, preferences.word_list(book)),
         *repetition(text, compared, names, book.label),
         *degenerate(text),
-        *_against_plan(book, number, text),
+        *_outline_and_length(book, number, text),
     ]
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
-    return chosen.audible(findings, number, text)
+    return settings.unmuted(findings, number, text)
 
 
 def check_commit(
     book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact] | None = None
 ) -> list[Finding]:
-    """What a commit's facts contradict. Give `facts` for one that is not booked yet."""
+    """What a commit's facts contradict. Pass `facts` if the commit is not in the ledger yet."""
     number, time = commit.number, digest_of(commit.extraction_result).time
-    case = ChapterContext(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
-    return preferences.load(book).audible(rules.check_facts(case), number, text)
+    context = ChapterContext(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
+    return preferences.load(book).unmuted(rules.check_facts(context), number, text)
 
 
 def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
-    """Every certain typesetting fix, or those on `lines`, but for what the author silenced."""
-    chosen = preferences.load(book)
+    """Apply every certain, unmuted typesetting fix, or only those on `lines`."""
+    settings = preferences.load(book)
 
     def find(current: str) -> list[Finding]:
         findings = [each for each in typesetting(current) if lines is None or each.line in lines]
-        return chosen.audible(findings, number, current)
+        return settings.unmuted(findings, number, current)
 
     return fix_all(text, find)
 
@@ -79,11 +83,11 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
         try:
             texts[earlier] = book.text(earlier)
         except UserError:
-            continue  # That chapter says what is wrong with it when it is opened.
+            continue  # The error is reported when that chapter is opened.
     return texts
 
 
-def _against_plan(book: Book, number: int, text: str) -> Iterator[Finding]:
+def _outline_and_length(book: Book, number: int, text: str) -> Iterator[Finding]:
     if book.outline(number) is None:
         yield Finding("no-outline", "outline", "low", 0, "", t("checks.no-outline"))
     length, target = count(text), book.config.targets.chapter_characters

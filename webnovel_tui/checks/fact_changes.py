@@ -1,4 +1,4 @@
-"""The facts that went, came or changed between two readings of a chapter."""
+"""Compares two extractions of a chapter: the facts that were removed, added or changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,9 +26,9 @@ from webnovel_tui.facts.names import bare
 
 @dataclass(frozen=True)
 class FactChange:
-    """With no `new` the fact went, and with no `old` it came.
+    """With no `new` the fact was removed, and with no `old` it was added.
 
-    `edited` is what its sentence now says, when the chapter was edited and has not been read again.
+    `edited` is what its sentence now says, if the chapter is stale.
     """
 
     old: Fact | None
@@ -43,7 +43,9 @@ class FactChange:
 
     @property
     def kind(self) -> Literal["went", "came", "changed"]:
-        return "came" if not self.old else "changed" if self.new or self.edited else "went"
+        if not self.old:
+            return "came"
+        return "changed" if self.new or self.edited else "went"
 
     @property
     def identity(self) -> str:
@@ -51,14 +53,14 @@ class FactChange:
         fact = self.fact
         if not self.old and isinstance(fact, State) and fact.fate in GONE:
             return f"came {fact.subject} {fact.fate}"
-        said = fact.identity()
+        parts = fact.identity()
         if isinstance(fact, Introduction):
-            said = fact.kind, fact.subject, fact.name
+            parts = fact.kind, fact.subject, fact.name
         elif isinstance(fact, Relation):
-            said = fact.kind, *sorted(fact.entities()), *said[3:]
+            parts = fact.kind, *sorted(fact.entities()), *parts[3:]
         elif isinstance(fact, ThreadStep):
-            said = fact.kind, fact.subject, fact.step, fact.content
-        return " ".join(("was" if self.old else "came", *said))
+            parts = fact.kind, fact.subject, fact.step, fact.content
+        return " ".join(("was" if self.old else "came", *parts))
 
     @property
     def old_quote(self) -> str:
@@ -70,7 +72,7 @@ class FactChange:
 
 
 def slot_of(fact: Fact, declared: Declared | None = None) -> tuple[str, ...]:
-    """Of two facts in one slot, the later has the last word."""
+    """A key under which a later fact replaces an earlier one."""
     if isinstance(fact, State) and fold_of(fact.field, declared or {}) == "several":
         return *question_of(fact), bare(fact.value)
     if isinstance(fact, Relation):
@@ -79,7 +81,7 @@ def slot_of(fact: Fact, declared: Declared | None = None) -> tuple[str, ...]:
 
 
 def question_of(fact: Fact) -> tuple[str, ...]:
-    """Where one fact went and another came on the same question, the first was changed into the second."""
+    """What a fact is about. A removed and an added fact with the same key count as one changed fact."""
     match fact:
         case State() | Alias() | Knowledge():
             return fact.identity()[:3]
@@ -96,7 +98,7 @@ def question_of(fact: Fact) -> tuple[str, ...]:
 
 
 def _same(old: Fact, new: Fact) -> bool:
-    """A second reading may word a fact anew, though its sentence is untouched."""
+    """Whether they are the same fact, allowing for a second extraction that words it differently."""
     if isinstance(old, ThreadStep) and isinstance(new, ThreadStep):
         alike = old.content == new.content != "" or old.quote == new.quote != "" or old.key == new.key
         return alike and (old.kind, old.step) == (new.kind, new.step)
@@ -111,17 +113,19 @@ def _same(old: Fact, new: Fact) -> bool:
     )
 
 
-def _stated(facts: Iterable[Fact]) -> list[Fact]:
+def _comparable(facts: Iterable[Fact]) -> list[Fact]:
     named = (fact for fact in facts if not isinstance(fact, Introduction) or fact.name)
     return [fact for fact in named if not isinstance(fact, Appearance | Merge | DebtStep)]
 
 
 def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[FactChange]:
-    old, new = _stated(before), _stated(after)
-    came = [fact for fact in new if not any(_same(other, fact) for other in old)]
+    old, new = _comparable(before), _comparable(after)
+    added = [fact for fact in new if not any(_same(other, fact) for other in old)]
     found = []
     for fact in reversed([fact for fact in old if not any(_same(fact, other) for other in new)]):
-        successor = next((other for other in reversed(came) if question_of(other) == question_of(fact)), None)
-        came = [other for other in came if other is not successor]
+        successor = next(
+            (other for other in reversed(added) if question_of(other) == question_of(fact)), None
+        )
+        added = [other for other in added if other is not successor]
         found.append(FactChange(fact, successor))
-    return [*reversed(found), *(FactChange(None, fact) for fact in came)]
+    return [*reversed(found), *(FactChange(None, fact) for fact in added)]

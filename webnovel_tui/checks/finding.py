@@ -39,7 +39,7 @@ class FindingSpans:
         self.starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
 
     def span(self, finding: Finding) -> tuple[int, int] | None:
-        """None once the quotation has left its line."""
+        """None if the quotation is no longer on the finding's line."""
         if not finding.quote or not 0 < finding.line < len(self.starts):
             return None
         start = self.starts[finding.line - 1] + finding.column

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import share
 
 _START = re.compile(r"(?s:.*)[\n。！？!?][”’」』）]*")
@@ -12,6 +12,7 @@ _REACH = 200
 
 
 def likeliest(text: str, words: str, least: float) -> str:
+    """The sentence that has the largest share of `words`, or empty if that share is below `least`."""
     best = max(prose.sentences(text), key=lambda sentence: share(words, sentence), default="")
     return best if share(words, best) >= least else ""
 
@@ -24,9 +25,13 @@ def sentence_at(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def sentences_with(text: str, words: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Where each starts, and the sentence. It reads no further than it is asked to, and skips headings."""
+    """Lazily yield the start and text of each sentence that has one of the words. Skips headings."""
     wanted, at = [word for word in words if word], 0
-    while places := [(place, word) for word in wanted if (place := text.find(word, at)) >= 0]:
+    while True:
+        next_uses = ((text.find(word, at), word) for word in wanted)
+        places = [(place, word) for place, word in next_uses if place >= 0]
+        if not places:
+            return
         wanted = [word for _, word in places]
         place, word = min(places)
         start, at = sentence_at(text, place, place + len(word))

@@ -1,4 +1,4 @@
-"""What the author has told the checks: the findings to keep quiet about, and their own list of words."""
+"""The author's settings for the checks: muted findings (`checks.toml`) and sensitive words (`敏感词.txt`)."""
 
 import re
 from functools import lru_cache
@@ -19,7 +19,7 @@ _SENTENCE_END = re.compile("(?<=[。！？])")
 
 
 class MutedFinding(OpenModel):
-    """A whole rule; with `quote`, those words anywhere; with `within` too, those words in one sentence."""
+    """Mutes a whole rule; with `quote`, those words anywhere; with `within` too, only in that sentence."""
 
     rule: str
     quote: str = ""
@@ -32,26 +32,26 @@ class Preferences(OpenModel):
     recent_chapters: int = Field(default=5, ge=0, le=50)
     silenced: list[MutedFinding] = Field(default_factory=list)
 
-    def audible(self, findings: list[Finding], number: int, text: str) -> list[Finding]:
+    def unmuted(self, findings: list[Finding], number: int, text: str) -> list[Finding]:
         lines = text.split("\n")
-        quiet = {(each.rule, each.quote, each.within, each.chapter) for each in self.silenced}
+        muted_keys = {(each.rule, each.quote, each.within, each.chapter) for each in self.silenced}
         rules = {each.rule for each in self.silenced}
         return [
             finding
             for finding in findings
             if finding.rule not in rules
-            or quiet.isdisjoint(
+            or muted_keys.isdisjoint(
                 [
                     (finding.rule, "", "", 0),
                     (finding.rule, finding.quote, "", 0),
-                    _place(finding, number, lines),
+                    _mute_key(finding, number, lines),
                 ]
             )
         ]
 
 
-def _place(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, str, int]:
-    """Known by its sentence, so it stays silenced when lines move, and is heard again once reworded."""
+def _mute_key(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, str, int]:
+    """Identifies a finding by its sentence, so it stays muted when lines move, but not once reworded."""
     if not finding.quote or not 0 < finding.line <= len(lines):
         return finding.rule, finding.quote, "", number
     line = lines[finding.line - 1]
@@ -63,7 +63,7 @@ def _place(finding: Finding, number: int, lines: list[str]) -> tuple[str, str, s
 
 
 def only_here(finding: Finding, number: int, text: str) -> MutedFinding:
-    rule, quote, within, chapter = _place(finding, number, text.split("\n"))
+    rule, quote, within, chapter = _mute_key(finding, number, text.split("\n"))
     return MutedFinding(rule=rule, quote=quote, within=within, chapter=chapter)
 
 
@@ -71,13 +71,11 @@ def label(rule: str) -> str:
     return t_or(f"checks.rule-{rule}", rule)
 
 
-def describe(book: Book, silence: MutedFinding) -> str:
-    rule = label(silence.rule)
-    if silence.within or silence.chapter:
-        return t("checks.silenced_here", rule=rule, within=silence.within or book.label(silence.chapter))
-    return t(
-        "checks.silenced_words" if silence.quote else "checks.silenced_rule", rule=rule, quote=silence.quote
-    )
+def describe(book: Book, muted: MutedFinding) -> str:
+    rule = label(muted.rule)
+    if muted.within or muted.chapter:
+        return t("checks.silenced_here", rule=rule, within=muted.within or book.label(muted.chapter))
+    return t("checks.silenced_words" if muted.quote else "checks.silenced_rule", rule=rule, quote=muted.quote)
 
 
 def path(book: Book) -> Path:
@@ -88,11 +86,11 @@ def load(book: Book) -> Preferences:
     return files.validate(Preferences, files.toml_if_any(path(book)), path(book))
 
 
-def set_silenced(book: Book, silence: MutedFinding, silenced: bool = True) -> None:
+def set_silenced(book: Book, muted: MutedFinding, silenced: bool = True) -> None:
     book.require_writable()
-    kept = [each for each in load(book).silenced if each != silence]
+    kept = [each for each in load(book).silenced if each != muted]
     if silenced:
-        kept.append(silence)
+        kept.append(muted)
     files.update_toml(
         path(book), {"silenced": [each.model_dump(exclude_defaults=True) for each in kept] or None}
     )
@@ -103,9 +101,10 @@ def word_list_path(book: Book) -> Path:
 
 
 def word_list(book: Book) -> dict[str, str | None]:
-    """Each word in lower case, and what the author writes in its place, if they said."""
+    """Each sensitive word in lower case, and its replacement if the author gave one."""
     file = word_list_path(book)
-    return _read_words(file, stamp) if (stamp := files.stamp(file)) else {}
+    stamp = files.stamp(file)
+    return _read_words(file, stamp) if stamp else {}
 
 
 @lru_cache(1)
@@ -113,7 +112,7 @@ def _read_words(file: Path, stamp: str) -> dict[str, str | None]:
     words: dict[str, str | None] = {}
     for entry in _BETWEEN_WORDS.split(_COMMENT.sub("", files.read_text(file))):
         word, *instead = (part.strip().strip('"') for part in _INSTEAD.split(entry, 1))
-        # Spaces part Chinese words, but belong inside an English phrase.
+        # Spaces separate Chinese words, but belong inside an English phrase.
         for each in [word] if word.isascii() else word.split():
             if each:
                 words[each.lower()] = "".join(instead) or None

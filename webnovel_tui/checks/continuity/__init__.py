@@ -1,1 +1,1 @@
-"""Where a chapter contradicts the ledger. Rules cannot judge meaning, so in doubt they say nothing."""
+"""Continuity rules: where a chapter contradicts the ledger. When in doubt, a rule reports nothing."""

@@ -1,4 +1,4 @@
-"""An account does not add up: a stated balance differs from the sum, or more is spent than there is."""
+"""Continuity rules for accounts: a stated balance differs from the sum, or an account is overdrawn."""
 
 import re
 from collections.abc import Iterator
@@ -27,53 +27,52 @@ _NOT_NOW = re.compile("等[我他她到]|要是|如果|上辈子|前世|当[年�
 _REACH = 30
 
 
-def in_facts(case: ChapterContext) -> Iterator[Finding]:
-    for account in _with_this_chapter(case):
-        values = {"name": case.name(account.entity), "unit": unit_label(account.unit)}
+def in_facts(context: ChapterContext) -> Iterator[Finding]:
+    for account in _with_this_chapter(context):
+        name, unit = context.name(account.entity), unit_label(account.unit)
         earlier: Booked | None = None
         for posting in account.postings:
             fact = posting.fact
-            if fact.chapter == case.number and (posting.overdraws or posting.expected is not None):
+            if fact.chapter == context.number and (posting.overdraws or posting.expected is not None):
                 rule = "account-overdrawn" if posting.overdraws else "account-differs"
                 had = posting.balance - posting.change
                 said = -posting.change if posting.overdraws else posting.balance
-                amounts = {"held": written(had), "said": written(said)}
-                about = " ".join(values.values())
-                yield case.warn(rule, case.source(fact), earlier, "medium", about, **values, **amounts)
-            elif fact.chapter < case.number:
+                values = {"name": name, "unit": unit, "held": written(had), "said": written(said)}
+                yield context.warn(rule, context.source(fact), earlier, "medium", f"{name} {unit}", **values)
+            elif fact.chapter < context.number:
                 earlier = fact
 
 
-def _with_this_chapter(case: ChapterContext) -> list[Account]:
-    """The accounts of those whose numbers it moves, with its entries, which may not be booked yet."""
-    own = [fact for fact in case.facts if isinstance(fact, AccountEntry | State)]
-    owners = {account.entity for account in accounts(own, case.ledger.declared)}
-    merged = case.ledger.roster.merged(case.number)
+def _with_this_chapter(context: ChapterContext) -> list[Account]:
+    """The accounts of everyone with an entry in this chapter, including entries not yet committed."""
+    own = [fact for fact in context.facts if isinstance(fact, AccountEntry | State)]
+    owners = {account.entity for account in accounts(own, context.ledger.declared)}
+    merged = context.ledger.roster.merged(context.number)
     before = [
         fact.mapped(merged)
         for owner in owners
-        for member in case.earlier_ids(owner)
-        for account in case.ledger.accounts(member, case.number - 1)
+        for member in context.earlier_ids(owner)
+        for account in context.ledger.accounts(member, context.number - 1)
         for fact in account.facts
     ]
-    return accounts([*sorted(before, key=lambda fact: fact.chapter), *own], case.ledger.declared)
+    return accounts([*sorted(before, key=lambda fact: fact.chapter), *own], context.ledger.declared)
 
 
-def in_text(case: ChapterContext) -> Iterator[Finding]:
-    """Only the chapter's first word on an account, since after a purchase rules cannot follow the sum."""
-    booked = {
+def in_text(context: ChapterContext) -> Iterator[Finding]:
+    """Checks only the first balance stated for an account: rules cannot follow the sum after a purchase."""
+    with_entries = {
         (one.entity, unit_key(one.unit))
-        for one in _with_this_chapter(case)
-        if one.last.chapter == case.number
+        for one in _with_this_chapter(context)
+        if one.last.chapter == context.number
     }
-    for who in dict.fromkeys(one for mention in case.mentions for one in mention.ids):
-        for account in case.ledger.accounts(who, case.number - 1):
-            if account.known and (who, unit_key(account.unit)) not in booked:
-                yield from _first_balance(case, account)
+    for who in dict.fromkeys(one for mention in context.mentions for one in mention.ids):
+        for account in context.ledger.accounts(who, context.number - 1):
+            if account.known and (who, unit_key(account.unit)) not in with_entries:
+                yield from _first_balance(context, account)
 
 
-def _first_balance(case: ChapterContext, account: Account) -> Iterator[Finding]:
-    unit, text = re.escape(unit_key(account.unit)), case.text
+def _first_balance(context: ChapterContext, account: Account) -> Iterator[Finding]:
+    unit, text = re.escape(unit_key(account.unit)), context.text
     counted = f"(?P<after>{DIGITS})[{MEASURES}]?(?:[上中下极]品)?{unit}"
     labelled = f"{unit}[^，。\n]{{0,2}}?(?:{_HAS}[：:]?|[：:])(?P<before>{DIGITS})(?![多几来余])"
     stating = (one for one in re.finditer(f"{counted}|{labelled}", text) if _states_balance(text, one))
@@ -82,10 +81,11 @@ def _first_balance(case: ChapterContext, account: Account) -> Iterator[Finding]:
         return
     if amount.number == account.balance or _MOVED.search(text, 0, found.start()):
         return
-    if _owner(case, found.start()) == account.entity:
-        values = {"name": case.name(account.entity), "unit": unit_label(account.unit)}
-        amounts = {"held": written(account.balance), "said": written(amount.number)}
-        yield case.warn("account-differs", found.span(), account.last, "medium", "", **values, **amounts)
+    if _owner(context, found.start()) == account.entity:
+        name, unit = context.name(account.entity), unit_label(account.unit)
+        held, said = written(account.balance), written(amount.number)
+        span = found.span()
+        yield context.warn("account-differs", span, account.last, name=name, unit=unit, held=held, said=said)
 
 
 def _states_balance(text: str, found: re.Match[str]) -> bool:
@@ -95,17 +95,18 @@ def _states_balance(text: str, found: re.Match[str]) -> bool:
     return bool(found["before"] or (re.search(f"{_HAS}$", lead) and _OWNED.search(lead)))
 
 
-def _leading(case: ChapterContext, clause: Clause) -> str:
-    names = case.story.named(clause.start, clause.end)
+def _only_name_in(context: ChapterContext, clause: Clause) -> str:
+    names = context.story.named(clause.start, clause.end)
     return names[0].ids[0] if len(names) == 1 and len(names[0].ids) == 1 else ""
 
 
-def _owner(case: ChapterContext, offset: int) -> str:
-    story = case.story
+def _owner(context: ChapterContext, offset: int) -> str:
+    """The id of whoever has the balance that is stated at `offset`, or empty if that is in doubt."""
+    story = context.story
     if clause := story.clause_at(offset):
-        return (_leading(case, clause) or story.topic(clause)) if clause.actual else ""
+        return (_only_name_in(context, clause) or story.topic(clause)) if clause.actual else ""
     if re.search("【[^】]*$", story.text[max(0, offset - _REACH) : offset]):
-        hero = case.ledger.roster.protagonist(case.number)
+        hero = context.ledger.roster.protagonist(context.number)
         return hero.id if hero else ""  # Only the hero has a system panel.
     speech = next((one for one in speeches(story) if one.start <= offset < one.end), None)
     return speech.speaker if speech and not re.search("[你他她]", story.text[speech.start : offset]) else ""

@@ -1,4 +1,4 @@
-"""A stated look contradicts a recorded one: the colour of eyes or hair, a lost limb, the side of a scar."""
+"""Continuity rules for appearance: the colour of eyes or hair, a lost limb, or the side of a scar."""
 
 import re
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ _PLACES = by_synonym(
         "嘴": "唇",
     }
 )
-# The text knows of the change, or the look is only put on.
+# Words which explain the change, or show that it is a disguise.
 _EXPLAINED = re.compile(
     "易容|伪装|乔装|[假扮]成|染[成了黑过]|假[发肢眼]|义[肢眼手]|美瞳|[机木铁]械?[臂手腿]|幻[化成]"
     "|[变化][成作为得]|一夜|重[新生]|[长接]出|再生|接上|泛起|闪过|映[得着]"
@@ -90,7 +90,7 @@ def _marks(words: str) -> Iterator[_Feature]:
 
 
 def _losses(words: str, *, lasting: bool) -> Iterator[_Feature]:
-    """Among wounds 断 may be only a fracture, so it counts where the record is `lasting`."""
+    """断 counts as a loss only in a `lasting` fact. In a health fact it may be a fracture."""
     loss = f"{_LOSS}|断" if lasting else _LOSS
     if re.search("指|半只|一[角块]", words):
         return
@@ -102,7 +102,7 @@ def _losses(words: str, *, lasting: bool) -> Iterator[_Feature]:
         yield _Feature("lost", _PARTS[part[2]], frozenset(side))
 
 
-def _recorded(fact: State) -> Iterator[_Feature]:
+def _features_in(fact: State) -> Iterator[_Feature]:
     lasting = fact.attribute is attributes.LOOKS
     for words in re.split("[，,；;、]", fact.value):
         yield from _losses(words, lasting=lasting)
@@ -119,31 +119,30 @@ def _contradicts(words: str, feature: _Feature) -> bool:
     if feature.kind == "lost":
         parts = "|".join(word for word, part in _PARTS.items() if part == feature.part)
         sides = "".join(feature.values)
-        whole = re.search(
-            f"(?:[双两{sides}][只条]?)(?:{parts})|十指"
-            if feature.part == "臂"
-            else f"[双两{sides}][只条]?(?:{parts})",
-            words,
-        )
-        return bool(whole) and not _LACKS.search(words)
-    stated = (one for one in (*_colours(words), *_marks(words)) if one[:2] == feature[:2])
-    # Anyone's eyes redden.
-    passing = {"红"} if feature[:2] == ("colour", "眼") and not re.search("色的|[眸瞳]", words) else set()
-    return any(not one.values & (feature.values | passing) for one in stated)
+        intact = f"[双两{sides}][只条]?(?:{parts})"
+        if feature.part == "臂":
+            intact += "|十指"
+        return bool(re.search(intact, words)) and not _LACKS.search(words)
+    described = (*_colours(words), *_marks(words))
+    stated = (one for one in described if (one.kind, one.part) == (feature.kind, feature.part))
+    # Eyes that are red for a moment (红了眼) are not an eye colour.
+    is_eye_colour = (feature.kind, feature.part) == ("colour", "眼")
+    temporary = {"红"} if is_eye_colour and not re.search("色的|[眸瞳]", words) else set()
+    return any(not one.values & (feature.values | temporary) for one in stated)
 
 
-def _features(case: ChapterContext, who: str) -> list[tuple[_Feature, State]]:
-    """Those that this chapter's own facts replace or end are left out."""
-    state = case.before(who)
-    changed = [fact.old or ended_by(fact) or "" for fact in case.during(who)]
+def _features(context: ChapterContext, who: str) -> list[tuple[_Feature, State]]:
+    """Their recorded features, except those that this chapter's own facts replace or end."""
+    state = context.before(who)
+    changed = [fact.old or ended_by(fact) or "" for fact in context.during(who)]
     facts = (*state.all(attributes.LOOKS), *state.all(attributes.HEALTH))
     kept = (fact for fact in facts if not any(words and words in fact.value for words in changed))
-    return [(feature, fact) for fact in kept for feature in _recorded(fact)]
+    return [(feature, fact) for fact in kept for feature in _features_in(fact)]
 
 
-def _whose(case: ChapterContext, clause: Clause) -> str:
+def _described_person(context: ChapterContext, clause: Clause) -> str:
     """The person whose body a clause describes."""
-    story = case.story
+    story = context.story
     names = story.named(clause.start, clause.end)
     owners = [one for one in names if re.match("[的那]", story.told[one.end : clause.end])]
     if owners or (len(names) == 1 and names[0].start == clause.start):
@@ -161,31 +160,34 @@ def _whose(case: ChapterContext, clause: Clause) -> str:
     return story.actor(clause.start + 1) or story.topic(clause)
 
 
-def in_text(case: ChapterContext) -> Iterator[Finding]:
-    people = dict.fromkeys(one for mention in case.mentions for one in mention.ids)
-    features = {who: found for who in people if (found := _features(case, who))}
+def in_text(context: ChapterContext) -> Iterator[Finding]:
+    people = dict.fromkeys(one for mention in context.mentions for one in mention.ids)
+    recorded = {who: _features(context, who) for who in people}
+    features = {who: known for who, known in recorded.items() if known}
+    if not features:
+        return
     warned = set()
-    for clause in case.story.clauses if features else ():
+    for clause in context.story.clauses:
         if not (clause.actual and re.search("[眼眸瞳发丝左右双两十]", clause.words)):
             continue
         words = clause.words.replace(WHO, "")
         for who, known in features.items():
             fact = next((fact for feature, fact in known if _contradicts(words, feature)), None)
-            if not fact or (who, fact.key) in warned or _whose(case, clause) != who:
+            if not fact or (who, fact.key) in warned or _described_person(context, clause) != who:
                 continue
             warned.add((who, fact.key))
-            if not _EXPLAINED.search(case.text, max(0, clause.start - _REACH), clause.end + _REACH):
+            if not _EXPLAINED.search(context.text, max(0, clause.start - _REACH), clause.end + _REACH):
                 span = clause.start, clause.end
-                yield case.warn("look-differs", span, fact, name=case.name(who), held=fact.value)
+                yield context.warn("look-differs", span, fact, name=context.name(who), held=fact.value)
 
 
-def in_facts(case: ChapterContext) -> Iterator[Finding]:
-    for fact in case.changes:
+def in_facts(context: ChapterContext) -> Iterator[Finding]:
+    for fact in context.changes:
         if fact.attribute is attributes.LOOKS and fact.op != "remove":
-            for feature, held in _features(case, fact.subject):
+            for feature, held in _features(context, fact.subject):
                 if any(_contradicts(words, feature) for words in re.split("[，,；;、]", fact.value)):
-                    name = case.name(fact.subject)
-                    yield case.warn(
-                        "look-differs", case.source(fact), held, about=name, name=name, held=held.value
+                    name = context.name(fact.subject)
+                    yield context.warn(
+                        "look-differs", context.source(fact), held, about=name, name=name, held=held.value
                     )
                     break

@@ -1,4 +1,4 @@
-"""One chapter beside what the book knew on entering it: what every continuity rule is given."""
+"""The input of every continuity rule: one chapter, and what the ledger held before it."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ LOOK_BACK = 10
 
 
 class ChapterContext:
-    """`recent` is the text of the last few chapters. `facts` and `time` stand in for the chapter's commit."""
+    """`recent` has the last few chapters' texts. `facts` and `time`, if given, replace the commit's."""
 
     def __init__(
         self,
@@ -44,17 +44,17 @@ class ChapterContext:
         entities = ((one, ledger.roster.entity(one, number)) for one in ids)
         types = {one: entity_type(entity.type) if entity else PERSON for one, entity in entities}
         self.story = Narration(text, self.mentions, types)
-        self.time, self.booked = time, facts is None
+        self.time, self.committed = time, facts is None
         if facts is None:
             row, facts = ledger.chapter(number), ledger.facts(number)
             self.time = row.time if row else ""
             if row and row.text_sha256 not in ("", files.digest(text)):
-                # The author may have edited away what a fact rests on.
+                # The chapter is stale: drop facts whose quotation is no longer in it.
                 facts = [fact for fact in facts if not fact.quote or locate(text, fact.quote)]
         merged = ledger.roster.merged(number)
         self.facts = [fact.mapped(merged) for fact in facts]
         self.changes = [fact for fact in self.facts if isinstance(fact, State)]
-        self._places = FindingSpans(text)
+        self._line_starts = FindingSpans(text).starts
         self._states: dict[str, EntityState] = {}
         self._timelines: dict[int, dict[int, PlannedTime]] = {}
         self._quotations: dict[tuple[int, str], str] = {}
@@ -64,29 +64,30 @@ class ChapterContext:
         """A flashback or side story, to which the present state of things does not apply."""
         outline = self.outline
         planned = self.planned_times(self.number)
-        said = [
-            self.time,
-            *((outline.value("time_anchor"), outline.value("time_gap")) if outline else ()),
-            *((planned.anchor, planned.gap, planned.note) if planned else ()),
-        ]
+        said = [self.time]
+        if outline:
+            said += [outline.value("time_anchor"), outline.value("time_gap")]
+        if planned:
+            said += [planned.anchor, planned.gap, planned.note]
         titled = self.book.label(self.number) + self.book.chapter_title(self.number)
         marked = any(word != "同时" for word in story_time.OUT_OF_ORDER.findall(" ".join(said)))
         return marked or any(word in titled for word in ("番外", "前传", "外传"))
 
     def planned_times(self, number: int) -> PlannedTime | None:
         outline = self.outline_of(number)
-        if (volume := (outline and outline.volume) or self.book.volume_of(number)) not in self._timelines:
+        volume = (outline and outline.volume) or self.book.volume_of(number)
+        if volume not in self._timelines:
             self._timelines[volume] = self.book.planned_times(volume)
         return self._timelines[volume].get(number)
 
     def earlier_ids(self, entity_id: str) -> list[str]:
-        """The ids that it went by on entering the chapter: several, if this chapter shows them to be one."""
+        """The entity's ids before this chapter: several, if this chapter merges them."""
         roster = self.ledger.roster
         members = roster.members(entity_id, self.number)
         return list(dict.fromkeys(roster.members(one, self.number - 1)[0] for one in members))
 
     def before(self, entity_id: str) -> EntityState:
-        """Its state on entering the chapter."""
+        """The entity's state at the start of the chapter."""
         if entity_id not in self._states:
             first, *others = (self.ledger.state(one, self.number - 1) for one in self.earlier_ids(entity_id))
             if others:
@@ -96,6 +97,7 @@ class ChapterContext:
         return self._states[entity_id]
 
     def during(self, entity_id: str) -> list[State]:
+        """This chapter's state changes for the entity."""
         return [fact for fact in self.changes if fact.subject == entity_id]
 
     def name(self, reference: str) -> str:
@@ -108,7 +110,10 @@ class ChapterContext:
 
     def find(self, words: str) -> Span | None:
         passage = locate(self.text, words).partition("\n")[0]
-        return (start := self.text.find(passage), start + len(passage)) if passage else None
+        if not passage:
+            return None
+        start = self.text.find(passage)
+        return start, start + len(passage)
 
     def source(self, fact: Fact) -> Span | None:
         """Where this chapter states one of its own facts."""
@@ -123,21 +128,36 @@ class ChapterContext:
         about: str = "",
         **values: object,
     ) -> Finding:
-        """With no `span` it concerns the whole chapter, and `about` tells it from others of its rule."""
-        chapter, said = (earlier.chapter if earlier else 0), ""
+        """Make a finding, which cites the `earlier` fact. `values` fill its message.
+
+        With no `span` it concerns the whole chapter, and `about` tells it from others of its rule.
+        """
+        chapter, earlier_quote = 0, ""
         if earlier:
-            if (key := (chapter, earlier.key + earlier.quote)) not in self._quotations:
+            chapter = earlier.chapter
+            key = chapter, earlier.key + earlier.quote
+            if key not in self._quotations:
                 self._quotations[key] = quotation(self.book, self.ledger, earlier, self.number)
-            said = self._quotations[key]
+            earlier_quote = self._quotations[key]
         when = self.book.label(chapter) if chapter else t("continuity.from_the_start")
         message = t(f"continuity.{rule}", when=when, **values)
-        line = bisect_right(self._places.starts, span[0]) if span else 0
-        quote, column = (
-            (self.text[slice(*span)], span[0] - self._places.starts[line - 1]) if span else (about, 0)
+        line, column, quote = 0, 0, about
+        if span:
+            line = bisect_right(self._line_starts, span[0])
+            column, quote = span[0] - self._line_starts[line - 1], self.text[slice(*span)]
+        return Finding(
+            rule=rule,
+            kind="continuity",
+            severity=severity,
+            line=line,
+            quote=quote,
+            message=message,
+            column=column,
+            earlier_chapter=chapter,
+            earlier_quote=earlier_quote,
         )
-        return Finding(rule, "continuity", severity, line, quote, message, column, None, chapter, said)
 
 
-def passage(chapter: int, quote: str) -> Fact:
-    """Earlier words that no booked fact holds."""
+def passage_as_fact(chapter: int, quote: str) -> Fact:
+    """Wrap a passage as a fact, so that `warn` can cite text which no committed fact quotes."""
     return Appearance("", quote=quote, chapter=chapter)

@@ -1,6 +1,6 @@
-"""Just enough Chinese grammar to tell who does something from who is only spoken of.
+"""Minimal Chinese grammar, to tell a character who acts from one who is only mentioned.
 
-Its functions read a clause in which each character of a known name is replaced by a mark of its type.
+The functions read a clause in which each character of a known name is replaced by a mark of its type.
 """
 
 import re
@@ -8,10 +8,13 @@ import re
 from webnovel_tui.manuscript.names.lexicon import PET_PREFIXES, SURNAMES, TITLES
 from webnovel_tui.text.dictionary import entry
 
+# The marks, which are private-use characters: a person, an item, a place, any other entity.
 WHO, WHAT, WHERE, OTHER = "\ue000", "\ue001", "\ue002", "\ue003"
 MARKS = WHO + WHAT + WHERE + OTHER
+# A word whose dictionary frequency is at most this is not an everyday word.
+_RARE_WORD_COUNT = 20
 
-_DEEDS = frozenset(
+_ACTIONS = frozenset(
     "说道曰问答喊叫喝骂吼嚷唤笑哭叹哼咳念唱劝催应点摇抬低转回站坐蹲跪趴靠走跑跳跃冲奔追赶迈跨踏退进出来挤钻爬飞闪扑"
     "看望瞧瞪瞥盯瞅扫眯眨睁闭皱挑撇咧抿咬舔吃啃嚼吞咽吐抽叼吸拿取掏摸抓握捏提拎端捧抱扛背举挥甩扔抛丢递接推拉拽扯"
     "拍打敲砸踢踹踩按扶搂拦挡拔插刺砍劈斩射收放摆搁揉擦抹捋搓挠指伸拱揖拜躬俯仰侧起掀揭翻开关拆撕写画倒斟添盛披穿"
@@ -29,6 +32,7 @@ _HUMAN = re.compile(
     "[说道问答喊笑哭叹骂]|[点摇抬低回]了?.?头|[看望瞪]|[眉眼脸嘴手]|[替帮跟][他她小]|聊|[拉扶搂抱]住|敬酒"
 )
 _POSTURE = re.compile("[^的]{0,3}(?:坐(?!落)|[站蹲跪笑说问])")
+# What may come before a subject: a time, a place, a conjunction or a title.
 _LEAD = re.compile(
     "(?:这时候?|此时|此刻|这会儿|忽然间?|突然间?|忽地|蓦地|随即|随后|接着|紧接着|然后|于是|可是?|但是?|而|然而|不过|只有|唯有"
     "|倒是|就连|连|还是|终于|果然|不料|谁知|没想到|结果|最后|很快|半晌|良久|当下|却说|且说|同时|如今|现在|眼下|所以|今[天日]"
@@ -70,7 +74,7 @@ _REMAINS = re.compile(
 _ASIDE = re.compile(
     "^(?:这才|没[接搭][茬腔话]|显然|最先|最后一个|不.[反而]|[像如].{1,8}(?:似的|一样|一?般)地?|那[双张只][^的]{0,3}[眼脸手])"
 )
-_TIMELESS = re.compile(
+_HABITUAL = re.compile(
     "[是曾常总之的被爱岁太]|喜欢|一[向生辈贯直]|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|为[了人]|再也|不[会能在再]|没能|[走去]了|已"
 )
 _GESTURE = re.compile("的(?:手指?|目光|眼[睛神]|脸色|眉头|嘴角)[^的还总仍]{0,4}[了扫落按摸抖沉变皱]")
@@ -81,11 +85,13 @@ _IDIOM = re.compile(
     "头也不.|不[由禁住紧慢耐屑慌忙解满悦]|忍不住|不动声色|二话不说|毫不..|没好气|有些|有点|一言不发|不知何时|死死"
     "|也?不[客迟犹废含][气疑豫话糊]|不知(?=从[哪何])|似笑非笑|会意|见状|闻言|见此|照[例样]"
 )
-_NO_DEED = re.compile(
+# Starts a predicate that is a negation, a state or a habit, and not an action.
+_NOT_AN_ACTION = re.compile(
     "[不没未无非是有像似如被会能要该可曾常总最很太之所]|一[向生辈贯]|一直(?!在[^他她找])|向来|从[来前小]|素来|平[时日生]|[当那][年时初天]|已经?[去走离]"
     "|喜欢|[爱恨疼欠]|留[下给]|成了|成为|属于|为了|出[身生事]|名[叫字]|姓|享年|这[个辈一]|那"
 )
-_OF_THE_GONE = re.compile(
+# Words used about the dead or missing.
+_GONE_WORDS = re.compile(
     "[死亡尸坟墓棺葬祭殁逝殉魂躺]|遗[体容言物像愿书命计]|灵[位柩堂前牌]|生前|牺牲|去世|过世|离世|陨落|遇害|闭上了眼|咽了?气|断了?气"
     "|失踪|下落|音[信讯]|消失|不见|首级|显[圣灵]|托梦|倒在|倒下|长眠|安息|[用舍拿]性?命|了.{0,3}[\\d一二两三四五六七八九十半几]+(?:年|辈子)$|青紫|僵[硬直]"
     "|(?<!从)[哪何][里儿处方]|总是|常常|从[不来]|[说讲教提做救给见写嘱咐应告诉]过(?![来去头身])"
@@ -113,29 +119,37 @@ def is_ordinary(name: str) -> bool:
     """Whether a name is also an everyday word, such as 小雨."""
     count, tag = entry(name)
     familiar = name[0] in PET_PREFIXES and name[1:] in SURNAMES
-    return count > 20 and not tag.startswith("nr") and not familiar
+    return count > _RARE_WORD_COUNT and not tag.startswith("nr") and not familiar
 
 
 def starts_predicate(character: str) -> bool:
-    return character in _DEEDS or character in _PREPOSITIONS or character in _ADVERBS
+    return character in _ACTIONS or character in _PREPOSITIONS or character in _ADVERBS
 
 
 def is_human(words: str) -> bool:
-    """Whether they tell of something that only a person does."""
-    return bool(_HUMAN.search(words.partition("，")[0]) or words[:1] in _DEEDS | _PREPOSITIONS)
+    """Whether the words describe something that only a person does."""
+    return bool(_HUMAN.search(words.partition("，")[0]) or words[:1] in _ACTIONS | _PREPOSITIONS)
+
+
+def _first_word_tag(words: str) -> str:
+    """The part of speech of the longest dictionary word at the start, or empty."""
+    for size in (4, 3, 2):
+        if len(words) >= size and (tag := entry(words[:size])[1]):
+            return tag
+    return ""
 
 
 def is_predicate(words: str) -> bool:
-    """Whether they can follow a subject, and are neither another subject nor the rest of a longer name."""
+    """Whether the words can follow a subject, and are not another subject or the rest of a longer name."""
     if not words or _BODY.match(words) or _IDIOM.match(words):
         return bool(words)
-    tag = next((tag for size in (4, 3, 2) if len(words) >= size and (tag := entry(words[:size])[1])), "")
-    if words[0] in _DEEDS | _ADVERBS | _PREPOSITIONS:
+    tag = _first_word_tag(words)
+    if words[0] in _ACTIONS | _ADVERBS | _PREPOSITIONS:
         return not re.match(
             "对[方手面]|[一大]个|大[家伙汉]|来人|道[士人长]|守[卫军将]|[^的从向朝对给把跟和][^的]?[人者]",
             words,
         )
-    noun = tag[:1] in ("n", "r", "s", "f") and words[1:2] not in _DEEDS and words[1:2] not in "声步身"
+    noun = tag[:1] in ("n", "r", "s", "f") and words[1:2] not in _ACTIONS and words[1:2] not in "声步身"
     return words[1:2] in (words[0], "了", "着") or bool(tag and not noun) or bool(re.match(".{2,4}地", words))
 
 
@@ -144,7 +158,7 @@ def _describes(words: str) -> bool:
     head, particle, rest = words.partition("的")
     if not particle or re.search("[了着].", head):
         return False
-    verb_last = head[-1:] in _DEEDS or entry(head[-2:])[1] == "v"
+    verb_last = head[-1:] in _ACTIONS or entry(head[-2:])[1] == "v"
     return (
         not rest
         or verb_last
@@ -153,23 +167,23 @@ def _describes(words: str) -> bool:
     )
 
 
-def unmasked(lead: str, before: str, after: str) -> bool:
-    """一道黑影从梁上落下，正是林风: whoever has just moved is then named."""
+def names_stranger(lead: str, before: str, after: str) -> bool:
+    """Whether the clause names a stranger who has just moved: 一道黑影从梁上落下，正是林风."""
     return not after and bool(re.fullmatch("(?:正|赫然|竟然?|却)?是", before) and _STRANGER.search(lead))
 
 
-def carries_on(before: str, after: str, then: str, *, speaks: bool) -> bool:
-    """Whatever its own verb, a subject is on stage if it speaks, or if the next clause gives it a deed."""
-    if not after or not leads(before) or any(cue.search(after) for cue in (_TIMELESS, _OF_THE_GONE, _WHEN)):
+def acts_or_speaks_next(before: str, after: str, then: str, *, speaks: bool) -> bool:
+    """Whether a subject is present because it speaks, or because it acts in the next clause, `then`."""
+    if not after or not leads(before) or any(cue.search(after) for cue in (_HABITUAL, _GONE_WORDS, _WHEN)):
         return False
     # 林风一走，…… and 林风旧部 are not about what he does.
     if re.fullmatch("一.", after) or after[0] in MARKS:
         return False
-    if _OF_THE_GONE.search(before + then) or _REMAINS.match(then):
+    if _GONE_WORDS.search(before + then) or _REMAINS.match(then):
         return False
     if len(after) < 4 and entry(after[:2])[1].startswith("n") and not is_predicate(after):
         return False
-    return speaks or (not _TIMELESS.match(then) and acts("", then, speaks=False, ordinary=False))
+    return speaks or (not _HABITUAL.match(then) and acts("", then, speaks=False, ordinary=False))
 
 
 def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "") -> bool:
@@ -178,13 +192,14 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "
     `speaks`: the clause borders speech. `ordinary`: the name is also a word, such as 小雨.
     `then`: the next clause, which may show that the word is a person.
     """
-    if _OF_THE_GONE.search(_IDIOM.sub("", before + _OBJECT.sub("", after))) or _REMAINS.match(then):
+    if _GONE_WORDS.search(_IDIOM.sub("", before + _OBJECT.sub("", after))) or _REMAINS.match(then):
         return False
     if not after:
         return bool(_REVEALED.search(before) or _ARRIVED.search(before))
     if not leads(before):
         return any(left.search(before) and right.match(after) for left, right in _OBLIQUE)
-    after = after[company.end() :] if (company := _COMPANY.match(after)) else after
+    if company := _COMPANY.match(after):
+        after = after[company.end() :]
     after = _ASIDE.sub("", after) or after
     if _VOICE.match(after) or _SILENT.match(after) or _GESTURE.match(after):
         return True
@@ -201,11 +216,12 @@ def acts(before: str, after: str, *, speaks: bool, ordinary: bool, then: str = "
         return False
     if _BODY.match(after) or re.match("[又就便也才]?[把将](?![军来要会]).{3}", after):
         return True
-    start = manner.end() if (manner := re.match(".{2,5}地(?=[^上下里面方])", after)) else 0
+    manner = re.match(".{2,5}地(?=[^上下里面方])", after)
+    start = manner.end() if manner else 0
     for at in range(start, min(len(after), start + 12)):
-        if _NO_DEED.match(after, at):
+        if _NOT_AN_ACTION.match(after, at):
             return False
-        if after[at] in _DEEDS or (at + 1 < len(after) and entry(after[at : at + 2])[1] in ("v", "vn")):
+        if after[at] in _ACTIONS or (at + 1 < len(after) and entry(after[at : at + 2])[1] in ("v", "vn")):
             return not re.match(".[不得].?$", after[at:])
         if after[at + 1 : at + 2] in ("了", "着"):
             return True

@@ -1,9 +1,9 @@
-"""Someone uses an item that is spent or lost, or that another holds."""
+"""Continuity rule: someone uses an item that is spent, lost, or held by someone else."""
 
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.checks.continuity.chapter_context import ChapterContext
+from webnovel_tui.checks.continuity.chapter_context import ChapterContext, Span
 from webnovel_tui.checks.continuity.grammar import WHAT, WHO
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.attributes import HOLDER
@@ -24,7 +24,7 @@ _WHICH = (
 _USED = re.compile(f"(?:{_HANDLE})[了着]?{_WHICH}$")
 _DISPOSED = re.compile(f"[把将]{_WHICH}$")
 _ON_PERSON = re.compile("(?:[手掌怀袖][中里上心]|腰[间上]|背[上后]|[头身腕指颈肩]上)(?:的|那[把柄枚盏只面])$")
-_AT_WORK = re.compile(
+_IN_ACTION = re.compile(
     "[已正又再也便就]?(?:猛地|骤然|忽然|突然|再次|应声)?(?:出鞘|[一横][挥扫抖横甩斩刺]|[劈斩刺砍扫飞射][向出了下]|在手|入[口腹喉]|亮[起了]"
     "|响[起了]|[里中]传[来出]|嗡|发出|光芒|(?:在[^的]{1,6})?(?:..[地然])?(?:炸[开响]|爆[开发]|转了起来)(?!的))"
 )
@@ -40,7 +40,7 @@ _NOT_USING = re.compile(
     "[没未不别无想欲]|要|后悔|准备|试图|本[该可]|已经?|早[就已]|曾|[装盛放包用]过|多亏|幸[亏好]|另(?!一只手)|第二|[新假]的?|仿|同样"
     f"|[替帮](?:{WHO}|[他她])|(?:[烧熔碎毁坏断残焦空废][^的]?|[烧熔摔].{{1,2}})的$"
 )
-_ONLY_MINDED = re.compile("》?.{0,3}(?:[忘记想看当视说夸骂吹恨]|用[完尽光掉]|[弄丢]丢|的事|还[给了回])")
+_NOT_HANDLED = re.compile("》?.{0,3}(?:[忘记想看当视说夸骂吹恨]|用[完尽光掉]|[弄丢]丢|的事|还[给了回])")
 # 在镜上一弹
 _WORKED_ON = re.compile("[上里中]一[弹抹点拍按]")
 _NOT_ITSELF = re.compile(
@@ -61,49 +61,51 @@ _TOUCHED = re.compile("[摸抚]着|摩挲")
 _REACH = 30
 
 
-def _user(case: ChapterContext, mention: Mention, before: str, after: str) -> str | None:
+def _user(context: ChapterContext, mention: Mention, before: str, after: str) -> str | None:
     """Who uses it: empty for someone unknown, and None if it is not being used."""
     if _NOT_ITSELF.match(after) or _RETOLD.search(after) or _NOT_USING.search(before):
         return None
     if before.endswith("提起") and re.match("时|[就便](?![往朝向冲走跑砍劈刺追])", after):
-        return None  # Spoken of, not lifted.
-    handled = _USED.search(before) or (not _ONLY_MINDED.match(after) and _DISPOSED.search(before))
+        return None  # Here 提起 means "mention", not "lift".
+    handled = _USED.search(before) or (not _NOT_HANDLED.match(after) and _DISPOSED.search(before))
     handled = handled or (_WORKED_ON.match(after) and re.search("[在往]$", before))
-    paragraph = case.story.told[max(0, mention.start - _REACH) : mention.start].rpartition("\n")[2]
+    paragraph = context.story.told[max(0, mention.start - _REACH) : mention.start].rpartition("\n")[2]
     if _TOUCHED.search(before) and re.search(f"(?:[他她]|{WHO})的(?:手|腕)", paragraph):
         return None  # It is still on its owner.
-    if len(case.story.named(mention.start - len(paragraph), mention.end + len(after))) == 1:
+    if len(context.story.named(mention.start - len(paragraph), mention.end + len(after))) == 1:
         handled = handled or (not after and _FETCHED.search(before))
     if carried := _ON_PERSON.search(before):
-        owner = case.story.named(mention.start - len(before), mention.start)[-1:]
+        owner = context.story.named(mention.start - len(before), mention.start)[-1:]
         if owner and before[: carried.start()].rstrip("的").endswith(WHO):
             return owner[0].ids[0] if len(owner[0].ids) == 1 else ""
         if not handled:
             return (
-                case.story.actor(mention.start - len(carried[0])) if len(before) - len(carried[0]) < 2 else ""
+                context.story.actor(mention.start - len(carried[0]))
+                if len(before) - len(carried[0]) < 2
+                else ""
             )
     if handled:
         borrowed = re.search(f"{WHO}的|从{WHO}", before)
-        return "" if borrowed else case.story.actor(mention.start - len(before) + handled.start())
+        return "" if borrowed else context.story.actor(mention.start - len(before) + handled.start())
     if not before and (wielded := re.match(f"[在被]{WHO}+(?:的?手[中里上]|握|拿|举)", after)):
-        owner = case.story.named(mention.end, mention.end + wielded.end())
+        owner = context.story.named(mention.end, mention.end + wielded.end())
         return owner[0].ids[0] if len(owner[0].ids) == 1 else ""
-    gesture = not before and _GESTURE.search(case.story.told, max(0, mention.start - 16), mention.start)
+    gesture = not before and _GESTURE.search(context.story.told, max(0, mention.start - 16), mention.start)
     if gesture and _SET_OFF.match(after):
-        return case.story.actor(mention.start - 1)
-    if not before and _AT_WORK.match(after):
-        # Only a weapon in motion says whose hand it is in.
-        return case.story.actor(mention.start) if re.search("出鞘|在手|一[挥扫抖横甩]", after) else ""
+        return context.story.actor(mention.start - 1)
+    if not before and _IN_ACTION.match(after):
+        # The user is known only for a weapon that is drawn or swung.
+        return context.story.actor(mention.start) if re.search("出鞘|在手|一[挥扫抖横甩]", after) else ""
     return None
 
 
-def _told(case: ChapterContext, cue: re.Pattern[str], use: Mention, after: str) -> bool:
-    """Whether `cue` was near the item's name before this use, or the use is itself a taking."""
-    marked = case.story.marked
+def _explained(context: ChapterContext, cue: re.Pattern[str], use: Mention, after: str) -> bool:
+    """Whether `cue` occurs near the item's name before this use, or the item is taken in this clause."""
+    marked = context.story.marked
     # The 取过 of this very use is not a change of hands.
-    fetched = _FETCHED.search(case.story.told, max(0, use.start - 2), use.start)
+    fetched = _FETCHED.search(context.story.told, max(0, use.start - 2), use.start)
     upto = fetched.start() if fetched else use.start
-    for each in case.mentions:
+    for each in context.mentions:
         if each.ids == use.ids and each.start <= use.start:
             start = max(0, each.start - _REACH, marked.rfind("\n", 0, each.start))
             end = each.end + len(marked[each.end : each.end + _REACH].partition("\n")[0])
@@ -112,29 +114,37 @@ def _told(case: ChapterContext, cue: re.Pattern[str], use: Mention, after: str) 
     return bool(_TAKEN.search(after))
 
 
-def check(case: ChapterContext) -> Iterator[Finding]:
+def _check_use(
+    context: ChapterContext, mention: Mention, span: Span, after: str, user: str
+) -> Finding | None:
+    item = mention.ids[0]
+    state, changes = context.before(item), context.during(item)
+    if gone := state.gone:
+        if any(fact.fate == "whole" or fact.attribute is HOLDER for fact in changes):
+            return None  # This chapter's facts bring it back.
+        if state.fate in ("missing", "lost"):
+            if not _explained(context, _CHANGES_HANDS, mention, after):
+                return context.warn("item-lost", span, gone, item=context.name(item))
+        elif not _explained(context, _ANOTHER, mention, after):
+            return context.warn("item-spent", span, gone, "high", item=context.name(item))
+    elif user and (held := state.get(HOLDER)):
+        holder = context.ledger.roster.entity(context.identify(held.value), context.number)
+        new_holders = [context.identify(fact.value) for fact in changes if fact.attribute is HOLDER]
+        if not holder or entity_type(holder.type) != PERSON or user in (holder.id, *new_holders):
+            return None
+        if not _explained(context, _CHANGES_HANDS, mention, after):
+            return context.warn(
+                "item-held", span, held, item=context.name(item), holder=holder.name, name=context.name(user)
+            )
+    return None
+
+
+def check(context: ChapterContext) -> Iterator[Finding]:
     warned = set()
-    for mention, clause, before, after in case.story.happening(WHAT):
+    for mention, clause, before, after in context.story.happening(WHAT):
         item, span = mention.ids[0], (clause.start, clause.end)
-        if (item, clause.paragraph) in warned or (user := _user(case, mention, before, after)) is None:
+        if (item, clause.paragraph) in warned or (user := _user(context, mention, before, after)) is None:
             continue
-        state, changes = case.before(item), case.during(item)
-        if (fact := state.gone) and state.fate not in ("missing", "lost"):
-            renewed = any(f.fate == "whole" or f.attribute is HOLDER for f in changes)
-            if not renewed and not _told(case, _ANOTHER, mention, after):
-                warned.add((item, clause.paragraph))
-                yield case.warn("item-spent", span, fact, "high", item=case.name(item))
-        elif fact:
-            found_again = any(f.fate == "whole" or f.attribute is HOLDER for f in changes)
-            if not found_again and not _told(case, _CHANGES_HANDS, mention, after):
-                warned.add((item, clause.paragraph))
-                yield case.warn("item-lost", span, fact, item=case.name(item))
-        elif user and (fact := state.get(HOLDER)):
-            holder = case.ledger.roster.entity(case.identify(fact.value), case.number)
-            since = [case.identify(f.value) for f in changes if f.attribute is HOLDER]
-            if not holder or entity_type(holder.type) != PERSON or user in (holder.id, *since):
-                continue
-            if not _told(case, _CHANGES_HANDS, mention, after):
-                warned.add((item, clause.paragraph))
-                names = {"item": case.name(item), "holder": holder.name, "name": case.name(user)}
-                yield case.warn("item-held", span, fact, "medium", "", **names)
+        if finding := _check_use(context, mention, span, after, user):
+            warned.add((item, clause.paragraph))
+            yield finding

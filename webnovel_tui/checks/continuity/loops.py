@@ -1,4 +1,4 @@
-"""A loop is overdue, or is closed but was never opened."""
+"""Continuity rules: a loop is overdue, or is closed without having been opened."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -9,40 +9,46 @@ from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts.kinds import ThreadKind, ThreadStep
 from webnovel_tui.facts.threads import Thread, Threads
 
-# A long book has hundreds, and each finding goes into the chapter's review. The pane of loops lists them all.
+# Limited because each finding goes into the chapter's review. The loops pane lists them all.
 _MOST_OVERDUE = 5
 _KINDS: tuple[ThreadKind, ...] = ("loop", "promise")
 
 
-def _followed(case: ChapterContext) -> Threads:
-    """The threads with this chapter's steps, which may not be booked yet."""
-    steps = [fact for fact in case.facts if isinstance(fact, ThreadStep) and fact.kind != "rule"]
-    earlier = (thread for kind in _KINDS for thread in case.ledger.threads(kind, case.number - 1))
-    return case.ledger.no_threads().follow([*(step for thread in earlier for step in thread.steps), *steps])
+def _threads_after(context: ChapterContext) -> Threads:
+    """The threads after this chapter's steps, which may not be committed yet."""
+    steps = [fact for fact in context.facts if isinstance(fact, ThreadStep) and fact.kind != "rule"]
+    earlier = (thread for kind in _KINDS for thread in context.ledger.threads(kind, context.number - 1))
+    return context.ledger.no_threads().follow(
+        [*(step for thread in earlier for step in thread.steps), *steps]
+    )
 
 
-def overdue(case: ChapterContext) -> Iterator[Finding]:
+def overdue(context: ChapterContext) -> Iterator[Finding]:
     def late() -> list[Thread]:
-        threads = (each for kind in _KINDS for each in case.ledger.open_threads(kind, case.number))
-        found = (thread for thread in threads if thread.overdue(case.number))
-        return sorted(found, key=lambda thread: -thread.urgency(case.number))
+        threads = (each for kind in _KINDS for each in context.ledger.open_threads(kind, context.number))
+        found = (thread for thread in threads if thread.overdue(context.number))
+        return sorted(found, key=lambda thread: -thread.urgency(context.number))
 
-    # A dismissed loop gives up its place to the next.
-    silenced = preferences.load(case.book).silenced
-    quiet = {
-        each.quote for each in silenced if each.rule == "loop-overdue" and each.chapter in (0, case.number)
+    # Muted loops are dropped before the limit is applied.
+    silenced = preferences.load(context.book).silenced
+    muted = {
+        each.quote for each in silenced if each.rule == "loop-overdue" and each.chapter in (0, context.number)
     }
-    heard = (each for each in case.ledger.cached("overdue", late, case.number) if each.content not in quiet)
-    for thread in islice(heard, _MOST_OVERDUE):
-        due = case.book.label(thread.due)
-        yield case.warn("loop-overdue", None, thread.steps[0], "low", thread.content, due=due)
+    shown = (
+        each for each in context.ledger.cached("overdue", late, context.number) if each.content not in muted
+    )
+    for thread in islice(shown, _MOST_OVERDUE):
+        due = context.book.label(thread.due)
+        yield context.warn("loop-overdue", None, thread.steps[0], "low", about=thread.content, due=due)
 
 
-def unopened(case: ChapterContext) -> Iterator[Finding]:
-    if not any(isinstance(fact, ThreadStep) and fact.step == "close" for fact in case.facts):
+def unopened(context: ChapterContext) -> Iterator[Finding]:
+    if not any(isinstance(fact, ThreadStep) and fact.step == "close" for fact in context.facts):
         return
-    dangling = case.ledger.dangling(case.number) if case.booked else _followed(case).dangling
+    dangling = (
+        context.ledger.dangling(context.number) if context.committed else _threads_after(context).dangling
+    )
     for fact in dangling:
-        if isinstance(fact, ThreadStep) and fact.step == "close" and fact in case.facts:
+        if isinstance(fact, ThreadStep) and fact.step == "close" and fact in context.facts:
             content = fact.content or fact.note or fact.subject
-            yield case.warn("loop-unopened", case.source(fact), None, about=content, content=content)
+            yield context.warn("loop-unopened", context.source(fact), None, about=content, content=content)

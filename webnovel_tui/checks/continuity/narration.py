@@ -1,4 +1,4 @@
-"""A chapter as clauses of narration: the subject of each, and whether it happens in the story's now."""
+"""Splits a chapter into clauses, and finds each one's subject and whether it happens in the present."""
 
 import re
 from bisect import bisect_right
@@ -17,15 +17,15 @@ _QUOTED = re.compile(
 )
 _SENTENCE = re.compile(rf"[^\s。．！？!?{_SPEECH}][^\n。．！？!?{_SPEECH}]*[。．！？!?]*")
 _CLAUSE = re.compile(r"[^\s，,；;：:。．！？!?…—（）()][^，,；;：:。．！？!?…—（）()]*")
-_SCENE_BREAK = re.compile(r"^[\s*＊\-—=※·.…☆★]{3,}$", re.M)
+SCENE_BREAK = re.compile(r"^[\s*＊\-—=※·.…☆★]{3,}$", re.M)
 
 _AGO = "[\\d一二两三四五六七八九十百千几数多半]个?多?[年月天日][之以]?前"
-# Whole scenes are set in these.
-_ELSEWHEN = re.compile(
+# Dreams, visions and flashbacks, which can last a whole scene.
+_DREAM_OR_FLASHBACK = re.compile(
     "梦[见到里中境]|[做作][了过]?一?[个场].{0,4}梦|入梦|得一梦|幻[境象觉]|回忆|思绪.{0,4}[回飘]|记忆[里中回涌如]|[录影]像|视频|录音"
     f"|^(?:那是|那还是|还是|时间回到|早在)?.{{0,4}}(?:{_AGO}|那一?年|当年|小时候)(?:的.{{1,6}}|[春夏秋冬].?)?$"
 )
-# These colour the next few sentences.
+# Memories and hearsay, which last for the next few sentences.
 _RECALLED = re.compile(
     "[想记忆]起|记得|回想|[想念]到|想着|怀念|追忆|浮现|脑[海中子]|耳[边畔]|恍惚|依稀|当[年初日时]|那一?[年时天日晚夜次回会战役]|又[看听][见到]|从前|曾经"
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
@@ -33,7 +33,7 @@ _RECALLED = re.compile(
     "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
     "|[铜雕塑蜡石神]像|壁画|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
-# The occasion is named, and the next paragraph tells it.
+# Announces a memory that the next paragraph tells.
 _OCCASION = re.compile("[想记忆]起.{0,12}(?:[天日年夜晚回次]|时候|往事|情[景形]|一幕)$")
 _SUPPOSED = re.compile(
     "要是|如果|倘若|假[如若使]|若是?|万一|换[作做成了]|仿佛|好像|好似|宛如|像是|似乎|以为|希望|但愿|盼|想象|也许|或许|说不定|恐怕"
@@ -53,15 +53,26 @@ _WAS_UNREAL = re.compile(
 _PRONOUN = re.compile(r"[他她](?!们)")
 _AND = tuple("和与跟同、")
 _OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
-_SENTENCES_RECALLED, _PARAGRAPHS_ELSEWHEN, _PARAGRAPHS_UNDONE = 4, 12, 3
+_SENTENCES_RECALLED, _PARAGRAPHS_DREAMT, _PARAGRAPHS_BACK = 4, 12, 3
 _CLAUSES_AHEAD = 80
+# How many clauses back `actor` searches for a subject.
+_CLAUSES_BACK = 8
 # Anything longer without a comma cannot be parsed, and would take long to fail.
 _LONGEST_CLAUSE = 80
 
 
-def _only(people: set[tuple[str, ...]]) -> str:
+def _only_id(people: set[tuple[str, ...]]) -> str:
     ids = {one for each in people for one in each}
     return ids.pop() if len(ids) == 1 else ""
+
+
+def _question_start(sentence: re.Match[str]) -> int:
+    """Where the sentence starts to ask and no longer states. Its end, if it is not a question."""
+    if not sentence[0].endswith(("？", "?")) or "问" in sentence[0]:
+        return sentence.end()
+    # 他是金丹修士，谁敢拦他？ states one thing and asks another.
+    turn = None if _DOUBTED.search(sentence[0]) else _RHETORICAL.search(sentence[0])
+    return sentence.start() + (turn.start() if turn else 0)
 
 
 @dataclass
@@ -79,28 +90,30 @@ class Clause:
 
 
 class Narration:
+    """`marked` is the text with names replaced by marks, and `told` is that with speech masked too.
+
+    Both are as long as the text, so an offset means the same in all three.
+    """
+
     def __init__(self, text: str, mentions: Sequence[Mention], types: Mapping[str, str]) -> None:
         self.text, self.mentions = text, mentions
         marked = list(re.sub(f"[{WHO}-{_SPEECH}]", " ", text))
         for each in mentions:
             marked[each.start : each.end] = _MARK_OF.get(types[each.ids[0]], OTHER) * len(each.text)
-        # Both are as long as the text. The second has no speech.
         self.marked = "".join(marked)
         self.told = _QUOTED.sub(lambda quoted: _SPEECH * len(quoted[0]), self.marked)
         self.clauses = list(self._clauses())
         self._starts = [clause.start for clause in self.clauses]
         self._mention_starts = [each.start for each in mentions]
-        self._mark_frames()
+        self._mark_dreams_and_memories()
 
     def _clauses(self) -> Iterator[Clause]:
         told, paragraph, last = self.told, 0, 0
         for sentence in _SENTENCE.finditer(told):
-            paragraph += "\n" in told[last : sentence.start()]
+            if "\n" in told[last : sentence.start()]:
+                paragraph += 1
             last, supposed = sentence.end(), False
-            asks = sentence[0].endswith(("？", "?")) and "问" not in sentence[0]
-            # 他是金丹修士，谁敢拦他？ states one thing and asks another.
-            turn = _RHETORICAL.search(sentence[0]) if asks and not _DOUBTED.search(sentence[0]) else None
-            asked_from = sentence.start() + (turn.start() if turn else 0) if asks else last
+            asked_from = _question_start(sentence)
             for found in _CLAUSE.finditer(told, *sentence.span()):
                 words, start = found[0].rstrip(), found.start()
                 if len(words) > _LONGEST_CLAUSE:
@@ -113,69 +126,78 @@ class Narration:
                     doubt and not re.fullmatch(f"{WHO}+.{{3,}}", words[: doubt.start()])
                 )
                 yield Clause(
-                    start, start + len(words), words, sentence.span(), paragraph, speaks, not supposed
+                    start=start,
+                    end=start + len(words),
+                    words=words,
+                    sentence=sentence.span(),
+                    paragraph=paragraph,
+                    speaks=speaks,
+                    actual=not supposed,
                 )
                 supposed = supposed or bool(doubt) or bool(_REPORTS.search(words))
 
-    def _mark_frames(self) -> None:
-        away_until, recalled, last = -1, 0, None
-        for place, clause in enumerate(self.clauses):
+    def _mark_dreams_and_memories(self) -> None:
+        """Clear `actual` on the clauses inside a dream, flashback or memory."""
+        dream_until, recalled, last = -1, 0, None
+        for index, clause in enumerate(self.clauses):
             if last and clause.paragraph != last.paragraph:
                 leads_on = self.told[last.end : last.end + 1] in ":：…—" or _OCCASION.search(last.words)
                 recalled = recalled if leads_on else 0
-                if _SCENE_BREAK.search(self.told, last.end, clause.start):
-                    away_until = -1
+                if SCENE_BREAK.search(self.told, last.end, clause.start):
+                    dream_until = -1
             elif last and clause.sentence != last.sentence:
                 recalled = max(0, recalled - 1)
             if _AWAKE.search(clause.words):
-                away_until, recalled = -1, 0
+                dream_until, recalled = -1, 0
             elif _NOW.search(clause.words):
                 recalled = 0
             if _WAS_UNREAL.search(clause.words):
-                away_until = -1
-                self._undo(place)
-            elif _ELSEWHEN.search(clause.words):
-                further = _PARAGRAPHS_ELSEWHEN if self._opens_scene(place) else 0
-                away_until = max(away_until, clause.paragraph + further)
+                dream_until = -1
+                self._mark_dream_before(index)
+            elif _DREAM_OR_FLASHBACK.search(clause.words):
+                further = _PARAGRAPHS_DREAMT if self._opens_scene(index) else 0
+                dream_until = max(dream_until, clause.paragraph + further)
             elif _RECALLED.search(clause.words):
                 recalled = _SENTENCES_RECALLED
-            clause.actual &= not recalled and clause.paragraph > away_until
+            if recalled or clause.paragraph <= dream_until:
+                clause.actual = False
             last = clause
 
-    def _opens_scene(self, place: int) -> bool:
+    def _opens_scene(self, index: int) -> bool:
         """A dream or memory outlasts its paragraph if that only announces it, or if a waking follows."""
-        cue = self.clauses[place]
-        later = self.clauses[place + 1 : place + _CLAUSES_AHEAD]
+        cue = self.clauses[index]
+        later = self.clauses[index + 1 : index + _CLAUSES_AHEAD]
         rest = "".join(each.words for each in later if each.paragraph == cue.paragraph)
         if WHO not in cue.words[1:].lstrip(WHO) + rest:
             return True
         turn = next(
-            (each for each in later if _WOKEN.search(each.words) or _ELSEWHEN.search(each.words)), None
+            (each for each in later if _WOKEN.search(each.words) or _DREAM_OR_FLASHBACK.search(each.words)),
+            None,
         )
         return bool(turn and _WOKEN.search(turn.words))
 
-    def _undo(self, place: int) -> None:
-        """It was a dream: back to where that began, or for a few paragraphs if it began unannounced."""
-        for earlier in reversed(self.clauses[max(0, place - _CLAUSES_AHEAD) : place]):
-            if not earlier.actual or earlier.paragraph < self.clauses[place].paragraph - _PARAGRAPHS_UNDONE:
+    def _mark_dream_before(self, index: int) -> None:
+        """Clear `actual` back to the start of a dream, or for a few paragraphs if it was not announced."""
+        for earlier in reversed(self.clauses[max(0, index - _CLAUSES_AHEAD) : index]):
+            if not earlier.actual or earlier.paragraph < self.clauses[index].paragraph - _PARAGRAPHS_BACK:
                 break
             earlier.actual = False
 
     def clause_at(self, offset: int) -> Clause | None:
-        """None inside speech."""
-        place = bisect_right(self._starts, offset) - 1
-        return self.clauses[place] if place >= 0 and offset < self.clauses[place].end else None
+        """The clause that contains the offset, or None inside speech."""
+        index = bisect_right(self._starts, offset) - 1
+        return self.clauses[index] if index >= 0 and offset < self.clauses[index].end else None
 
     def last_clause(self, offset: int) -> Clause | None:
-        """The narration that leads up to some speech."""
-        place = bisect_right(self._starts, offset)
-        return self.clauses[place - 1] if place else None
+        """The last clause that starts at or before the offset."""
+        index = bisect_right(self._starts, offset)
+        return self.clauses[index - 1] if index else None
 
     def after(self, clause: Clause) -> Clause | None:
         """The next clause of its sentence."""
-        place = bisect_right(self._starts, clause.start)
+        index = bisect_right(self._starts, clause.start)
         return next(
-            (each for each in self.clauses[place : place + 1] if each.sentence == clause.sentence), None
+            (each for each in self.clauses[index : index + 1] if each.sentence == clause.sentence), None
         )
 
     def happening(self, mark: str) -> Iterator[tuple[Mention, Clause, str, str]]:
@@ -186,7 +208,7 @@ class Narration:
                 yield each, clause, self.told[clause.start : each.start], self.told[each.end : clause.end]
 
     def named(self, start: int, end: int, mark: str = WHO) -> list[Mention]:
-        """In narration, starting between these offsets."""
+        """The names of one type that start between these offsets, outside speech."""
         first, last = (bisect_right(self._mention_starts, at - 1) for at in (start, end))
         return [each for each in self.mentions[first:last] if self.told[each.start] == mark]
 
@@ -196,11 +218,11 @@ class Narration:
         return self.clauses[first:last]
 
     def topic(self, clause: Clause) -> str:
-        """The one person whom its paragraph has named so far, or with none, whoever its 他 is."""
+        """The only person named so far in the clause's paragraph. If none is named, its `antecedent`."""
         people = {each.ids for each in self.named(self.text.rfind("\n", 0, clause.start) + 1, clause.start)}
         if not people:
             return self.antecedent(clause)
-        return _only(people)
+        return _only_id(people)
 
     def antecedent(self, clause: Clause) -> str:
         """Who 他 is in a paragraph that opens with it: the only person in the narration just before."""
@@ -210,18 +232,18 @@ class Narration:
         if not (earlier and _PRONOUN.match(opening.words)) or self.named(start, clause.end):
             return ""
         people = {each.ids for each in self.named(self.text.rfind("\n", 0, earlier.start) + 1, start)}
-        return _only(people)
+        return _only_id(people)
 
     def sentence(self, clause: Clause) -> str:
         return self.told[slice(*clause.sentence)]
 
     def actor(self, offset: int) -> str:
         """The id of whoever does what is told at `offset`, or nothing if that is in any doubt."""
-        place = bisect_right(self._starts, offset) - 1
+        index = bisect_right(self._starts, offset) - 1
         passed: set[tuple[str, ...]] = set()
         by_pronoun = False
-        for clause in reversed(self.clauses[max(0, place - 8) : place + 1]):
-            if clause.paragraph != self.clauses[place].paragraph:
+        for clause in reversed(self.clauses[max(0, index - _CLAUSES_BACK) : index + 1]):
+            if clause.paragraph != self.clauses[index].paragraph:
                 break
             end = min(offset, clause.end)
             people = self.named(clause.start, end)

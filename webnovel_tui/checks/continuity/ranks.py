@@ -1,4 +1,4 @@
-"""A rank contradicts the recorded one, or falls on the book's own ladder."""
+"""Continuity rules for ranks (境界): one contradicts the recorded rank, or falls without a cause."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,8 +15,8 @@ from webnovel_tui.projections.roster import Mention
 from webnovel_tui.text.dictionary import entry
 from webnovel_tui.text.numerals import parse_number
 
-# So that they are seen to be ranks in a book that lists none. Their order is never assumed.
-_USUAL = "炼气 筑基 金丹 元婴 化神 炼虚 合体 大乘 渡劫"
+# Recognised as ranks even in a book that lists none. Their order is never assumed.
+_COMMON_RANKS = "炼气 筑基 金丹 元婴 化神 炼虚 合体 大乘 渡劫"
 # The last characters of ranks that serve as titles.
 _OFFICES = "员司督监长官尉校将士妃嫔人"
 _PHASES = {
@@ -44,7 +44,7 @@ _WHOLE = re.compile(f"(?:的?[大小]?(?:{_HOLDER})|的人|之位|的?位[分份
 _POWER = re.compile(
     "的?(?:[^的]{2})?(?:修为|灵[力压]|真[元气]|法力|气[息势]|威压|斗气|魔力|道行|实力|境界|神识|剑[意气]|身份|[徽肩]章|警衔)"
 )
-# Power that bears down on someone is another's.
+# Power that presses on the subject belongs to someone else.
 _SUFFERED = re.compile(
     "当头|扑面|迎面|袭来|传来|[压逼震]得|[让令使][他她人]|[扛挡顶抵承]|[还递交]给|[从自][^体身]|[压罩][下来]|锁定|笼罩了?[他她]"
 )
@@ -92,7 +92,7 @@ def _stem(rank: str) -> str:
     return stem.replace("练气", "炼气")
 
 
-def _staged(name: str, stage: re.Match[str] | None) -> Rank:
+def _with_stage(name: str, stage: re.Match[str] | None) -> Rank:
     if stage and stage[1]:
         return Rank(name, "layer", parse_number(stage[1]) or 0)
     phase = stage and (stage[2] or stage[3])
@@ -100,20 +100,22 @@ def _staged(name: str, stage: re.Match[str] | None) -> Rank:
 
 
 class Ranks:
+    """Parses and compares ranks, from the story bible's ladders and the values in the ledger."""
+
     def __init__(self, ladders: Sequence[Sequence[str]], recorded: Sequence[str]) -> None:
         self.ladders = [[_stem(rank) for rank in ladder] for ladder in ladders]
         listed = {rank for ladder in self.ladders for rank in ladder if not _STAGE.fullmatch(rank + "期")}
         listed -= {"初期", "中期", "后期", *_PHASES}
         bare = (re.sub(f"(?<=..){_STAGE.pattern}$", "", _stem(value), count=1) for value in recorded)
         self._unlisted = {name for name in bare if 1 < len(name) <= 6 and not any(r in name for r in listed)}
-        if not self._unlisted.isdisjoint(_USUAL.split()):
-            self._unlisted |= set(_USUAL.split()) - listed
+        if not self._unlisted.isdisjoint(_COMMON_RANKS.split()):
+            self._unlisted |= set(_COMMON_RANKS.split()) - listed
         names = sorted(listed | self._unlisted, key=len, reverse=True)
         self.pattern = re.compile("|".join(map(re.escape, names)).replace("炼气", "[炼练]气") or "(?!)")
 
     def read(self, value: str) -> Rank | None:
         found = None if re.search("半步|准|伪", value) else self.pattern.search(value)
-        return found and _staged(_stem(found[0]), _STAGE.match(value, found.end()))
+        return found and _with_stage(_stem(found[0]), _STAGE.match(value, found.end()))
 
     def rise(self, old: Rank, new: Rank) -> int | None:
         """Above zero for a rise and below for a fall. None when the book does not say which."""
@@ -123,43 +125,43 @@ class Ranks:
         return ladder.index(new.name) - ladder.index(old.name) if ladder else None
 
     def differ(self, old: Rank, new: Rank) -> bool:
-        """Ranks on two different ladders can both be held."""
+        """Whether the two conflict. Ranks on different ladders do not."""
         rise = self.rise(old, new)
         return bool(rise) if rise is not None else {old.name, new.name} <= self._unlisted
 
 
-def ranks_of(case: ChapterContext) -> Ranks:
+def ranks_of(context: ChapterContext) -> Ranks:
     def recorded() -> list[str]:
-        return [value for value in case.ledger.values_on(REALM) if not value.isdecimal()]
+        return [value for value in context.ledger.values_on(REALM) if not value.isdecimal()]
 
     chain = re.split(
-        r"\s*(?:→|-+>?|[>、,，])\s*", str(getattr(case.book.config.project, "cultivation_chain", ""))
+        r"\s*(?:→|-+>?|[>、,，])\s*", str(getattr(context.book.config.project, "cultivation_chain", ""))
     )
-    ladders = case.book.settings.ladders()
+    ladders = context.book.settings.ladders()
     if len(chain) > 2 and all(chain):
         ladders.append(chain)
-    return case.ledger.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
+    return context.ledger.cached(("ranks", repr(ladders)), lambda: Ranks(ladders, recorded()))
 
 
-def _only(mention: Mention) -> str:
+def _only_id(mention: Mention) -> str:
     return mention.ids[0] if len(mention.ids) == 1 else ""
 
 
-def _claim(case: ChapterContext, clause: Clause, start: int, end: int) -> tuple[str, str]:
+def _claim(context: ChapterContext, clause: Clause, start: int, end: int) -> tuple[str, str]:
     """Whose rank the words from `start` to `end` give, and whether it `is`, `rises` or `falls` to that."""
-    story = case.story
+    story = context.story
     before, after = story.told[clause.start : start], story.told[end : clause.end]
     if (described := re.match(f"(?:的?(?:{_HOLDER}))?的?(?={WHO})", after)) and _DESCRIBES.fullmatch(before):
-        return _only(story.named(end + described.end(), clause.end)[0]), "is"
+        return _only_id(story.named(end + described.end(), clause.end)[0]), "is"
     # 以林风炼气三层的修为, 林风这个炼气期弟子
     if re.search(f"{WHO}(?:这[个位名]{_ONE}|体内|一身)?$", before) and re.match(
         f"的?小?(?:{_HOLDER})|{_POWER.pattern}", after
     ):
-        return _only(story.named(clause.start, start)[-1]), "is"
+        return _only_id(story.named(clause.start, start)[-1]), "is"
     # 秦望舒警司走了进来. A rank that is also a verb, as in 她答应了, is read as the verb.
     titled = before.endswith(WHO) and grammar.leads(before.rstrip(WHO)) and grammar.is_predicate(after)
     if titled and entry(story.told[start:end])[1] == "n" and story.told[start:end][-1] in _OFFICES:
-        return _only(story.named(clause.start, start)[-1]), "is"
+        return _only_id(story.named(clause.start, start)[-1]), "is"
     if re.search("[不没未想要能会欲]|[即必终]将|准备|帮|助", re.sub("不过|不[多少]的|不愧", "", before)):
         return "", ""
     whole = _WHOLE.fullmatch(after)
@@ -177,7 +179,7 @@ def _claim(case: ChapterContext, clause: Clause, start: int, end: int) -> tuple[
             return story.actor(clause.start - 1), "is"
     # 林风一个炼气期的小辈，……
     if whole and after and re.fullmatch(f"{WHO}+(?:(?:区区|堂堂)?一[个介名]|区区|堂堂)", before):
-        return _only(story.named(clause.start, start)[-1]), "is"
+        return _only_id(story.named(clause.start, start)[-1]), "is"
     following = story.after(clause)
     role = re.fullmatch(f"[身作贵]为(?:[^{WHO}]{{2,12}}的)?{_ONE}", before)
     if whole and role and following and following.words.startswith(WHO):
@@ -187,90 +189,98 @@ def _claim(case: ChapterContext, clause: Clause, start: int, end: int) -> tuple[
         if named and named[-1].end + 1 == clause.start:
             opens = named[-1].start == clause.sentence[0] or story.told[named[-1].start - 1] in "：:"
             if opens:
-                return _only(named[-1]), "is"
+                return _only_id(named[-1]), "is"
     for how, verb in (("rises", _RISES), ("falls", _FALLS)):
         if whole and (found := verb.search(before)):
             return story.actor(clause.start + found.start()), how
     wielded = _POWER.match(after) and _WIELDS.fullmatch(before) and not _SUFFERED.search(after)
     if (whole and _IS.fullmatch(before)) or wielded:
         # With no subject of its own, the clause goes on from the last.
-        return story.actor(start) or (story.actor(clause.start - 1) if _goes_on(clause, before) else ""), "is"
+        who = story.actor(start)
+        if not who and _continues_subject(clause, before):
+            who = story.actor(clause.start - 1)
+        return who, "is"
     return "", ""
 
 
-def _goes_on(clause: Clause, before: str) -> bool:
+def _continues_subject(clause: Clause, before: str) -> bool:
     return clause.start > clause.sentence[0] and bool(re.fullmatch(f"{_ADVERBS}是{_ONE}", before))
 
 
-def _read_out(case: ChapterContext, start: int, end: int) -> str:
+def _announced_owner(context: ChapterContext, start: int, end: int) -> str:
     """Whose rank a roll call or a system's panel gives: “林风，炼气三层，……”"""
-    marked = case.story.marked
+    marked = context.story.marked
     called = _IN_SPEECH.search(marked, max(0, start - 12), start)
     if not called or marked[end : end + 1] not in tuple("，。！”」】"):
         return ""
     if not re.search("念道|[宣唱报][读道名]|名册|【|碑|榜|面板", marked[max(0, start - 30) : start]):
         return ""
-    return next((_only(each) for each in case.mentions if each.start == called.start(1)), "")
+    return next((_only_id(each) for each in context.mentions if each.start == called.start(1)), "")
 
 
-def _around(case: ChapterContext, start: int) -> str:
+def _around(context: ChapterContext, start: int) -> str:
     """The paragraph, and the one before it."""
-    lines = case.story.marked[max(0, start - 300) : start].split("\n")
-    return (
-        "".join([line for line in lines[:-1] if line.strip()][-1:] + lines[-1:])
-        + (case.story.marked[start : start + 100].partition("\n")[0])
-    )
+    marked = context.story.marked
+    *earlier, current = marked[max(0, start - 300) : start].split("\n")
+    previous = next((line for line in reversed(earlier) if line.strip()), "")
+    return previous + current + marked[start : start + 100].partition("\n")[0]
 
 
-def _held(case: ChapterContext, ranks: Ranks, who: str) -> list[tuple[Rank, State]]:
-    """Newest first. Someone may hold ranks on several ladders."""
-    facts = reversed(case.before(who).on(REALM))
-    return [(rank, fact) for fact in facts if (rank := ranks.read(fact.value))]
+def _recorded_ranks(context: ChapterContext, ranks: Ranks, who: str) -> list[tuple[Rank, State]]:
+    """Their recorded ranks, newest first. Someone may hold ranks on several ladders."""
+    parsed = ((ranks.read(fact.value), fact) for fact in reversed(context.before(who).on(REALM)))
+    return [(rank, fact) for rank, fact in parsed if rank]
 
 
-def _comparable(case: ChapterContext, ranks: Ranks, who: str, rank: Rank) -> tuple[Rank, State] | None:
-    held = _held(case, ranks, who)
+def _comparable(context: ChapterContext, ranks: Ranks, who: str, rank: Rank) -> tuple[Rank, State] | None:
+    held = _recorded_ranks(context, ranks, who)
     return next((each for each in held if each[0].name == rank.name or ranks.differ(each[0], rank)), None)
 
 
-def in_text(case: ChapterContext) -> Iterator[Finding]:
-    told, marked, ranks = case.story.told, case.story.marked, ranks_of(case)
+def in_text(context: ChapterContext) -> Iterator[Finding]:
+    told, marked, ranks = context.story.told, context.story.marked, ranks_of(context)
     reached: dict[str, list[Rank]] = {}
     for found in ranks.pattern.finditer(marked):
-        clause, stage = case.story.clause_at(found.start()), _STAGE.match(marked, found.end())
-        frame = clause or case.story.last_clause(found.start())
+        clause, stage = context.story.clause_at(found.start()), _STAGE.match(marked, found.end())
+        frame = clause or context.story.last_clause(found.start())
         if not stage or (frame and not frame.actual):
             continue
-        end = stage.end() - stage[0].endswith("的")
-        span = (clause.start, clause.end) if clause else (found.start(), end)
-        who, how = _claim(case, clause, found.start(), end) if clause else (_read_out(case, *span), "is")
-        rank = _staged(_stem(found[0]), stage)
-        if not who or not (held := _comparable(case, ranks, who, rank)) or not ranks.differ(held[0], rank):
+        end = stage.start() + len(stage[0].removesuffix("的"))
+        if clause:
+            span = clause.start, clause.end
+            who, how = _claim(context, clause, found.start(), end)
+        else:
+            span = found.start(), end
+            who, how = _announced_owner(context, *span), "is"
+        rank = _with_stage(_stem(found[0]), stage)
+        if not who or not (held := _comparable(context, ranks, who, rank)):
             continue
-        booked = (ranks.read(f.value) for f in case.during(who) if topic_of(f.field) is REALM)
-        if any(each and not ranks.differ(each, rank) for each in (*booked, *reached.get(who, ()))):
+        old_rank, old_fact = held
+        if not ranks.differ(old_rank, rank):
             continue
-        rise, around = ranks.rise(held[0], rank), _around(case, found.start())
+        from_facts = (ranks.read(f.value) for f in context.during(who) if topic_of(f.field) is REALM)
+        if any(each and not ranks.differ(each, rank) for each in (*from_facts, *reached.get(who, ()))):
+            continue
+        rise, around = ranks.rise(old_rank, rank), _around(context, found.start())
         fell = rise is not None and rise < 0
-        if (not fell and (how != "is" or _ADVANCE.search(told, 0, span[0]))) or (
-            how == "falls" and _CAUSE.search(around)
-        ):
+        advanced = not fell and (how != "is" or _ADVANCE.search(told, 0, span[0]))
+        if advanced or (how == "falls" and _CAUSE.search(around)):
             reached.setdefault(who, []).append(rank)
         elif not _DISGUISE.search(around):
             rule = "rank-differs" if how == "is" else "rank-falls"
-            values = {"name": case.name(who), "held": held[1].value, "said": case.text[found.start() : end]}
-            yield case.warn(rule, span, held[1], "medium", "", **values)
+            said = context.text[found.start() : end]
+            yield context.warn(rule, span, old_fact, name=context.name(who), held=old_fact.value, said=said)
 
 
-def in_facts(case: ChapterContext) -> Iterator[Finding]:
-    ranks = ranks_of(case)
-    for fact in case.changes:
+def in_facts(context: ChapterContext) -> Iterator[Finding]:
+    ranks = ranks_of(context)
+    for fact in context.changes:
         rank = ranks.read(fact.value) if topic_of(fact.field) is REALM else None
-        held = rank and _comparable(case, ranks, fact.subject, rank)
+        held = rank and _comparable(context, ranks, fact.subject, rank)
         if rank and held and (ranks.rise(held[0], rank) or 0) < 0:
-            span = case.source(fact)
-            if not _CAUSE.search(fact.note + fact.value + (_around(case, span[0]) if span else "")):
-                name = case.name(fact.subject)
-                yield case.warn(
+            span = context.source(fact)
+            if not _CAUSE.search(fact.note + fact.value + (_around(context, span[0]) if span else "")):
+                name = context.name(fact.subject)
+                yield context.warn(
                     "rank-falls", span, held[1], about=name, name=name, held=held[1].value, said=fact.value
                 )

@@ -1,4 +1,4 @@
-"""All the continuity rules over one chapter."""
+"""The list of continuity rules, and running them over one chapter."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -7,6 +7,7 @@ from webnovel_tui.checks.continuity import (
     absent,
     accounts,
     appearance,
+    countdowns,
     items,
     journeys,
     loops,
@@ -23,22 +24,22 @@ from webnovel_tui.i18n import t
 
 Rule = Callable[[ChapterContext], Iterable[Finding]]
 
-# These read the chapter's facts, so for a new chapter they first speak at Step 5.
-_OF_FACTS: tuple[Rule, ...] = (
+# These read the chapter's facts, which a new chapter has only from Step 5.
+_FACT_RULES: tuple[Rule, ...] = (
     ranks.in_facts,
     old_values.check,
     old_values.unknown_relations,
     times.backwards,
-    times.booked_countdowns,
+    countdowns.in_facts,
     loops.unopened,
     accounts.in_facts,
     appearance.in_facts,
 )
-_OF_TEXT: tuple[Rule, ...] = (
+_TEXT_RULES: tuple[Rule, ...] = (
     absent.check,
     items.check,
     ranks.in_text,
-    times.countdowns,
+    countdowns.in_text,
     spelling.check,
     loops.overdue,
     accounts.in_text,
@@ -48,21 +49,21 @@ _OF_TEXT: tuple[Rule, ...] = (
 _EVEN_IN_FLASHBACKS = (spelling.check, loops.overdue, loops.unopened)
 
 
-def check(case: ChapterContext) -> list[Finding]:
-    return _run(case, (*_OF_TEXT, *_OF_FACTS, journeys.check))
+def check(context: ChapterContext) -> list[Finding]:
+    return _run(context, (*_TEXT_RULES, *_FACT_RULES, journeys.check))
 
 
-def check_facts(case: ChapterContext) -> list[Finding]:
-    return _run(case, (*_OF_FACTS, partial(journeys.check, in_text=False)))
+def check_facts(context: ChapterContext) -> list[Finding]:
+    return _run(context, (*_FACT_RULES, partial(journeys.check, in_text=False)))
 
 
-def _run(case: ChapterContext, rules: Iterable[Rule]) -> list[Finding]:
-    """A file that one rule cannot read costs only that rule, and the author is told."""
+def _run(context: ChapterContext, rules: Iterable[Rule]) -> list[Finding]:
+    """A rule that cannot read a file is skipped, with a finding that says so."""
     found: list[Finding] = []
     for rule in rules:
         try:
-            if rule in _EVEN_IN_FLASHBACKS or not case.out_of_order:
-                found += rule(case)
+            if rule in _EVEN_IN_FLASHBACKS or not context.out_of_order:
+                found += rule(context)
         except UserError as error:
             message = t("continuity.unchecked", cause=error)
             found.append(Finding("unchecked", "outline", "low", 0, "", message))

@@ -1,4 +1,4 @@
-"""Who says each stretch of speech, where its paragraph leaves no doubt."""
+"""Finds quoted speech and, where the paragraph leaves no doubt, its speaker."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,8 @@ def speeches(story: Narration) -> Iterator[Speech]:
 def _speaker(story: Narration, start: int, end: int) -> str:
     text = story.text
     first = text.rfind("\n", 0, start) + 1
-    last = len(text) if (line_end := text.find("\n", end)) < 0 else line_end
+    line_end = text.find("\n", end)
+    last = len(text) if line_end < 0 else line_end
     before, after = story.between(first, start), story.between(end, last)
     if before and not before[-1].actual:
         return ""

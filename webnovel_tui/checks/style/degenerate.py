@@ -12,7 +12,7 @@ from webnovel_tui.text.prose import count
 _FLOODS = {"——": (30, 150), "……": (60, 40)}
 _LOOP = re.compile(r"(.{1,60}?)\1{4,}")
 _LOOP_LENGTH = 40
-_QUOTED = 24
+_QUOTE_LENGTH = 24
 
 
 def degenerate(text: str) -> list[Finding]:
@@ -20,20 +20,20 @@ def degenerate(text: str) -> list[Finding]:
     return [*_floods(lines, count(text)), *_copies(lines), *_loops(lines), *_garbled(lines)]
 
 
-def _first(lines: list[tuple[int, str]], rule: str, quote: str, times: int) -> Finding:
+def _at_first_use(lines: list[tuple[int, str]], rule: str, quote: str, times: int) -> Finding:
     number, line = next(each for each in lines if quote in each[1])
-    return Mark(rule, line.index(quote), quote, None, "critical").finding(number, times=times)
+    return Mark(rule, line.index(quote), quote, severity="critical").finding(number, times=times)
 
 
 def _floods(lines: list[tuple[int, str]], length: int) -> Iterator[Finding]:
     for mark, (least, spacing) in _FLOODS.items():
         times = sum(line.count(mark) for _, line in lines)
         if times >= least and times * spacing >= length:
-            yield _first(lines, "flood", mark, times)
+            yield _at_first_use(lines, "flood", mark, times)
 
 
 def _copies(lines: list[tuple[int, str]]) -> Iterator[Finding]:
-    """The longer a paragraph is, the fewer copies it takes: “嗯。” may come often, and a refrain twice."""
+    """Repeated paragraphs. A longer one needs fewer copies: “嗯。” may come often, and a refrain twice."""
     totals = Counter(line.strip() for _, line in lines)
     seen: Counter[str] = Counter()
     previous = ""
@@ -47,19 +47,21 @@ def _copies(lines: list[tuple[int, str]]) -> Iterator[Finding]:
                 or (length >= 12 and (times >= 3 or words == previous))
                 or (length >= 4 and times >= 10)
             ):
-                mark = Mark("copied-paragraph", line.index(words), words[:_QUOTED], None, "critical")
+                mark = Mark("copied-paragraph", line.index(words), words[:_QUOTE_LENGTH], severity="critical")
                 yield mark.finding(number, times=times)
         previous = words
 
 
 def _loops(lines: list[tuple[int, str]]) -> Iterator[Finding]:
     for number, line in lines:
-        for match in _LOOP.finditer(line) if len(line) >= _LOOP_LENGTH else ():
+        if len(line) < _LOOP_LENGTH:
+            continue
+        for match in _LOOP.finditer(line):
             if len(match[0]) >= _LOOP_LENGTH and any(map(str.isalnum, match[1])):
-                mark = Mark("loop", match.start(), match[0][:_QUOTED], None, "critical")
+                mark = Mark("loop", match.start(), match[0][:_QUOTE_LENGTH], severity="critical")
                 yield mark.finding(number, times=len(match[0]) // len(match[1]))
 
 
 def _garbled(lines: list[tuple[int, str]]) -> Iterator[Finding]:
     if times := sum(line.count("\ufffd") for _, line in lines):
-        yield _first(lines, "garbled", "\ufffd", times)
+        yield _at_first_use(lines, "garbled", "\ufffd", times)

@@ -1,4 +1,4 @@
-"""What the style rules share. Most read one paragraph, so typing in one leaves the rest cached."""
+"""Helpers for the style rules. Most rules run per paragraph, so typing in one leaves the rest cached."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +11,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import body
 
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-# Of one rule in one chapter. Nobody reads more, and the rest show as these are put right.
+# The limit for one rule in one chapter. The rest appear as these are fixed.
 MOST_FINDINGS = 2000
 _CACHED_LENGTH = 600
 _HAN = re.compile(f"[{HAN}]")
@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
 
 def cached(rule: Callable[[str], tuple[Mark, ...]]) -> Callable[[str], tuple[Mark, ...]]:
-    """Remember paragraphs of ordinary length. Every state of a huge one would fill the memory."""
+    """Cache a rule's results for paragraphs of ordinary length. Caching huge ones would fill the memory."""
     remembered = lru_cache(8192)(rule)
     return lambda line: remembered(line) if len(line) <= _CACHED_LENGTH else rule(line)
 

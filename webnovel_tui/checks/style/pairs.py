@@ -20,7 +20,7 @@ def unpaired(text: str) -> list[Finding]:
 
     def unclosed(number: int, column: int, line: str) -> None:
         found.append(
-            Mark("unclosed", column, line[column : column + _CONTEXT], None, "medium").finding(number)
+            Mark("unclosed", column, line[column : column + _CONTEXT], severity="medium").finding(number)
         )
 
     for number, line in paragraphs(text):
@@ -38,7 +38,7 @@ def unpaired(text: str) -> list[Finding]:
                 start = max(0, column + 1 - _CONTEXT)
                 quote = line[start : column + 1]
                 if not _LIST_OR_POSSESSIVE.search(quote):
-                    found.append(Mark("unopened", start, quote, None, "medium").finding(number))
+                    found.append(Mark("unopened", start, quote, severity="medium").finding(number))
     for earlier in opened.values():
         unclosed(*earlier)
     return found

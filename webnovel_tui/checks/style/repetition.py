@@ -1,4 +1,4 @@
-"""Phrases that come back, within a chapter and from the chapters just before it."""
+"""Repeated phrases, within a chapter and from the chapters just before it."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,10 +13,10 @@ from webnovel_tui.text.prose import body
 
 _WORD = r"(?<![A-Za-z0-9'’])[A-Za-z0-9][A-Za-z0-9'’]*+"
 _UNIT = rf"(?:[{HAN}]|{_WORD})"
-# Ten characters or words are an echo at their second use; six within one clause, a tic at their third.
+# An echo is ten characters or words, used twice. A tic is six within one clause, used three times.
 _ECHO = re.compile(rf"(?=({_UNIT}(?:[^\w\n\0]{{0,4}}+{_UNIT}){{9}}))")
 _TIC = re.compile(rf"(?=([{HAN}]{{6}}|{_WORD}(?: {_WORD}){{5}}))")
-# For each: the uses in this chapter, or else the recent chapters, that make a finding.
+# Each pattern, with how many uses in this chapter, or how many recent chapters, make a finding.
 _LIMITS = ((_ECHO, 2, 1), (_TIC, 3, 3))
 # System panels and titles of works are meant to repeat.
 _FIXED = re.compile("【[^【】\n]*】|《[^《》\n]*》")
@@ -27,8 +27,9 @@ class _Hit(NamedTuple):
     start: int
     words: str
     times: int
-    first_line: int
-    chapter: int
+    first_line: int = 0
+    # The recent chapter that has the words too, or 0 for a repetition within this one.
+    chapter: int = 0
 
 
 def repetition(
@@ -50,9 +51,10 @@ def repetition(
         suspects = {words for words in suspects if _says_something(words, named)}
         for words, places in _places(prose, pattern, suspects).items():
             if len(places) >= least_uses:
-                hits += [_Hit(*place, words, len(places), places[0][0], 0) for place in places[1:]]
+                first_line = places[0][0]
+                hits += [_Hit(line, start, words, len(places), first_line) for line, start in places[1:]]
             if len(chapters[words]) >= least_chapters:
-                hits.append(_Hit(*places[0], words, 1, 0, max(chapters[words])))
+                hits.append(_Hit(*places[0], words, times=1, chapter=max(chapters[words])))
     return list(_merged(sorted(hits), text.split("\n"), label))
 
 
@@ -72,7 +74,9 @@ def _says_something(words: str, named: re.Pattern[str]) -> bool:
 def _places(prose: str, pattern: re.Pattern[str], wanted: set[str]) -> dict[str, list[tuple[int, int]]]:
     """The line and column of each use that does not overlap the last."""
     found: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for number, line in enumerate(prose.split("\n") if wanted else (), 1):
+    if not wanted:
+        return found
+    for number, line in enumerate(prose.split("\n"), 1):
         for match in pattern.finditer(line):
             if (words := match[1]) in wanted:
                 places = found[words]

@@ -57,7 +57,7 @@ def _marks(line: str) -> tuple[Mark, ...]:
     masked = _VERBATIM.sub(lambda match: "\0" * len(match[0]), line)
     if not is_chinese(masked):
         return ()
-    return (*_ascii(line, masked), *_quotes(line, masked), *_single_quotes(line, masked), *_runs(masked))
+    return (*_ascii(line, masked), *_quotes(line, masked), *_single_quotes(line, masked), *_repeats(masked))
 
 
 def _ascii(line: str, masked: str) -> Iterator[Mark]:
@@ -83,18 +83,21 @@ def _quotes(line: str, masked: str) -> Iterator[Mark]:
 
 
 def _lone_quotes(line: str) -> Iterator[Mark]:
-    """Half of a curly pair is certain, when the paragraph's quotes then open and close in turn."""
+    """Unpaired straight quotes. The fix is certain only if the paragraph's quotes then alternate."""
     found = list(_DOUBLE.finditer(line))
     marks = "".join(match[0] for match in found)
     in_turn = len(marks) % 2 == 0 and "”" not in marks[::2] and "“" not in marks[1::2]
     sure = in_turn and '""' not in marks
     for index, match in enumerate(found):
         if match[0] == '"':
-            yield Mark("straight-quote", match.start(), '"', "“”"[index % 2] if sure else None)
+            curly = "”" if index % 2 else "“"
+            yield Mark("straight-quote", match.start(), '"', curly if sure else None)
 
 
 def _single_quotes(line: str, masked: str) -> Iterator[Mark]:
-    for match in _SINGLE.finditer(masked) if masked.count("'") % 2 == 0 else ():
+    if masked.count("'") % 2:
+        return
+    for match in _SINGLE.finditer(masked):
         quote = line[match.start() : match.end()]
         yield Mark("straight-quote", match.start(), quote, f"‘{quote[1:-1]}’")
 
@@ -103,7 +106,7 @@ def _among_curly(line: str, pair: re.Match[str]) -> bool:
     return line.rfind("“", 0, pair.end()) > line.rfind("”", 0, pair.start()) or "”" in pair[0]
 
 
-def _runs(line: str) -> Iterator[Mark]:
+def _repeats(line: str) -> Iterator[Mark]:
     for match in _ELLIPSIS.finditer(line):
         yield Mark("ellipsis", match.start(), match[0], "……")
     for match in _DASH.finditer(line):

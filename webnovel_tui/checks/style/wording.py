@@ -34,7 +34,7 @@ def placeholders(text: str) -> list[Finding]:
 @cached
 def _placeholders(line: str) -> tuple[Mark, ...]:
     return tuple(
-        Mark(rule, match.start(), match[0], None, "high")
+        Mark(rule, match.start(), match[0], severity="high")
         for rule, pattern in (("placeholder", _PLACEHOLDER), ("leftover", _LEFTOVER))
         for match in pattern.finditer(line)
     )
@@ -42,13 +42,17 @@ def _placeholders(line: str) -> tuple[Mark, ...]:
 
 def long_paragraphs(text: str, limit: int) -> Iterator[Finding]:
     for number, line in paragraphs(text):
-        if len(line) > limit and (length := count(line)) > limit * (1 if is_chinese(line) else _LATIN_FACTOR):
+        if len(line) <= limit:
+            continue
+        length = count(line)
+        allowed = limit if is_chinese(line) else limit * _LATIN_FACTOR
+        if length > allowed:
             words = line.lstrip()
             yield Mark("long-paragraph", len(line) - len(words), words[:8]).finding(number, length=length)
 
 
 def stock_phrases(text: str) -> Iterator[Finding]:
-    """A cliché is pointed out wherever it stands; an ordinary word only once it has become a habit."""
+    """A cliché is reported every time, and an ordinary word only when it is overused."""
     marks = [(number, mark) for number, line in paragraphs(text) for mark in _stock(line)]
     totals = Counter(mark.quote for _, mark in marks)
     habit = max(_HABIT_TIMES, len(text) // _HABIT_SPACING)
@@ -73,14 +77,16 @@ def _stock(line: str) -> tuple[Mark, ...]:
 
 
 def listed_words(text: str, words: Mapping[str, str | None]) -> Iterator[Finding]:
-    """`words` maps each word to what the author writes in its place, if they said. Titles count too."""
+    """The author's sensitive words, in headings too. `words` maps each to its replacement, if any."""
     # A list may run to many thousands; few of them are in any one chapter.
-    letters = set(lowered := text.lower())
+    lowered = text.lower()
+    letters = set(lowered)
     present = [word for word in words if word[0] in letters and word in lowered]
     if not present:
         return
     # A replacement may hold the word that it replaces, and is not to be found again.
-    allowed = [fix for word in present if (fix := words[word]) and fix.lower() not in words]
+    fixes = (words[word] for word in present)
+    allowed = [fix for fix in fixes if fix and fix.lower() not in words]
     choices = map(_whole_word, sorted([*present, *allowed], key=len, reverse=True))
     pattern = re.compile("|".join(choices), re.IGNORECASE)
     for number, line in enumerate(text.split("\n"), 1):

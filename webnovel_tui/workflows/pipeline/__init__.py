@@ -1,1 +1,1 @@
-"""Writing unattended: stages over the same workflows that the IDE uses, resumable at any point."""
+"""The unattended pipeline: resumable stages over the same workflows that the IDE uses."""

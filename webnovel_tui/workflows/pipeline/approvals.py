@@ -1,4 +1,4 @@
-"""The morning after: accept a chapter, send it back, or leave a note for the next."""
+"""The author's actions on the morning queue: accept a chapter, send it back, or leave a note."""
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
@@ -17,9 +17,9 @@ from webnovel_tui.workflows.write.task import Task
 MAX_NOTE = 2000
 
 
-def open_findings(task: Task, look: SecondReview) -> list[Issue]:
-    """Of both reviews, the gravest first, without the slips that the editor underlines anyway."""
-    latest = review_results.findings(task, look) or review_step.current(task)
+def open_findings(task: Task, second_review: SecondReview) -> list[Issue]:
+    """Open issues, the most severe first. Omits minor rule findings, which the editor underlines."""
+    latest = review_results.findings(task, second_review) or review_step.current(task)
     review = latest.review if isinstance(latest, review_step.Verdict) else latest
     issues = list(review.issues) if review else []
     if isinstance(latest, review_step.Verdict):
@@ -38,18 +38,18 @@ def open_findings(task: Task, look: SecondReview) -> list[Issue]:
 
 
 def accept(project: Project, number: int) -> None:
-    """The text stands as it is. No run rewrites it for the findings that it has."""
+    """Accept the text as it is, so that no run rewrites it for its current issues."""
     book = project.book
     Task(project, number).written()
     chapter_id = book.chapter_id(number)
-    with morning_queue.updating(book) as said:
-        said.unread = [other for other in said.unread if other != chapter_id]
-        said.sent_back.pop(chapter_id, None)
-        said.accepted[chapter_id] = review_results.sha_of(book, number)
+    with morning_queue.updating(book) as queue:
+        queue.unread = [other for other in queue.unread if other != chapter_id]
+        queue.sent_back.pop(chapter_id, None)
+        queue.accepted[chapter_id] = review_results.sha_of(book, number)
 
 
 def built_on(project: Project, number: int) -> list[int]:
-    """The unread chapters that follow. One that the author has accepted or touched ends the run of them."""
+    """The unread chapters that follow, up to the first that the author has accepted or edited."""
     book, unread, found = project.book, morning_queue.unread(project.book), []
     for later in (n for n in book.chapters() if n > number):
         task = Task(project, later)
@@ -63,8 +63,8 @@ def built_on(project: Project, number: int) -> list[int]:
 def _untouched(task: Task) -> bool:
     row = task.project.ledger.chapter(task.number)
     same = row and row.text_sha256 == review_results.sha_of(task.book, task.number)
-    ours = task.origin == "model" or bool(row and same and row.origin == "model")
-    return ours and not task.project.unsaved(task.number)
+    by_model = task.origin == "model" or bool(row and same and row.origin == "model")
+    return by_model and not task.project.unsaved(task.number)
 
 
 def check_note(note: str) -> None:
@@ -73,27 +73,30 @@ def check_note(note: str) -> None:
 
 
 def send_back(project: Project, number: int, note: str, job: Job, *, withdraw: bool = False) -> list[int]:
-    """The next run rewrites it first. With `withdraw`, it also writes anew the chapters that are returned."""
+    """Have the next run rewrite it first. `withdraw` also empties and returns the `built_on` chapters."""
     task = Task(project, number, job)
     check_note(note)
     task.written()
     task.require_unpublished()
     later = built_on(project, number) if withdraw else []
-    rewrite_stage.try_afresh(task)
-    with morning_queue.updating(task.book) as said:
-        said.sent_back[task.book.chapter_id(number)] = note.strip()
+    rewrite_stage.forget_failure(task)
+    with morning_queue.updating(task.book) as queue:
+        queue.sent_back[task.book.chapter_id(number)] = note.strip()
     for one in reversed(later):
         _withdraw(Task(project, one, job))
     return later
 
 
 def sent_back(book: Book, number: int, withdrawn: list[int]) -> str:
-    told = [t("pipeline.sent_back", chapter=book.label(number))]
-    return "\n".join(told + [t("pipeline.withdrawn", chapters=listed(book, withdrawn))] * bool(withdrawn))
+    """The message that confirms `send_back`."""
+    message = t("pipeline.sent_back", chapter=book.label(number))
+    if withdrawn:
+        message += "\n" + t("pipeline.withdrawn", chapters=listed(book, withdrawn))
+    return message
 
 
 def _withdraw(task: Task) -> None:
-    """Its facts leave the book, and its text goes to history."""
+    """Withdraw its commit, and move its text to history."""
     book, number = task.book, task.number
     task.job.status(task.label)
     unattended.require_free(task)
@@ -102,8 +105,8 @@ def _withdraw(task: Task) -> None:
     with task.updating() as work:
         work.review, work.fixed_from = None, []
     task.replace_text(task.text, f"{book.heading(number)}\n", "withdraw", generated=False)
-    with morning_queue.updating(book) as said:
-        said.sent_back.pop(book.chapter_id(number), None)
+    with morning_queue.updating(book) as queue:
+        queue.sent_back.pop(book.chapter_id(number), None)
     morning_queue.mark(book, number, unread=False)
 
 

@@ -1,4 +1,4 @@
-"""The long-lived assets as lists of forms: style, lessons, the map, and who holds what."""
+"""Reads and saves the book's assets as form values: style, lessons, the map, and who holds what."""
 
 import re
 import secrets
@@ -17,7 +17,7 @@ from webnovel_tui.text.numerals import NUMBER, parse_number
 from webnovel_tui.workflows.project import Project
 
 Values = Mapping[str, str]
-# Each shelf's fields, of which the first may not be empty.
+# The fields of each kind of asset. The first may not be empty.
 FIELDS = {
     "features": ("rules", "scope", "enabled"),
     "feedback": ("text",),
@@ -47,14 +47,16 @@ class AssetEntry(NamedTuple):
 
 
 def parse_span(text: str) -> tuple[int, int]:
-    """12, 3-8 or 第三章到第八章. (0, 0) for nothing at all."""
+    """Parse 12, 3-8 or 第三章到第八章. Blank text gives (0, 0)."""
+    if not text.strip():
+        return 0, 0
     found = _SPAN.fullmatch(text.strip())
     first, last = (parse_number(found[1]), parse_number(found[2] or found[1])) if found else (0, 0)
-    if not (first and last) and text.strip():
+    if not (first and last):
         raise UsageError("pipeline.bad_span", text=text)
-    if (first or 0) > (last or 0):
+    if first > last:
         raise UsageError("pipeline.backwards", first=first, last=last)
-    return first or 0, last or 0
+    return first, last
 
 
 def _bindings(feature_id: str, text: str) -> list[Binding]:
@@ -69,33 +71,40 @@ def _bindings(feature_id: str, text: str) -> list[Binding]:
     return found
 
 
-def _scope(kept: WritingAssets, feature_id: str) -> str:
-    own = [binding for binding in kept.bindings if feature_id and binding.feature_id == feature_id]
+def _scope(stored: WritingAssets, feature_id: str) -> str:
+    own = [binding for binding in stored.bindings if feature_id and binding.feature_id == feature_id]
     if any(binding.scope == "book" for binding in own):
         return ""
-    spans = [
-        {"volume": f"第{b.volume}卷", "arc": f"{b.first}-{b.last}"}.get(b.scope, str(b.chapter)) for b in own
-    ]
-    return "、".join(spans)
+    return "、".join(map(_binding_text, own))
+
+
+def _binding_text(binding: Binding) -> str:
+    if binding.scope == "volume":
+        return f"第{binding.volume}卷"
+    if binding.scope == "arc":
+        return f"{binding.first}-{binding.last}"
+    return str(binding.chapter)
 
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(value)
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "" if value is None else str(value)
 
 
 def entries(project: Project) -> dict[str, list[AssetEntry]]:
-    kept, world = project.book.writing_assets(), project.book.world()
-    found: dict[str, list[AssetEntry]] = {shelf: [] for shelf in FIELDS}
-    for shelf in _MODELS:
-        for item in getattr(kept if shelf in WritingAssets.model_fields else world, shelf):
-            values = {name: _shown(getattr(item, name, "")) for name in FIELDS[shelf]}
-            if shelf == "features":
-                values |= {"rules": values["rules"] or item.description, "scope": _scope(kept, item.id)}
-            elif shelf == "routes":
+    stored, world = project.book.writing_assets(), project.book.world()
+    found: dict[str, list[AssetEntry]] = {kind: [] for kind in FIELDS}
+    for kind in _MODELS:
+        for item in getattr(stored if kind in WritingAssets.model_fields else world, kind):
+            values = {name: _shown(getattr(item, name, "")) for name in FIELDS[kind]}
+            if kind == "features":
+                values |= {"rules": values["rules"] or item.description, "scope": _scope(stored, item.id)}
+            elif kind == "routes":
                 values |= {name: world.place_name(values[name]) for name in ("start", "end")}
-            found[shelf].append(AssetEntry(shelf, item, values))
+            found[kind].append(AssetEntry(kind, item, values))
     for claim in resources.claims(project.ledger):
         found["claims"].append(
             AssetEntry("claims", claim["id"], {name: claim[name] for name in FIELDS["claims"]})
@@ -104,7 +113,7 @@ def entries(project: Project) -> dict[str, list[AssetEntry]]:
 
 
 def parsed(values: Values) -> dict[str, Any]:
-    """Raises for what a field cannot hold."""
+    """Convert form values to the model's types. Raises UsageError for an invalid one."""
     data: dict[str, Any] = dict(values)
     if "rules" in values:
         data["rules"] = [line.strip() for line in values["rules"].split("\n") if line.strip()]
@@ -121,15 +130,15 @@ def parsed(values: Values) -> dict[str, Any]:
 
 
 def save(project: Project, entry: AssetEntry, values: Values | None) -> None:
-    """With no values, it is removed. A field that is unchanged, or in no form, stays as it is."""
+    """Save the entry, or remove it if `values` is None. Only changed fields are written."""
     project.book.require_writable()
     changed = values and {name: value for name, value in values.items() if value != entry.values.get(name)}
     if entry.shelf == "claims":
         return _save_claim(project, entry, changed)
-    paths, stylistic = project.book.paths, entry.shelf in WritingAssets.model_fields
-    model: type[OpenModel] = WritingAssets if stylistic else World
-    with assets.editing(model, paths.assets if stylistic else paths.world) as kept:
-        items = getattr(kept, entry.shelf)
+    paths, is_style = project.book.paths, entry.shelf in WritingAssets.model_fields
+    model: type[OpenModel] = WritingAssets if is_style else World
+    with assets.editing(model, paths.assets if is_style else paths.world) as stored:
+        items = getattr(stored, entry.shelf)
         if entry.item is None:
             items.append(_MODELS[entry.shelf]())
         elif entry.item not in items:
@@ -140,27 +149,27 @@ def save(project: Project, entry: AssetEntry, values: Values | None) -> None:
         for name, value in parsed(changed or {}).items():
             setattr(item, name, value)
         if (
-            isinstance(kept, WritingAssets)
+            isinstance(stored, WritingAssets)
             and entry.shelf == "features"
             and (changed is None or "scope" in changed)
         ):
-            others = [binding for binding in kept.bindings if binding.feature_id != item.id]
-            kept.bindings = others + _bindings(item.id, changed["scope"] if changed else "")
+            others = [binding for binding in stored.bindings if binding.feature_id != item.id]
+            stored.bindings = others + _bindings(item.id, changed["scope"] if changed else "")
         if changed is None:
             items.remove(item)
 
 
 def _save_claim(project: Project, entry: AssetEntry, changed: Values | None) -> None:
-    """As an edit to the file, which the ledger takes in as the author's rulings."""
+    """Edit the resources file. The next sync turns the edit into rulings."""
     path = project.book.paths.resources
     with project.changing():
         project.sync()
-        resources.edits(project.book, project.ledger)  # Says so if the file is broken.
-        held = files.bytes_if_any(path)
+        resources.edits(project.book, project.ledger)  # Raises if the file is broken.
+        old_bytes = files.bytes_if_any(path)
         document = files.read_json(path, typed=True)
         claims = document["claims"]
         old: dict[str, Any] = next((claim for claim in claims if claim["id"] == entry.item), {})
-        claims[:] = [claim for claim in claims if claim is not old] + (
-            [] if changed is None else [{**old, **changed}]
-        )
-        files.write_bytes(path, files.json_bytes(document), over=held)
+        claims[:] = [claim for claim in claims if claim is not old]
+        if changed is not None:
+            claims.append({**old, **changed})
+        files.write_bytes(path, files.json_bytes(document), over=old_bytes)

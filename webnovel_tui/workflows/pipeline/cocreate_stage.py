@@ -19,7 +19,7 @@ _ENOUGH_QUESTIONS = 6
 
 
 class CocreateQuestion(LenientModel):
-    """With the instruction as it stands, which the author may take instead of answering."""
+    """A question, with the instruction so far, which the author may accept instead of answering."""
 
     instruction: str = Field(default="", max_length=MAX_PROMPT)
     question: str = ""
@@ -30,13 +30,13 @@ class CocreateQuestion(LenientModel):
 Ask = Callable[[CocreateQuestion], str]
 
 
-def _usable(reply: CocreateQuestion) -> None:
+def _require_instruction(reply: CocreateQuestion) -> None:
     if not reply.instruction.strip():
         raise ValueError("instruction 不能为空。")
 
 
-def run(root: Path, state: PipelineState, gateway: Gateway, ask: Ask) -> None:
-    """Every answer is saved, so an interrupted dialogue goes on from its last question, at no cost."""
+def run_stage(root: Path, state: PipelineState, gateway: Gateway, ask: Ask) -> None:
+    """Every answer is saved, so an interrupted dialogue resumes at its last question, at no cost."""
     if not state.dialogue:
         idea = state.prompt or ask(CocreateQuestion(question=t("pipeline.first_question"))).strip()
         if not idea:
@@ -46,7 +46,7 @@ def run(root: Path, state: PipelineState, gateway: Gateway, ask: Ask) -> None:
         states.save(root, state)
         values = {"dialogue": state.dialogue, "enough": len(state.dialogue) > _ENOUGH_QUESTIONS}
         call = Call(ROLE, "cocreate", values, Layout(root).work / "init", "init", size=700)
-        reply = gateway.structured(call, CocreateQuestion, _usable)
+        reply = gateway.structured(call, CocreateQuestion, _require_instruction)
         reply.question = reply.question or t("pipeline.last_question")
         if not (answer := ask(reply).strip()):
             state.prompt, state.dialogue = reply.instruction.strip(), []

@@ -1,4 +1,4 @@
-"""The `deliver` stage: ledgers and search brought up to date, and a record of each chapter that is ready."""
+"""The `deliver` stage: update the stores and search, and log a snapshot of each chapter that is ready."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ from webnovel_tui.workflows.write.task import Task
 _FACTIONS = ("势力", "组织")
 
 
-class _Line(OpenModel):
+class _LogLine(OpenModel):
     """The part of a log line that later runs rely on."""
 
     chapter_id: str
@@ -38,7 +38,7 @@ class _Line(OpenModel):
     delivered_at: str = ""
 
 
-class _Ready(NamedTuple):
+class _ReadyChapter(NamedTuple):
     row: ChapterRow
     review: Review
     verdict: str
@@ -49,102 +49,105 @@ class _Ready(NamedTuple):
         return book.paths.meta / "delivery_snapshots" / f"ch{self.row.number:04d}_{self.key}.json"
 
 
-def _log(book: Book, suffix: str) -> Path:
+def _log_path(book: Book, suffix: str) -> Path:
     return book.paths.meta / f"delivery_log.{suffix}"
 
 
-def _logged(book: Book) -> dict[str, _Line]:
+def _read_log(book: Book) -> dict[str, _LogLine]:
     """The last line for each chapter."""
-    path, found = _log(book, "jsonl"), {}
+    path, found = _log_path(book, "jsonl"), {}
     data = files.bytes_if_any(path)
     for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
         try:
             # A power cut can leave half a line, with the next appended to it.
-            entry = _Line.model_validate_json(line[max(0, line.rfind(b'{"version"')) :])
+            entry = _LogLine.model_validate_json(line[max(0, line.rfind(b'{"version"')) :])
         except ValidationError:
             continue
         found[entry.chapter_id] = entry
     return found
 
 
-def _sorted_out(project: Project) -> tuple[list[_Ready], dict[str, list[int]]]:
-    """The chapters that are ready, and by reason those that are held back."""
-    book, said, states = project.book, morning_queue.load(project.book), project.states()
-    ready: list[_Ready] = []
-    held: dict[str, list[int]] = {}
+def _ready_and_not(project: Project) -> tuple[list[_ReadyChapter], dict[str, list[int]]]:
+    """The chapters that are ready, and the numbers of the others by the reason why they are not."""
+    book, queue, states = project.book, morning_queue.load(project.book), project.states()
+    ready: list[_ReadyChapter] = []
+    not_ready: dict[str, list[int]] = {}
     for row in project.ledger.chapters():
-        chapter_id, look = book.chapter_id(row.number), review_results.load(book, row.number)
+        chapter_id, second_review = book.chapter_id(row.number), review_results.load(book, row.number)
         committed = states[row.number] == "committed"
-        judged = committed and (not row.imported or look.of(row.text_sha256))
-        review = review_results.findings(Task(project, row.number), look) if judged else None
-        accepted = said.accepted.get(chapter_id) == row.text_sha256
+        reviewed = committed and (not row.imported or second_review.for_text(row.text_sha256))
+        review = review_results.findings(Task(project, row.number), second_review) if reviewed else None
+        accepted = queue.accepted.get(chapter_id) == row.text_sha256
         if not committed:
             reason = "uncommitted"
         elif review is None or review.review_skipped:
             reason = "imported" if row.imported else "unreviewed"
-        elif chapter_id in said.sent_back or (any(issue.blocks for issue in review.issues) and not accepted):
+        elif chapter_id in queue.sent_back or (any(issue.blocks for issue in review.issues) and not accepted):
             reason = "blocked"
         else:
             verdict = "warnings" if any(map(review_results.is_serious, review.issues)) else "passed"
             facts = [fact.key for fact in project.ledger.facts(row.number)]
             key = files.digest(files.json_bytes([row.number, row.text_sha256, row.summary, facts, verdict]))
-            ready.append(_Ready(row, review, verdict, key[:12]))
+            ready.append(_ReadyChapter(row, review, verdict, key[:12]))
             continue
-        held.setdefault(reason, []).append(row.number)
-    return ready, held
+        not_ready.setdefault(reason, []).append(row.number)
+    return ready, not_ready
 
 
-def _owed(book: Book, ready: list[_Ready], logged: dict[str, _Line]) -> list[_Ready]:
-    return [
-        one
-        for one in ready
-        if not (line := logged.get(book.chapter_id(one.row.number)))
-        or (line.key, line.snapshot_sha256) != (one.key, hash_of(one.snapshot(book)))
-    ]
+def _undelivered(book: Book, ready: list[_ReadyChapter], logged: dict[str, _LogLine]) -> list[_ReadyChapter]:
+    """The ready chapters whose log line or snapshot is missing or out of date."""
+    found = []
+    for one in ready:
+        line = logged.get(book.chapter_id(one.row.number))
+        if not line or (line.key, line.snapshot_sha256) != (one.key, hash_of(one.snapshot(book))):
+            found.append(one)
+    return found
 
 
 def prove(project: Project, scope: Scope) -> Proof:
-    book, proof, logged = project.book, Proof(project.book), _logged(project.book)
-    ready, _ = _sorted_out(project)
+    book, proof, logged = project.book, Proof(project.book), _read_log(project.book)
+    ready, _ = _ready_and_not(project)
     for number, file in book.chapters().items():
         if book.identities.ids.get(number) in logged:
             proof.note(file.path, review_results.sha_of(book, number))
-    owed = {one.row.number for one in _owed(book, ready, logged)}
-    proof.missing += [t("pipeline.not_delivered", chapters=listed(book, owed))] * bool(owed)
+    undelivered = {one.row.number for one in _undelivered(book, ready, logged)}
+    if undelivered:
+        proof.missing.append(t("pipeline.not_delivered", chapters=listed(book, undelivered)))
     for one in ready:
-        if one.row.number not in owed:
+        if one.row.number not in undelivered:
             proof.note(one.snapshot(book), logged[book.chapter_id(one.row.number)].snapshot_sha256)
             proof.checkpoints.append(f"chapter:{one.row.number}:deliver#{one.key}")
-    proof.need(_log(book, "md"))
-    # It only grows, and may outgrow what is read as text. Its lines were checked above.
-    if (path := _log(book, "jsonl")).exists():
+    proof.need(_log_path(book, "md"))
+    # The log may exceed the size limit for text files, so hash its bytes. Its lines were checked above.
+    if (path := _log_path(book, "jsonl")).exists():
         proof.note(path, files.digest(files.read_bytes(path)))
     else:
         proof.need(path)
     return proof
 
 
-def run(shift: RunContext) -> None:
-    project, book, job = shift.project, shift.project.book, shift.job
+def run_stage(run: RunContext) -> None:
+    project, book, job = run.project, run.project.book, run.job
     job.status(t("ledger.projecting"))
     project.sync(job)
-    finder = BookSearch(project, job)
-    finder.refresh()
+    search = BookSearch(project, job)
+    search.refresh()
     try:
-        finder.embed()
+        search.embed()
     except UserError as error:  # Search by keyword is up to date all the same.
         job.check()
         job.warn(str(error))
-    (ready, held), logged = _sorted_out(project), _logged(book)
-    owed = {one.row.number: one for one in _owed(book, ready, logged)}
-    _extend_world(project, {n for n in owed if book.chapter_id(n) not in logged})
-    if not _log(book, "jsonl").exists():
-        files.write_text(_log(book, "jsonl"), "")
-    for task in shift.each(list(owed)):
+    ready, not_ready = _ready_and_not(project)
+    logged = _read_log(book)
+    undelivered = {one.row.number: one for one in _undelivered(book, ready, logged)}
+    _extend_world(project, {n for n in undelivered if book.chapter_id(n) not in logged})
+    if not _log_path(book, "jsonl").exists():
+        files.write_text(_log_path(book, "jsonl"), "")
+    for task in run.tasks(list(undelivered)):
         job.status(t("pipeline.delivering", chapter=task.label))
-        _deliver(task, owed[task.number])
-        shift.finished("deliver", task.number)
-    logged = _logged(book)
+        _deliver(task, undelivered[task.number])
+        run.finished("deliver", task.number)
+    logged = _read_log(book)
     rows = [
         (
             book.label(one.row.number),
@@ -155,22 +158,24 @@ def run(shift: RunContext) -> None:
         )
         for one in ready
     ]
-    notes = {why: t(f"pipeline.held_{why}", chapters=listed(book, numbers)) for why, numbers in held.items()}
+    notes = {
+        why: t(f"pipeline.held_{why}", chapters=listed(book, numbers)) for why, numbers in not_ready.items()
+    }
     title = t("pipeline.delivery_title", count=len(rows))
     files.write_if_changed(
-        _log(book, "md"), overview_page.page(title, notes.values(), t("pipeline.delivery_columns"), rows)
+        _log_path(book, "md"), overview_page.page(title, notes.values(), t("pipeline.delivery_columns"), rows)
     )
-    notes.pop("imported", None)  # Nothing to act on, night after night.
+    notes.pop("imported", None)  # The author cannot act on this one, and it would recur on every run.
     for note in notes.values():
         job.warn(note)
 
 
-def _deliver(task: Task, ready: _Ready) -> None:
+def _deliver(task: Task, ready: _ReadyChapter) -> None:
     book, ledger, row = task.book, task.project.ledger, ready.row
     results = ledger.results(row.number)
     if behind := [f"{writer}: {result}" for writer, result in results.items() if result not in FINISHED]:
         raise UserError("pipeline.stores_behind", chapter=task.label, cause="; ".join(behind))
-    told: dict[str, list[str]] = {"state_changes": [], "resource_changes": [], "threads": [], "other": []}
+    changes: dict[str, list[str]] = {"state_changes": [], "resource_changes": [], "threads": [], "other": []}
     for fact in ledger.facts(row.number):
         kind = "threads" if fact.kind in ("loop", "promise") else "other"
         if isinstance(fact, State):
@@ -178,7 +183,7 @@ def _deliver(task: Task, ready: _Ready) -> None:
         elif isinstance(fact, AccountEntry):
             kind = "resource_changes"
         if fact.kind != "appearance":
-            told[kind].append(ledger.describe(fact, row.number, chinese=True))
+            changes[kind].append(ledger.describe(fact, row.number, chinese=True))
     record: dict[str, Any] = {
         "version": 1,
         "chapter": row.number,
@@ -191,7 +196,7 @@ def _deliver(task: Task, ready: _Ready) -> None:
         "completion": {
             "summary": row.summary,
             "timeline": {"time": row.time, "location": row.location},
-            **told,
+            **changes,
             "next_chapter": {"handoff": row.handoff, "hook": row.hook},
         },
     }
@@ -199,7 +204,7 @@ def _deliver(task: Task, ready: _Ready) -> None:
     files.write_bytes(ready.snapshot(book), snapshot)
     paths = (book.path_for(row.number), book.paths.commit(row.number), ready.snapshot(book))
     record |= {"delivered_at": files.now(), "snapshot_sha256": files.digest(snapshot)}
-    files.append_line(_log(book, "jsonl"), record | {"artifacts": list(map(book.paths.relative, paths))})
+    files.append_line(_log_path(book, "jsonl"), record | {"artifacts": list(map(book.paths.relative, paths))})
 
 
 def _extend_world(project: Project, numbers: set[int]) -> None:

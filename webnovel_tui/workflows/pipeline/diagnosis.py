@@ -17,7 +17,7 @@ from webnovel_tui.workflows.project import Project
 
 class StageStatus(NamedTuple):
     stage: str
-    # Drifted is marked as done, and is not. The last three wait for a run.
+    # "drifted": marked as done, but its evidence no longer holds. The last three need a run.
     status: Literal["verified", "drifted", "stale", "invalid", "pending"]
     details: list[str]
 

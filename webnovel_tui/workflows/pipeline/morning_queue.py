@@ -17,7 +17,7 @@ class MorningQueue(OpenModel):
     unread: list[str] = Field(default_factory=list)
     # What the author wants changed.
     sent_back: dict[str, str] = Field(default_factory=dict)
-    # The hash of the text that the author accepted, findings and all.
+    # The hash of the text that the author accepted, whatever its issues.
     accepted: dict[str, str] = Field(default_factory=dict)
 
 
@@ -36,17 +36,17 @@ def updating(book: Book) -> AbstractContextManager[MorningQueue]:
 
 def mark(book: Book, number: int, *, unread: bool) -> None:
     chapter_id = book.chapter_id(number)
-    with updating(book) as kept:
-        kept.unread = [other for other in kept.unread if other != chapter_id]
+    with updating(book) as queue:
+        queue.unread = [other for other in queue.unread if other != chapter_id]
         if unread:
-            kept.unread.append(chapter_id)
+            queue.unread.append(chapter_id)
 
 
 def unread(book: Book) -> set[int]:
-    """Whatever is published has been read."""
+    """The numbers of the unread chapters. Published ones count as read."""
     try:
         ids = load(book).unread
     except UserError:
-        return set()  # The chapters must still be listed. The morning queue says what is broken.
+        return set()  # The chapter list must still work. Opening the queue reports the error.
     numbers, published = book.identities.numbers, book.config.published_through
     return {numbers[one] for one in ids if numbers.get(one, 0) > published}

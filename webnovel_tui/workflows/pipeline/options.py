@@ -1,4 +1,4 @@
-"""What a run is asked to do. Everything here is checked before any call."""
+"""A run's options, validated before any model call."""
 
 import re
 import unicodedata
@@ -29,9 +29,10 @@ class Scope:
 
     @property
     def named(self) -> bool:
+        """Whether the author gave a range of chapters."""
         return bool(self.first or self.last)
 
-    def holds(self, number: int) -> bool:
+    def includes(self, number: int) -> bool:
         return self.first <= number <= (self.last or number)
 
 
@@ -40,7 +41,7 @@ class Options:
     stages: tuple[str, ...] = DEFAULT_STAGES
     scope: Scope = Scope()
     prompt: str = ""
-    # Seconds of waiting for the model, for each chapter of review and rewrite. 0 is the stage's own.
+    # Seconds to wait for the model, per chapter, in review and rewrite. 0 uses the stage's default.
     budget: float = 0
     role: str = "writer"
     cap: str = ""
@@ -60,8 +61,9 @@ class Options:
             raise UsageError("pipeline.bad_rounds", limit=MAX_ROUNDS)
         if self.cap:
             Cap.parse(self.cap)
-        # Someone who asks for three more chapters does not mean to pay for a review of the thousand before.
-        object.__setattr__(self, "scope", replace(self.scope, recent=RECENT * ("write" in self.stages)))
+        # A run that writes a few chapters should not pay to review the whole book before them.
+        recent = RECENT if "write" in self.stages else 0
+        object.__setattr__(self, "scope", replace(self.scope, recent=recent))
 
 
 def parse_stages(text: str) -> tuple[str, ...]:
@@ -77,7 +79,8 @@ def parse_stages(text: str) -> tuple[str, ...]:
 def parse_duration(text: str) -> float:
     """`90s`, `5m`, `1h30m` or `5分钟`, in seconds. A bare number is seconds."""
     plain = "".join(unicodedata.normalize("NFKC", text).lower().split())
-    plain += "s" * bool(re.fullmatch(r"[\d.]+", plain))
+    if re.fullmatch(r"[\d.]+", plain):
+        plain += "s"
     if not re.fullmatch(f"(?:{_PART})+", plain):
         raise UsageError("pipeline.bad_duration", text=text)
     return sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_PART, plain))

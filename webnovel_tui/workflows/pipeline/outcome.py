@@ -1,4 +1,4 @@
-"""What a run did, and where the stages stand, in the author's words."""
+"""The messages that report what a run did and the status of each stage."""
 
 from collections.abc import Collection, Sequence
 
@@ -19,23 +19,27 @@ def ended(progress: RunProgress) -> str:
 def lines(
     book: Book | None, progress: RunProgress, skipped: Sequence[str] = (), unread: Collection[int] = ()
 ) -> list[str]:
-    told = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
+    messages = [t("pipeline.skipped", stage=t(f"pipeline.stage_{stage}")) for stage in skipped]
     if book:
-        told += [
+        messages += [
             t(f"pipeline.did_{what}", chapters=listed(book, done)) for what, done in progress.finished.items()
         ]
-    told += [t("write.spent", total=progress.spent)] * bool(progress.spent and progress.spent.calls)
-    return [*told, t("pipeline.to_read", chapters=listed(book, unread))] if book and unread else told
+    if progress.spent and progress.spent.calls:
+        messages.append(t("write.spent", total=progress.spent))
+    if book and unread:
+        messages.append(t("pipeline.to_read", chapters=listed(book, unread)))
+    return messages
 
 
 def diagnosis(found: Sequence[StageStatus]) -> list[str]:
-    told = []
+    messages = []
     for one in found:
-        told.append(
+        messages.append(
             t("pipeline.pair", name=t(f"pipeline.stage_{one.stage}"), text=t(f"pipeline.status_{one.status}"))
         )
-        told += [f"  - {detail}" for detail in one.details[:_MOST_DETAILS]]
+        messages += [f"  - {detail}" for detail in one.details[:_MOST_DETAILS]]
         if (more := len(one.details) - _MOST_DETAILS) > 0:
-            told.append(f"  {t('pipeline.and_more', count=more)}")
-    drift = any(one.status == "drifted" for one in found)
-    return [*told, t("pipeline.drift" if drift else "pipeline.no_drift" if found else "pipeline.never_run")]
+            messages.append(f"  {t('pipeline.and_more', count=more)}")
+    if any(one.status == "drifted" for one in found):
+        return [*messages, t("pipeline.drift")]
+    return [*messages, t("pipeline.no_drift" if found else "pipeline.never_run")]

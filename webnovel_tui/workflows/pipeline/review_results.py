@@ -1,4 +1,4 @@
-"""What the second look found in each chapter, and what became of it."""
+"""Stores each chapter's second review, and the result of any rewrite that followed."""
 
 from pathlib import Path
 
@@ -15,19 +15,19 @@ from webnovel_tui.workflows.write.task import Task
 
 
 class SecondReview(OpenModel):
-    # Its `reviewed_sha256` names the text for which it stands.
+    # It applies only to the text with its `reviewed_sha256`.
     review: Review | None = None
     report_sha256: str = ""
     # The hashes of the text before its first rewrite, and after its last.
     original: str = ""
     rewritten: str = ""
-    # Later chapters that rest on what the last rewrite changed, in the author's words.
+    # Messages about later chapters that depend on what the last rewrite changed.
     impact: list[str] = Field(default_factory=list)
     # The hash of a text whose rewrite failed, and why.
     failed: str = ""
     failure: str = ""
 
-    def of(self, sha: str) -> Review | None:
+    def for_text(self, sha: str) -> Review | None:
         return self.review if self.review and self.review.reviewed_sha256 == sha else None
 
 
@@ -45,11 +45,11 @@ def load(book: Book, number: int) -> SecondReview:
     except UnreadableFile:
         raise
     except UserError:
-        return SecondReview()  # A damaged record proves nothing, so the chapter is looked at again.
+        return SecondReview()  # A damaged file is ignored, so the chapter is reviewed again.
 
 
-def save(book: Book, number: int, look: SecondReview) -> None:
-    files.write_json(path(book, number), look.model_dump(exclude_defaults=True))
+def save(book: Book, number: int, second_review: SecondReview) -> None:
+    files.write_json(path(book, number), second_review.model_dump(exclude_defaults=True))
 
 
 def sha_of(book: Book, number: int) -> str:
@@ -58,13 +58,14 @@ def sha_of(book: Book, number: int) -> str:
 
 
 def is_serious(issue: Issue) -> bool:
-    """Rules cannot judge meaning, so a rule alone never has a chapter rewritten."""
+    """Whether the issue is a reason to rewrite. A rule's finding is not, unless it is a blocker."""
     return issue.blocks or (issue.open and issue.source != "rule" and issue.severity in ("high", "critical"))
 
 
-def findings(task: Task, look: SecondReview) -> Review | None:
-    """The last word on the chapter as it is: the second look, or else the review that it was committed on."""
-    review = look.of(sha := sha_of(task.book, task.number))
+def findings(task: Task, second_review: SecondReview) -> Review | None:
+    """The review of the chapter's current text: the second review, or else the one in its commit."""
+    sha = sha_of(task.book, task.number)
+    review = second_review.for_text(sha)
     if review is None and (commit := task.project.commits.latest(task.number)):
         review = commit.review_result if commit.meta.text_sha256 in (sha, "") else None
     if review and any(map(is_serious, review.issues)):
@@ -72,6 +73,6 @@ def findings(task: Task, look: SecondReview) -> Review | None:
     return review
 
 
-def serious(task: Task, look: SecondReview) -> list[Issue]:
-    review = findings(task, look)
+def serious_issues(task: Task, second_review: SecondReview) -> list[Issue]:
+    review = findings(task, second_review)
     return list(filter(is_serious, review.issues)) if review else []

@@ -1,4 +1,4 @@
-"""The `review` stage: each committed chapter again, this time beside its neighbours."""
+"""The `review` stage: a second review of each committed chapter, with its neighbours as context."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +21,9 @@ from webnovel_tui.workflows.write import model_review, review_report
 from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
 SECONDS = 300
-_SEAM, _RECENT, _THREADS, _ECHOES = 500, 5, 5, 6
+# How much the reviewer is shown: characters of each neighbour, then summaries, loops and repeated phrases.
+_NEIGHBOUR_CHARACTERS = 500
+_MOST_SUMMARIES, _MOST_THREADS, _MOST_ECHOES = 5, 5, 6
 # A thread that nobody has touched for this many chapters may have been dropped.
 _DORMANT = 30
 
@@ -31,23 +33,23 @@ class _Reply(model_review.ReviewReply):
 
 
 def in_scope(project: Project, scope: Scope) -> list[ChapterStatus]:
-    """Unless a range names them, nobody pays to have imported or published chapters read."""
+    """The chapters to review. Imported and published ones are left out unless a range names them."""
     written = (status for status in project.chapters() if status.characters)
     if scope.named:
-        return [status for status in written if scope.holds(status.number)]
-    open_ = [s for s in written if s.state in ("committed", "stale") and not (s.imported or s.published)]
-    said, ids = morning_queue.load(project.book), project.book.identities.ids
-    ours = {*said.unread, *said.accepted}
-    others = [status.number for status in open_ if ids.get(status.number) not in ours]
+        return [status for status in written if scope.includes(status.number)]
+    eligible = [s for s in written if s.state in ("committed", "stale") and not (s.imported or s.published)]
+    queue, ids = morning_queue.load(project.book), project.book.identities.ids
+    from_runs = {*queue.unread, *queue.accepted}
+    others = [status.number for status in eligible if ids.get(status.number) not in from_runs]
     too_old = set(others[: -scope.recent]) if scope.recent else set()
-    return [status for status in open_ if status.number not in too_old]
+    return [status for status in eligible if status.number not in too_old]
 
 
-def unseen(book: Book, chapters: list[ChapterStatus]) -> list[int]:
+def unreviewed(book: Book, chapters: list[ChapterStatus]) -> list[int]:
     return [
         s.number
         for s in chapters
-        if not review_results.load(book, s.number).of(review_results.sha_of(book, s.number))
+        if not review_results.load(book, s.number).for_text(review_results.sha_of(book, s.number))
     ]
 
 
@@ -58,41 +60,41 @@ def summary_path(book: Book) -> Path:
 def prove(project: Project, scope: Scope) -> Proof:
     book, proof, due = project.book, Proof(project.book), []
     for status in in_scope(project, scope):
-        look, sha = review_results.load(book, status.number), review_results.sha_of(book, status.number)
-        if look.of(sha):
-            proof.need(review_results.report_path(book, status.number), look.report_sha256)
+        second_review = review_results.load(book, status.number)
+        sha = review_results.sha_of(book, status.number)
+        if second_review.for_text(sha):
+            proof.need(review_results.report_path(book, status.number), second_review.report_sha256)
             proof.checkpoints.append(f"chapter:{status.number}:review#{sha[:12]}")
         else:
             due.append(status.number)
-    proof.missing += [t("pipeline.not_looked_at", chapters=listed(book, due))] * bool(due)
+    if due:
+        proof.missing.append(t("pipeline.not_looked_at", chapters=listed(book, due)))
     proof.need(summary_path(book))
     return proof
 
 
-def run(shift: RunContext) -> None:
-    book, chapters = shift.project.book, in_scope(shift.project, shift.options.scope)
-    due = unseen(book, chapters)
+def run_stage(run: RunContext) -> None:
+    book, chapters = run.project.book, in_scope(run.project, run.options.scope)
+    due = unreviewed(book, chapters)
     for number in sorted({status.number for status in chapters} - set(due)):
-        if (
-            hash_of(review_results.report_path(book, number))
-            != (look := review_results.load(book, number)).report_sha256
-        ):
-            keep(book, number, look)
+        second_review = review_results.load(book, number)
+        if hash_of(review_results.report_path(book, number)) != second_review.report_sha256:
+            save_with_report(book, number, second_review)
     if not book.paths.assets.exists():
         files.write_json(book.paths.assets, assets.WritingAssets())
     if not chapters:
-        shift.job.warn(t("pipeline.nothing_to_review"))
+        run.job.warn(t("pipeline.nothing_to_review"))
     try:
-        for task in shift.each(due, SECONDS):
+        for task in run.tasks(due, SECONDS):
             record, lesson = review_with_neighbours(task, task.written())
             if lesson and any(issue.open and issue.severity != "low" for issue in record.issues):
                 assets.keep_passage(book.paths.assets, "feedback", lesson, task.number, "review")
-            look = review_results.load(book, task.number)
-            look.review = as_review(record)
-            keep(book, task.number, look)
-            shift.finished("review", task.number)
+            second_review = review_results.load(book, task.number)
+            second_review.review = as_review(record)
+            save_with_report(book, task.number, second_review)
+            run.finished("review", task.number)
     finally:
-        summarise(shift.project)
+        summarise(run.project)
 
 
 def review_with_neighbours(task: Task, text: str, nodes: list[str] | None = None) -> tuple[ReviewRecord, str]:
@@ -112,20 +114,23 @@ def review_with_neighbours(task: Task, text: str, nodes: list[str] | None = None
     values = {
         **first.values,
         "nodes": nodes or [],
-        "recent": [f"{written(row.number)}：{_in_brief(row)}" for row in ledger.recent(number - 1, _RECENT)],
-        "before": body(book.text(number - 1)).strip()[-_SEAM:] if number > 1 else "",
-        "after": following[:_SEAM],
-        "threads": [
-            f"{shorten(one.content, 60)}（{written(one.planted)}埋下）" for one in dormant[:_THREADS]
+        "recent": [
+            f"{written(row.number)}：{_short_summary(row)}"
+            for row in ledger.recent(number - 1, _MOST_SUMMARIES)
         ],
-        "echoes": [f"“{one.quote}”" for one in found if one.rule == "recent-phrase"][:_ECHOES],
+        "before": body(book.text(number - 1)).strip()[-_NEIGHBOUR_CHARACTERS:] if number > 1 else "",
+        "after": following[:_NEIGHBOUR_CHARACTERS],
+        "threads": [
+            f"{shorten(one.content, 60)}（{written(one.planted)}埋下）" for one in dormant[:_MOST_THREADS]
+        ],
+        "echoes": [f"“{one.quote}”" for one in found if one.rule == "recent-phrase"][:_MOST_ECHOES],
     }
     call = replace(first, template="second_look", values=values, attempt=0)
     reply = task.gateway.structured(call, _Reply)
     return model_review.record_from_reply(task, text, reply, facts, nodes or []), shorten(reply.lesson, 100)
 
 
-def _in_brief(row: ChapterRow) -> str:
+def _short_summary(row: ChapterRow) -> str:
     hook = f"（章末{row.hook_type}）" if row.hook_type else ""
     return shorten(row.summary, 100) + hook
 
@@ -140,40 +145,45 @@ def as_review(record: ReviewRecord) -> Review:
     )
 
 
-def keep(book: Book, number: int, look: SecondReview) -> None:
-    """Save the look and write its report. A report that the author wrote in goes to history first."""
-    if look.review:
-        page = (
-            review_report.render(book.label(number), look.review, Fulfillment.of()).split("\n", 1)[1].rstrip()
-        )
-        page = f"# {t('pipeline.report_title', chapter=book.label(number))}\n{page}\n"
-        if look.impact:
-            page += f"\n## {t('pipeline.impact')}\n\n" + "".join(f"- {line}\n" for line in look.impact)
+def save_with_report(book: Book, number: int, second_review: SecondReview) -> None:
+    """Save the second review and write its report. A report that the author edited goes to history first."""
+    if second_review.review:
+        label = book.label(number)
+        report = review_report.render(label, second_review.review, Fulfillment.of())
+        without_title = report.split("\n", 1)[1].rstrip()
+        page = f"# {t('pipeline.report_title', chapter=label)}\n{without_title}\n"
+        if second_review.impact:
+            page += f"\n## {t('pipeline.impact')}\n\n"
+            page += "".join(f"- {line}\n" for line in second_review.impact)
         book.replace_text(review_results.report_path(book, number), page, "review")
-        look.report_sha256 = files.digest(page)
-    review_results.save(book, number, look)
+        second_review.report_sha256 = files.digest(page)
+    review_results.save(book, number, second_review)
 
 
 def summarise(project: Project) -> None:
-    """Every chapter whose second look still stands, whichever run made it."""
+    """Write the summary page: every chapter with a second review of its current text, from any run."""
     book, rows, serious = project.book, [], []
     for number in sorted(book.chapters().keys() & book.identities.ids.keys()):
-        look, sha = review_results.load(book, number), review_results.sha_of(book, number)
-        if review := look.of(sha):
+        second_review, sha = review_results.load(book, number), review_results.sha_of(book, number)
+        if review := second_review.for_text(sha):
             issues = [issue for issue in review.issues if issue.open]
-            serious += [number] * any(map(review_results.is_serious, issues))
-            what = "rewritten" if look.rewritten == sha else "failed" if look.failed == sha else ""
-            became = t(f"pipeline.was_{what}") if what else ""
+            if any(map(review_results.is_serious, issues)):
+                serious.append(number)
+            result = ""
+            if second_review.rewritten == sha:
+                result = t("pipeline.was_rewritten")
+            elif second_review.failed == sha:
+                result = t("pipeline.was_failed")
             blockers = sum(issue.blocks for issue in issues)
             rows.append(
-                (book.label(number), f"{review.score or 0:g}", blockers, len(issues), became, review.summary)
+                (book.label(number), f"{review.score or 0:g}", blockers, len(issues), result, review.summary)
             )
-    told = (
+    conclusion = (
         t("pipeline.summary_serious", chapters=listed(book, serious))
         if serious
         else t("pipeline.summary_sound")
     )
     page = overview_page.page(
-        t("pipeline.summary_title", count=len(rows)), [told], t("pipeline.summary_columns"), rows
+        t("pipeline.summary_title", count=len(rows)), [conclusion], t("pipeline.summary_columns"), rows
     )
     files.write_if_changed(summary_path(book), page)

@@ -15,11 +15,13 @@ from webnovel_tui.workflows.write.task import ReviewRecord, Task
 # No edit to a sentence or two can answer these.
 _STRUCTURAL = ("pacing", "logic")
 # Unless the author asked for the change, a rewrite stays about as long as the chapter was.
-_SHORTEST, _LONGEST = 0.7, 1.4
+_LENGTH_RATIOS, _LENGTH_RATIOS_IF_ASKED = (0.7, 1.4), (0.3, 3)
 
 
 @dataclass
 class _Trial(Task):
+    """A task whose text is a copy in memory."""
+
     copy: str = ""
 
     @property
@@ -30,13 +32,13 @@ class _Trial(Task):
 @dataclass(frozen=True)
 class Revision:
     text: str
-    # The review that lets it replace the chapter. Without one, `failure` says why not.
+    # The review that it passed. Without one, `failure` says why it failed.
     review: ReviewRecord | None = None
     failure: str = ""
 
 
 def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -> Revision:
-    """Every call is journalled, so running it again after a kill buys nothing twice."""
+    """Every call is journalled, so running it again after a kill pays for no call twice."""
     old = text = task.text
     live = task.project.commits.get(task.number)
     nodes = [str(node) for node in live.fulfillment_result.covered_nodes] if live else []
@@ -48,7 +50,7 @@ def revise(task: Task, issues: list[Issue], note: str, role: str, rounds: int) -
         new = text if whole else _edited(task, text, problems, role)
         if new == text:
             new = _rewritten(task, text, problems, note, role, round_)
-        if fault := _fault(old, new, bool(note)):
+        if fault := _fault(old, new, asked=bool(note)):
             failed, whole = Revision(new, failure=fault), True
             continue
         record, _ = review_stage.review_with_neighbours(task, new, nodes)
@@ -88,12 +90,12 @@ def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str,
 
 
 def _fault(old: str, new: str, asked: bool) -> str:
-    """What is wrong with a rewrite before anyone is paid to read it."""
+    """Why the rewrite is unusable, by checks that need no model. Empty if it passes them."""
     if "".join(body(old).split()) == "".join(body(new).split()):
         return t("pipeline.unchanged")
     if faults := degenerate(new):
         return faults[0].message
-    shortest, longest = (0.3, 3) if asked else (_SHORTEST, _LONGEST)
+    shortest, longest = _LENGTH_RATIOS_IF_ASKED if asked else _LENGTH_RATIOS
     if not shortest * count(old) <= count(new) <= longest * count(old):
         return t("pipeline.wrong_length", old=count(old), new=count(new))
     return ""

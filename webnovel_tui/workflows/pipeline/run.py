@@ -1,6 +1,6 @@
-"""A run: each stage in turn, skipped only if its evidence still holds, and marked only once it does."""
+"""Runs the pipeline's stages in order, skipping those whose recorded evidence still holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,12 +32,19 @@ from webnovel_tui.workflows.pipeline.run_context import RunContext, RunProgress
 from webnovel_tui.workflows.pipeline.state import PipelineState, Proof
 from webnovel_tui.workflows.project import Project
 
-_STAGES = {
-    "write": (write_stage.run, write_stage.prove),
-    "review": (review_stage.run, review_stage.prove),
-    "rewrite": (rewrite_stage.run, rewrite_stage.prove),
-    "deliver": (deliver_stage.run, deliver_stage.prove),
+_RUNNERS: dict[str, Callable[[RunContext], None]] = {
+    "write": write_stage.run_stage,
+    "review": review_stage.run_stage,
+    "rewrite": rewrite_stage.run_stage,
+    "deliver": deliver_stage.run_stage,
 }
+_PROVERS = {
+    "write": write_stage.prove,
+    "review": review_stage.prove,
+    "rewrite": rewrite_stage.prove,
+    "deliver": deliver_stage.prove,
+}
+_MOST_CAUSES = 3
 _ROLES = {
     "cocreate": (cocreate_stage.ROLE,),
     "write": ROLES,
@@ -52,11 +59,11 @@ def prove(project: Project | None, state: PipelineState, stage: str, scope: Scop
         return Proof(missing=[] if state.prompt.strip() else [t("pipeline.no_instruction")])
     if project is None:
         return Proof(missing=[t("pipeline.no_book_yet")])
-    return _STAGES[stage][1](project, scope)
+    return _PROVERS[stage](project, scope)
 
 
 class Pipeline:
-    """With no `project`, it takes the lock on `root` itself, and makes the book there if need be."""
+    """With no `project`, it takes the lock on `root` itself, and creates the book there if needed."""
 
     def __init__(
         self,
@@ -70,41 +77,43 @@ class Pipeline:
     ) -> None:
         self.root, self.options, self.project, self.ask = root, options, project, ask
         self.progress = progress or RunProgress()
-        self.job = self.progress.framed(job, lambda: self.gateway)
+        self.job = self.progress.with_headline(job, lambda: self.gateway)
         self.gateway: Gateway = Gateway(root, self.job, run_cap=options.cap or None)
         self.state = PipelineState()
         self.skipped: list[str] = []
 
     def run(self) -> None:
-        """Raises NeedsAuthor where going on could spoil the book. The same call again carries on."""
-        with self._held():
+        """Raises NeedsAuthor where continuing could spoil the book. Calling it again resumes."""
+        with self._locked():
             states.save(self.root, self.state)
             try:
                 if self.project:
-                    self._catch_up()
+                    self._resume()
                 for stage in self.options.stages:
-                    self._stage(stage)
+                    self._run_or_skip(stage)
                 self.progress.left_open = [s for s in self.options.stages if s not in self.state.completed]
             finally:
-                self.progress.count(self.gateway)
+                self.progress.add_costs(self.gateway)
 
     def make_book(self) -> None:
-        """Only as far as there being a book, for a caller that will open it and run the rest."""
-        with self._held():
+        """Run only until the book exists, for a caller that will open it and run the rest."""
+        with self._locked():
             if "cocreate" in self.options.stages:
-                self._stage("cocreate")
+                self._run_or_skip("cocreate")
             states.save(self.root, self.state)
-            self._shift()
+            self._context()
 
     @contextmanager
-    def _held(self) -> Iterator[None]:
-        self._check(self._load())  # Before the lock, whose file would be the first thing in a new folder.
+    def _locked(self) -> Iterator[None]:
+        """Validate the options, take the book's lock and load the state."""
+        self._validate(self._load())  # Before the lock, whose file would be the first thing in a new folder.
         with ExitStack() as self._stack:
             if self.project is None and is_book(self.root):
                 self.project = self._stack.enter_context(Project.writing(self.root, self.job))
             elif self.project is None:
                 require_free(self.root)
-                BookLock.acquire(lock := BookLock(Layout(self.root).lock), 0)
+                lock = BookLock(Layout(self.root).lock)
+                lock.acquire(0)
                 self._stack.callback(lock.release)
             else:
                 self.project.book.require_writable()
@@ -126,7 +135,7 @@ class Pipeline:
             state.prompt = state.idea = given
         return state
 
-    def _check(self, state: PipelineState) -> None:
+    def _validate(self, state: PipelineState) -> None:
         options, gateway = self.options, self.gateway
         stages, known = options.stages, [*gateway.settings.role_names, *ALIASES]
         if options.role not in known:
@@ -139,12 +148,14 @@ class Pipeline:
                 raise UserError("book.not_a_book", path=self.root)
             if not state.prompt and stages[0] != "cocreate":
                 raise UsageError("pipeline.no_prompt", path=self.root)
-        roles = [role for stage in stages for role in _ROLES[stage]] + [options.role] * ("rewrite" in stages)
+        roles = [role for stage in stages for role in _ROLES[stage]]
+        if "rewrite" in stages:
+            roles.append(options.role)
         for role in roles:
             if not gateway.available(role):
                 raise NeedsAuthor("llm.no_model", role=role_label(role))
 
-    def _shift(self) -> RunContext:
+    def _context(self) -> RunContext:
         if self.project is None:
             create_from_prompt(self.root, self.state.prompt, self.job, self.gateway)
             self.project = self._stack.enter_context(closing(Project(Book(self.root), None)))
@@ -153,73 +164,76 @@ class Pipeline:
             self.project, self.options, self.job, self.gateway, self.progress, self.state.prompt
         )
 
-    def _catch_up(self) -> None:
-        shift = self._shift()
-        shift.project.sync(self.job)
+    def _resume(self) -> None:
+        run = self._context()
+        run.project.sync(self.job)
         if {"write", "review", "rewrite"} & set(self.options.stages):
-            rewrite_stage.finish_passed(shift)
-        for number in shift.project.book.chapters() if self.options.restart else ():
-            rewrite_stage.try_afresh(shift.task(number))
+            rewrite_stage.finish_passed(run)
+        if self.options.restart:
+            for number in run.project.book.chapters():
+                rewrite_stage.forget_failure(run.task(number))
 
     def _prove(self, stage: str) -> Proof:
         return prove(self.project, self.state, stage, self.options.scope)
 
-    def _stage(self, stage: str) -> None:
+    def _run_or_skip(self, stage: str) -> None:
         state, progress, name = self.state, self.progress, t(f"pipeline.stage_{stage}")
         progress.stage, progress.chapter, progress.total, progress.seconds_left = stage, 0, 0, None
         self.job.status(t("pipeline.checking"))
-        if stage in state.completed and self._holds(stage):
+        if stage in state.completed and self._recheck(stage):
             self.skipped.append(stage)
             self.job.status(t("pipeline.skipped", stage=name))
             return states.save(self.root, state)
         if stage in state.evidence and state.evidence[stage].status == "stale":
-            self.job.warn(t("pipeline.reopened", stage=name, cause=summed_up(state.evidence[stage].missing)))
+            self.job.warn(
+                t("pipeline.reopened", stage=name, cause=_first_causes(state.evidence[stage].missing))
+            )
         states.save(self.root, state)
         try:
-            before = self._texts()
-            self._work(stage)
+            before = self._chapter_hashes()
+            self._run_stage(stage)
             proof = self._prove(stage)
             if not proof.missing:
                 state.verified(stage, self.options.scope, proof)
             elif self._edited_since(before):
                 state.reopen(stage, proof.missing)
             else:
-                raise NeedsAuthor("pipeline.unproven", stage=name, cause=summed_up(proof.missing))
+                raise NeedsAuthor("pipeline.unproven", stage=name, cause=_first_causes(proof.missing))
         except UserError as error:
             state.reopen(stage, [], str(error), "invalid")
             raise
         finally:
-            self._review_others(stage)
+            self._recheck_others(stage)
 
-    def _texts(self) -> dict[int, str]:
+    def _chapter_hashes(self) -> dict[int, str]:
         book = self.project and self.project.book
         return {number: review_results.sha_of(book, number) for number in book.chapters()} if book else {}
 
     def _edited_since(self, before: dict[int, str]) -> bool:
-        """By the author, whose work beside a run leaves a stage open but is no reason to stop."""
+        """Whether the author edited a chapter meanwhile. That leaves the stage open, but is not an error."""
         project = self.project
-        for number, sha in self._texts().items():
+        for number, sha in self._chapter_hashes().items():
             row = project.ledger.chapter(number) if project and sha != before.get(number) else None
             ours = sha == before.get(number) or (row and (row.origin, row.text_sha256) == ("model", sha))
             if not ours or (project and project.unsaved(number)):
                 return True
         return False
 
-    def _work(self, stage: str) -> None:
+    def _run_stage(self, stage: str) -> None:
         self.gateway.limit_time(None)
         if stage != "cocreate":
-            shift, note = self._shift(), self.options.note
+            run, note = self._context(), self.options.note
             if stage == "write" and note is not None and note != self.state.note:
-                approvals.leave_note(shift.project, note)
+                approvals.leave_note(run.project, note)
                 self.state.note = note
                 states.save(self.root, self.state)
-            return _STAGES[stage][0](shift)
+            return _RUNNERS[stage](run)
         if self.ask is None:
             raise UsageError("pipeline.no_terminal")
-        cocreate_stage.run(self.root, self.state, self.gateway, self.ask)
+        cocreate_stage.run_stage(self.root, self.state, self.gateway, self.ask)
 
-    def _holds(self, stage: str, *, ours: bool = False) -> bool:
-        """If the changes since were `ours`, the files need not be as they were recorded."""
+    def _recheck(self, stage: str, *, ours: bool = False) -> bool:
+        """Reopen a completed stage unless its evidence holds. With `ours`, changed files are allowed."""
         proof, evidence = self._prove(stage), self.state.evidence.get(stage)
         if evidence is None:
             drift = [t("pipeline.no_evidence")]
@@ -231,16 +245,18 @@ class Pipeline:
             self.state.verified(stage, self.options.scope, proof)
         return not drift
 
-    def _review_others(self, stage: str) -> None:
-        """A stage's work may change what an earlier one recorded, or undo a later one."""
+    def _recheck_others(self, stage: str) -> None:
+        """Check the other completed stages: this one may have changed their files or undone their work."""
         order = self.state.stages.index
         try:
             for other in [name for name in self.state.completed if name != stage]:
-                self._holds(other, ours=order(other) < order(stage))
+                self._recheck(other, ours=order(other) < order(stage))
         finally:
             states.save(self.root, self.state)
 
 
-def summed_up(missing: list[str]) -> str:
-    more = [t("pipeline.and_more", count=len(missing) - 3)] * (len(missing) > 3)
-    return t("pipeline.separator").join(missing[:3] + more)
+def _first_causes(missing: list[str]) -> str:
+    causes = missing[:_MOST_CAUSES]
+    if len(missing) > _MOST_CAUSES:
+        causes.append(t("pipeline.and_more", count=len(missing) - _MOST_CAUSES))
+    return t("pipeline.separator").join(causes)

@@ -1,4 +1,4 @@
-"""What the stages of one run share: the book, the budget, and how far it has come."""
+"""What the stages of one run share: the book, the gateway, and the run's progress."""
 
 import threading
 import time
@@ -29,14 +29,14 @@ class RunProgress:
     seconds_left: float | None = None
     # By stage, the chapters that it finished in this run.
     finished: dict[str, list[int]] = field(default_factory=dict)
-    # Once the run has ended, the stages that the book has moved on from.
+    # After the run, the stages that are not complete because the book changed meanwhile.
     left_open: list[str] = field(default_factory=list)
     # Stop before the next chapter, so that no call is cut short.
     pause: threading.Event = field(default_factory=threading.Event)
     _counted: int = 0
 
-    def count(self, gateway: Gateway) -> None:
-        """Only the calls since last time, as a night's run makes thousands."""
+    def add_costs(self, gateway: Gateway) -> None:
+        """Add only the calls made since last time, because a long run makes thousands."""
         new = gateway.budget.charges[self._counted :]
         self._counted += len(new)
         more = costs.total(gateway.settings, new)
@@ -57,13 +57,13 @@ class RunProgress:
         cost = self.spent.short if self.spent and self.spent.calls else ""
         return " · ".join(filter(None, (name + count, cost, self.time_left)))
 
-    def framed(self, outer: Job, gateway: Callable[[], Gateway]) -> Job:
-        """A job for the steps, whose every status also says where the run stands."""
+    def with_headline(self, outer: Job, gateway: Callable[[], Gateway]) -> Job:
+        """Wrap `outer` in a job that puts the headline before each status."""
 
         def report(event: Event) -> None:
             if isinstance(event, Status):
                 self.doing = event.text
-                self.count(gateway())
+                self.add_costs(gateway())
                 event = Status(f"[{self.headline()}] {event.text}".removeprefix("[] "), seconds=event.seconds)
             outer.report(event)
 
@@ -82,8 +82,8 @@ class RunContext:
     def task(self, number: int) -> Task:
         return Task(self.project, number, self.job, shared_gateway=self.gateway, findings={})
 
-    def each(self, numbers: Sequence[int], seconds: float | None = None) -> Iterator[Task]:
-        """The chapters of a stage, counted and timed. `seconds` is the default budget for each."""
+    def tasks(self, numbers: Sequence[int], seconds: float | None = None) -> Iterator[Task]:
+        """Yield a task for each chapter, updating the progress. `seconds` is the default limit for each."""
         progress, started = self.progress, time.monotonic()
         for done, number in enumerate(numbers):
             self.job.check()

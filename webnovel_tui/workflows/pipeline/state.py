@@ -20,7 +20,7 @@ Status = Literal["verified", "stale", "invalid"]
 
 
 def hash_of(path: Path) -> str:
-    """Of the text, so that an editor which changes only line endings changes nothing. Empty if missing."""
+    """The hash of the file's text, which ignores line endings. Empty if it cannot be read."""
     try:
         return files.digest(files.read_text(path))
     except UserError:
@@ -35,7 +35,7 @@ class Proof:
     hashes: dict[str, str] = field(default_factory=dict)
     checkpoints: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    # What a moving target came to, so that publishing a chapter later is not taken for drift.
+    # The chapters that `days` resolved to, so that publishing a chapter later is not taken for drift.
     scope: Scope | None = None
 
     def note(self, path: Path, sha: str) -> None:
@@ -86,7 +86,7 @@ class PipelineState(OpenModel):
     dialogue: list[Answered] = Field(default_factory=list)
     # The last note from the command line, so that resuming does not give it to a second chapter.
     note: str | None = None
-    # What the last run was asked, for the IDE to resume it. The command line goes by its own flags.
+    # The last run's options, for the IDE to resume it. The command line uses its own flags.
     request: Options | None = None
 
     def verified(self, stage: str, scope: Scope, proof: Proof) -> None:

@@ -35,7 +35,7 @@ class Goal:
         self.beyond = 0 < self.last == self.end < scope.write_to
 
     def _reserve(self, days: int) -> int:
-        """The chapter with which the unpublished text should last that many days."""
+        """The last chapter needed for the unpublished text to last that many days."""
         config = self._book.config
         number, wanted = config.published_through, days * config.targets.daily_characters
         while wanted > 0 and not 0 < self.end <= number:
@@ -45,7 +45,7 @@ class Goal:
         return number
 
     def due(self) -> list[int]:
-        """Not chapters that were published elsewhere, or that come before the book's first."""
+        """Uncommitted chapters up to the goal, except those published elsewhere or before the first."""
         start = max(min(self.chapters, default=1), self._book.config.published_through + 1)
         begun = [n for n, status in self.chapters.items() if n < start and status.state != "planned"]
         wanted = (*(n for n in begun if n <= self.last), *range(start, self.last + 1))
@@ -66,9 +66,9 @@ def prove(project: Project, scope: Scope) -> Proof:
     by_state: dict[str, list[int]] = {}
     for number in goal.due():
         known = goal.chapters.get(number)
-        state = (
-            "planned" if not known else "lost" if known.state == "stale" and not known.path else known.state
-        )
+        state: str = known.state if known else "planned"
+        if known and known.state == "stale" and not known.path:
+            state = "lost"
         by_state.setdefault(state, []).append(number)
     proof.missing = [
         t(f"pipeline.not_{state}", chapters=listed(book, some)) for state, some in by_state.items()
@@ -83,26 +83,30 @@ def ahead(project: Project, options: Options) -> dict[str, list[int]]:
     stages, scope, goal = options.stages, options.scope, Goal(project, options.scope)
     due = goal.due() if "write" in stages else []
     edited = [n for n in due if n in goal.chapters and goal.chapters[n].state == "stale"]
-    unseen = (
-        review_stage.unseen(project.book, review_stage.in_scope(project, scope)) if "review" in stages else []
-    )
-    cases = rewrite_stage.cases(project, Scope(), sent_back_only=True) if due else []
-    cases += rewrite_stage.cases(project, scope) if "rewrite" in stages else []
+    to_review = set[int]()
+    if "review" in stages:
+        to_review.update(review_stage.unreviewed(project.book, review_stage.in_scope(project, scope)))
+        to_review.update(filter(scope.includes, due))
+    candidates = rewrite_stage.candidates(project, Scope(), sent_back_only=True) if due else []
+    if "rewrite" in stages:
+        candidates += rewrite_stage.candidates(project, scope)
     return {
         "write": [number for number in due if number not in edited],
         "update": edited,
-        "review": sorted({*unseen, *filter(scope.holds, due)}) if "review" in stages else [],
-        "rewrite": sorted({case.number for case in cases if not (case.spared or case.failed)}),
+        "review": sorted(to_review),
+        "rewrite": sorted({one.number for one in candidates if not (one.spared or one.failed)}),
     }
 
 
 def forecast(project: Project, gateway: Gateway, work: Mapping[str, Sized]) -> Total:
-    """Roughly, for the chapters that `ahead` lists, if none needs mending."""
+    """The rough cost of the work that `ahead` lists, if no chapter needs fixing."""
     chapters, updates, reviews, rewrites = (
         len(work[kind]) for kind in ("write", "update", "review", "rewrite")
     )
     targets = project.book.config.targets
-    text, (reader, asked, answered) = targets.chapter_characters, CALL_SIZES["read"]
+    text = targets.chapter_characters
+    reader, asked, answered = CALL_SIZES["read"]
+    # Role, prompt size, reply size, number of calls.
     calls = [
         ("planner", 1000, 600, chapters),
         ("writer", targets.brief_characters, text, chapters),
@@ -111,24 +115,24 @@ def forecast(project: Project, gateway: Gateway, work: Mapping[str, Sized]) -> T
         ("writer", text + targets.brief_characters, text, rewrites),
         (reader, text + asked, answered, updates + rewrites),
     ]
-    each = (gateway.forecast(role, prompt * times, reply * times) for role, prompt, reply, times in calls)
-    return sum(each, Total(gateway.settings.currency))
+    costs = (gateway.forecast(role, prompt * times, reply * times) for role, prompt, reply, times in calls)
+    return sum(costs, Total(gateway.settings.currency))
 
 
-def run(shift: RunContext) -> None:
-    project, scope = shift.project, shift.options.scope
+def run_stage(run: RunContext) -> None:
+    project, scope = run.project, run.options.scope
     goal = Goal(project, scope)
     if not goal.last:
         raise NeedsAuthor("pipeline.no_goal")
-    _finish_interrupted(shift, goal)
-    # Nothing new is built on a chapter that the author has refused.
+    _finish_interrupted(run, goal)
+    # Rewrite chapters that were sent back before writing any that depend on them.
     if goal.due():
-        rewrite_stage.run(shift, sent_back_only=True)
+        rewrite_stage.run_stage(run, sent_back_only=True)
     reached = 0
-    # A reserve of so many days is a moving target, since chapters come out longer or shorter than planned.
+    # With `days`, the goal moves, because chapters come out longer or shorter than planned.
     while due := [number for number in goal.due() if number > reached]:
-        for task in shift.each(due):
-            _write(shift, task)
+        for task in run.tasks(due):
+            _write(run, task)
             reached = task.number
             if scope.days and Goal(project, scope).last <= reached:
                 break
@@ -137,30 +141,31 @@ def run(shift: RunContext) -> None:
         raise NeedsAuthor("pipeline.past_the_end", end=goal.end, wanted=scope.write_to)
 
 
-def _write(shift: RunContext, task: Task) -> None:
+def _write(run: RunContext, task: Task) -> None:
     row = task.project.ledger.chapter(task.number)
-    booked = bool(row and row.status == "accepted")
-    if not (booked or count(task.text) or task.book.filled_outline(task.number)):
-        _plan(shift, task.number)
+    committed = bool(row and row.status == "accepted")
+    if not (committed or count(task.text) or task.book.filled_outline(task.number)):
+        _plan(run, task.number)
     try:
-        unattended.finish(task, shift.options.rounds)
+        unattended.finish(task, run.options.rounds)
     except NeedsAuthor as error:
-        # Later chapters can rest on its accepted facts, so the author's work here holds nothing up.
-        if not (booked and isinstance(error, ChapterChanged)):
+        # Later chapters can use its committed facts, so the author's edit need not stop the run.
+        if not (committed and isinstance(error, ChapterChanged)):
             raise
     else:
-        shift.finished("update" if booked else "write", task.number)
+        run.finished("update" if committed else "write", task.number)
 
 
-def _marker(book: Book) -> Path:
-    """Names the chapter being planned for. Its outline may be there while the rest of the plan is not."""
+def _planning_marker(book: Book) -> Path:
+    """A file with the number of the chapter being planned, so that an interrupted plan is finished."""
     return book.paths.work / "pipeline-planning.txt"
 
 
-def _finish_interrupted(shift: RunContext, goal: Goal) -> None:
-    book = shift.project.book
-    if _marker(book).exists() and (number := files.read_text(_marker(book)).strip()).isdecimal():
-        _plan(shift, int(number))
+def _finish_interrupted(run: RunContext, goal: Goal) -> None:
+    book = run.project.book
+    marker = _planning_marker(book)
+    if marker.exists() and (number := files.read_text(marker).strip()).isdecimal():
+        _plan(run, int(number))
     unread = morning_queue.unread(book)
     if latest := max((status.number for status in goal.done() if status.number in unread), default=0):
         version = backup.version(book, latest)
@@ -168,13 +173,13 @@ def _finish_interrupted(shift: RunContext, goal: Goal) -> None:
             backup.back_up(book, latest)
 
 
-def _plan(shift: RunContext, number: int) -> None:
+def _plan(run: RunContext, number: int) -> None:
     """Outlines come a batch at a time, so that each batch knows the facts so far."""
-    book = shift.project.book
-    files.write_text(_marker(book), str(number))
+    book = run.project.book
+    files.write_text(_planning_marker(book), str(number))
     volume = book.volume_of(number)
-    note = Planner(shift.project, volume).note or shift.prompt[:MAX_NOTE]
-    Planner(shift.project, volume, note=note, through=number).approve_all(shift.job, shift.gateway)
-    files.remove(_marker(book))
-    if not (book.filled_outline(number) or shift.task(number).work.note):
+    note = Planner(run.project, volume).note or run.prompt[:MAX_NOTE]
+    Planner(run.project, volume, note=note, through=number).approve_all(run.job, run.gateway)
+    files.remove(_planning_marker(book))
+    if not (book.filled_outline(number) or run.task(number).work.note):
         raise NeedsAuthor("pipeline.not_outlined", chapter=book.label(number), volume=volume)

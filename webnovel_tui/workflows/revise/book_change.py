@@ -22,8 +22,8 @@ class ChangeOutcome(NamedTuple):
 
 
 @contextmanager
-def _alone(project: Project, job: Job) -> Iterator[None]:
-    """The stores are level first, which also takes in any edit to the resource ledger."""
+def _exclusive(project: Project, job: Job) -> Iterator[None]:
+    """Hold the router's lock, and sync before and after, which takes in edits to the resources file."""
     project.book.require_writable()
     with project.router.lock:
         project.sync(job)
@@ -38,9 +38,9 @@ def _alone(project: Project, job: Job) -> Iterator[None]:
 
 @contextmanager
 def revising(project: Project, job: Job, manifest: Manifest) -> Iterator[Transaction]:
-    with _alone(project, job):
+    with _exclusive(project, job):
         book = project.book
-        # Every place has an id from now on, so merely opening a chapter changes nothing that undo restores.
+        # Assign all ids now, so that opening a chapter later changes no file that undo restores.
         book.identities.assign({*book.chapters(), *book.outlines(), *project.commits.stamps()})
         edits = Transaction(book)
         yield edits
@@ -48,13 +48,13 @@ def revising(project: Project, job: Job, manifest: Manifest) -> Iterator[Transac
 
 
 def undo(project: Project, job: Job) -> ChangeOutcome:
-    with _alone(project, job):
+    with _exclusive(project, job):
         manifest = transaction.undo(project.book, job)
     return ChangeOutcome(t("revise.undone", what=manifest), manifest.chapter)
 
 
-def reviewed_as(old: Any, new: Any, change: Callable[[str], str]) -> None:
-    """In a chapter's steps.json, `new` gets the texts that `old` has under review, as they become."""
+def update_reviewed_texts(old: Any, new: Any, change: Callable[[str], str]) -> None:
+    """Set the reviewed texts in `new` to `change` of those in `old`. Both are a chapter's steps.json."""
     for key in ("text", "carried_to"):
         if old and (text := (old.get("review") or {}).get(key)):
             new["review"][key] = change(text)

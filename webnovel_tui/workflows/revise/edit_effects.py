@@ -1,4 +1,4 @@
-"""What a hand edit did to a chapter's facts, as far as rules can tell before it is read again."""
+"""Estimates by rule what a hand edit did to a chapter's facts, before they are extracted again."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,8 +20,7 @@ from webnovel_tui.facts.kinds import (
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.facts.wording import gist
 from webnovel_tui.projections.roster import Roster
-from webnovel_tui.text import prose as prose
-from webnovel_tui.text import similarity
+from webnovel_tui.text import prose, similarity
 from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write.rewording import telling
 
@@ -30,12 +29,13 @@ _DIES = re.compile(
     r"(?:死了|死去|死在|身亡|身死|气绝|毙命|断了气|咽了气|陨落|战死|而死|而亡|被[^，。]{0,6}(?:杀死|杀了|打死|刺死))"
 )
 _KILLS = re.compile(r"(?:杀了|杀死了|斩杀了|打死了|刺死了)$")
-_NOT_SO = re.compile("[“”「」？?]|如果|要是|若是|假如|以为|梦|差点|险些|仿佛|好像|听说|据说|传言|难道")
-_ALIKE = 0.5
+_NOT_FACTUAL = re.compile("[“”「」？?]|如果|要是|若是|假如|以为|梦|差点|险些|仿佛|好像|听说|据说|传言|难道")
+# The least similarity between a sentence and its edited form, and between a fact and its sentence.
+_ALIKE, _FACT_ALIKE = 0.5, 0.25
 
 
 class HandEdit:
-    """From `old` to `new`, in chapter `number`."""
+    """An edit of chapter `number` from the text `old` to the text `new`."""
 
     def __init__(self, roster: Roster, number: int, old: str, new: str) -> None:
         self._roster, self._number, self.old, self.new = roster, number, old, new
@@ -52,7 +52,7 @@ class HandEdit:
             return prose.locate(self.old, fact.quote)
         words = self._words(fact)
         if isinstance(fact, ThreadStep | Secret | Knowledge):
-            return passages.likeliest(self.old, words, 0.25)
+            return passages.likeliest(self.old, words, _FACT_ALIKE)
         who = self._roster.name(fact.subject)
         needed = who if isinstance(fact, State) and fact.attribute is HOLDER else words
         return passages.likeliest(
@@ -60,7 +60,7 @@ class HandEdit:
         )
 
     def fate(self, fact: Fact) -> str | None:
-        """None if the fact stands. Otherwise what its sentence says now, which is empty if it was cut."""
+        """None if the fact still holds. Otherwise what its sentence says now, or empty if that was cut."""
         if isinstance(fact, Introduction | Alias):
             return "" if fact.name in self.old and fact.name not in self.new else None
         if isinstance(fact, Appearance | DebtStep) or not (quote := self.evidence(fact)):
@@ -75,8 +75,8 @@ class HandEdit:
         part = quote if quote in sentence else sentence
         for now in self._added:
             if kept := prose.locate(now, part):
-                # Only a word put directly before it can turn it round: 没有[突破到筑基].
-                leads = _lead(sentence, part), _lead(now, kept)
+                # The quotation survives, so only a word put just before it can negate it: 没有[突破到筑基].
+                leads = _words_before(sentence, part), _words_before(now, kept)
                 return now if telling(self._roster, self._number, *leads) else None
         words = self._words(fact)
         now = closest(sentence, self._added, _ALIKE)
@@ -88,10 +88,10 @@ class HandEdit:
         return now if lost or far or telling(self._roster, self._number, sentence, now) else None
 
     def deaths(self, stated: Iterable[Fact]) -> Iterator[Fact]:
-        """The one kind of new fact that is plain enough to read by rule."""
+        """Deaths in the added sentences: the only new facts that are simple enough to extract by rule."""
         known = {fact.subject for fact in stated if isinstance(fact, State) and fact.fate == "dead"}
         for sentence in self._added:
-            names = [] if _NOT_SO.search(sentence) else self._roster.mentions(sentence, self._number)
+            names = [] if _NOT_FACTUAL.search(sentence) else self._roster.mentions(sentence, self._number)
             for place, name in enumerate(names):
                 end = names[place + 1].start if place + 1 < len(names) else len(sentence)
                 if _DIES.match(sentence, name.end, end) or (
@@ -111,5 +111,5 @@ class HandEdit:
                         )
 
 
-def _lead(sentence: str, part: str) -> str:
+def _words_before(sentence: str, part: str) -> str:
     return re.split("[，,；;]", sentence.partition(part)[0])[-1]

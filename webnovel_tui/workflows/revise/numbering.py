@@ -1,4 +1,4 @@
-"""Where each chapter goes when one is put in, taken out or moved, and the numbers that must follow it."""
+"""How chapter numbers change on an insert, delete or move, and rewriting them in text and JSON."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,14 @@ from webnovel_tui.book.identity import Identities
 from webnovel_tui.text.numerals import NUMBER, parse_number
 
 _DIGITS = "[0-9０-９]{1,9}"
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 _TO = "[-–—~～－至到]"
 _GAP = "[ \u3000]*"
-_DUE = {"expected_payoff", "loop_deadline", "target_chapter", "due_chapter", "due"}
-_PLACES = {"chapter", "conflict_chapter", "planted_chapter", *_DUE}
-_NAMES = {"event_id", "source_id", "chapter", "review"}
-_NAMED = re.compile(r"(?:^evt-ch|^ch|^chapter_)(\d+)")
+# JSON keys that hold a deadline, a chapter number, or an id that contains a chapter number.
+_DUE_KEYS = {"expected_payoff", "loop_deadline", "target_chapter", "due_chapter", "due"}
+_NUMBER_KEYS = {"chapter", "conflict_chapter", "planted_chapter", *_DUE_KEYS}
+_ID_KEYS = {"event_id", "source_id", "chapter", "review"}
+_NUMBER_IN_ID = re.compile(r"(?:^evt-ch|^ch|^chapter_)(\d+)")
 _BARE = re.compile(rf"\s*(?:ch(?:apter)?\s*)?{_DIGITS}(?:\s*(?:{_TO}|[、,，])\s*{_DIGITS})*\s*章?\s*", re.I)
 _COLUMN = re.compile(r"[\s*]*(?:.*(?<!上)章节?|章节范围|章号)[\s*]*")
 _RANGE_LABEL = re.compile(rf"(?<=章节范围)\W{{1,5}}{_DIGITS}\s*{_TO}\s*{_DIGITS}(?!\d|\s*章)")
@@ -30,14 +32,14 @@ _ANY_REFERENCE, _DIGIT_REFERENCE = _reference(NUMBER), _reference(_DIGITS)
 _HUI = re.compile(rf"^[ \t\u3000#*]*第{_GAP}(?:{NUMBER}){_GAP}回(?![^\s:：*])", re.M)
 
 
-def like(written: str, number: int) -> str:
+def in_style_of(written: str, number: int) -> str:
     """`number` in the style of `written`: 0008, ８ or 八."""
     if number == parse_number(written):
         return written
     if written.isascii():
         return str(number).zfill(len(written) if written.startswith("0") else 0)
     if written.isdecimal():
-        return str(number).translate({code: code + 0xFEE0 for code in range(48, 58)})
+        return str(number).translate(_FULL_WIDTH)
     import cn2an
 
     return str(cn2an.an2cn(number))
@@ -45,9 +47,9 @@ def like(written: str, number: int) -> str:
 
 @dataclass(frozen=True)
 class NumberShift:
-    """A chapter leaves the place `removed`, and one takes the place `added`. With both, it is the same one.
+    """A chapter leaves the number `removed`, and one takes the number `added`. A move has both.
 
-    `host` is the chapter, by its old number, whose volume the one that is added joins.
+    `host` is the old number of the chapter whose volume the added one joins.
     """
 
     removed: int = 0
@@ -60,26 +62,36 @@ class NumberShift:
     def first(self) -> int:
         return min(filter(None, (self.removed, self.added)))
 
-    def _without(self, number: int) -> int:
-        return number - (0 < self.removed < number)
+    def _after_removal(self, number: int) -> int:
+        return number - 1 if 0 < self.removed < number else number
 
     def place(self, number: int) -> int | None:
-        """None for a chapter that is no more."""
+        """A chapter's new number, or None if it was removed."""
         if number == self.removed:
             return self.added or None
-        number = self._without(number)
-        return number + (0 < self.added <= number)
+        number = self._after_removal(number)
+        return number + 1 if 0 < self.added <= number else number
 
     def follow(self, number: int) -> int:
-        """What referred to a deleted chapter refers to the one that takes its place."""
-        return self.place(number) or number - self.merged if number > 0 else number
+        """The new number for a reference. One to a removed chapter goes to the chapter that replaces it."""
+        if number <= 0:
+            return number
+        if place := self.place(number):
+            return place
+        return number - 1 if self.merged else number
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """A range grows or shrinks with its chapters. It ends before it starts if none is left."""
-        first, last, host = self._without(first), last - (0 < self.removed <= last), self._without(self.host)
-        return (first + (first > host), last + (last >= host)) if self.added else (first, last)
+        first, host = self._after_removal(first), self._after_removal(self.host)
+        if 0 < self.removed <= last:
+            last -= 1
+        if self.added and first > host:
+            first += 1
+        if self.added and last >= host:
+            last += 1
+        return first, last
 
-    def _numbers(self, words: str, pattern: str) -> str:
+    def _renumber(self, words: str, pattern: str) -> str:
         found = list(re.finditer(pattern, words))
         old = [parse_number(match[0]) or 0 for match in found]
         new: Sequence[int] = list(map(self.follow, old))
@@ -88,16 +100,16 @@ class NumberShift:
             new = first, max(first, last)
         for match, was, number in reversed(list(zip(found, old, new, strict=True))):
             if number != was:
-                words = words[: match.start()] + like(match[0], number) + words[match.end() :]
+                words = words[: match.start()] + in_style_of(match[0], number) + words[match.end() :]
         return words
 
     def in_settings(self, text: str) -> str:
-        """Only figures, since 第九章 may be a chapter of a scripture in the story."""
-        return _DIGIT_REFERENCE.sub(lambda found: self._numbers(found[0], _DIGITS), text)
+        """Rewrite only references in digits, since 第九章 may be a chapter of a scripture in the story."""
+        return _DIGIT_REFERENCE.sub(lambda found: self._renumber(found[0], _DIGITS), text)
 
     def in_outline(self, text: str) -> str:
         for pattern in (_ANY_REFERENCE, _HUI, _RANGE_LABEL):
-            text = pattern.sub(lambda found: self._numbers(found[0], NUMBER), text)
+            text = pattern.sub(lambda found: self._renumber(found[0], NUMBER), text)
         lines, columns = text.split("\n"), None
         for row, line in enumerate(lines):
             cells = re.split(r"((?<!\\)[|｜])", line)
@@ -108,12 +120,12 @@ class NumberShift:
             else:
                 for place in columns:
                     if place < len(cells) and _BARE.fullmatch(cells[place]):
-                        cells[place] = self._numbers(cells[place], _DIGITS)
+                        cells[place] = self._renumber(cells[place], _DIGITS)
                 lines[row] = "".join(cells)
         return "\n".join(lines)
 
     def in_record(self, data: Any, key: str = "") -> Any:
-        """A commit, a ruling or any other JSON of ours. A state's own values are the story's, and stay."""
+        """Rewrite chapter numbers in any JSON of ours. A state's `old` and `new` are story text, and stay."""
         if isinstance(data, dict):
             found = {k: v if k in ("old", "new") else self.in_record(v, k) for k, v in data.items()}
             first, last = data.get("first"), data.get("last")
@@ -122,18 +134,18 @@ class NumberShift:
             return found
         if isinstance(data, list):
             return [self.in_record(item) for item in data]
-        if key in _PLACES and type(data) is int:
+        if key in _NUMBER_KEYS and type(data) is int:
             return self.follow(data)
-        if key in _DUE and isinstance(data, str):
-            return self._numbers(data, _DIGITS) if _BARE.fullmatch(data) else self.in_outline(data)
-        if key in _NAMES and isinstance(data, str):
-            return _NAMED.sub(lambda found: self._numbers(found[0], _DIGITS), data)
+        if key in _DUE_KEYS and isinstance(data, str):
+            return self._renumber(data, _DIGITS) if _BARE.fullmatch(data) else self.in_outline(data)
+        if key in _ID_KEYS and isinstance(data, str):
+            return _NUMBER_IN_ID.sub(lambda found: self._renumber(found[0], _DIGITS), data)
         return data
 
 
 @dataclass(frozen=True, kw_only=True)
-class AsReadersCount(NumberShift):
-    """The same shift, for the author's own pages, which give a chapter the number that readers see."""
+class LabelShift(NumberShift):
+    """A shift over the numbers in labels, which outlines and the story bible use."""
 
     shift: NumberShift
     old: Identities

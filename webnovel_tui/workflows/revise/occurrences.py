@@ -1,4 +1,4 @@
-"""Where a name stands for its owner, and where its characters are only part of something longer."""
+"""Finds a name in text, and tells its real uses from parts of longer names or words."""
 
 import re
 from collections import Counter
@@ -11,14 +11,15 @@ from webnovel_tui.text.dictionary import entry
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z0-9]")
-# What follows a name in a sentence is grammar or a deed. These end names all the same.
+# Characters that often end given names.
 _ENDS_NAMES = set(
     "眠华扬云雪月霜雨晨阳辰宇轩然瑶萱涵琳婷怡欣妍璇曦羽灵玉峰浩杰豪翔龙凤鸣歌尘寒烟溪川泽清明文武英芳兰莲"
 )
 _NEVER_LAST = {*lexicon.NEVER_INSIDE, *lexicon.RARELY_LAST, *lexicon.ACTS, "儿"}
 _AFTER_NAMES = {*lexicon.ACTS, "的"}
 _NAME_TAGS = ("n", "ng", "nr", "nz", "ns", "a", "ag", "g", "zg")
-_COMMON = 300
+# Dictionary frequencies from which a string counts as a word, and as a common word.
+_WORD, _COMMON = 20, 300
 
 
 class Spot(NamedTuple):
@@ -52,16 +53,17 @@ class OccurrenceFinder:
                 yield start
 
     def learn(self, texts: Iterable[str]) -> None:
-        """One character more makes another name if, more often than not, it starts no word of its own."""
+        """Fill `longer`: the name plus a character is another name if that character seldom starts a word."""
         if len(self.name) > 2 or not _HAN.match(self.name):
             return
         votes = Counter[str]()
         for text in texts:
             for start in self.starts(text):
                 end = start + len(self.name)
-                if _HAN.match(last := text[end : end + 1]) and last not in _NEVER_LAST:
-                    begins_word = any(entry(text[end : end + size])[0] >= 20 for size in (2, 3, 4))
-                    # A thing or a quality, with a deed or some grammar directly after it: 林风竹说.
+                last = text[end : end + 1]
+                if _HAN.match(last) and last not in _NEVER_LAST:
+                    begins_word = any(entry(text[end : end + size])[0] >= _WORD for size in (2, 3, 4))
+                    # A noun or adjective with a verb or 的 directly after it: 林风竹说.
                     subject = entry(last)[1] in _NAME_TAGS and text[end + 1 : end + 2] in _AFTER_NAMES
                     votes[self.name + last] += (
                         1 if not begins_word and (last in _ENDS_NAMES or subject) else -1
@@ -76,7 +78,7 @@ class OccurrenceFinder:
 
         def word(first: int, last: int) -> bool:
             count, tag = entry(text[first:last]) if first >= 0 and last <= len(text) else (0, "")
-            return count >= (_COMMON if len(self.name) > 1 else 20) and not tag.startswith("nr")
+            return count >= (_COMMON if len(self.name) > 1 else _WORD) and not tag.startswith("nr")
 
         for first, last in ((start - 1, end), (start, end + 1), (start - 1, end + 1), (start, end + 2)):
             if word(first, last):

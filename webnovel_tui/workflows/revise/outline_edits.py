@@ -20,7 +20,7 @@ def _volumes(edits: Transaction, kind: str) -> dict[int, Path]:
     return outlines.volume_files(edits.book.paths.outlines, kind)
 
 
-def _places(edits: Transaction, path: Path) -> ReaderNumbers:
+def _reader_numbers(edits: Transaction, path: Path) -> ReaderNumbers:
     return edits.book.places(outlines.volume_in(path))
 
 
@@ -31,7 +31,7 @@ def _own_files(edits: Transaction, number: int) -> list[Path]:
 
 def _sections(edits: Transaction, path: Path) -> dict[int, tuple[int, int]]:
     text, spans, at = edits.text(path), {}, 0
-    for number, outline in outlines.split(text, path, places=_places(edits, path)).items():
+    for number, outline in outlines.split(text, path, places=_reader_numbers(edits, path)).items():
         at = text.index(outline.text, at)
         spans[number] = at, at + len(outline.text)
         at += len(outline.text)
@@ -41,7 +41,7 @@ def _sections(edits: Transaction, path: Path) -> dict[int, tuple[int, int]]:
 def _rows(edits: Transaction, path: Path) -> dict[int, tuple[int, int]]:
     text = edits.text(path)
     tables = (_ROW.finditer(text, *table.span()) for table in _TIMELINE.finditer(text))
-    places = _places(edits, path)
+    places = _reader_numbers(edits, path)
     named = ((row, row[1].strip("* ")) for rows in tables for row in rows)
     return {
         places.of_cell(cell): row.span()
@@ -96,7 +96,7 @@ def merge(edits: Transaction, number: int) -> None:
         list(_cut_row(edits, number + 1))
 
 
-def _slot(spans: dict[int, tuple[int, int]], shift: NumberShift) -> tuple[int, bool]:
+def _insertion_point(spans: dict[int, tuple[int, int]], shift: NumberShift) -> tuple[int, bool]:
     """Where the moved chapter belongs among these, and whether that is at the end of them."""
     later = (start for number, (start, _) in spans.items() if shift.follow(number) > shift.added)
     start = next(later, None)
@@ -104,14 +104,14 @@ def _slot(spans: dict[int, tuple[int, int]], shift: NumberShift) -> tuple[int, b
 
 
 def move(edits: Transaction, shift: NumberShift) -> None:
-    """Into the files of the volume that it joins. Without such files, they stay where they are."""
+    """Move the outline and timeline row into the new volume's files, if it has such files."""
     volume = edits.book.volume_of(shift.host)
     target = _volumes(edits, "详细大纲").get(volume)
     if target and _sections(edits, target).keys() - {shift.removed}:
         for _, section in list(_cut_sections(edits, shift.removed)):
             spans = _sections(edits, target)
-            at, last = _slot(spans, shift)
-            # A file's sections are all marked alike, or some are not read.
+            at, last = _insertion_point(spans, shift)
+            # Use the same heading marks as the file's other sections, or some would not be parsed.
             first = edits.text(target)[min(spans.values())[0] :]
             mark = first[: len(first) - len(first.lstrip(_MARKS))]
             section = section if "**" in mark else mark + section.lstrip(_MARKS)
@@ -119,5 +119,6 @@ def move(edits: Transaction, shift: NumberShift) -> None:
     target = _volumes(edits, "时间线").get(volume)
     if target and _rows(edits, target).keys() - {shift.removed}:
         for row in list(_cut_row(edits, shift.removed)):
-            at, _ = _slot(_rows(edits, target), shift)
-            _splice(edits, target, at, at, "\n" * (edits.text(target)[at - 1] != "\n") + f"{row}\n")
+            at, _ = _insertion_point(_rows(edits, target), shift)
+            line_break = "" if edits.text(target)[at - 1] == "\n" else "\n"
+            _splice(edits, target, at, at, f"{line_break}{row}\n")

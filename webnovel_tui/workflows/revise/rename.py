@@ -1,4 +1,4 @@
-"""Rename an entity in the prose, outlines, settings and ledger at once, so that no chapter goes stale."""
+"""Rename an entity in the prose, outlines, story bible and record at once, so no chapter goes stale."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -33,11 +33,11 @@ from webnovel_tui.workflows.revise.occurrences import OccurrenceFinder
 from webnovel_tui.workflows.revise.renumber_record import commit_files, rewrite_snapshot
 
 _LONGEST, _CONTEXT = 40, 14
-_QUOTES = {"quote", "context", "evidence"}
-# Our own vocabulary, which a name may happen to equal.
-_FIXED = {"meta", "event_type", "source", "action", "kind", "type", "entity_type", "new_type", "tier", "by"}
-_FIXED |= {"op", "step", "fate", "question"}
-_FIXED |= {"projection_status", "provenance", "contract_refs", "severity", "category", "chapter_id"}
+_QUOTE_KEYS = {"quote", "context", "evidence"}
+# Keys whose values are our own terms, which a name may happen to equal.
+_FIXED_KEYS = {"meta", "event_type", "source", "action", "kind", "type", "entity_type", "new_type", "tier"}
+_FIXED_KEYS |= {"by", "op", "step", "fate", "question"}
+_FIXED_KEYS |= {"projection_status", "provenance", "contract_refs", "severity", "category", "chapter_id"}
 
 
 class Occurrence(NamedTuple):
@@ -63,7 +63,7 @@ class RenamePlan:
     hashes: dict[Path, str] = field(default_factory=dict)
 
     def usual(self, published: bool = False, doubtful: bool = False) -> set[Occurrence]:
-        """What is changed unless the author says otherwise."""
+        """The occurrences that are selected by default."""
         return {
             one
             for one in self.occurrences
@@ -71,7 +71,11 @@ class RenamePlan:
         }
 
     def mark(self, one: Occurrence, chosen: Collection[Occurrence]) -> str:
-        return "✓" if one in chosen else "?" if one.within else "↑" if one.published else "·"
+        if one in chosen:
+            return "✓"
+        if one.within:
+            return "?"
+        return "↑" if one.published else "·"
 
     def tally(self, chosen: Collection[Occurrence]) -> str:
         found = self.occurrences
@@ -92,7 +96,7 @@ class RenamePlan:
 
 
 def require_names(project: Project, old: str, new: str) -> tuple[Entity, str]:
-    """Its owner, and the name to replace: `old` may also be an id."""
+    """Validate a rename. Returns the entity and the name to replace, since `old` may be an id."""
     entity = identify(project, old)
     old = old if old in entity.aliases else entity.name
     if not new or len(new) > _LONGEST or printable(new) != new or set(new) & set('\n\t"\\'):
@@ -127,8 +131,19 @@ def plan(project: Project, old: str, new: str, job: Job) -> RenamePlan:
         published = bool(number) and book.published(number)
         for start, within in found.finder.spots(text):
             line, seen = line + text.count("\n", seen, start), start
-            around = _around(text, start, old)
-            found.occurrences.append(Occurrence(path, number, start, line, *around, published, within))
+            before, after = _around(text, start, old)
+            found.occurrences.append(
+                Occurrence(
+                    path=path,
+                    chapter=number,
+                    start=start,
+                    line=line,
+                    before=before,
+                    after=after,
+                    published=published,
+                    within=within,
+                )
+            )
     return found
 
 
@@ -137,7 +152,14 @@ def _around(text: str, start: int, name: str) -> tuple[str, str]:
     return before.rpartition("\n")[2].lstrip(), after.partition("\n")[0]
 
 
+def _number_in_name(name: str) -> int:
+    parsed = chapters.parse_name(name)
+    return parsed[0] if parsed else 0
+
+
 class _Renaming:
+    """Stages one rename's edits in a transaction."""
+
     def __init__(
         self, project: Project, edits: Transaction, plan: RenamePlan, chosen: Collection[Occurrence]
     ) -> None:
@@ -148,12 +170,12 @@ class _Renaming:
         self.choices: dict[tuple[int, str, str], bool] = {}
         for one in plan.occurrences:
             self.choices[one.chapter, one.before, one.after] = one in chosen
-            self.starts[one.path] |= {one.start} if one in chosen else set()
-        self.accepted = {one.within for one in chosen} - {
-            o.within for o in plan.occurrences if o not in chosen
-        }
-        self.accepted.add("")
-        self.opened = {one.chapter for one in chosen}
+            if one in chosen:
+                self.starts[one.path].add(one.start)
+        # The longer words inside which the author chose to rename every time. "" is the name on its own.
+        refused = {one.within for one in plan.occurrences if one not in chosen}
+        self.accepted = ({one.within for one in chosen} - refused) | {""}
+        self.changed_chapters = {one.chapter for one in chosen}
         # By chapter, its text before the change, with the places that change.
         self.prose: dict[int, tuple[str, set[int]]] = {}
         self.hashes: dict[str, str] = {}
@@ -161,16 +183,20 @@ class _Renaming:
     def replaced(self, text: str, starts: Collection[int]) -> str:
         return diff.replace(text, self.finder.replacements(starts, self.new))
 
-    def words(self, text: str) -> str:
+    def in_text(self, text: str) -> str:
+        """Rename in a text that is not a chapter."""
         if self.old not in text:
             return text
         return self.replaced(text, [s.start for s in self.finder.spots(text) if s.within in self.accepted])
 
+    def _old_text(self, number: int) -> str:
+        return self.prose[number][0] if number in self.prose else ""
+
     def _starts(self, number: int, text: str) -> set[int]:
-        """In any version of a chapter."""
+        """The offsets to rename in any version of a chapter."""
         if number in self.prose and self.prose[number][0] == text:
             return self.prose[number][1]
-        if self.book.published(number) and number not in self.opened:
+        if self.book.published(number) and number not in self.changed_chapters:
             return set()
         return {
             start
@@ -178,28 +204,32 @@ class _Renaming:
             if self.choices.get((number, *_around(text, start, self.old)), within in self.accepted)
         }
 
-    def version(self, number: int, text: str) -> str:
+    def in_chapter(self, number: int, text: str) -> str:
+        """Rename in any version of a chapter."""
         return self.replaced(text, self._starts(number, text)) if self.old in text else text
 
-    def _quote(self, quote: str, number: int, text: str) -> str:
-        """It changes exactly as the passage that it cites does."""
+    def _in_quote(self, quote: str, number: int, text: str) -> str:
+        """Rename in a quotation exactly as in the passage of `text` that it cites."""
         if (at := text.find(quote)) < 0:
-            return self.version(number, quote)
+            return self.in_chapter(number, quote)
         last = at + len(quote) - len(self.old)
         return self.replaced(
             quote, [start - at for start in self._starts(number, text) if at <= start <= last]
         )
 
     def data(self, data: Any, number: int = 0, text: str = "", key: str = "") -> Any:
+        """Rename throughout JSON data, and replace the hashes of texts that changed."""
         if isinstance(data, dict):
             # Facts about an unsettled mention are filed under it, as are those whose id is the name.
-            rekey = self.words if key in ("names", "decisions") else str
-            return {rekey(k): v if k in _FIXED else self.data(v, number, text, k) for k, v in data.items()}
+            rekey = self.in_text if key in ("names", "decisions") else str
+            return {
+                rekey(k): v if k in _FIXED_KEYS else self.data(v, number, text, k) for k, v in data.items()
+            }
         if isinstance(data, list):
             return [self.data(item, number, text, key) for item in data]
         if not isinstance(data, str) or self.old not in data:
             return self.hashes.get(data, data) if isinstance(data, str) else data
-        return self._quote(data, number, text) if key in _QUOTES and number else self.words(data)
+        return self._in_quote(data, number, text) if key in _QUOTE_KEYS and number else self.in_text(data)
 
     def texts(self) -> None:
         book, edits = self.book, self.edits
@@ -210,21 +240,20 @@ class _Renaming:
                 self.prose[number] = text, starts
             if starts:
                 book.keep_text(path, text, "rename")
-                edits.write_text(path, new := self.replaced(text, starts))
+                new = self.replaced(text, starts)
+                edits.write_text(path, new)
                 self.hashes[files.digest(text)] = files.digest(new)
-        titled = [f.path for n, f in book.chapters().items() if not book.published(n) or n in self.opened]
-        for path in (
-            *titled,
-            *texts_in(book.paths.outlines),
-            *texts_in(book.paths.settings),
-        ):
-            if (stem := self.words(path.stem)) != path.stem:
+        titled = [
+            f.path for n, f in book.chapters().items() if not book.published(n) or n in self.changed_chapters
+        ]
+        for path in (*titled, *texts_in(book.paths.outlines), *texts_in(book.paths.settings)):
+            if (stem := self.in_text(path.stem)) != path.stem:
                 name = stem.replace(self.new, chapters.safe_name(self.new) or "_") + path.suffix
-                if (chapters.parse_name(name) or (0,))[0] == (chapters.parse_name(path.name) or (0,))[0]:
+                if _number_in_name(name) == _number_in_name(path.name):
                     edits.move(path, path.with_name(name))
 
-    def _holding(self, paths: list[Path]) -> Iterator[tuple[Path, Any]]:
-        """Another tool may have written the name as escapes."""
+    def _json_with_name(self, paths: list[Path]) -> Iterator[tuple[Path, Any]]:
+        """The JSON files that may contain the name. Another tool may have written it as escapes."""
         for path in paths:
             text = self.edits.text(path)
             if self.old in text or "\\u" in text:
@@ -235,14 +264,10 @@ class _Renaming:
         live = {book.paths.commit(number): number for number in self.project.commits.stamps()}
         for path in commit_files(book, job):
             number = live.get(path) or numbers.get(path.parent.name) or numbers.get(path.stem, -1)
-            data, read = edits.json(path), [self.prose.get(number, ("",))[0]]
-
-            def change(text: str, number: int = number, read: list[str] = read) -> str:
-                read[0] = text
-                return self.version(number, text)
-
-            rewrite_snapshot(self.project.commits, data, change)
-            edits.write_json(path, data := self.data(data, number, read[0]))
+            data = edits.json(path)
+            text = rewrite_snapshot(self.project.commits, data, partial(self.in_chapter, number))
+            data = self.data(data, number, self._old_text(number) if text is None else text)
+            edits.write_json(path, data)
             events = book.paths.events(number)
             if path in live and events.exists() and "extraction_result" in data:
                 edits.derive(events)
@@ -255,38 +280,40 @@ class _Renaming:
         listed = []
         for ruling in data.get("rulings", []):
             number = numbers.get(ruling.get("chapter_id"), -1)
-            listed.append(self.data(ruling, number, self.prose.get(number, ("",))[0]) | {"id": ruling["id"]})
+            listed.append(self.data(ruling, number, self._old_text(number)) | {"id": ruling["id"]})
         if still_used:
             entity = self.plan.entity
-            alias = stored(Alias(self.words(entity.id), self.old))
+            alias = stored(Alias(self.in_text(entity.id), self.old))
             since = self.book.identities.ids.get(max(entity.chapter, still_used), "")
             listed.append(Ruling(action="add", chapter_id=since, fact=alias).document())
         if listed:
             self.edits.write_json(path, data | {"rulings": listed})
 
-    def the_rest(self) -> None:
+    def other_files(self) -> None:
         book, edits, paths = self.book, self.edits, self.book.paths
         folders = (paths.record / name for name in ("volumes", "chapters", "reviews"))
         derived = [paths.record / "MASTER_SETTING.json", dismissals_path(book)]
         derived += [path for folder in folders for path in folder.glob("*.json")]
         edits.derive(*derived)
-        for path, data in self._holding([paths.world, paths.assets, paths.idea_bank, *derived]):
+        for path, data in self._json_with_name([paths.world, paths.assets, paths.idea_bank, *derived]):
             edits.write_json(path, self.data(data))
-        for number in self.opened - {0}:
-            edits.derive(steps := book.work_dir(number) / "steps.json")
+        for number in self.changed_chapters - {0}:
+            steps, review_path = book.work_dir(number) / "steps.json", review_results.path(book, number)
+            edits.derive(steps, review_path)
             edits.write_json(steps, self._steps(edits.json(steps), number))
-            edits.derive(look := review_results.path(book, number))
-            with suppress(UserError):  # A damaged look is simply bought again.
-                edits.write_json(look, self.data(edits.json(look), number, self.prose[number][0]))
+            with suppress(UserError):  # A damaged second review is made again by the next run.
+                edits.write_json(
+                    review_path, self.data(edits.json(review_path), number, self.prose[number][0])
+                )
         edits.write_json(morning_queue.path(book), self.data(edits.json(morning_queue.path(book))))
         if (path := preferences.path(book)).exists():
-            edits.write_text(path, self.words(edits.text(path)))
+            edits.write_text(path, self.in_text(edits.text(path)))
         self._protagonist(book)
 
     def _steps(self, data: Any, number: int) -> Any:
-        """A review that was paid for stands for the renamed text too."""
+        """Rename in steps.json, so that its review applies to the renamed text and is not paid for again."""
         renamed = self.data(data, number, self.prose[number][0])
-        book_change.reviewed_as(data, renamed, partial(self.version, number))
+        book_change.update_reviewed_texts(data, renamed, partial(self.in_chapter, number))
         return renamed
 
     def _protagonist(self, book: Book) -> None:
@@ -294,8 +321,8 @@ class _Renaming:
 
         document: Any = tomlkit.parse(self.edits.text(book.paths.config))
         for key in ("protagonist", "protagonist_id"):
-            if (name := getattr(book.config.project, key)) != self.words(name):
-                document["project"][key] = self.words(name)
+            if (name := getattr(book.config.project, key)) != self.in_text(name):
+                document["project"][key] = self.in_text(name)
         self.edits.write_text(book.paths.config, tomlkit.dumps(document))
 
 
@@ -312,8 +339,10 @@ def rename(project: Project, found: RenamePlan, chosen: Collection[Occurrence], 
         work.texts()
         work.commits(job)
         work.rulings(still_used=min((one.chapter for one in left), default=0))
-        work.the_rest()
-    notes = [t("revise.note_left", name=found.old, count=len(left))] * bool(left)
-    notes += [t("revise.note_other_names", names="、".join(found.other_names))] * bool(found.other_names)
-    count = t("revise.renamed", count=len(chosen), files=len({one.path for one in chosen}))
-    return ChangeOutcome(t("revise.done", what=manifest), 0, (count, *notes))
+        work.other_files()
+    notes = [t("revise.renamed", count=len(chosen), files=len({one.path for one in chosen}))]
+    if left:
+        notes.append(t("revise.note_left", name=found.old, count=len(left)))
+    if found.other_names:
+        notes.append(t("revise.note_other_names", names="、".join(found.other_names)))
+    return ChangeOutcome(t("revise.done", what=manifest), notes=tuple(notes))

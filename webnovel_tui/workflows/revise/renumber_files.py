@@ -1,4 +1,4 @@
-"""The author's files that know a chapter by its number, renumbered together with the record."""
+"""Renumbers the chapter files, outlines, story bible and settings, together with the record."""
 
 import re
 from collections.abc import Mapping
@@ -15,14 +15,14 @@ from webnovel_tui.storage.links import texts_in
 from webnovel_tui.workflows.pipeline import morning_queue, review_results
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change
-from webnovel_tui.workflows.revise.numbering import AsReadersCount, NumberShift
+from webnovel_tui.workflows.revise.numbering import LabelShift, NumberShift
 from webnovel_tui.workflows.revise.renumber_record import RecordRenumbering
 
 _HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
 
 def number_in(path: Path) -> int:
-    """Of a chapter's file or its copy from before a rewrite."""
+    """The chapter number in the name of a chapter's file, or of its copy from before a rewrite. Else 0."""
     parsed = chapters.parse_name(path.name.replace(chapters.PRE_REWRITE, ".md"))
     return parsed[0] if parsed else 0
 
@@ -31,58 +31,60 @@ class Renumbering(RecordRenumbering):
     def __init__(self, project: Project, edits: Transaction, shift: NumberShift, new_id: str = "") -> None:
         super().__init__(project.commits, edits, shift, {shift.added: new_id} if new_id else {})
         self.project = project
-        # Of each text that changes only in its number, before and after.
+        # The new hash for the old, of each text whose heading is renumbered.
         self.hashes: dict[str, str] = {}
 
-    def _retitle(self, path: Path, number: int) -> None:
-        self.edits.write_text(path, new := self.heading(number, old := self.edits.text(path)))
+    def _renumber_heading(self, path: Path, number: int) -> None:
+        old = self.edits.text(path)
+        new = self.heading(number, old)
+        self.edits.write_text(path, new)
         if not path.name.endswith(chapters.PRE_REWRITE):  # Its hash names a snapshot.
             self.hashes[files.digest(old)] = files.digest(new)
 
     def folder(self) -> Path:
-        """Of the chapter that is added."""
+        """The folder for the added chapter."""
         return self.book.path_for(self.shift.host).parent
 
     def run(self, job: Job, *, plans: bool = True) -> None:
         """Without `plans`, the outlines, settings and volumes keep their numbers."""
         self._prose(job)
         self.renumber_record(job)
-        self._verdicts()
+        self._reviews()
         if plans:
-            self._own_texts()
+            self._outlines_and_bible()
             self._settings()
 
     def _prose(self, job: Job) -> None:
         for path in texts_in(self.book.paths.prose):
-            if (number := number_in(path)) >= self.shift.first and (place := self.shift.place(number)):
+            number = number_in(path)
+            if number >= self.shift.first and (place := self.shift.place(number)):
                 job.check()
-                self._retitle(path, number)
+                self._renumber_heading(path, number)
                 self.rename(path, place, self.folder() if number == self.shift.removed else None)
 
-    def _own_texts(self) -> None:
+    def _outlines_and_bible(self) -> None:
         paths, edits = self.book.paths, self.edits
         for path in texts_in(paths.outlines):
-            shift = AsReadersCount.of(
-                self.shift, self.old, self.new, self.book.config.first_of(v) if (v := volume_in(path)) else 0
-            )
+            volume = volume_in(path)
+            near = self.book.config.first_of(volume) if volume else 0
+            shift = LabelShift.of(self.shift, self.old, self.new, near)
             edits.write_text(path, shift.in_outline(edits.text(path)))
             if path.parent == paths.outlines and (number := number_in(path)):
                 self.rename(path, shift.follow(number))
-        shift = AsReadersCount.of(self.shift, self.old, self.new)
+        shift = LabelShift.of(self.shift, self.old, self.new)
         for path in texts_in(paths.settings):
             edits.write_text(path, shift.in_settings(edits.text(path)))
 
-    def _verdicts(self) -> None:
-        """A review that was paid for, and the author's acceptance, stand for the renumbered text too."""
+    def _reviews(self) -> None:
+        """Update saved reviews and the morning queue, so that they apply to the renumbered texts."""
         book, edits, paths = self.book, self.edits, [morning_queue.path(self.book)]
         for number in (n for n in self.old.ids if n >= self.shift.first):
-            edits.derive(
-                look := review_results.path(book, number), steps := book.work_dir(number) / "steps.json"
-            )
+            review_path, steps = review_results.path(book, number), book.work_dir(number) / "steps.json"
+            edits.derive(review_path, steps)
             data = self.shift.in_record(edits.json(steps))
-            book_change.reviewed_as(data, data, partial(self.heading, number))
+            book_change.update_reviewed_texts(data, data, partial(self.heading, number))
             edits.write_json(steps, data)
-            paths += [look, steps]
+            paths += [review_path, steps]
         for path in paths:
             edits.write_text(path, _HASH.sub(lambda sha: self.hashes.get(sha[0], sha[0]), edits.text(path)))
 

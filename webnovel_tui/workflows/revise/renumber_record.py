@@ -1,8 +1,7 @@
-"""The record's files that know a chapter by its number or by its text, within a transaction."""
+"""Renumbers the record (commits, rulings, contracts, events) and the reports, within a transaction."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.text.numerals import NUMBER, parse_number
-from webnovel_tui.workflows.revise.numbering import NumberShift, like
+from webnovel_tui.workflows.revise.numbering import NumberShift, in_style_of
 
 HEADING = re.compile(
     rf"\A\s*(?:#{{1,6}}[ \t\u3000]*)?(?:第\s*({NUMBER})\s*[章回节](?![^\s:：、.．-])|chapter\s*(\d{{1,9}}))"
@@ -29,18 +28,19 @@ _REPORT_TITLE = re.compile(rf"\A#.*?(?:第\s*({NUMBER})\s*章|chapter\s*(\d{{1,9
 _IN_NAME = re.compile(rf"第\s*({NUMBER})\s*[章回]|chapter[\s_-]*(\d{{1,9}})", re.I)
 
 
-def _with(found: re.Match[str], number: int) -> str:
+def _with_number(found: re.Match[str], number: int) -> str:
     group = found.lastindex or 0
-    return found.string[: found.start(group)] + like(found[group], number) + found.string[found.end(group) :]
+    start, end = found.span(group)
+    return found.string[:start] + in_style_of(found[group], number) + found.string[end:]
 
 
-def _read(found: re.Match[str]) -> int:
+def _number_of(found: re.Match[str]) -> int:
     return parse_number(found[found.lastindex or 0]) or 0
 
 
 def renumbered(text: str, number: int, pattern: re.Pattern[str] = HEADING) -> str:
     """With `number` in its heading, if it has one."""
-    return _with(found, number) if (found := pattern.match(text)) else text
+    return _with_number(found, number) if (found := pattern.match(text)) else text
 
 
 def renumbered_name(name: str, number: int) -> str:
@@ -55,15 +55,20 @@ def commit_files(book: Book, job: Job) -> Iterator[Path]:
         yield path
 
 
-def rewrite_snapshot(store: CommitStore, commit: dict[str, Any], change: Callable[[str], str]) -> None:
-    """The commit follows its text, so that the chapter does not go stale."""
+def rewrite_snapshot(store: CommitStore, commit: dict[str, Any], change: Callable[[str], str]) -> str | None:
+    """Apply `change` to a commit's text, so that the chapter does not go stale. Returns the old text."""
     meta = commit.get("meta")
-    if isinstance(meta, dict) and (sha := meta.get("text_sha256")) and str(sha).isalnum():
-        old = None
-        with suppress(UserError):  # Doctor reports a lost snapshot.
-            old = store.snapshot(sha)
-        if old is not None:
-            meta["text_sha256"] = store.keep_text(change(old))
+    if not isinstance(meta, dict):
+        return None
+    sha = meta.get("text_sha256")
+    if not sha or not str(sha).isalnum():
+        return None
+    try:
+        old = store.snapshot(sha)
+    except UserError:
+        return None  # Doctor reports a lost snapshot.
+    meta["text_sha256"] = store.keep_text(change(old))
+    return old
 
 
 class RecordRenumbering:
@@ -73,7 +78,8 @@ class RecordRenumbering:
         """`added` has the ids of chapters that had no place before, by their new numbers."""
         self.store, self.book, self.edits, self.shift = store, edits.book, edits, shift
         self.old = self.book.identities
-        ids = {place: one for n, one in self.old.ids.items() if (place := shift.place(n))} | dict(added)
+        moved = ((shift.place(number), one) for number, one in self.old.ids.items())
+        ids = {place: one for place, one in moved if place} | dict(added)
         seen = self.book.register.chapters
         returning = {n: seen[one].label for n, one in added.items() if one in seen and seen[one].label}
         self.new: Identities = self.old.supposing(ids, self._labels() | returning)
@@ -89,23 +95,23 @@ class RecordRenumbering:
         return labels
 
     def heading(self, number: int, text: str, pattern: re.Pattern[str] = HEADING) -> str:
-        """Only a first line that gave the chapter's own number."""
+        """Renumber the text's first line, but only if it gave the chapter's own number."""
         found, place = pattern.match(text), self.shift.place(number)
-        if found and place and _read(found) == self.old.ordinal(number):
-            return _with(found, self.new.ordinal(place))
-        return _with(found, place) if found and place and _read(found) == number else text
+        if found and place and _number_of(found) == self.old.ordinal(number):
+            return _with_number(found, self.new.ordinal(place))
+        return _with_number(found, place) if found and place and _number_of(found) == number else text
 
     def committed_text(self, number: int, text: str) -> str:
-        """What the text that a commit read becomes."""
+        """The new form of the text that a commit was made from."""
         return self.heading(number, text)
 
     def rename(self, path: Path, place: int | None, folder: Path | None = None) -> None:
         staged = self.edits.place(path)
         if staged and (found := _IN_NAME.match(staged.name)):
-            self.edits.move(path, (folder or staged.parent) / _with(found, place) if place else None)
+            self.edits.move(path, (folder or staged.parent) / _with_number(found, place) if place else None)
 
     def retire(self, number: int) -> Commit | None:
-        """Its commits go to history. Returns the accepted one, for whatever takes its place."""
+        """Move the chapter's commits to history. Returns the accepted one, if any."""
         store, live = self.store, self.store.get(number)
         for commit, path in (
             (store.attempt(number), store.attempt_path(number)),
@@ -117,13 +123,13 @@ class RecordRenumbering:
         self.edits.move(self.book.paths.events(number), None)
         return live if live and live.accepted else None
 
-    def _numbered(self) -> Iterator[tuple[Path, int]]:
+    def _numbered_files(self) -> Iterator[tuple[Path, int]]:
         """Reports, contracts and events, which the engine writes again when it needs them."""
         record = self.book.paths.record
         for folder in (self.book.paths.reports, record / "chapters", record / "reviews", record / "events"):
             for path in sorted(folder.glob("*")):
                 if (found := _IN_NAME.match(path.name)) and path.is_file():
-                    yield path, _read(found)
+                    yield path, _number_of(found)
 
     def renumber_record(self, job: Job) -> None:
         book, edits, shift = self.book, self.edits, self.shift
@@ -137,7 +143,7 @@ class RecordRenumbering:
                 if path in live and edits.place(path):
                     edits.move(path, paths.commit(place))
             edits.write_json(path, data)
-        for path, number in self._numbered():
+        for path, number in self._numbered_files():
             edits.derive(path)
             if path.suffix == ".json":
                 edits.write_json(path, shift.in_record(edits.json(path)))

@@ -20,8 +20,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.storage.links import texts_in
-from webnovel_tui.text import diff
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import diff, prose
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile.hand_renumbering import note_deletion
 from webnovel_tui.workflows.revise import book_change, outline_edits, split_commit
@@ -32,6 +31,8 @@ from webnovel_tui.workflows.revise.renumber_files import Renumbering, number_in
 from webnovel_tui.workflows.revise.renumber_record import HEADING, renumbered, renumbered_name
 
 _LISTED = 8
+# A longer first line is prose, even if it starts with 第…章.
+_LONGEST_HEADING = 49
 _TITLE_LINE = re.compile(r"\A\s*#{1,6}[ \t\u3000].*")
 
 
@@ -40,7 +41,7 @@ def last_place(project: Project) -> int:
 
 
 def require(project: Project, *numbers: int) -> None:
-    """That these chapters exist and may be moved."""
+    """Raise unless these chapters exist and are unpublished."""
     book, last = project.book, last_place(project)
     for number in numbers:
         if not 0 < number <= last:
@@ -49,7 +50,7 @@ def require(project: Project, *numbers: int) -> None:
             raise NeedsAuthor("revise.published", chapter=book.label(number))
 
 
-class _Work(Renumbering):
+class _Restructuring(Renumbering):
     """Edits are made under the old numbers, and `run` then renumbers them with everything else."""
 
     def text(self, number: int) -> str:
@@ -62,21 +63,25 @@ class _Work(Renumbering):
         self.edits.create(self.folder() / chapters.file_name(place, title), text.encode())
         return text
 
-    def keep(self, name: str, text: str) -> None:
+    def keep_discarded(self, name: str, text: str) -> None:
+        """Save a text in `废稿/`, under a name that is not taken."""
         folder, stem = self.book.paths.discarded, Path(name).stem
-        names = (folder / f"{stem}{f'({n})' * (n > 1)}.md" for n in range(1, 10_000))
-        free = next(path for path in names if not (path.exists() or self.edits.read(path)))
-        self.edits.write_text(free, text)
+        path, copy = folder / f"{stem}.md", 1
+        while path.exists() or self.edits.read(path):
+            copy += 1
+            path = folder / f"{stem}({copy}).md"
+        self.edits.write_text(path, text)
 
     def discard(self, number: int, but: Path | None = None) -> None:
+        """Remove a chapter's files, keeping a copy of each except `but`."""
         for path in texts_in(self.book.paths.prose):
             if number_in(path) == number:
                 self.edits.move(path, None)
                 if path != but:
-                    self.keep(path.name, self.edits.text(path))
+                    self.keep_discarded(path.name, self.edits.text(path))
 
-    def book_in(self, commit: Commit, place: int, text: str, after: Sequence[Commit] = ()) -> None:
-        """As the first version of a chapter that did not exist in this form."""
+    def add_commit(self, commit: Commit, place: int, text: str, after: Sequence[Commit] = ()) -> None:
+        """Write `commit` as chapter `place`'s, with a revision that follows those in `after`."""
         store, paths = self.project.commits, self.book.paths
         commit = Commit.model_validate(self.shift.in_record(commit.document()))
         meta, extraction = commit.meta, commit.extraction_result
@@ -93,11 +98,12 @@ class _Work(Renumbering):
         store = self.project.commits
         return list(filter(None, (store.get(number), store.attempt(number))))
 
-    def rule(
+    def update_rulings(
         self, changed: Sequence[Ruling], wanted: Sequence[Fact], commits: dict[int, Commit | None]
     ) -> None:
-        """Replace these rulings, and add whatever it takes for the chapters to end as `wanted` did."""
-        listed = list(({r.id: r for r in self.project.rulings.all()} | {r.id: r for r in changed}).values())
+        """Save the `changed` rulings, and add any needed for the chapters to end as `wanted` does."""
+        by_id = {ruling.id: ruling for ruling in (*self.project.rulings.all(), *changed)}
+        listed = list(by_id.values())
         found: list[Fact] = []
         for place, commit in commits.items():
             own = [ruling for ruling in listed if ruling.chapter_id == self.new.ids[place]]
@@ -105,7 +111,7 @@ class _Work(Renumbering):
         last = self.new.ids[max(commits)]
         listed += [
             Ruling(action="add", chapter_id=last, fact=rulings.stored(f))
-            for f in split_commit.drift(wanted, found, self.project.ledger.declared)
+            for f in split_commit.missing_steps(wanted, found, self.project.ledger.declared)
         ]
         if listed:
             data: dict[str, Any] = self.edits.json(self.book.paths.rulings) or {}
@@ -113,19 +119,19 @@ class _Work(Renumbering):
 
 
 @contextmanager
-def _working(
+def _restructuring(
     project: Project, job: Job, shift: NumberShift, manifest: Manifest, new_id: str = "", plans: bool = True
-) -> Iterator[_Work]:
+) -> Iterator[_Restructuring]:
     with book_change.revising(project, job, manifest) as edits:
-        project.book.identities.assign(
-            filter(None, (shift.removed, shift.removed - shift.merged, shift.host))
-        )
-        work = _Work(project, edits, shift, "" if shift.removed else new_id or f"c{secrets.token_hex(6)}")
+        merged_into = shift.removed - 1 if shift.merged else 0
+        project.book.identities.assign(filter(None, (shift.removed, merged_into, shift.host)))
+        added_id = "" if shift.removed else new_id or f"c{secrets.token_hex(6)}"
+        work = _Restructuring(project, edits, shift, added_id)
         yield work
         work.run(job, plans=plans)
 
 
-def _about(project: Project, key: str, number: int, **more: str) -> Manifest:
+def _manifest(project: Project, key: str, number: int, **more: str) -> Manifest:
     return Manifest(key=key, values={"chapter": named(project.book, number), **more}, chapter=number)
 
 
@@ -135,27 +141,28 @@ def _done(manifest: Manifest, chapter: int, *notes: str) -> ChangeOutcome:
 
 def insert(project: Project, number: int, job: Job, title: str = "", *, after: bool = False) -> ChangeOutcome:
     """An empty chapter before `number`, or after it, in the same volume."""
-    place = number + after
+    place = number + 1 if after else number
     if not (after and number == project.book.config.published_through > 0):
         require(project, number)
-    manifest = _about(project, "revise.did_append" if after else "revise.did_insert", number)
-    with _working(project, job, NumberShift(added=place, host=number), manifest) as work:
+    manifest = _manifest(project, "revise.did_append" if after else "revise.did_insert", number)
+    with _restructuring(project, job, NumberShift(added=place, host=number), manifest) as work:
         work.add_chapter(title, "")
     return _done(manifest, place)
 
 
 def put_back(project: Project, key: str, text: str, job: Job) -> ChangeOutcome:
-    """A deleted chapter, where it was or else as near as the published ones allow. Its facts come with it."""
+    """Restore a deleted chapter and its facts, at its old number or the first unpublished one."""
     book, seen = project.book, project.book.register.chapters[key]
     place = min(max(seen.number, book.config.published_through + 1), last_place(project) + 1)
-    manifest = _about(project, "revise.did_put_back", place, chapter=book.label(place))
+    manifest = _manifest(project, "revise.did_put_back", place, chapter=book.label(place))
     manifest.undoable = False
     shift = NumberShift(added=place, host=min(place, last_place(project)) or place)
     # Whoever deleted it by hand left the outlines as they were.
-    with _working(project, job, shift, manifest, key, plans=seen.deleted == "command") as work:
+    with _restructuring(project, job, shift, manifest, key, plans=seen.deleted == "command") as work:
         name = renumbered_name(seen.file.rpartition("/")[2], place) or chapters.file_name(place, "")
         text = text if place == seen.number else renumbered(text, work.new.ordinal(place))
-        work.edits.create(path := work.folder() / name, text.encode())
+        path = work.folder() / name
+        work.edits.create(path, text.encode())
         book.register.change({key: seen._replace(file=book.paths.relative(path), sha256=files.digest(text))})
         for discarded in texts_in(book.paths.discarded):
             if number_in(discarded) == seen.number and work.edits.read(discarded) == text.encode():
@@ -172,9 +179,8 @@ def halves(text: str, offset: int) -> tuple[str, str]:
 
 def _without_heading(text: str) -> str:
     line, _, rest = text.lstrip("\n").partition("\n")
-    return (rest if _TITLE_LINE.match(line) or (HEADING.match(line) and len(line) < 50) else text).lstrip(
-        "\n"
-    )
+    is_heading = _TITLE_LINE.match(line) or (HEADING.match(line) and len(line) <= _LONGEST_HEADING)
+    return (rest if is_heading else text).lstrip("\n")
 
 
 def require_cut(text: str, offset: int) -> None:
@@ -186,8 +192,8 @@ def require_cut(text: str, offset: int) -> None:
 def split(project: Project, number: int, offset: int, job: Job, title: str = "") -> ChangeOutcome:
     """From the character at `offset`, the text becomes the next chapter."""
     require(project, number)
-    book, manifest = project.book, _about(project, "revise.did_split", number)
-    with _working(project, job, NumberShift(added=number + 1, host=number), manifest) as work:
+    book, manifest = project.book, _manifest(project, "revise.did_split", number)
+    with _restructuring(project, job, NumberShift(added=number + 1, host=number), manifest) as work:
         text, path = work.text(number), book.path_for(number)
         require_cut(text, offset)
         book.keep_text(path, text, "split")
@@ -202,17 +208,18 @@ def split(project: Project, number: int, offset: int, job: Job, title: str = "")
             before, after = halves(read, diff.follow(text, read, offset))
             cut = before, second.removesuffix(rest) + after
             parts = one, two = split_commit.split(live, read, cut, project.ledger.declared)
-            work.book_in(one, number, cut[0], versions)
-            work.book_in(two, number + 1, cut[1])
+            work.add_commit(one, number, cut[0], versions)
+            work.add_commit(two, number + 1, cut[1])
         own, later = project.rulings.by_chapter().get(number, []), work.new.ids[number + 1]
-        moved = [moved for ruling in own if (moved := _for_second(ruling, parts[1], cut, later))]
-        work.rule(moved, project.ledger.facts(number), dict(enumerate(parts, number)))
-    return _done(manifest, number + 1, t("revise.note_split") * bool(book.outline(number)))
+        moved = list(filter(None, (_ruling_for_second_half(ruling, parts[1], cut, later) for ruling in own)))
+        work.update_rulings(moved, project.ledger.facts(number), dict(enumerate(parts, number)))
+    return _done(manifest, number + 1, t("revise.note_split") if book.outline(number) else "")
 
 
-def _for_second(
+def _ruling_for_second_half(
     ruling: Ruling, second: Commit | None, cut: split_commit.Halves, chapter_id: str
 ) -> Ruling | None:
+    """The ruling as it applies to the second half of a split, or None if it stays with the first."""
     data, fact = ruling.document() | {"chapter_id": chapter_id}, next(iter(ruling.added(0)), None)
     if ruling.mention:  # Both halves may ask who it is.
         return (
@@ -225,7 +232,7 @@ def _for_second(
     elif fact and not isinstance(fact, Introduction | Alias):
         # With no quotation, a state is known to hold only by the end.
         lasting = isinstance(fact, State | Relation | AccountEntry | Knowledge)
-        goes = bool(split_commit.half_of(fact.quote, "", cut)) if fact.quote else lasting
+        goes = split_commit.half_of(fact.quote, "", cut) == 1 if fact.quote else lasting
     else:
         goes = False
     return Ruling.model_validate(data) if goes else None
@@ -240,9 +247,9 @@ def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
     """The next chapter becomes the end of this one."""
     require(project, number, number + 1)
     book, store = project.book, project.commits
-    manifest = _about(project, "revise.did_merge", number, other=book.label(number + 1))
+    manifest = _manifest(project, "revise.did_merge", number, other=book.label(number + 1))
     outlined = book.outline(number) and book.outline(number + 1)
-    with _working(project, job, NumberShift(removed=number + 1, merged=True), manifest) as work:
+    with _restructuring(project, job, NumberShift(removed=number + 1, merged=True), manifest) as work:
         absorbed = book.identities.id_of(number + 1)
         path, second = book.path_for(number), work.text(number + 1)
         first = work.text(number) or f"{book.heading(number)}\n"
@@ -253,29 +260,28 @@ def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
         work.discard(number + 1, but=book.path_for(number + 1))
         outline_edits.merge(work.edits, number)
 
-        versions, made, apart = work.versions(number), store.get(number), dict[str, str]()
+        versions, made, new_mentions = work.versions(number), store.get(number), dict[str, str]()
         made = made if made and made.accepted else None
         if theirs := work.retire(number + 1):
             ours, added = work.retire(number), store.text_of(theirs)
             read = _joined(store.text_of(ours) if ours else first.partition("\n")[0], added)
             moved = read.rstrip().count("\n") - added.rstrip().count("\n")
-            made, apart = (
-                (
-                    split_commit.join(ours, theirs, moved, project.ledger.declared),
-                    split_commit.told_apart(ours, theirs),
-                )
-                if ours
-                else (theirs, {})
-            )
-            work.book_in(made, number, read, versions)
+            if ours:
+                made = split_commit.join(ours, theirs, moved, project.ledger.declared)
+                new_mentions = split_commit.conflicting_mentions(ours, theirs)
+            else:
+                made = theirs
+            work.add_commit(made, number, read, versions)
         here = {"chapter_id": work.new.ids[number]}
         changed = [
-            Ruling.model_validate(r.document() | here | {"mention": apart.get(r.mention, r.mention)})
+            Ruling.model_validate(r.document() | here | {"mention": new_mentions.get(r.mention, r.mention)})
             for r in project.rulings.by_chapter().get(number + 1, [])
         ]
-        work.rule(changed, [*project.ledger.facts(number), *project.ledger.facts(number + 1)], {number: made})
+        work.update_rulings(
+            changed, [*project.ledger.facts(number), *project.ledger.facts(number + 1)], {number: made}
+        )
     book.register.change({absorbed: None})  # It is not deleted, and both texts are in this chapter's history.
-    return _done(manifest, number, t("revise.note_merge") * bool(outlined))
+    return _done(manifest, number, t("revise.note_merge") if outlined else "")
 
 
 def move(project: Project, number: int, to: int, job: Job) -> ChangeOutcome:
@@ -283,42 +289,44 @@ def move(project: Project, number: int, to: int, job: Job) -> ChangeOutcome:
     require(project, number, to)
     if number == to:
         raise UserError("revise.already_there", chapter=project.book.label(number))
-    shift, loose = NumberShift(number, to, to), len(project.ledger.dangling())
-    manifest = _about(project, "revise.did_move", number, other=project.book.label(to))
-    with _working(project, job, shift, manifest) as work:
+    shift, dangling = NumberShift(removed=number, added=to, host=to), len(project.ledger.dangling())
+    manifest = _manifest(project, "revise.did_move", number, other=project.book.label(to))
+    with _restructuring(project, job, shift, manifest) as work:
         outline_edits.move(work.edits, shift)
-    return _done(manifest, to, _loose(project, loose))
+    return _done(manifest, to, _dangling_note(project, dangling))
 
 
 def before_deleting(project: Project, number: int, job: Job) -> str:
-    """The question to put to the author, with the later passages that would lose their ground."""
+    """The confirmation question, with the later passages that depend on the chapter."""
     book = project.book
-    said = [t("revise.delete_ask", chapter=named(book, number))]
+    lines = [t("revise.delete_ask", chapter=named(book, number))]
     if book.chapter(number) and (affected := impact(project, number, job, removed=True).affected):
-        said += ["", t("revise.delete_breaks")]
-        said += [f"{book.label(one.chapter)}  {one.reason}" for one in affected[:_LISTED]]
-        said += ["…"] * (len(affected) > _LISTED)
-    return "\n".join(said)
+        lines += ["", t("revise.delete_breaks")]
+        lines += [f"{book.label(one.chapter)}  {one.reason}" for one in affected[:_LISTED]]
+        if len(affected) > _LISTED:
+            lines.append("…")
+    return "\n".join(lines)
 
 
 def delete(project: Project, number: int, job: Job) -> ChangeOutcome:
     """Its facts leave the book. Its text and outline are kept in `废稿/`."""
     require(project, number)
-    manifest, loose = _about(project, "revise.did_delete", number), len(project.ledger.dangling())
-    with _working(project, job, NumberShift(removed=number), manifest) as work:
+    manifest, dangling = _manifest(project, "revise.did_delete", number), len(project.ledger.dangling())
+    with _restructuring(project, job, NumberShift(removed=number), manifest) as work:
         work.discard(number)
         if outline := outline_edits.remove(work.edits, number):
-            work.keep(f"{project.book.path_for(number).stem}-章纲.md", f"{outline}\n")
+            work.keep_discarded(f"{project.book.path_for(number).stem}-章纲.md", f"{outline}\n")
         note_deletion(project.book, number, "command", had_facts=bool(work.retire(number)))
     shown = max(1, min(number, last_place(project)))
     return _done(
         manifest,
         shown,
         t("revise.note_delete", folder=project.book.paths.discarded.name),
-        _loose(project, loose),
+        _dangling_note(project, dangling),
     )
 
 
-def _loose(project: Project, before: int) -> str:
+def _dangling_note(project: Project, before: int) -> str:
+    """A note if more facts are dangling than `before`, else empty."""
     more = len(project.ledger.dangling()) - before
     return t("revise.note_dangling", count=more) if more > 0 else ""

@@ -1,4 +1,4 @@
-"""A commit cut in two or joined with the next, with no model: each fact goes where its sentence is."""
+"""Splits a commit in two, or joins it with the next, with no model. Each fact follows its sentence."""
 
 import json
 from collections.abc import Sequence
@@ -17,35 +17,32 @@ from webnovel_tui.facts.kinds import AccountEntry, Fact, Knowledge, Relation, St
 from webnovel_tui.interchange import summary
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AdvanceRow, AppearanceRow, ExtractionRow
-from webnovel_tui.text import prose as prose
-from webnovel_tui.text import similarity
+from webnovel_tui.text import prose, similarity
 
 Halves = tuple[str, str]
 _ENDING = ("hook", "ending")
 
 
-def drift(wanted: Sequence[Fact], found: Sequence[Fact], declared: Declared) -> list[Fact]:
-    """What must follow `found` for it to end as `wanted` does."""
+def missing_steps(wanted: Sequence[Fact], found: Sequence[Fact], declared: Declared) -> list[Fact]:
+    """The facts to add after `found` so that it ends in the same state as `wanted`."""
 
-    def ends(facts: Sequence[Fact]) -> dict[tuple[str, ...], Fact]:
+    def last_by_slot(facts: Sequence[Fact]) -> dict[tuple[str, ...], Fact]:
         ordered = (fact for fact in facts if isinstance(fact, State | Relation | Knowledge))
         return {
             slot_of(f, declared): f for f in ordered if not (isinstance(f, State) and entry_of(f, declared))
         }
 
     def balances(facts: Sequence[Fact]) -> dict[tuple[str, str], Account]:
-        booked = (fact for fact in facts if isinstance(fact, AccountEntry | State))
-        return {(one.entity, unit_key(one.unit)): one for one in accounts(booked, declared)}
+        entries = (fact for fact in facts if isinstance(fact, AccountEntry | State))
+        return {(one.entity, unit_key(one.unit)): one for one in accounts(entries, declared)}
 
-    have, steps = ends(found), list[Fact]()
-    for slot, fact in ends(wanted).items():
+    have, steps = last_by_slot(found), list[Fact]()
+    for slot, fact in last_by_slot(wanted).items():
         last = have.get(slot)
         if last is None or last.identity() != fact.identity():
-            steps.append(
-                replace(fact, old=last.value)
-                if isinstance(fact, State) and isinstance(last, State) and not fact.op
-                else fact
-            )
+            if isinstance(fact, State) and isinstance(last, State) and not fact.op:
+                fact = replace(fact, old=last.value)
+            steps.append(fact)
     sums = balances(found)
     for key, account in balances(wanted).items():
         if key in sums and (short := tidy(account.balance - sums[key].balance)):
@@ -53,9 +50,14 @@ def drift(wanted: Sequence[Fact], found: Sequence[Fact], declared: Declared) -> 
     return steps
 
 
-def _end_on(commit: Commit, wanted: Sequence[Fact], declared: Declared, before: Sequence[Fact] = ()) -> None:
-    """A commit's facts are ordered by section, not by sentence, so moving them can change which is last."""
-    for fact in drift(wanted, [*before, *facts_of(commit)], declared):
+def _add_missing_steps(
+    commit: Commit, wanted: Sequence[Fact], declared: Declared, before: Sequence[Fact] = ()
+) -> None:
+    """Add facts so that the commit ends as `wanted` does.
+
+    Facts are ordered by section, not by sentence, so moving them can change which is last.
+    """
+    for fact in missing_steps(wanted, [*before, *facts_of(commit)], declared):
         commit.extraction_result.add(fact)
 
 
@@ -71,12 +73,12 @@ def _plain_summary(commit: Commit) -> Commit:
 
 
 def half_of(quote: str, words: str, halves: Halves) -> int:
-    """By the quotation, and failing that by which half says more of `words`."""
+    """0 or 1: the half that contains the quotation, or else the one that is more like it or `words`."""
     for side, text in enumerate(halves):
         if quote and prose.locate(text, quote):
             return side
     first, second = (similarity.share(quote or words, text) for text in halves)
-    return int(second > first)
+    return 1 if second > first else 0
 
 
 def _words(item: ExtractionRow, names: dict[str, str]) -> str:
@@ -89,7 +91,7 @@ def _words(item: ExtractionRow, names: dict[str, str]) -> str:
     return " ".join(word for word in found if not word.isascii())
 
 
-def _share_out(whole: Extraction, parts: Sequence[Extraction], read: str, halves: Halves) -> None:
+def _distribute_rows(whole: Extraction, parts: Sequence[Extraction], read: str, halves: Halves) -> None:
     for section, items in whole.sections():
         for part in parts:
             setattr(part, section, [])
@@ -107,20 +109,20 @@ def _share_out(whole: Extraction, parts: Sequence[Extraction], read: str, halves
 
 
 def _cut_summary(text: str, halves: Halves) -> Halves:
-    said = list(prose.sentences(text))
-    leaning = [similarity.share(one, halves[0]) - similarity.share(one, halves[1]) for one in said]
-    cut = max(range(len(said) + 1), key=lambda place: (sum(leaning[:place]), place))
-    return "".join(said[:cut]), "".join(said[cut:])
+    sentences = list(prose.sentences(text))
+    leaning = [similarity.share(one, halves[0]) - similarity.share(one, halves[1]) for one in sentences]
+    cut = max(range(len(sentences) + 1), key=lambda place: (sum(leaning[:place]), place))
+    return "".join(sentences[:cut]), "".join(sentences[cut:])
 
 
 def split(commit: Commit, whole: str, halves: Halves, declared: Declared) -> tuple[Commit, Commit]:
-    """`whole` is the text that it read, and `halves` the two that they will have read."""
+    """`whole` is the text that was committed, and `halves` are the texts of the two new commits."""
     commit = _plain_summary(commit)
     parts = commit.model_copy(deep=True), commit.model_copy(deep=True)
     source, (first, second) = commit.extraction_result, (part.extraction_result for part in parts)
-    _share_out(source, (first, second), whole, halves)
+    _distribute_rows(source, (first, second), whole, halves)
     if source.held and first.held and second.held:
-        _share_out(source.held, (first.held, second.held), whole, halves)
+        _distribute_rows(source.held, (first.held, second.held), whole, halves)
     used = {name for fact in facts_of(parts[0]) for name in fact.entities()}
     early = [d for d in second.entity_deltas if d.entity_id in used and not d.current]
     first.entity_deltas += [delta.model_copy(update={"quote": ""}) for delta in early]
@@ -153,12 +155,12 @@ def split(commit: Commit, whole: str, halves: Halves, declared: Declared) -> tup
     # The outline stays with the first half, and a debt gains interest once.
     parts[1].fulfillment_result, parts[1].outline_snapshot = commit.fulfillment_result.of(), {}
     parts[1].meta.accrues_interest = False
-    _end_on(parts[1], facts_of(commit), declared, facts_of(parts[0]))
+    _add_missing_steps(parts[1], facts_of(commit), declared, facts_of(parts[0]))
     return parts
 
 
-def told_apart(first: Commit, second: Commit) -> dict[str, str]:
-    """New keys for the second's mentions that the first takes for someone else."""
+def conflicting_mentions(first: Commit, second: Commit) -> dict[str, str]:
+    """New keys for mentions in the second commit that the first resolves to someone else."""
     ours, theirs = (one.disambiguation_result.decisions for one in (first, second))
     shared = {one.mention for one in first.extraction_result.uncertain} & {
         one.mention for one in second.extraction_result.uncertain
@@ -173,7 +175,7 @@ def told_apart(first: Commit, second: Commit) -> dict[str, str]:
 def join(first: Commit, second: Commit, lines_before: int, declared: Declared) -> Commit:
     """`lines_before` is how far the second's lines have moved down."""
     wanted, document = [*facts_of(first), *facts_of(second)], json.dumps(second.document())
-    for old, new in told_apart(first, second).items():
+    for old, new in conflicting_mentions(first, second).items():
         document = document.replace(json.dumps(old), json.dumps(new))
     joined, second = _plain_summary(first), _plain_summary(Commit.model_validate_json(document))
     ours, theirs = joined.extraction_result, second.extraction_result
@@ -201,14 +203,14 @@ def join(first: Commit, second: Commit, lines_before: int, declared: Declared) -
 
     names = joined.disambiguation_result
     names.decisions = second.disambiguation_result.decisions | names.decisions
-    for key in ("pending", "warnings"):
-        more = getattr(second.disambiguation_result, key)
-        getattr(names, key).extend(one for one in more if as_uncertain(one).mention not in asked)
+    more = second.disambiguation_result
+    names.pending.extend(one for one in more.pending if as_uncertain(one).mention not in asked)
+    names.warnings.extend(one for one in more.warnings if as_uncertain(one).mention not in asked)
     joined.review_result.issues += second.review_result.issues
     for key in type(joined.fulfillment_result).model_fields:
         getattr(joined.fulfillment_result, key).extend(getattr(second.fulfillment_result, key))
     joined.outline_snapshot = joined.fulfillment_result.model_dump(include=set(joined.outline_snapshot))
     joined.meta.imported = first.meta.imported and second.meta.imported
     joined.meta.origin = first.meta.origin if first.meta.origin == second.meta.origin else "author"
-    _end_on(joined, wanted, declared)
+    _add_missing_steps(joined, wanted, declared)
     return joined

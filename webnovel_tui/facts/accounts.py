@@ -29,7 +29,7 @@ class Account:
     unit: str
     postings: list[Posting] = field(default_factory=list)
     facts: list[Booked] = field(default_factory=list)
-    # False while what it opened with is unknown, so that the sum is only the net change.
+    # False while the opening balance is unknown. The balance is then only the net change.
     known: bool = True
 
     @property
@@ -43,9 +43,11 @@ class Account:
     def post(self, fact: Booked, change: Number | None, stated: Number | None) -> None:
         self.facts.append(fact)
         if change is not None and stated is not None and not (self.postings and self.known):
-            # Together they tell what it held before.
+            # A change and a stated balance together give the opening balance.
             if (opening := tidy(stated - change)) or self.postings:
-                self._state(replace(fact, note="") if isinstance(fact, AccountEntry) else fact, opening)
+                self._post_balance(
+                    replace(fact, note="") if isinstance(fact, AccountEntry) else fact, opening
+                )
             self.known = True
         elif change is not None and not self.postings:
             # Our model is asked for the opening balance, so where it gives none the text has none.
@@ -55,20 +57,20 @@ class Account:
             overdraws = self.known and change < 0 and after < 0 and stated in (None, after)
             self.postings.append(Posting(fact, change, after, overdraws=overdraws))
         if stated is not None and (change is None or stated != self.balance):
-            self._state(fact, stated)
+            self._post_balance(fact, stated)
 
-    def _state(self, fact: Booked, stated: Number) -> None:
+    def _post_balance(self, fact: Booked, stated: Number) -> None:
         # A state gives a new total without saying how it came about, so it cannot disagree with the last.
         claims_a_sum = isinstance(fact, AccountEntry) or bool(fact.old)
         differs = self.postings and self.known and claims_a_sum and stated != self.balance
-        # The author's own balance settles the matter.
+        # A balance that the author entered is never reported as a mismatch.
         expected = self.balance if differs and fact.source != "author" else None
         self.postings.append(Posting(fact, tidy(stated - self.balance), stated, expected))
         self.known = True
 
 
 def entry_of(fact: Booked, declared: Declared) -> AccountEntry | None:
-    """The entry that a fact amounts to. A state does if its attribute is a number and so is its value."""
+    """The fact as an account entry. A state is one only if its attribute and its value are numeric."""
     if isinstance(fact, AccountEntry):
         return fact
     stepped = fact.op in ("add", "remove") and fact.attribute not in ATTRIBUTES

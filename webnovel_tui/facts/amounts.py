@@ -1,4 +1,4 @@
-"""Amounts and their units, as people and models write them."""
+"""Parse amounts and their units, in digits or Chinese numerals."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The one registry of attributes: what each is called, how its values fold, and how it ages."""
+"""The registry of entity attributes: their names, how their values combine, and when they go out of date."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from webnovel_tui.book.config import Fold
 from webnovel_tui.facts.vocabulary import FACTION, ITEM, PERSON, PLACE, SKILL
 from webnovel_tui.i18n import language
 
-# The folds that a book declares in `book.toml`, by field.
+# By field, the fold that `book.toml` declares: one value, several values, or a number.
 Declared = Mapping[str, Fold]
 
 
@@ -100,22 +100,28 @@ HEALTH = Attribute(
     "health",
     "伤病",
     "health",
-    "several",
-    "wound wounds injury injuries ailment ailments 伤势 健康 伤情 伤口 病症 身体状况",
+    fold="several",
+    synonyms="wound wounds injury injuries ailment ailments 伤势 健康 伤情 伤口 病症 身体状况",
     types=(PERSON,),
     hint="小伤不记",
     fades_after=30,
     ends_at_death=True,
 )
 IDENTITY = Attribute(
-    "identity", "身份", "identity", "several", "identities title titles 头衔 称号", types=(PERSON,), hint=""
+    "identity",
+    "身份",
+    "identity",
+    fold="several",
+    synonyms="identities title titles 头衔 称号",
+    types=(PERSON,),
+    hint="",
 )
 ABILITY = Attribute(
     "ability",
     "能力",
     "ability",
-    "several",
-    "abilities skill skills 技能 功法 武功 招式 神通 本事",
+    fold="several",
+    synonyms="abilities skill skills 技能 功法 武功 招式 神通 本事",
     types=(PERSON, ITEM),
     hint="限制和代价写进 detail",
 )
@@ -123,8 +129,8 @@ LOOKS = Attribute(
     "appearance",
     "外貌",
     "looks",
-    "several",
-    "look 长相 相貌 外观 容貌",
+    fold="several",
+    synonyms="look 长相 相貌 外观 容貌",
     types=(PERSON, ITEM, PLACE),
     hint="长久的特征",
 )
@@ -132,8 +138,8 @@ SPEECH = Attribute(
     "speech",
     "口头禅",
     "speech",
-    "several",
-    "speech_habit speech_habits catchphrase 说话习惯 口癖 说话方式",
+    fold="several",
+    synonyms="speech_habit speech_habits catchphrase 说话习惯 口癖 说话方式",
     types=(PERSON,),
     hint="说话习惯",
 )
@@ -141,8 +147,8 @@ AFFILIATION = Attribute(
     "faction",
     "所属",
     "faction",
-    "several",
-    "affiliation affiliations 所属势力 势力 阵营 门派",
+    fold="several",
+    synonyms="affiliation affiliations 所属势力 势力 阵营 门派",
     types=(PERSON,),
     hint="",
     names_entity=True,
@@ -152,10 +158,12 @@ MOOD = Attribute(
     "mood", "心境", "mood", synonyms="emotion 情绪 心情", types=(PERSON,), fades_after=5, ends_at_death=True
 )
 GOAL = Attribute("goal", "目标", "goal", types=(PERSON, FACTION), fades_after=50, ends_at_death=True)
-# Its members are read as secrets, and the forms book those directly.
-KNOWS = Attribute("knows", "已知", "knows", "several", "knowledge secret secrets 知道 知情 秘密")
+# Its members are read as secrets, and the forms record those directly.
+KNOWS = Attribute(
+    "knows", "已知", "knows", fold="several", synonyms="knowledge secret secrets 知道 知情 秘密"
+)
 QUANTITY = Attribute(
-    "quantity", "数量", "quantity", "number", "count amount remaining uses_left 剩余 剩余数量"
+    "quantity", "数量", "quantity", fold="number", synonyms="count amount remaining uses_left 剩余 剩余数量"
 )
 COUNTDOWN = Attribute(
     "countdown", "倒计时", "countdown", related=".*(?:countdown|倒计时|days.left|剩余天数).*"
@@ -222,7 +230,7 @@ def attribute_of(field: str) -> Attribute:
 
 @lru_cache(maxsize=4096)
 def topic_of(field: str) -> Attribute:
-    """The attribute as which the checks read this field."""
+    """The registered attribute that this field is, or is `related` to. Otherwise the field's own."""
     own = attribute_of(field)
     if own in ATTRIBUTES:
         return own

@@ -1,4 +1,4 @@
-"""A common noun, such as 差拨, 掌柜 or 尖刀, names someone or something only for a stretch of the story."""
+"""Recognise names that are common nouns (差拨, 掌柜, 尖刀), which mean one entity only for a few chapters."""
 
 import re
 from functools import lru_cache
@@ -26,7 +26,7 @@ _DESCRIBED = (
     f"(?:{_COLOUR}[衣袍衫裙甲发须]|蒙面|面具|刀疤|独[眼臂]|光头|驼背|瘸腿|神秘|陌生|中年|年轻|魁梧|斗笠|守[门城山夜]|看门|巡[逻夜]"
     "|值班|外门|内门|传令|出租车)"
 )
-_OF_A_PERSON = f"(?:{_DESCRIBED}|[老小胖瘦店女男]|.{{2,6}}的)?"
+_PERSON_QUALIFIER = f"(?:{_DESCRIBED}|[老小胖瘦店女男]|.{{2,6}}的)?"
 _THINGS = (
     "刀 剑 枪 棍 棒 弓 箭 斧 锤 鞭 盾 匕首 飞镖 信 书 伞 灯 绳 锁 药 酒 碗 锅 壶 簪 钗 镯 镜 盒 匣 箱 瓶 "
     "铃 符 书信 灯笼 蜡烛 火把 火折子 绳子 绳索 钥匙 包袱 包裹 背包 钱袋 钱包 荷包 香囊 手帕 帕子 簪子 "
@@ -35,7 +35,7 @@ _THINGS = (
     "手机 手枪 步枪 电脑 手电筒 打火机 照片 文件 合同 录音笔 对讲机 银行卡 门禁卡 u盘 茶盏 轿车 灵石 "
     "防护服"
 )
-_OF_A_THING = (
+_THING_QUALIFIER = (
     "(?:.色|[上中下]品|油纸|疗伤|[青白]瓷"
     "|[尖短长朴腰钢铁铜木竹纸布皮菜柴弯飞小大旧破密宝佩哨花雨油瓷玉金银麻])?"
 )
@@ -44,12 +44,15 @@ _NOUNS = {PERSON: frozenset(_ROLES.split()), ITEM: frozenset(_THINGS.split())}
 
 @lru_cache(maxsize=4096)
 def is_common(name: str, type_: str) -> bool:
-    """Kinship and 师父 are not, since each means one person for as long as its speaker lives."""
+    """Kinship terms and 师父 do not count, since each always means the same person to its speaker."""
     type_, name = entity_type(type_), name.lower().rstrip("甲乙丙丁")
-    nouns, qualifier = _NOUNS.get(type_, frozenset()), _OF_A_PERSON if type_ == PERSON else _OF_A_THING
+    nouns, qualifier = (
+        _NOUNS.get(type_, frozenset()),
+        _PERSON_QUALIFIER if type_ == PERSON else _THING_QUALIFIER,
+    )
     for cut in range(len(name)):
         before, noun = name[:cut], name[cut:]
-        # 保安队长 is two of them.
+        # A role may qualify another, as in 保安队长.
         if noun in nouns and ((type_ == PERSON and before in nouns) or re.fullmatch(qualifier, before)):
             return True
     return (

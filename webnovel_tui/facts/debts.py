@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 from webnovel_tui.facts.kinds import DebtStep
 
 PRINCIPAL, RATE = 1.0, 0.1
+_ROUNDING_ERROR = 1e-9
+
+
+class DebtWaiver(TypedDict):
+    constraint: str
+    rationale_type: str
+    payback_plan: str
 
 
 @dataclass
@@ -19,8 +26,7 @@ class Debt:
     amount: float
     rate: float
     reason: str
-    # The waiver behind it: constraint, rationale_type, payback_plan.
-    waiver: dict[str, Any]
+    waiver: DebtWaiver
     status: str = "active"
     # (chapter, what happened, amount)
     events: list[tuple[int, str, float]] = field(default_factory=list)
@@ -76,6 +82,7 @@ def _settle(debt: Debt, fact: DebtStep) -> None:
         if fact.interest is not None:
             debt.events.append((fact.chapter, "interest_accrued", fact.interest))
     else:
-        debt.amount = debt.amount - fact.amount if debt.amount - fact.amount > 1e-9 else 0.0
+        left = debt.amount - fact.amount
+        debt.amount = left if left > _ROUNDING_ERROR else 0.0
         debt.status = debt.status if debt.amount else "paid"
         debt.events.append((fact.chapter, "partial_payment" if debt.amount else "full_payment", fact.amount))

@@ -1,4 +1,4 @@
-"""Life and an item's condition, which are closed values, and the plain statements that set them."""
+"""Read a fate from a free-text status: alive, dead or missing; for an item, whole, spent or lost."""
 
 import re
 from typing import Literal
@@ -17,12 +17,12 @@ WORDS: dict[Fate, str] = {
     "lost": "遗失",
 }
 
-_ALREADY = (
+_ADVERBS = (
     "(?:已经?|现已|早已|业已|彻底|完全|全部|尽数|当场|不幸|确认|确已|最终|终于?|意外|突然|不慎|随即|至今"
     "|凭空|离奇|神秘|壮烈|仍然?|依然|尚|还)*"
 )
 # Where, when, why or by whose hand. Each opens with a word that cannot start another subject.
-_SETTING = (
+_CIRCUMSTANCE = (
     "(?:[在于].{1,8}[中里上下前后时]|[在于].{2,5}|.{0,4}(?:[天日月年]前|昨[夜晚日天]|当[夜晚日天])"
     "|[因为].{1,10}而|因[病伤公]|为[救护保].{1,6}|[与和由从].{1,6}|[被遭].{1,10}|.{2,10}后|.{2,6}(?:时"
     "|之间)|.{0,4}途中|.{1,4}[上中里时][与和].{1,4})?"
@@ -32,7 +32,7 @@ _CAUSE = (
     "|[坠跳落投][崖河江海楼水井湖马]|溺水|难产|自[爆尽刎焚缢杀]|[悬]梁|渡劫(?:失败)?|走火入魔"
     "|寿[元命]?[耗已]?尽|遇[袭刺伏]|车祸|爆体|心脏病发|战[败后]|出[海门城走]|越狱)后?而?)*"
 )
-_AFTER = "了?(?:多[年时日]|.{1,3}[年月天日]|[于在].{1,10}|当场|殆尽|状态|中)?"
+_SUFFIX = "了?(?:多[年时日]|.{1,3}[年月天日]|[于在].{1,10}|当场|殆尽|状态|中)?"
 _DIES = (
     "死亡?|死去|[身阵病溺]亡|亡故?|[战病老饿冻淹摔惨横猝]死|身[死陨殒故]|[陨殒][落命]|[去过离辞逝]世"
     "|[病仙长]逝|逝去|殁|毙命|暴[毙亡]|牺牲|丧[命生]|遇[害难]|罹难|殉[国职情道难葬城]|[已病]故|故去|薨逝?"
@@ -60,7 +60,7 @@ _USED_UP = (
     "|吸收)"
 )
 _MISLAID = "遗失|丢失|遗落|失落|失窃|弄丢|丢|被[盗偷窃]走?|不翼而飞|不见|找不[到着]|掉落|打捞无果|无从寻回"
-_SOUND = (
+_INTACT = (
     "完好(?:无损|如初)?|(?:保存)?完[整好]|修[复好补](?:如初|完[成毕])?|重铸(?:完成|成功)?|复原|找[到回]"
     "|[寻追夺]回|恢复如初|失而复得|未使用"
 )
@@ -78,7 +78,7 @@ _CHINESE: dict[Fate, str] = {
     "dead": _DIES,
     "spent": _USED_UP,
     "lost": _MISLAID,
-    "whole": _SOUND,
+    "whole": _INTACT,
 }
 _DOUBT = re.compile(
     "[假诈装濒垂等将候待寻求怕该赴受送找必半拼誓免]死|[候待].{0,2}[斩决刑杀]|押[赴往]|秋后|择日|明[日天]"
@@ -89,12 +89,12 @@ _DOUBT = re.compile(
 _OTHERS_FATE = re.compile(
     "之死|的死|目睹|得知|[父母妻夫兄弟姐妹儿女友师].{0,2}(?:[被遭]|而)?(?:死|亡|[去过]世)"
 )
-_LONGEST = 60
+_MAX_STATUS_LENGTH = 60
 
 
 def plain_fate(status: str) -> Fate | None:
-    """What a free-text status says outright about its own subject. Anything doubtful says nothing."""
-    status = status.strip().lower().replace("_", " ")[:_LONGEST]
+    """The fate that a status clearly states about its own subject, or None if there is any doubt."""
+    status = status.strip().lower().replace("_", " ")[:_MAX_STATUS_LENGTH]
     found: Fate | None = None
     for clause in re.split("[，,；;。（）()：:、]|但|却|实则|实际上?|其实", status):
         if _DOUBT.search(clause):
@@ -102,8 +102,8 @@ def plain_fate(status: str) -> Fate | None:
             found = None
         elif said := _fate_in(clause.strip()):
             # A body that goes missing is still dead, and a spent thing is not merely lost.
-            stands = found in ("dead", "spent") and said in GONE
-            found = found if stands else said
+            is_final = found in ("dead", "spent") and said in GONE
+            found = found if is_final else said
     return found
 
 
@@ -118,6 +118,6 @@ def _fate_in(clause: str) -> Fate | None:
     if _OTHERS_FATE.search(clause) and not re.match("为[救护保]", clause):
         return None
     for fate, words in _CHINESE.items():
-        if re.fullmatch(f"{_ALREADY}{_SETTING}{_CAUSE}{_ALREADY}被?(?:{words}){_AFTER}", clause):
+        if re.fullmatch(f"{_ADVERBS}{_CIRCUMSTANCE}{_CAUSE}{_ADVERBS}被?(?:{words}){_SUFFIX}", clause):
             return fate
     return None

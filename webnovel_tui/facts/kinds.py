@@ -17,7 +17,7 @@ from webnovel_tui.facts.attributes import CONDITION, HOLDER, LIFE, STATUS, Attri
 from webnovel_tui.facts.fate import LIVES, Fate
 from webnovel_tui.storage import files
 
-# The empty one means whatever the attribute's fold does with a new value.
+# "" is the default for the attribute's fold: replace a single value, or add to several.
 Op = Literal["", "add", "remove", "set"]
 ThreadKind = Literal["loop", "promise", "rule"]
 Step = Literal["open", "advance", "close", "reveal", "break"]
@@ -25,7 +25,7 @@ THREAD_KINDS: tuple[ThreadKind, ...] = ("loop", "promise", "rule")
 
 
 @dataclass(frozen=True, slots=True)
-class Stated(ABC):
+class BaseFact(ABC):
     """What every fact has. `subject` is an entity's id, or else the id of a secret, thread or debt."""
 
     subject: str
@@ -47,7 +47,7 @@ class Stated(ABC):
 
     @property
     def key(self) -> str:
-        """The same whenever a chapter states the same thing. Rulings find their fact by it."""
+        """A hash of `identity`, so stable across extractions. Rulings find their fact by it."""
         repeated = (str(self.repeat),) if self.repeat else ()
         return files.digest("\0".join((*self.identity(), *repeated)))[:16]
 
@@ -64,7 +64,7 @@ class Stated(ABC):
 
 
 @dataclass(frozen=True, slots=True)
-class Introduction(Stated):
+class Introduction(BaseFact):
     """A new entity, or more about a known one. An empty part leaves the earlier one. `note` describes it."""
 
     type: str = ""
@@ -82,7 +82,7 @@ class Introduction(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Alias(Stated):
+class Alias(BaseFact):
     name: str = ""
     removed: bool = False
     kind: Literal["alias"] = "alias"
@@ -92,7 +92,7 @@ class Alias(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Appearance(Stated):
+class Appearance(BaseFact):
     mentions: tuple[str, ...] = ()
     kind: Literal["appearance"] = "appearance"
 
@@ -101,7 +101,7 @@ class Appearance(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Merge(Stated):
+class Merge(BaseFact):
     """`subject` turned out to be `into`."""
 
     into: str = ""
@@ -118,7 +118,7 @@ class Merge(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class State(Stated):
+class State(BaseFact):
     """A value of an attribute. Pass a new one through `state.decided`, which sets its `fate`."""
 
     # As it was supplied, since scripts look for it by that spelling.
@@ -164,7 +164,7 @@ class State(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Relation(Stated):
+class Relation(BaseFact):
     """`subject` is `type` to `other`. Removing with no type ends all that the two have, as `set` does."""
 
     other: str = ""
@@ -187,7 +187,7 @@ class Relation(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class AccountEntry(Stated):
+class AccountEntry(BaseFact):
     """Money, points or counted things: a change, the balance that the text states, or both in that order."""
 
     unit: str = ""
@@ -200,7 +200,7 @@ class AccountEntry(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Secret(Stated):
+class Secret(BaseFact):
     """A statement that not everyone knows; a lie if it is not `true`. None leaves the earlier answer."""
 
     content: str = ""
@@ -227,7 +227,7 @@ class Secret(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class Knowledge(Stated):
+class Knowledge(BaseFact):
     """`subject` comes to know a secret or believe a lie. With `ended`, they forget it or see through it."""
 
     secret: str = ""
@@ -240,7 +240,7 @@ class Knowledge(Stated):
 
 
 @dataclass(frozen=True, slots=True)
-class ThreadStep(Stated):
+class ThreadStep(BaseFact):
     """A step of a loop, a promise or a rule of the world. `subject` is its title, or whom it concerns."""
 
     kind: ThreadKind = "loop"
@@ -271,12 +271,12 @@ class ThreadStep(Stated):
         return self.kind, "" if self.content else self.subject, self.step, self.content
 
     def entities(self) -> list[str]:
-        """None, so that a promise is booked even while its maker's name waits in the queue."""
+        """None, so that a promise is recorded even while its maker's name waits in the queue."""
         return []
 
 
 @dataclass(frozen=True, slots=True)
-class DebtStep(Stated):
+class DebtStep(BaseFact):
     """A step in what the author owes the reader for a waived rule. `note` is the reason."""
 
     step: Literal["create", "pay", "balance"] = "create"

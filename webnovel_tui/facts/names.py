@@ -1,4 +1,4 @@
-"""Finding the member of a list that some words refer to, when they are seldom worded twice alike."""
+"""Find the member of a list, such as a wound or a skill, that differently worded text refers to."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ def bare(name: str) -> str:
 
 
 def member_named(words: str, members: Sequence[str]) -> int | None:
-    """The place of the one member that they name: in full, in part, or in nearly the same characters."""
+    """The index of the one member that `words` name: in full, in part, or in nearly the same characters."""
     wanted, known = bare(words), [bare(member) for member in members]
     if wanted in known:
         return known.index(wanted)

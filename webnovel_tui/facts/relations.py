@@ -1,4 +1,4 @@
-"""Two entities can have several relationships, in both directions, and each ends only by being ended."""
+"""Fold relation facts into current relationships. A pair can have several, each lasting until it is ended."""
 
 import re
 from collections.abc import Iterable
@@ -29,10 +29,12 @@ def live_relations(facts: Iterable[Relation]) -> list[Relation]:
 
 
 def named_relation(fact: Relation, words: str, live: list[Relation]) -> Relation | None:
-    """Among a pair's relationships. Only a mutual one is ended from the other side."""
+    """The one in `live` that `words` name. Only a mutual one can be removed from the other side."""
+    if not words:
+        return None
     own = [one for one in live if one.subject == fact.subject]
     either = live if fact.op != "remove" else [one for one in live if _MUTUAL.search(one.type)]
-    for among in (own, either) if words else ():
+    for among in (own, either):
         if (place := member_named(words, [one.type for one in among])) is not None:
             return among[place]
     return None

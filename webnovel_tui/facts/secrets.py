@@ -11,7 +11,7 @@ from webnovel_tui.text.similarity import differ_in_one, letters, likeness
 
 # A state on the attribute `knows` is a secret known to its subject.
 Told = Secret | Knowledge | State
-_REWORDED = 0.5
+_MIN_LIKENESS = 0.5
 # What follows a name when a secret is that person's own doing: not their parentage, or what was done to them.
 _OWN_AFFAIR = "的真[实正名]|(?![的被之]|.*(?:亲生|之[子女]|[儿]子|女儿|血脉|中了|体内))"
 
@@ -41,7 +41,7 @@ class KnownSecret:
         return self.steps[0].chapter
 
     def resembles(self, content: str) -> bool:
-        return likeness(content, self.content) >= _REWORDED and not differ_in_one(content, self.content)
+        return likeness(content, self.content) >= _MIN_LIKENESS and not differ_in_one(content, self.content)
 
     def is_known_to(self, entity_id: str, names: Iterable[str]) -> bool:
         """Someone knows what they themselves are or did, though no chapter says that they learned it."""
@@ -67,7 +67,7 @@ class Secrets:
         # A secret that the author adds is listed after the chapter's own facts on who knows it.
         for fact in sorted(facts, key=lambda one: (one.chapter, not isinstance(one, Secret))):
             if isinstance(fact, Secret):
-                self._state(fact)
+                self._take_secret(fact)
             elif isinstance(fact, Knowledge):
                 self._learn(fact)
             else:
@@ -87,9 +87,9 @@ class Secrets:
         # A supplier that numbers each chapter's secrets from 1 means a new one by an old id.
         return known if known and (not content or known.resembles(content)) else None
 
-    def _state(self, fact: Secret) -> None:
+    def _take_secret(self, fact: Secret) -> None:
         secret = self._find(fact.subject, fact.was or fact.content)
-        # The true account of something is worded much like the lie about it.
+        # A truth and the lie about it are worded alike, but are two secrets.
         if secret and fact.true not in (None, secret.true) and letters(fact.content) not in self._by_content:
             secret = None if fact.content else secret
         if not (secret or fact.content):
@@ -113,7 +113,7 @@ class Secrets:
     def _learn(self, fact: Knowledge) -> None:
         secret = self._find(fact.secret, fact.content)
         if secret or fact.content:
-            _note(secret or self._add(fact.secret, fact.content), fact, ended=fact.ended)
+            _record_knowledge(secret or self._add(fact.secret, fact.content), fact, ended=fact.ended)
         else:
             self.dangling.append(fact)
 
@@ -121,12 +121,12 @@ class Secrets:
         if fact.op == "remove":
             known = [secret for secret in self.all if fact.subject in secret.known_by]
             if (place := member_named(fact.value, [secret.content for secret in known])) is not None:
-                _note(known[place], fact, ended=True)
+                _record_knowledge(known[place], fact, ended=True)
         elif fact.value:
-            _note(self._find("", fact.value) or self._add("", fact.value), fact, ended=False)
+            _record_knowledge(self._find("", fact.value) or self._add("", fact.value), fact, ended=False)
 
 
-def _note(secret: KnownSecret, fact: Knowledge | State, *, ended: bool) -> None:
+def _record_knowledge(secret: KnownSecret, fact: Knowledge | State, *, ended: bool) -> None:
     secret.steps.append(fact)
     now, before = (secret.dropped_by, secret.known_by) if ended else (secret.known_by, secret.dropped_by)
     before.pop(fact.subject, None)

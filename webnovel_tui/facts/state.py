@@ -16,14 +16,14 @@ from webnovel_tui.facts.names import bare, member_named
 
 JOINER = "；"
 _YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
-_WELL = re.compile(
+_FULLY_HEALED = re.compile(
     "(?:伤势?|伤病|身体|全部|全身)?(?:都|均|尽)?(?:已经?)?(?:完全|彻底)?(?:痊愈|康复|[伤治]?愈|恢复(?:如初|健康|正常)?|好了)了?"
     "|健康|无伤|无恙|正常|良好|完好|无|healed|healthy|recovered|cured|fine|none"
 )
 _HEALED = re.compile(
     "(?P<wound>.{2,}?)[，,]?(?:已经?)?(?:完全|彻底)?(?<![未没渐半本乎能可待难将在会年天月日后])(?:痊愈|康复|治[愈好]|愈合|已愈|已解)了?"
 )
-_ANY_AILMENT = frozenset("身受了的重轻旧伤势病负有")
+_GENERIC_AILMENT_CHARACTERS = frozenset("身受了的重轻旧伤势病负有")
 _UNKNOWN_PLACE = re.compile("未知|不明|不详|unknown")
 _CLAIMED: dict[str, Fate] = {"spent": "spent", "lost": "lost", "booked": "whole"}
 
@@ -91,7 +91,9 @@ def accumulates(fact: State) -> bool:
 
 
 def heals_all(fact: State) -> bool:
-    return fact.attribute is attributes.HEALTH and bool(_WELL.fullmatch(fact.value.strip("。 ").lower()))
+    return fact.attribute is attributes.HEALTH and bool(
+        _FULLY_HEALED.fullmatch(fact.value.strip("。 ").lower())
+    )
 
 
 def faded(fact: State, at: int) -> bool:
@@ -101,7 +103,7 @@ def faded(fact: State, at: int) -> bool:
 
 
 def is_trait(fact: State) -> bool:
-    """A skill or a look, which a card lists after what changes from chapter to chapter."""
+    """A lasting value, such as a skill or an appearance. A card lists these after the changing ones."""
     return fact.attribute.fold == "several" and not fact.attribute.fades_after
 
 
@@ -141,14 +143,14 @@ class EntityState:
                 slots = {name: slot for name, slot in slots.items() if not slot.last.attribute.ends_at_death}
             note = slots.get(attributes.STATUS.name)
             if fact.fate and fact.old and note and member_named(fact.old, [note.last.value]) is not None:
-                # 被抓走 was a note, and 获救 is life itself, yet the one takes the other's place.
+                # A fate (获救) replaces the free-text status (被抓走) that its `old` names.
                 del slots[attributes.STATUS.name]
             if entry_of(fact, declared):
                 continue
             before = slots.pop(fact.attribute.name, None)
             # An English spelling is a script's own key, so a later label such as 伤病 does not displace it.
             key = before.key if before and before.key.isascii() and not fact.field.isascii() else fact.field
-            values = _folded(before.values if before else (), fact, declared)
+            values = _fold_value(before.values if before else (), fact, declared)
             slots[fact.attribute.name] = Slot(key, values, fact)
         return EntityState(slots, fated)
 
@@ -241,7 +243,7 @@ def ended_by(fact: State) -> str | None:
 
 
 def member_ended(fact: State, members: list[str]) -> int | None:
-    """The place of the one member that it ends."""
+    """The index of the one member that it ends."""
     ended = ended_by(fact) or ""
     if fact.attribute is attributes.ABILITY:
         # 剑气 and 剑气化形 are two skills.
@@ -256,11 +258,12 @@ def member_ended(fact: State, members: list[str]) -> int | None:
     if place is not None or not heals_all(fact) or len(members) != 1:
         return place
     # Curing a poison does not mend a broken arm, so the two must have something in common.
-    cured, held = set(ended) - _ANY_AILMENT, set(members[0]) - _ANY_AILMENT
+    cured, held = set(ended) - _GENERIC_AILMENT_CHARACTERS, set(members[0]) - _GENERIC_AILMENT_CHARACTERS
     return 0 if not cured or not held or cured & held else None
 
 
-def _folded(values: tuple[State, ...], fact: State, declared: Declared) -> tuple[State, ...]:
+def _fold_value(values: tuple[State, ...], fact: State, declared: Declared) -> tuple[State, ...]:
+    """The attribute's values after `fact`."""
     several = fold_of(fact.field, declared) == "several"
     # A place or a holder is one value, whatever `op` says.
     several = several or (fact.op in ("add", "remove") and fact.attribute not in attributes.ATTRIBUTES)

@@ -18,9 +18,9 @@ _CHAPTER = re.compile(
 _SPAN = re.compile(r"\s*(\d+|[一二两三四五六七八九十百]+)\s*章[之以]?[内后].*")
 _SHORTEST_PART = 4
 # The share of wording that a step must have with a thread, when their only other link is a person.
-_ALIKE = 0.25
+_MIN_LIKENESS = 0.25
 # The kinds of thread that a step may belong to. Models confuse loops with promises.
-_ANSWERS = {"rule": ("rule",), "loop": ("loop", "promise"), "promise": ("promise", "loop")}
+_MATCHING_KINDS = {"rule": ("rule",), "loop": ("loop", "promise"), "promise": ("promise", "loop")}
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class Thread:
 
 @dataclass
 class Threads:
-    """Each fact is matched with what came before it alone, so cutting a thread at a chapter is exact."""
+    """All threads. A fact is matched only against earlier ones, so `Thread.until` is exact."""
 
-    # What a step's subject is called if it is an entity, and nothing if it is the thread's own title.
+    # The names of a step's subject if that is an entity. Empty if it is the thread's own title.
     subject_names: Callable[[ThreadStep], Sequence[str]]
     all: list[Thread] = field(default_factory=list)
     # Advances and closings that cannot be placed.
@@ -99,32 +99,32 @@ class Threads:
     _by_label: dict[tuple[str, str], tuple[int, ...]] = field(default_factory=dict)
 
     def follow(self, facts: Iterable[ThreadStep]) -> "Threads":
-        """With later facts taken in. This one stays as it is, for whoever is reading it."""
+        """A copy with later facts added. This object is not changed, since others may be reading it."""
         new = Threads(
             self.subject_names, [*self.all], [*self.dangling], {**self._by_content}, {**self._by_label}
         )
         # A commit lists its steps by section, so within a chapter their own order is restored here.
         for fact in sorted(facts, key=lambda step: (step.chapter, not step.opens, step.ends)):
-            new._take(fact, letters(fact.content or fact.subject))
+            new._add_fact(fact, letters(fact.content or fact.subject))
         return new
 
-    def _take(self, fact: ThreadStep, content: str) -> None:
+    def _add_fact(self, fact: ThreadStep, content: str) -> None:
         if fact.opens:
             self._open(fact, content)
         elif (place := self._match(fact, content)) is not None:
-            self._step(place, fact)
+            self._add_step(place, fact)
         elif fact.step == "break" and fact.content:
             self.all.append(Thread([fact]))
         else:
             self.dangling.append(fact)
 
-    def _step(self, place: int, fact: ThreadStep) -> None:
+    def _add_step(self, place: int, fact: ThreadStep) -> None:
         self.all[place] = Thread([*self.all[place].steps, fact])
 
     def _open(self, fact: ThreadStep, content: str) -> None:
         place = self._by_content.get((fact.kind, content))
         if place is not None and not self.all[place].closing:
-            self._step(place, fact)
+            self._add_step(place, fact)
         else:
             place = self._by_content[fact.kind, content] = len(self.all)
             self.all.append(Thread([fact]))
@@ -135,7 +135,7 @@ class Threads:
             self._by_label[fact.kind, label] = places if place in places else (*places, place)
 
     def _match(self, fact: ThreadStep, content: str) -> int | None:
-        kinds = _ANSWERS[fact.kind]
+        kinds = _MATCHING_KINDS[fact.kind]
         for kind in kinds:
             if (kind, content) in self._by_content:
                 return self._by_content[kind, content]
@@ -144,7 +144,7 @@ class Threads:
             if titled and len(titled) == 1 and fact.content != fact.subject:
                 return titled[0]
             labelled = titled or self._by_label.get((kind, fact.subject))
-            if labelled and (found := self._among(fact, labelled)) is not None:
+            if labelled and (found := self._best_candidate(fact, labelled)) is not None:
                 return found
         if len(content) < _SHORTEST_PART:
             return None
@@ -157,7 +157,7 @@ class Threads:
         }
         return holding.pop() if len(holding) == 1 else None
 
-    def _among(self, fact: ThreadStep, labelled: Sequence[int]) -> int | None:
+    def _best_candidate(self, fact: ThreadStep, labelled: Sequence[int]) -> int | None:
         """A subject may be a thread's own title, or only the person whom several threads concern."""
         candidates = [place for place in labelled if not self.all[place].closing] or list(labelled)
         names = self.subject_names(fact)
@@ -174,7 +174,7 @@ class Threads:
 
         scores = sorted(((shared(place), place) for place in candidates), reverse=True)
         tied = len(scores) > 1 and scores[0][0] == scores[1][0]
-        return scores[0][1] if scores[0][0] >= _ALIKE and not tied else None
+        return scores[0][1] if scores[0][0] >= _MIN_LIKENESS and not tied else None
 
 
 @lru_cache(maxsize=10_000)

@@ -28,7 +28,8 @@ Namer = Callable[[str], str]
 
 
 def _words(key: str, chinese: bool, **values: object) -> str:
-    return catalogue("facts")[key][0 if chinese or language() == "zh" else 1].format_map(values)
+    in_chinese, in_english = catalogue("facts")[key]
+    return (in_chinese if chinese or language() == "zh" else in_english).format_map(values)
 
 
 def term(word: str, *, chinese: bool = False) -> str:
@@ -42,10 +43,13 @@ def value_label(fact: State, name: Namer, *, chinese: bool = False) -> str:
         return _words("nothing", chinese)
     value = name(fact.value) if fact.attribute.names_entity else fact.value
     if fact.fate and fact.attribute in (LIFE, CONDITION):
-        # The closed value leads. Words that say more than it, such as how they died, follow.
+        # The fate comes first, then any words that add to it, such as how they died.
         closed = term(fact.fate, chinese=chinese)
         says_more = not value.isascii() and len(value) > 3
-        value = value if says_more and closed in value else _glossed(closed, value * says_more, chinese)
+        if not says_more:
+            value = closed
+        elif closed not in value:
+            value = _glossed(closed, value, chinese)
     hidden = _words("hidden", chinese) if fact.secret else ""
     return _glossed(_glossed(value, hidden, chinese), fact.detail, chinese)
 

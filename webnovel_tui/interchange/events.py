@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from webnovel_tui.facts.kinds import (
     Fact,
     Introduction,
+    Op,
     Relation,
     State,
     Step,
@@ -64,7 +65,7 @@ class Event(ExtractionRow):
     @classmethod
     def of(cls, step: ThreadStep) -> "Event":
         """For a step that opens or ends a thread."""
-        # No event ends a rule but breaking it, so one that has only run its course says so in its payload.
+        # The only event that ends a rule is `world_rule_broken`, so an expired rule is marked `lapsed`.
         lapsed = (step.kind, step.step) == ("rule", "close")
         wanted = step.kind, "break" if lapsed else step.step
         [event_type] = (name for name, meaning in THREAD_EVENTS.items() if meaning == wanted)
@@ -96,12 +97,15 @@ class Event(ExtractionRow):
             yield from self._artifact()
         elif self.event_type == "relationship_changed":
             if other := text("to_entity", "to"):
+                op: Op = "set" if text("op") == "set" else ""
+                if text("op", "action") == "remove":
+                    op = "remove"
                 yield Relation(
                     text("from_entity", "from", default=self.subject),
                     other,
                     text("relationship_type", "relation_type", "type", "new"),
                     old=text("old", "old_type"),
-                    op="remove" if text("op", "action") == "remove" else "set" if text("op") == "set" else "",
+                    op=op,
                     note=text("description"),
                 )
         elif (new := pick(self.payload, *_NEW, default=text("description", "content"))) != "":
@@ -152,7 +156,7 @@ class Event(ExtractionRow):
     def _artifact(self) -> Iterator[Fact]:
         (item, owner), note = self._item_and_owner(), self._text("description")
         if not self._text("artifact_id") and self.subject.isascii() and self._text("owner", "holder"):
-            item = self.subject  # The tool's own commits give the id there.
+            item = self.subject  # webnovel-writer's commits give the id there.
         yield Introduction(item, ITEM, self._text("name", "item"), weak=True, note=note)
         if owner:
             yield State(item, "holder", owner, note=note)

@@ -1,4 +1,4 @@
-"""What was read from a chapter, in the v6.2 shape with our sections added. Older shapes are read into it."""
+"""A chapter's extracted facts, in webnovel-writer's v6.2 shape plus our sections. Older shapes convert."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -64,7 +64,7 @@ class Candidate(LenientModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare(cls, data: Any) -> Any:
+    def _from_string(cls, data: Any) -> Any:
         return {"id": data} if isinstance(data, str) else data
 
 
@@ -117,13 +117,13 @@ class Extraction(LenientModel):
     unused: Unasked[list[Unused]] = Field(default_factory=list)
     # What each entity was called at the time, so that a commit reads well on its own.
     names: Unasked[dict[str, str]] = Field(default_factory=dict)
-    # What our model claimed without a quotation that is in the text. Shown to the author, never booked.
+    # What our model claimed without a quotation that is in the text. It waits for the author.
     held: "Unasked[Extraction | None]" = None
 
     @model_validator(mode="wrap")
     @classmethod
     def _row_by_row(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
-        """One unusable row is set aside, and costs none of the others."""
+        """Move invalid rows to `unused`, and keep the rest."""
         if not isinstance(data, dict):
             return handler(data)
         data = _regrouped(data)
@@ -160,54 +160,54 @@ class Extraction(LenientModel):
                 self.unused.append(Unused(section=section, row=row.model_dump(exclude_defaults=True)))
 
     def name_unknown_sections(self) -> None:
-        """Other keys are kept without comment, but a list of rows was probably meant to be booked."""
+        """Other keys are kept without comment, but a list of rows was probably meant as facts."""
         for key, rows in (self.model_extra or {}).items():
             if isinstance(rows, list) and any(isinstance(row, dict) for row in rows):
                 self.unused.append(Unused(section=key, row=rows))
 
     def add(self, fact: Fact) -> None:
-        """As a row that states it."""
-        said: dict[str, Any] = {
+        """Append a row that states the fact."""
+        fields: dict[str, Any] = {
             "quote": fact.quote,
             "source": "" if fact.source == self.source else fact.source,
         }
         match fact:
             case kinds.Introduction():
-                said |= {"name": fact.name, "type": fact.type, "tier": fact.tier, "desc": fact.note}
-                self.entity_deltas.append(EntityRow(entity_id=fact.subject, **said))
+                fields |= {"name": fact.name, "type": fact.type, "tier": fact.tier, "desc": fact.note}
+                self.entity_deltas.append(EntityRow(entity_id=fact.subject, **fields))
             case kinds.Alias():
-                self.entity_deltas.append(EntityRow(entity_id=fact.subject, aliases=[fact.name], **said))
+                self.entity_deltas.append(EntityRow(entity_id=fact.subject, aliases=[fact.name], **fields))
             case kinds.Appearance():
                 self.entities_appeared.append(
-                    AppearanceRow(id=fact.subject, mentions=[*fact.mentions], **said)
+                    AppearanceRow(id=fact.subject, mentions=[*fact.mentions], **fields)
                 )
             case kinds.Merge():
-                self.merges.append(MergeRow(entity_id=fact.subject, into=fact.into, **said))
+                self.merges.append(MergeRow(entity_id=fact.subject, into=fact.into, **fields))
             case kinds.State():
-                said |= {"old": fact.old, "new": fact.json_value, "op": fact.op, "reason": fact.note}
-                said |= {"detail": fact.detail, "secret": fact.secret}
-                self.state_deltas.append(StateRow(entity_id=fact.subject, field=fact.field, **said))
+                fields |= {"old": fact.old, "new": fact.json_value, "op": fact.op, "reason": fact.note}
+                fields |= {"detail": fact.detail, "secret": fact.secret}
+                self.state_deltas.append(StateRow(entity_id=fact.subject, field=fact.field, **fields))
             case kinds.Relation():
-                said |= {"type": fact.type, "old": fact.old, "op": fact.op, "description": fact.note}
+                fields |= {"type": fact.type, "old": fact.old, "op": fact.op, "description": fact.note}
                 self.relationships_new.append(
-                    RelationRow(from_entity=fact.subject, to_entity=fact.other, **said)
+                    RelationRow(from_entity=fact.subject, to_entity=fact.other, **fields)
                 )
             case kinds.AccountEntry():
                 amounts = {"change": fact.change, "balance": fact.balance}
-                said |= {"note": fact.note, **amounts}
-                self.accounts.append(AccountRow(entity_id=fact.subject, unit=fact.unit, **said))
+                fields |= {"note": fact.note, **amounts}
+                self.accounts.append(AccountRow(entity_id=fact.subject, unit=fact.unit, **fields))
             case kinds.Secret():
-                said |= {"true": fact.true, "reader_knows": fact.reader_knows, "told_by": fact.told_by}
-                said |= {"keywords": [*fact.keywords], "public": fact.public or None}
-                self.secrets.append(SecretRow(id=fact.subject, content=fact.content, **said))
+                fields |= {"true": fact.true, "reader_knows": fact.reader_knows, "told_by": fact.told_by}
+                fields |= {"keywords": [*fact.keywords], "public": fact.public or None}
+                self.secrets.append(SecretRow(id=fact.subject, content=fact.content, **fields))
             case kinds.Knowledge():
-                said["dropped_by" if fact.ended else "known_by"] = [fact.subject]
-                self.secrets.append(SecretRow(id=fact.secret, about=fact.content, **said))
+                fields["dropped_by" if fact.ended else "known_by"] = [fact.subject]
+                self.secrets.append(SecretRow(id=fact.secret, about=fact.content, **fields))
             case kinds.ThreadStep() if fact.step == "advance":
-                said |= {"kind": fact.kind, "content": fact.content, "note": fact.note}
-                self.loops_advanced.append(AdvanceRow(subject=fact.subject, **said))
+                fields |= {"kind": fact.kind, "content": fact.content, "note": fact.note}
+                self.loops_advanced.append(AdvanceRow(subject=fact.subject, **fields))
             case kinds.ThreadStep():
-                self.accepted_events.append(Event.of(fact).model_copy(update=said))
+                self.accepted_events.append(Event.of(fact).model_copy(update=fields))
             case kinds.DebtStep():
                 raise TypeError("Debts are the author's rulings, and no commit holds one.")
             case _:
@@ -257,7 +257,7 @@ def _without_restated_money(facts: list[Fact]) -> list[Fact]:
 
 
 def _regrouped(given: dict[str, Any]) -> dict[str, Any]:
-    """With each row in the section that this class keeps it in."""
+    """Convert older and looser shapes, so that each row is in the section where `Extraction` keeps it."""
     data = dict(given)
     for name in (*SECTIONS, *V5_SECTIONS, "threads", "uncertain", "scenes"):
         if name in data and not isinstance(data[name], list):
@@ -271,6 +271,7 @@ def _regrouped(given: dict[str, Any]) -> dict[str, Any]:
         data["entity_deltas"] = [row for row in deltas if row not in ties]
         data["relationships_new"] = [*ties, *data.get("relationships_new", [])]
     meta = data.get("chapter_meta")
+    # It may be nested under the chapter's number.
     if isinstance(meta, dict) and len(meta) == 1 and (key := next(iter(meta))).isdecimal():
         data["chapter_meta"] = meta[key]
     return data

@@ -34,7 +34,7 @@ _LABEL = re.compile(
 )
 _TITLE_LENGTH = 16
 # The most rows that a provider's grammar allows in one list, so that a small model cannot go on for ever.
-_MOST_ROWS = 80
+_MAX_ROWS = 80
 _RESTATED = 0.8
 
 
@@ -54,7 +54,7 @@ def _label_number(reference: str) -> int | None:
     return parse_number(found[1]) if found else None
 
 
-def _referred(reference: str, content: str, labels: Mapping[str, Shown]) -> Shown | None:
+def _find_shown(reference: str, content: str, labels: Mapping[str, Shown]) -> Shown | None:
     """By its label in any spelling, or else by its title or its exact words."""
     shown = list(labels.values())
     if (number := _label_number(reference)) and number <= len(shown):
@@ -89,23 +89,23 @@ class ThreadRow(LenientModel):
         return replace(said, note=self.note, quote=self.quote, source="model")
 
 
-def _as_prompted(schema: dict[str, Any]) -> None:
-    """With its keys in the prompt's order, and its lists bounded."""
+def _order_and_bound_schema(schema: dict[str, Any]) -> None:
+    """Put the schema's keys in the prompt's order, and limit the length of its lists."""
     shapes = schema["properties"]
     for key in list(shapes)[list(shapes).index("uncertain") :]:
         if key != "threads":
             shapes[key] = shapes.pop(key)
     for shape in shapes.values():
         if shape.get("type") == "array":
-            shape["maxItems"] = _MOST_ROWS
+            shape["maxItems"] = _MAX_ROWS
 
 
 class ExtractorReply(Extraction):
-    model_config = ConfigDict(json_schema_extra=_as_prompted)
+    model_config = ConfigDict(json_schema_extra=_order_and_bound_schema)
 
     entities_appeared: list[str | AppearanceRow] = Field(default_factory=list)  # type: ignore[assignment]
     threads: list[ThreadRow] = Field(default_factory=list)
-    # Required, which tells a reading of the chapter from any other object.
+    # Required, so that an unrelated JSON object is not accepted as an extraction.
     summary_text: str = Field(validation_alias=AliasChoices("summary_text", "summary"))
     # When a changed chapter is read again, the numbers of the facts that no longer hold.
     retracted: list[int] = Field(default_factory=list)
@@ -121,16 +121,16 @@ class ExtractorReply(Extraction):
         ]
         for row in found.rows():
             row.source = ""  # A model may not claim to be the author.
-        _place_threads(found, [row.step() for row in self.threads], labels)
+        _resolve_threads(found, [row.step() for row in self.threads], labels)
         titles: dict[str, str] = {}
         for secret in found.secrets:
-            _place_secret(secret, labels, titles)
+            _resolve_secret(secret, labels, titles)
         for change in list(found.state_deltas):
-            _file_state(found, change)
+            _normalise_state(found, change)
         return found
 
 
-def _place_threads(found: Extraction, asked: list[ThreadStep], labels: Mapping[str, Shown]) -> None:
+def _resolve_threads(found: Extraction, asked: list[ThreadStep], labels: Mapping[str, Shown]) -> None:
     """Events are read too, since an author's own template may still ask for them."""
     steps = []
     for rows in (found.accepted_events, found.loops_advanced):
@@ -141,17 +141,16 @@ def _place_threads(found: Extraction, asked: list[ThreadStep], labels: Mapping[s
     # The titles of threads that this reply opens under labels of its own making.
     titles: dict[str, str] = {}
     for step in (*steps, *asked):
-        known = _referred(step.subject, step.content, labels)
+        known = _find_shown(step.subject, step.content, labels)
         thread = known if isinstance(known, Thread) and step.subject not in titles else None
-        if step.opens and not (
-            thread and (not step.content or likeness(step.content, thread.content) >= _RESTATED)
-        ):
+        restates = thread and (not step.content or likeness(step.content, thread.content) >= _RESTATED)
+        if step.opens and not restates:
             if not step.subject or (_label_number(step.subject) is not None and step.content):
                 titles[step.subject] = step.content[:_TITLE_LENGTH]
             found.add(replace(step, subject=titles.get(step.subject, step.subject)))
         elif thread:
             note = step.note or (step.content if step.content != thread.content else "")
-            # Opening it again only confirms it, and must not bring a second one into being.
+            # Opening it again only confirms it, and must not create a second thread.
             action = fitting_step(thread.kind, "advance" if step.opens else step.step)
             found.add(
                 replace(
@@ -167,9 +166,9 @@ def _restates(row: SecretRow, known: KnownSecret) -> bool:
     return not row.content or (known.resembles(row.content) and row.true in (None, known.true))
 
 
-def _place_secret(row: SecretRow, labels: Mapping[str, Shown], ids: dict[str, str]) -> None:
-    """`ids` gathers those of the secrets that this reply tells of first, by the labels that it gives them."""
-    known = None if row.id in ids else _referred(row.id, row.content, labels)
+def _resolve_secret(row: SecretRow, labels: Mapping[str, Shown], ids: dict[str, str]) -> None:
+    """Replace the row's label by a secret's id. `ids` collects the ids of new secrets, by label."""
+    known = None if row.id in ids else _find_shown(row.id, row.content, labels)
     if isinstance(known, KnownSecret) and _restates(row, known):
         row.id, row.about, row.content = known.id, known.content, ""
         # Models repeat these with every mention, so only a change is a fact.
@@ -187,8 +186,8 @@ def _place_secret(row: SecretRow, labels: Mapping[str, Shown], ids: dict[str, st
         row.id = ids.get(row.id, row.id)
 
 
-def _file_state(found: Extraction, row: StateRow) -> None:
-    """Under the key that scripts know, whichever label the model used."""
+def _normalise_state(found: Extraction, row: StateRow) -> None:
+    """Give the row its attribute's standard field name, and set it aside if it has no value."""
     attribute = attributes.attribute_of(row.field)
     closed = attribute in (attributes.LIFE, attributes.CONDITION)
     if row.op == "set":

@@ -140,7 +140,7 @@ class ExtractionRow(LenientModel):
         return [replace(fact, quote=self.quote, source=self.source) for fact in self.stated()]
 
     def is_empty(self) -> bool:
-        """Whether it was meant to state a fact, and lacks what that takes."""
+        """Whether it was meant to state a fact, but lacks a needed value."""
         return not self.facts()
 
     def proving_names(self, names: dict[str, str]) -> list[str]:
@@ -214,7 +214,7 @@ class AppearanceRow(ExtractionRow):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare(cls, data: Any) -> Any:
+    def _from_string(cls, data: Any) -> Any:
         return {"id": data} if isinstance(data, str) else data
 
     def stated(self) -> Iterator[Fact]:
@@ -364,11 +364,11 @@ class SecretRow(ExtractionRow):
             yield Secret(
                 secret,
                 content,
-                self.true,
-                self.reader_knows,
-                tuple(self.keywords),
-                self.told_by,
-                bool(self.public),
+                true=self.true,
+                reader_knows=self.reader_knows,
+                keywords=tuple(self.keywords),
+                told_by=self.told_by,
+                public=bool(self.public),
             )
         yield from (Knowledge(one, secret, content, ended=self.op == "remove") for one in self.known_by)
         yield from (Knowledge(one, secret, content, ended=True) for one in self.dropped_by)

@@ -23,6 +23,7 @@ class Digest(NamedTuple):
 
 
 def _parts(text: str) -> tuple[dict[str, str], dict[str, str]]:
+    """A summary file's front matter and its sections."""
     head = _FRONT_MATTER.match(text)
     pairs = (line.partition(":") for line in (head[1].splitlines() if head else ()))
     front = {key.strip(): value.strip(" \"'") for key, _, value in pairs}
@@ -34,21 +35,21 @@ def digest_of(extraction: Extraction) -> Digest:
     last_place = extraction.scenes[-1].location if extraction.scenes else ""
     hook_type = extraction.meta("hook", "type") or front.get("hook_type", "")
     return Digest(
-        sections.get("剧情摘要") or sections.get("") or "\n".join(sections.values()),
-        extraction.handoff or sections.get("承接点", ""),
-        extraction.meta("ending", "time") or front.get("time", ""),
-        extraction.meta("ending", "location")
+        summary=sections.get("剧情摘要") or sections.get("") or "\n".join(sections.values()),
+        handoff=extraction.handoff or sections.get("承接点", ""),
+        time=extraction.meta("ending", "time") or front.get("time", ""),
+        location=extraction.meta("ending", "location")
         or front.get("location")
         or str(extraction.chapter_meta.get("location") or last_place),
-        vocabulary.strand(extraction.dominant_strand),
-        vocabulary.HOOKS.get(hook_type, hook_type),
-        extraction.meta("hook", "strength") or front.get("hook_strength", ""),
-        extraction.meta("hook", "content"),
+        strand=vocabulary.strand(extraction.dominant_strand),
+        hook_type=vocabulary.HOOKS.get(hook_type, hook_type),
+        hook_strength=extraction.meta("hook", "strength") or front.get("hook_strength", ""),
+        hook=extraction.meta("hook", "content"),
     )
 
 
 def advanced_loops(extraction: Extraction) -> list[str]:
-    """The 推进 bullets of a summary file, which are that tool's only record of them."""
+    """The 推进 bullets of a summary file, which are webnovel-writer's only record of a loop's progress."""
     if "推进" not in extraction.summary_text:
         return []
     return re.findall(r"[\[【]推进[\]】]\s*(\S.*)", _parts(extraction.summary_text)[1].get("伏笔", ""))

@@ -1,4 +1,4 @@
-"""What a planned volume adds to 总纲 and the settings. Nothing that the author wrote is replaced."""
+"""What a planned volume adds to 总纲 and the story bible. Nothing that the author wrote is replaced."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +18,9 @@ _FILES = {"反派": "反派设计", "力量": "力量体系", "人物": "配角"
 
 def _as_text(value: object) -> str:
     """Models give a list, a number or null where a sentence was asked for."""
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    parts = value if isinstance(value, list) else [value]
     return "；".join(" ".join(str(part).split()) for part in parts if part is not None)
 
 
@@ -61,7 +63,7 @@ class Additions(BaseModel):
         }
 
 
-def _master(volume: VolumeFiles, additions: Additions) -> str:
+def _new_master_outline(volume: VolumeFiles, additions: Additions) -> str:
     rows = [volume.head()]
     anchor = additions.next_volume_anchor
     if anchor and any(anchor.row().values()) and not volume.final:
@@ -79,7 +81,7 @@ def _master(volume: VolumeFiles, additions: Additions) -> str:
 def changes(volume: VolumeFiles, additions: Additions) -> dict[Path, tuple[str, str]]:
     """Each file that would change, with its text now and after."""
     book = volume.book
-    found = {book.paths.master_outline: (master_outline(book), _master(volume, additions))}
+    found = {book.paths.master_outline: (master_outline(book), _new_master_outline(volume, additions))}
     entries = book.settings.entries()
     for name, setting in {setting.name: setting for setting in additions.settings}.items():
         if name and setting.text and not about(entries, name):

@@ -1,4 +1,4 @@
-"""What is wrong with a volume's plan, whoever wrote it."""
+"""Check a volume's beat sheet, timeline and outlines for faults, whoever wrote them."""
 
 import re
 from collections import Counter
@@ -14,7 +14,10 @@ from webnovel_tui.text.numerals import NUMBER, parse_number, runs
 from webnovel_tui.workflows.plan import forms
 
 NEEDED = {"goal": "目标", "cbn": "CBN", "cpns": "CPNs", "cen": "CEN"}
-_ALSO = {"must_cover_nodes": "必须覆盖节点"}
+_ALSO_EXPECTED = {"must_cover_nodes": "必须覆盖节点"}
+# After a gap this long, a date without a year may be in the next year.
+_LONG_GAP_DAYS = 150
+# By field: its label, and the fewest and most items.
 _LIMITS = {
     "cpns": ("CPNs", 2, 4),
     "must_cover_nodes": ("必须覆盖节点", 1, 4),
@@ -71,8 +74,9 @@ def sequence(times: Sequence[PlannedTime], file: str) -> Iterator[PlanFault]:
     dated: PlannedTime | None = None
     for time in ordered:
         now = story_time.moment(time.anchor)
-        # A long gap carries a date without a year into the next one.
-        leap = now.year is None and now.month and (story_time.duration(time.gap) or (0, 0))[1] > 150
+        leap = (
+            now.year is None and now.month and (story_time.duration(time.gap) or (0, 0))[1] > _LONG_GAP_DAYS
+        )
         if dated and not leap and story_time.backwards(story_time.moment(dated.anchor), now):
             yield _fault(
                 "backwards", file, time.chapter, now=time.anchor, earlier=dated.chapter, then=dated.anchor
@@ -93,17 +97,15 @@ def _elapsed(before: PlannedTime, time: PlannedTime) -> story_time.Days | None:
 
 
 def _countdown(before: PlannedTime, time: PlannedTime, file: str) -> Iterator[PlanFault]:
-    was, now, days = (
-        story_time.countdowns(before.countdown),
-        story_time.countdowns(time.countdown),
-        _elapsed(before, time),
-    )
+    was, now = story_time.countdowns(before.countdown), story_time.countdowns(time.countdown)
+    days = _elapsed(before, time)
+    # With one countdown on each side, an unnamed one is the same countdown.
     if len(was) == len(now) == 1 and "" in (*was, *now):
         was = dict(zip(now, was.values(), strict=True))
     for name in (name for name in now if name in was):
         drop = was[name] - now[name]
         values = {"now": time.countdown, "earlier": before.chapter, "then": before.countdown}
-        # One that has run out, or would have by now, makes way for the next.
+        # A countdown may rise once it has run out, since that starts a new one.
         if drop < 0 and was[name] > (days[1] if days else 0):
             yield _fault("countdown_rises", file, time.chapter, **values)
         elif drop >= 0 and days and days[1] >= 0 and was[name] > 0 and not days[0] <= drop <= days[1]:
@@ -130,7 +132,7 @@ def outlines(
     yield from _for_chapters("blank", file, [n for n in wanted if n in found and blank(found[n])])
     lacking: dict[str, list[int]] = {}
     for outline in (outline for outline in filled if outline.number in wanted):
-        if labels := [label for key, label in (NEEDED | _ALSO).items() if not outline.items(key)]:
+        if labels := [label for key, label in (NEEDED | _ALSO_EXPECTED).items() if not outline.items(key)]:
             lacking.setdefault("、".join(labels), []).append(outline.number)
         for key, (label, least, most) in _LIMITS.items():
             if (count := len(outline.items(key))) and not least <= count <= most:

@@ -1,4 +1,4 @@
-"""The shapes of the planning files, filled or blank."""
+"""Read and render the planning files (beat sheet, timeline, outlines), filled in or as blank forms."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -38,13 +38,16 @@ def span_text(span: range) -> str:
 def span_in(text: str) -> range | None:
     """第1-50章, 第1章至第50章 or 1～50."""
     ends = [parse_number(found) for found in re.findall(NUMBER, text)[:2]]
-    return range(ends[0], ends[-1] + 1) or None if ends and ends[0] and ends[-1] else None
+    if not (ends and ends[0] and ends[-1]):
+        return None
+    return range(ends[0], ends[-1] + 1) or None
 
 
 def header(text: str) -> dict[str, str]:
     """The labelled lines above a file's first section."""
     top = re.split(r"^#{2,}", text, maxsplit=1, flags=re.M)[0]
-    return {pair[0]: pair[1] for line in top.splitlines() if (pair := markdown.labelled(line)) and pair[1]}
+    pairs = filter(None, map(markdown.labelled, top.splitlines()))
+    return {label: value for label, value in pairs if value}
 
 
 def beat_sections(text: str) -> dict[str, str]:

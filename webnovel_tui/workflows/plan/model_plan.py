@@ -1,4 +1,4 @@
-"""The model's part. It is asked again only for what its last reply left out.
+"""The model calls that draft a volume's plan. The model is asked again only for what its last reply left out.
 
 Every reply is in the journal, so drafting the same thing again costs nothing.
 """
@@ -19,8 +19,11 @@ from webnovel_tui.workflows.plan.prompt_material import ROLE, within
 from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 Part = TypeVar("Part")
-_FRUITLESS = 2
+# How many replies may add nothing before we stop asking.
+_MAX_FRUITLESS = 2
 _TIMES_AT_ONCE = 60
+# The expected length of a reply, in characters.
+BEAT_SIZE, TIME_ROW_SIZE, OUTLINE_SIZE, ADDITIONS_SIZE = 300, 45, 450, 1200
 
 
 class UnusablePlan(UserError):
@@ -38,27 +41,30 @@ class ModelPlanner:
     ) -> None:
         self.volume, self.gateway, self.journal, self.attempt = volume, gateway, journal, attempt
         self.background = {**background, "beats": volume.text(forms.BEATS)[:6000]}
-        self.said: list[str] = []
+        self.answers: list[str] = []
 
     def _call(self, template: str, size: int, values: Mapping[str, object]) -> Call:
-        attempt = self.attempt * 1000 + len(self.said)
+        attempt = self.attempt * 1000 + len(self.answers)
         return Call(
             ROLE, template, {**self.background, **values}, self.journal, "plan", attempt=attempt, size=size
         )
 
-    def _ask(self, template: str, size: int, parts: str, **values: object) -> None:
+    def _ask(self, template: str, size: int, part_start: str, **values: object) -> None:
+        """`part_start` matches the start of each part of the reply, such as a heading."""
         reply = self.gateway.prose(self._call(template, size, values), continuations=0)
-        self.said.append(replies.whole(reply.text, reply.finished, parts))
+        self.answers.append(replies.whole(reply.text, reply.finished, part_start))
 
     def _gather(
         self, missing: Callable[[], list[Part]], ask: Callable[[list[Part]], None], least: int
     ) -> None:
         """Ask until nothing is missing or the replies stop helping. Fewer than `least` parts is a failure."""
         wanted, fruitless = len(missing()), 0
-        while (lacking := missing()) and fruitless < _FRUITLESS:
+        while (lacking := missing()) and fruitless < _MAX_FRUITLESS:
             ask(lacking)
-            if len(missing()) == len(lacking) and (fruitless := fruitless + 1) < _FRUITLESS:
-                self.gateway.job.warn(t("plan.asking_again"))
+            if len(missing()) == len(lacking):
+                fruitless += 1
+                if fruitless < _MAX_FRUITLESS:
+                    self.gateway.job.warn(t("plan.asking_again"))
         if wanted - len(missing()) < least:
             raise UnusablePlan("plan.unusable", path=self.journal)
 
@@ -67,14 +73,14 @@ class ModelPlanner:
         given = {label: text for label, text in volume.head().items() if text}
 
         def sheet() -> str:
-            head, sections = replies.beats(self.said)
+            head, sections = replies.beats(self.answers)
             return forms.beat_sheet(volume.number, volume.span, head | given, sections)
 
         def ask(names: list[str]) -> None:
             ending = forms.beat_sections(volume.book.volume_text(volume.number - 1, forms.BEATS))
             self._ask(
                 "plan_beats",
-                300 * len(names),
+                BEAT_SIZE * len(names),
                 "^#{2,}",
                 beats=sheet(),
                 missing=names,
@@ -89,10 +95,10 @@ class ModelPlanner:
         earlier = {time.chapter: time for time in filter(None, [volume.time_before()])}
 
         def times() -> dict[int, PlannedTime]:
-            return volume.times() | replies.times(self.said, wanted)
+            return volume.times() | replies.times(self.answers, wanted)
 
         def text() -> str:
-            old, source = volume.text(forms.TIMELINE), "\n\n".join(reversed(self.said))
+            old, source = volume.text(forms.TIMELINE), "\n\n".join(reversed(self.answers))
             return forms.timeline(volume.number, old, wanted, times(), source)
 
         def ask(numbers: list[int], faults: Sequence[str] = ()) -> None:
@@ -100,9 +106,9 @@ class ModelPlanner:
             near = range(numbers[0] - 5, numbers[-1] + 3)
             known = [time for n, time in sorted((earlier | times()).items()) if time.anchor and n in near]
             values = {"chapters": runs(numbers), "known": forms.time_rows(known), "faults": faults}
-            self._ask("plan_timeline", 45 * len(numbers) + 200, "^", **values)
+            self._ask("plan_timeline", TIME_ROW_SIZE * len(numbers) + 200, "^", **values)
 
-        self._gather(lambda: sorted(set(wanted) - replies.times(self.said, wanted).keys()), ask, 1)
+        self._gather(lambda: sorted(set(wanted) - replies.times(self.answers, wanted).keys()), ask, 1)
         found = checks.timeline(times(), (), volume.time_before())
         if faults := [fault for fault in found if fault.chapter in wanted]:
             self.gateway.job.status(t("plan.mending"))
@@ -122,14 +128,14 @@ class ModelPlanner:
         ]
 
         def drafted() -> dict[int, str]:
-            return replies.chapters(self.said, wanted, times)
+            return replies.chapters(self.answers, wanted, times)
 
         def ask(numbers: list[int]) -> None:
             around = known | drafted()
             near = sorted({n + step for n in numbers for step in (-2, -1, 1)} & around.keys())
             self._ask(
                 "plan_outlines",
-                450 * len(numbers),
+                OUTLINE_SIZE * len(numbers),
                 r"^[#*\s]*第[^章\n]{1,14}章",
                 chapters=runs(numbers),
                 times=forms.time_rows(times[n] for n in numbers if n in times),
@@ -147,5 +153,5 @@ class ModelPlanner:
             for n, found in self.volume.outlines().items()
             if n in self.volume.span
         ]
-        call = self._call("plan_additions", 1200, {"outlines": within(chapters, 12_000)})
+        call = self._call("plan_additions", ADDITIONS_SIZE, {"outlines": within(chapters, 12_000)})
         return self.gateway.structured(call, Additions)

@@ -18,7 +18,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway, ModelError, Total
 from webnovel_tui.storage import files
 from webnovel_tui.text.numerals import runs
-from webnovel_tui.workflows.plan import additions, checks, forms, prompt_material
+from webnovel_tui.workflows.plan import additions, checks, forms, model_plan, prompt_material
 from webnovel_tui.workflows.plan.additions import Additions
 from webnovel_tui.workflows.plan.checks import PlanFault
 from webnovel_tui.workflows.plan.model_plan import ModelPlanner, UnusablePlan
@@ -29,6 +29,8 @@ Stage = Literal["beats", "timeline", "outlines", "additions"]
 BATCH = 10
 MAX_BATCH = 12
 MAX_NOTE = 2000
+# Characters in a prompt besides its background.
+_TEMPLATE_SIZE = 2500
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class PlanProposal:
     chapters: tuple[int, ...] = ()
 
 
-class _State(BaseModel):
-    """What the files cannot say. With it, a later run sends the same prompts and so pays nothing."""
+class _PlannerState(BaseModel):
+    """Saved between runs, so that a resumed run sends the same prompts and reuses the journal's replies."""
 
     chapters: int = 0
     note: str = ""
@@ -54,7 +56,7 @@ class _State(BaseModel):
     edits: dict[str, str] = Field(default_factory=dict)
     additions_due: bool = False
     additions: Additions = Field(default_factory=Additions)
-    # By file, the hash of the additions that the author has ruled on.
+    # By file, the hash of the additions that the author has accepted or declined.
     decided: dict[str, str] = Field(default_factory=dict)
 
 
@@ -66,12 +68,12 @@ class Planner:
         self.project, self.book, self.through = project, project.book, through
         self._folder = self.book.paths.work / f"plan-{number}"
         path = self._folder / "state.json"
-        self._state = files.model_if_any(_State, path)
+        self._state = files.model_if_any(_PlannerState, path)
         self._state.chapters = chapters or self._state.chapters
-        self._state.note = self.note if note is None else _checked(note)
+        self._state.note = self.note if note is None else _checked_note(note)
         self.volume = VolumeFiles(self.book, number, self._state.chapters)
-        # What the author passed in this run is not offered again, even if they left gaps in it.
-        self._passed: set[Stage | int] = set()
+        # What the author approved in this run is not offered again, even if they left gaps in it.
+        self._approved: set[Stage | int] = set()
 
     @property
     def note(self) -> str:
@@ -86,16 +88,22 @@ class Planner:
         return [n for n in self.volume.to_outline() if n not in times or not times[n].anchor]
 
     def _batch(self) -> list[int]:
-        left = [n for n in self.volume.to_outline() if n not in self._passed]
+        left = [n for n in self.volume.to_outline() if n not in self._approved]
         return left if len(left) <= MAX_BATCH else left[:BATCH]
 
     def estimate(self, gateway: Gateway) -> Total:
         """Roughly what the rest of the volume will cost."""
         left, untimed = len(self.volume.to_outline()), len(self._untimed())
         background = prompt_material.background(self.volume, self.project.ledger, self.volume.span[0])
-        prompt = sum(len(str(part)) for part in background.values()) + 2500
-        sizes = [1800] * (bool(left) and self.volume.beats_blank()) + [45 * untimed] * bool(untimed)
-        sizes += [450 * min(BATCH, left - done) for done in range(0, left, BATCH)] + [1200] * bool(left)
+        prompt = sum(len(str(part)) for part in background.values()) + _TEMPLATE_SIZE
+        sizes = []
+        if left and self.volume.beats_blank():
+            sizes.append(model_plan.BEAT_SIZE * len(forms.BEAT_SECTIONS))
+        if untimed:
+            sizes.append(model_plan.TIME_ROW_SIZE * untimed)
+        sizes += [model_plan.OUTLINE_SIZE * min(BATCH, left - done) for done in range(0, left, BATCH)]
+        if left:
+            sizes.append(model_plan.ADDITIONS_SIZE)
         return sum((gateway.forecast(prompt_material.ROLE, prompt, size) for size in sizes), gateway.spent)
 
     def propose(self, job: Job, gateway: Gateway | None) -> PlanProposal | None:
@@ -120,7 +128,7 @@ class Planner:
 
     def _draft(self, job: Job, gateway: Gateway, batch: list[int]) -> PlanProposal | None:
         volume, state = self.volume, self._state
-        if not batch and (not state.additions_due or "additions" in self._passed):
+        if not batch and (not state.additions_due or "additions" in self._approved):
             return None
         job.status(t("plan.reading"))
         self.project.sync(job)
@@ -133,24 +141,26 @@ class Planner:
             self._draft_additions(job, drafting)
             return None
         stage: Stage = "outlines"
-        if volume.beats_blank() and "beats" not in self._passed:
+        if volume.beats_blank() and "beats" not in self._approved:
             stage = "beats"
-        elif (untimed := self._untimed()) and "timeline" not in self._passed:
+        elif (untimed := self._untimed()) and "timeline" not in self._approved:
             stage, batch = "timeline", untimed
         path = volume.path({"beats": forms.BEATS, "timeline": forms.TIMELINE}.get(stage, forms.OUTLINES))
-        old, title = (
-            files.text_if_any(path),
-            t(f"plan.{stage}", volume=volume.number, chapters=runs(batch)),
-        )
+        old = files.text_if_any(path)
+        title = t(f"plan.{stage}", volume=volume.number, chapters=runs(batch))
         job.status(title, len(volume.span) - len(volume.to_outline()), len(volume.span))
-        text = drafting.beats() if stage == "beats" else getattr(drafting, stage)(batch)
-        if stage == "outlines":
+        if stage == "beats":
+            text = drafting.beats()
+        elif stage == "timeline":
+            text = drafting.timeline(batch)
+        else:
+            text = drafting.outlines(batch)
             batch = list(outlines.split(text, path))
             title = t("plan.outlines", volume=volume.number, chapters=runs(batch))
         return PlanProposal(stage, title, path, old, text, tuple(batch))
 
     def _draft_additions(self, job: Job, drafting: ModelPlanner) -> None:
-        self._passed.add("additions")
+        self._approved.add("additions")
         job.status(t("plan.finding_additions"))
         try:
             self._state.additions, self._state.additions_due = drafting.additions(), False
@@ -162,7 +172,7 @@ class Planner:
         return files.digest(files.json_bytes([self.volume.head(), self._state.additions]))
 
     def faults(self, proposal: PlanProposal, text: str) -> list[PlanFault]:
-        """Of a proposal, as the author has edited it."""
+        """The faults in `text`, which is the proposal as the author has edited it."""
         found: Iterable[PlanFault] = ()
         if proposal.stage == "beats":
             found = checks.beats(text)
@@ -186,7 +196,7 @@ class Planner:
 
     def redo(self, proposal: PlanProposal, feedback: str) -> None:
         """Have the next `propose` draft this part again."""
-        self._state.feedback = _checked(feedback)
+        self._state.feedback = _checked_note(feedback)
         self._state.rejected = self.edited(proposal)[:6000]
         self._state.attempt += 1
         self._save()
@@ -198,37 +208,37 @@ class Planner:
         if proposal.stage == "outlines":
             text = self.volume.with_outlines(self._sections(proposal, text))
             state.additions_due = True
-            self._passed.update(proposal.chapters)
+            self._approved.update(proposal.chapters)
         elif files.text_if_any(proposal.path) != proposal.old:
             raise NeedsAuthor("plan.changed_meanwhile", path=proposal.path)
-        self._passed.add(proposal.stage)
+        self._approved.add(proposal.stage)
         self._save()
-        master = proposal.path == self.book.paths.master_outline and text != proposal.old
-        if master:
-            self._note_write_back()  # First, since once 总纲 has changed nothing proposes it again.
+        changes_master = proposal.path == self.book.paths.master_outline and text != proposal.old
+        if changes_master:
+            self._save_write_back()  # First, since once 总纲 has changed nothing proposes it again.
         if text != files.text_if_any(proposal.path):
             self.book.replace_text(proposal.path, text, "plan")
         if proposal.stage == "additions":
             state.decided[self.book.paths.relative(proposal.path)] = self._signature()
-            if master:
+            if changes_master:
                 refresh_master(self.book)
         else:
-            self._record()
+            self._save_range()
         state.feedback, state.rejected = "", ""
         state.edits.pop(files.digest(proposal.text), None)
         self._save()
 
-    def _record(self) -> None:
+    def _save_range(self) -> None:
         self.volume.record()
         self._state.chapters = 0
 
-    def _note_write_back(self) -> None:
+    def _save_write_back(self) -> None:
         if self._state.additions != Additions():
             path = self.book.paths.outlines / f"第{self.volume.number}卷-总纲写回.json"
             files.write_json(path, self._state.additions.write_back(self.volume.number))
 
     def _sections(self, proposal: PlanProposal, text: str) -> dict[int, str]:
-        """Refuses text that would otherwise be dropped."""
+        """Split outlines by chapter. Text outside a chapter's section is an error, as it would be lost."""
         sections = {n: found.text for n, found in outlines.split(text, proposal.path).items()}
         if len("".join(filter(str.isalnum, text))) != sum(map(str.isalnum, "".join(sections.values()))):
             raise UsageError("plan.stray_text")
@@ -247,7 +257,7 @@ class Planner:
     def finish(self, job: Job) -> None:
         """Bring the volume's range, its contracts and the projections up to date with the plan."""
         if planned := sorted(set(self.volume.outlined()) & set(self.volume.unwritten())):
-            self._record()
+            self._save_range()
             self._save()
             refresh(self.book, self.volume.place(planned[0]))
         self.project.sync(job)
@@ -275,11 +285,11 @@ class Planner:
         self._save()
         for path, text in self.blank_forms().items():
             self.book.replace_text(path, text, "plan")
-        self._record()
+        self._save_range()
         self._save()
 
 
-def _checked(note: str) -> str:
+def _checked_note(note: str) -> str:
     if len(note) > MAX_NOTE:
         raise UsageError("plan.note_too_long", limit=MAX_NOTE)
     return note.strip()

@@ -1,4 +1,4 @@
-"""Reading a model's plans: keep every whole part, whatever surrounds it or is left out."""
+"""Parse a model's planning replies, keeping each complete beat, timeline row and chapter outline."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -24,18 +24,19 @@ def whole(text: str, finished: bool, parts: str) -> str:
     return text[: max((found.start() for found in re.finditer(parts, text, re.M)), default=0)]
 
 
-def _real(value: str) -> bool:
+def _has_content(value: str) -> bool:
+    """False for a placeholder such as 略 or 同上."""
     return not _ELIDED.fullmatch(value)
 
 
 def beats(replies: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The header lines and the sections. The first answer for each stands."""
+    """The header lines and the sections. The first answer for each is kept."""
     head: dict[str, str] = {}
     sections: dict[str, str] = {}
     for reply in replies:
         head = forms.header(reply) | head
         found = forms.beat_sections(reply).items()
-        sections = {name: body for name, body in found if any(map(_real, forms.said(body)))} | sections
+        sections = {name: body for name, body in found if any(map(_has_content, forms.said(body)))} | sections
     return head, sections
 
 
@@ -44,24 +45,28 @@ def times(replies: Iterable[str], wanted: Collection[int]) -> dict[int, PlannedT
     found: dict[int, PlannedTime] = {}
     for reply in replies:
         found |= {
-            n: time for n, time in timeline.planned_times(reply).items() if n in wanted and _real(time.anchor)
+            n: time
+            for n, time in timeline.planned_times(reply).items()
+            if n in wanted and _has_content(time.anchor)
         }
     return found
 
 
 def _tidy(section: str) -> str:
-    """The fields alone, written the one way that every reader of these files knows."""
-    lines = []
+    """Only the outline's fields, each as `- label: value`."""
+    lines: list[str] = []
     for paragraph in re.split(r"\n\s*\n", section.partition("\n")[2]):
         if not outlines.parse_fields(paragraph) and not re.match(r"\s*(?:[-*•]|\d+[.、])|.*CPN", paragraph):
             continue
         for line in paragraph.splitlines():
             pair = markdown.labelled(line)
             if pair and re.fullmatch(r"CPN\s*\d", pair[0], re.I):
-                lines += ["- CPNs:"] * ("- CPNs:" not in lines) + [f"  - {pair[1]}"]
+                if "- CPNs:" not in lines:
+                    lines.append("- CPNs:")
+                lines.append(f"  - {pair[1]}")
             elif pair and (not line[0].isspace() or outlines.parse_fields(f"{pair[0]}: x")):
                 lines.append(f"- {pair[0]}: {pair[1]}".rstrip())
-            elif _real(line) and not line.startswith("#"):
+            elif _has_content(line) and not line.startswith("#"):
                 lines.append(f"  - {markdown.unbullet(line)}")
     return "\n".join(lines)
 
@@ -77,6 +82,6 @@ def chapters(
                 number, outline.title.strip("《》"), _tidy(outline.text), planned.get(number)
             )
             tidy = outlines.Outline(number, outline.title, section, Path())
-            if number in wanted and all(_real(tidy.value(key)) for key in checks.NEEDED):
+            if number in wanted and all(_has_content(tidy.value(key)) for key in checks.NEEDED):
                 found.setdefault(number, section)
     return found

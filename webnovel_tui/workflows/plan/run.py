@@ -1,4 +1,4 @@
-"""Plan a volume with nobody to ask."""
+"""Plan a volume unattended."""
 
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway

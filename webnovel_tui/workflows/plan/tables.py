@@ -37,7 +37,7 @@ def fill(
     numbered: bool = False,
     force: str = "",
 ) -> str:
-    """Rows are known by their first column. A known one gets only its empty cells, and the column `force`.
+    """Add `rows`, matched by first column. In an existing row, only empty cells and column `force` change.
 
     With `numbered`, that column is read as a number, and a new row takes its place in order.
     """

@@ -1,4 +1,4 @@
-"""One volume's chapters and its three planning files, as they stand on disk."""
+"""One volume's chapters and its three planning files, as they are on disk."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,15 +40,14 @@ def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> ra
     before = next((volume for volume in book.config.volumes if volume.number == number - 1), None)
     if found and before and not own:
         # The volume before may have come out longer or shorter than 总纲 foresaw.
-        last = before.last + len(found)
-        return range(
-            before.last + 1, (found[-1] if before.last < found[-1] == last_chapter(book) else last) + 1
-        )
+        ends_the_book = before.last < found[-1] == last_chapter(book)
+        last = found[-1] if ends_the_book else before.last + len(found)
+        return range(before.last + 1, last + 1)
     return found or (range(min(own), max(own) + 1) if own else None)
 
 
 def last_chapter(book: Book) -> int:
-    """Where the author said that the book ends, or 0. A default is no reason to wind a story up."""
+    """The book's last chapter if the author set one, or 0. The default target must not end the story."""
     targets = book.config.targets
     return targets.chapters if "chapters" in targets.model_fields_set else 0
 
@@ -68,10 +67,10 @@ def span_of(book: Book, number: int) -> range:
 
 
 class VolumeFiles:
-    """Its chapters go by the numbers that readers see, as in its files. Only `places` does not."""
+    """Chapters go by their labels, as in the planning files. `places` holds their chapter numbers."""
 
     def __init__(self, book: Book, number: int, chapters: int = 0) -> None:
-        """`chapters` gives it another length."""
+        """`chapters` overrides the volume's stated length."""
         self.book, self.number = book, number
         stated = span_of(book, number)
         shown = book.identities.shown(stated)
@@ -80,9 +79,10 @@ class VolumeFiles:
         self.places = stated if self.span == shown else range(stated.start, last + 1)
         if not 0 < len(self.span) <= MAX_CHAPTERS:
             raise UsageError("plan.too_many_chapters", limit=MAX_CHAPTERS)
-        for other in book.config.volumes if chapters and self.places != stated else ():
-            if other.number != number and other.first in self.places:
-                raise UsageError("plan.overlap", volume=other.number, first=other.first)
+        if chapters and self.places != stated:
+            for other in book.config.volumes:
+                if other.number != number and other.first in self.places:
+                    raise UsageError("plan.overlap", volume=other.number, first=other.first)
 
     @property
     def final(self) -> bool:
@@ -92,7 +92,7 @@ class VolumeFiles:
         return self.book.identities.place(shown, self.places.start)
 
     def outlines(self) -> dict[int, Outline]:
-        """Also of the volumes around it, as far as they count on from the same 第1章."""
+        """By label. Includes other volumes' outlines, unless their numbering restarts."""
         found, ordinal = self.book.outlines(), self.book.identities.ordinal
         if not self.book.identities.labels:
             return found
@@ -211,12 +211,8 @@ class VolumeFiles:
 def next_to_plan(book: Book) -> int:
     """The volume of the first chapter, after the last one written, that has no outline."""
     found = book.outlines()
-    chapter = (
-        max(
-            (n for n, file in book.chapters().items() if book.lengths.of(file.location).characters), default=0
-        )
-        + 1
-    )
+    written = [n for n, file in book.chapters().items() if book.lengths.of(file.location).characters]
+    chapter = max(written, default=0) + 1
     while chapter in found and not checks.blank(found[chapter]):
         chapter += 1
     return book.volume_of(chapter)

@@ -9,7 +9,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.dictionary import entry
 
-# A form of address, and the words by which a relationship or a description tells who is owed it.
+# For each form of address, a pattern for the types of relationship in which it is used.
 _ADDRESSES = by_synonym(
     {
         "师徒|师父|师傅|师尊|恩师": "师父 师傅 师尊",
@@ -32,14 +32,14 @@ _ADDRESSES = by_synonym(
     }
 )
 _RECENT_CHAPTERS = 3
-_MOST = 12
+_MAX_ENTITIES = 12
 # A last character such as 山 or 鞭 must be this frequent to be taken for a short name.
-_OFTEN = 2
-_OF_ANY_PERSON = "人者老头子儿师娘爷哥姐女生主"
+_MIN_MENTIONS = 2
+_GENERIC_PERSON_WORDS = "人者老头子儿师娘爷哥姐女生主"
 
 
 def probably_meant(ledger: Ledger, at: int, text: str, named: Collection[str]) -> dict[str, str]:
-    """By id, the word that may mean each entity beyond those `named`. The likeliest come first."""
+    """By entity id, the word in `text` that may mean it, likeliest first. Leaves out those `named`."""
     roster = ledger.roster
     hero = roster.protagonist(at)
     anchors = list(dict.fromkeys([*([hero.id] if hero else []), *named]))[:4]
@@ -56,15 +56,18 @@ def probably_meant(ledger: Ledger, at: int, text: str, named: Collection[str]) -
     recent = (
         fact for number in range(at, max(at - _RECENT_CHAPTERS, 0), -1) for fact in ledger.facts(number)
     )
-    held = (fact.subject for anchor in anchors[:1] for fact in ledger.possessions(anchor, at)[-_MOST:])
+    held = (
+        fact.subject for anchor in anchors[:1] for fact in ledger.possessions(anchor, at)[-_MAX_ENTITIES:]
+    )
     for one in dict.fromkeys([*(one for fact in recent for one in fact.entities()), *held]):
-        if (entity := roster.entity(one, at)) and (word := _short_name(entity, text, addresses)):
+        entity = roster.entity(one, at)
+        if entity and (word := _short_name(entity, text, addresses)):
             found.setdefault(entity.id, word)
-    return dict([(one, word) for one, word in found.items() if one not in named][:_MOST])
+    return dict([(one, word) for one, word in found.items() if one not in named][:_MAX_ENTITIES])
 
 
 def lately_present(ledger: Ledger, at: int) -> list[str]:
-    """The people of the last chapter or two, whom a text may go on about by a description alone."""
+    """The people of the last chapter or two, whom a text may refer to without a name."""
     seen = (
         fact
         for number in (at, at - 1)
@@ -72,11 +75,11 @@ def lately_present(ledger: Ledger, at: int) -> list[str]:
         if isinstance(fact, Appearance) and fact.chapter <= at
     )
     entities = (ledger.roster.entity(one, at) for one in dict.fromkeys(fact.subject for fact in seen))
-    return [one.id for one in entities if one and entity_type(one.type) == PERSON][:_MOST]
+    return [one.id for one in entities if one and entity_type(one.type) == PERSON][:_MAX_ENTITIES]
 
 
-def _is_a(entity: Entity, word: str) -> bool:
-    return word not in _OF_ANY_PERSON and bool(re.search(f"{re.escape(word)}(?:[，,]|$)", entity.desc))
+def _described_as(entity: Entity, word: str) -> bool:
+    return word not in _GENERIC_PERSON_WORDS and bool(re.search(f"{re.escape(word)}(?:[，,]|$)", entity.desc))
 
 
 def _short_name(entity: Entity, text: str, addresses: dict[str, str]) -> str:
@@ -89,13 +92,16 @@ def _short_name(entity: Entity, text: str, addresses: dict[str, str]) -> str:
         if len(name) > 2 and name[-2:] in text:
             return name[-2:]
     # A person's last character is seldom a word for them, unless that is what they are: a living 山.
-    lasts = (name[-1] for name in names if len(name) > 1 and (not is_person or _is_a(entity, name[-1])))
-    enough = 1 if entity.tier in MAJOR_TIERS else _OFTEN
+    lasts = (
+        name[-1] for name in names if len(name) > 1 and (not is_person or _described_as(entity, name[-1]))
+    )
+    enough = 1 if entity.tier in MAJOR_TIERS else _MIN_MENTIONS
     # It must be a word of its own there: 鞭 or 鞭子, and not the 银 of 银号.
     return next((last for last in lasts if last in text and _times_alone(last, text) >= enough), "")
 
 
 def _times_alone(word: str, text: str) -> int:
+    """How often the character occurs without forming a dictionary word with a neighbour."""
     places = (found.start() for found in re.finditer(re.escape(word), text))
     pairs = ((text[max(at - 1, 0) : at + 1], text[at : at + 2]) for at in places)
     return sum(

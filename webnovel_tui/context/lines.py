@@ -1,12 +1,11 @@
 """The lines that a brief is made of, and fitting them into a budget."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
-from itertools import groupby
 
-# Two of the brief's five parts.
-STORY, CAST = 2, 3
+# The brief's five parts.
+TASK, STORY, CAST, CRAFT, CLOSING = 1, 2, 3, 4, 5
 
 
 class Authority(IntEnum):
@@ -27,18 +26,19 @@ class Line:
     authority: Authority
     # Where it came from: the name of a `source_` string in locales/brief.toml.
     source: str
-    # Within one authority, a higher rank is dropped sooner.
+    _: KW_ONLY
+    # Within one authority, a higher rank is dropped sooner. See ranks.py.
     rank: float = 0
     # Lines of one group are written as one paragraph that starts with it.
     group: str = ""
     chapter: int = 0
     quote: str = ""
-    # What a pin remembers it by.
+    # Identifies the line when the author pins it.
     key: str = ""
-    # Known, but too far from this chapter to be offered a place.
+    # Left out whatever the budget, but listed so that the author can pin it.
     spare: bool = False
     # The same in chapter after chapter.
-    standing: bool = False
+    book_wide: bool = False
 
     @property
     def whole(self) -> str:
@@ -46,17 +46,22 @@ class Line:
 
 
 def fit(lines: list[Line], budget: int) -> tuple[list[Line], list[Line]]:
-    """What is kept, in its first order, and what is left out."""
+    """The lines that are kept and those left out, each in the given order.
+
+    Once a line does not fit, no line of a lower authority is kept.
+    """
     kept: set[int] = set()
     started: set[str] = set()
-    squeezed = max(Authority)
+    lowest_allowed = max(Authority)
     for place in sorted(range(len(lines)), key=lambda place: (lines[place].authority, lines[place].rank)):
         line = lines[place]
-        if line.spare or line.authority > squeezed:
+        if line.spare or line.authority > lowest_allowed:
             continue
-        cost = len(line.text) + 1 + (len(line.group) + 3 if line.group and line.group not in started else 0)
+        cost = len(line.text) + 1
+        if line.group and line.group not in started:
+            cost += len(f"- {line.group}：")
         if cost > budget:
-            squeezed = line.authority
+            lowest_allowed = line.authority
         else:
             budget -= cost
             started.add(line.group)
@@ -68,12 +73,11 @@ def fit(lines: list[Line], budget: int) -> tuple[list[Line], list[Line]]:
 
 
 def paragraphs(lines: Iterable[Line]) -> Iterator[str]:
-    """Each group gathers where its first line stands."""
-    lines = list(lines)
-    first: dict[str, int] = {}
-    placed = [(first.setdefault(line.group, at) if line.group else at, line) for at, line in enumerate(lines)]
-    for _, entries in groupby(sorted(placed, key=lambda entry: entry[0]), key=lambda entry: entry[0]):
-        together = [line for _, line in entries]
+    """The lines of a group are joined into one paragraph, at the position of the first."""
+    blocks: dict[str | int, list[Line]] = {}
+    for place, line in enumerate(lines):
+        blocks.setdefault(line.group or place, []).append(line)
+    for together in blocks.values():
         if group := together[0].group:
             yield f"- {group}：{'；'.join(line.text.rstrip('。；') for line in together)}"
         else:

@@ -1,7 +1,8 @@
-"""The secrets that bear on the people of a chapter, as lines for a model."""
+"""The secrets that are relevant to the people of a chapter, as lines for a model."""
 
 from collections.abc import Callable, Iterator, Mapping
 
+from webnovel_tui.context import ranks
 from webnovel_tui.context.lines import CAST, Authority, Line
 from webnovel_tui.facts.kinds import Secret
 from webnovel_tui.facts.secrets import KnownSecret
@@ -11,25 +12,26 @@ from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import shorten
 
 _OFFERED, _SPARES = 12, 24
-_MOST_NAMES = 8
-_LONGEST = 100
+_MAX_NAMES = 8
+_CONTENT_LENGTH = 100
 
 
 def secret_lines(
-    ledger: Ledger, at: int, cast: Mapping[str, Entity], echo: Callable[[str], int]
+    ledger: Ledger, at: int, cast: Mapping[str, Entity], overlap: Callable[[str], int]
 ) -> Iterator[tuple[KnownSecret, Line]]:
-    """`echo` says how much of some words the chapter shares."""
+    """`overlap` counts the character pairs that a text shares with the chapter."""
     people = [entity for entity in cast.values() if entity_type(entity.type) == PERSON]
     people = [entity for entity in people if ledger.state(entity.id, at).fate != "dead"]
-    # The hero is in every chapter, so a secret is not close to this one for being theirs.
+    # The hero is in every chapter, so their part in a secret counts for less.
     weights = {entity.id: 1 if entity.protagonist else 3 for entity in cast.values()}
 
     def closeness(secret: KnownSecret) -> int:
         named = {entity.id for entity in cast.values() if entity.name in secret.content}
         concerned = sum(weights.get(one, 0) for one in secret.people | named)
         if secret.public:
-            return echo(secret.content)
-        return concerned + 2 * echo(secret.content) + 4 * sum(map(bool, map(echo, secret.keywords)))
+            return overlap(secret.content)
+        keywords_used = sum(1 for word in secret.keywords if overlap(word))
+        return concerned + 2 * overlap(secret.content) + 4 * keywords_used
 
     scored = ((closeness(secret), secret) for secret in ledger.secrets(at))
     ranked = sorted((entry for entry in scored if entry[0]), key=lambda e: (-e[0], -e[1].steps[-1].chapter))
@@ -40,7 +42,7 @@ def secret_lines(
             text=f"- {'秘密' if secret.true else '谎言'}：{secret_text(ledger, at, secret, people)}",
             authority=Authority.COMMITS,
             source="ruling" if first.ruling else "commit",
-            rank=1 + place / 2,
+            rank=ranks.SECRET + place / 2,
             chapter=first.chapter,
             quote=first.quote,
             key=f"secret:{secret.id}",
@@ -50,7 +52,7 @@ def secret_lines(
 
 
 def _is_unaware(secret: KnownSecret, person: Entity) -> bool:
-    """Whoever it names may well have had a part in it, though no chapter has shown them knowing."""
+    """Someone named inside the secret may have taken part in it, so is never listed as unaware."""
     names = (person.name, *person.aliases)
     if secret.content.startswith(names) or not any(name in secret.content for name in names):
         return not secret.is_known_to(person.id, names)
@@ -62,7 +64,7 @@ def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entit
     present = {entity.id for entity in people}
 
     def listed(label: str, ids: list[str]) -> str:
-        shown = sorted(ids, key=lambda one: one not in present)[:_MOST_NAMES]
+        shown = sorted(ids, key=lambda one: one not in present)[:_MAX_NAMES]
         names = "、".join(ledger.roster.name(one, at) for one in shown)
         return f"{label}：{names}{'等' if len(ids) > len(shown) else ''}" if ids else ""
 
@@ -81,4 +83,4 @@ def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entit
             listed("已识破", [*secret.dropped_by]),
         ]
     notes = "；".join(filter(None, parts))
-    return shorten(secret.content, _LONGEST).rstrip("。") + (f"（{notes}）" if notes else "")
+    return shorten(secret.content, _CONTENT_LENGTH).rstrip("。") + (f"（{notes}）" if notes else "")

@@ -1,1 +1,1 @@
-"""Layer 3: what the book, a volume, a chapter and its review are held to."""
+"""Layer 3: the contracts, which are the JSON rules for the book, a volume, a chapter and its review."""

@@ -1,4 +1,4 @@
-"""Contracts on disk, and what a refresh must leave as it found it."""
+"""Contract files: their paths, reading and saving them, and merging and editing their JSON."""
 
 import re
 import threading
@@ -9,47 +9,22 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from pydantic import Field
+from pydantic import BaseModel
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import OpenModel
 from webnovel_tui.storage import files
 
-Contract = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _BEGIN, _END = "<!-- STORY-SYSTEM:BEGIN -->", "<!-- STORY-SYSTEM:END -->"
-# Copied from the outline, so a key that the outline has lost must go too.
+# Not merged key by key, so that a key which their source has lost is removed.
 _REPLACED_WHOLE = {"chapter_directive", "held"}
 _RETRIES = 2
-# What each file held when the change under way first read it.
-_READ: ContextVar[dict[Path, bytes]] = ContextVar("read")
+# The bytes of each file when the running `retry_on_conflict` function first read it.
+_BYTES_READ: ContextVar[dict[Path, bytes]] = ContextVar("read")
 _SAVING = threading.Lock()
-
-
-class _Policy(OpenModel):
-    locked: list[str] = Field(default_factory=list)
-    append_only: list[str] = Field(default_factory=list)
-
-
-class _Overrides(OpenModel):
-    locked: dict[str, Any] = Field(default_factory=dict)
-    append_only: dict[str, list[Any]] = Field(default_factory=dict)
-    override_allowed: dict[str, Any] = Field(default_factory=dict)
-
-
-class _Stored(OpenModel):
-    """The parts that a refresh reads back, which a hand edit may have broken."""
-
-    meta: dict[str, Any] = Field(default_factory=dict)
-    route: dict[str, Any] = Field(default_factory=dict)
-    master_constraints: dict[str, Any] = Field(default_factory=dict)
-    base_context: list[dict[str, Any]] = Field(default_factory=list)
-    dynamic_context: list[dict[str, Any]] = Field(default_factory=list)
-    override_allowed: dict[str, Any] = Field(default_factory=dict)
-    override_policy: _Policy = Field(default_factory=_Policy)
-    overrides: _Overrides = Field(default_factory=_Overrides)
 
 
 def master_path(book: Book) -> Path:
@@ -68,63 +43,55 @@ def review_path(book: Book, number: int) -> Path:
     return book.paths.record / "reviews" / f"chapter_{number:03d}.review.json"
 
 
-def amending(change: Callable[P, T]) -> Callable[P, T]:
-    """`change` reads contracts and saves them. It starts again if the author or a run saved one between."""
+def retry_on_conflict(change: Callable[P, T]) -> Callable[P, T]:
+    """Run `change` again if a file was edited between its reading and saving that file."""
 
-    def attempt(*given: P.args, **named: P.kwargs) -> T:
-        _READ.set({})
-        return change(*given, **named)
+    def attempt(*args: P.args, **kwargs: P.kwargs) -> T:
+        _BYTES_READ.set({})
+        return change(*args, **kwargs)
 
     @wraps(change)
-    def patiently(*given: P.args, **named: P.kwargs) -> T:
+    def retrying(*args: P.args, **kwargs: P.kwargs) -> T:
         for _ in range(_RETRIES):
             with suppress(files.ChangedMeanwhile):
-                return copy_context().run(attempt, *given, **named)
-        return copy_context().run(attempt, *given, **named)
+                return copy_context().run(attempt, *args, **kwargs)
+        return copy_context().run(attempt, *args, **kwargs)
 
-    return patiently
+    return retrying
 
 
 def read(path: Path, missing: object) -> Any:
-    held = files.bytes_if_any(path)
-    _READ.get({}).setdefault(path, held)
-    return files.parse_json(held, path) if held or path.exists() else missing
+    before = files.bytes_if_any(path)
+    _BYTES_READ.get({}).setdefault(path, before)
+    return files.parse_json(before, path) if before or path.exists() else missing
 
 
-def load(path: Path) -> Contract:
-    contract: Contract = read(path, {})
-    files.validate(_Stored, contract, path)
-    return contract
+def load(model: type[Model], path: Path) -> Model:
+    return files.validate(model, read(path, {}), path)
 
 
 def save(path: Path, data: object, twin: Iterable[str] | None = None) -> None:
-    """`twin` is the same for people, in a `.md` file whose other text is the author's."""
+    """`twin` is a readable summary. It goes between markers in a `.md` file of the same name."""
     with _SAVING:
-        if twin is not None:  # First, so that a change which starts again has not yet taken effect.
-            _save_twin(path.with_suffix(".md"), twin)
-        held = _READ.get({}).get(path)
-        if (new := files.json_bytes(data)) != held:
-            files.write_bytes(path, new, over=held)
+        if twin is not None:  # First, so that a conflict here leaves the JSON unchanged for the retry.
+            _save_markdown(path.with_suffix(".md"), twin)
+        before = _BYTES_READ.get({}).get(path)
+        if (new := files.json_bytes(data)) != before:
+            files.write_bytes(path, new, over=before)
 
 
-def _save_twin(path: Path, twin: Iterable[str]) -> None:
-    held = files.bytes_if_any(path)
+def _save_markdown(path: Path, twin: Iterable[str]) -> None:
+    before = files.bytes_if_any(path)
     old = files.text_if_any(path)
     block = "\n".join([_BEGIN, *(" ".join(line.replace("<!--", "<! --").split()) for line in twin), _END])
     text, found = re.subn(f"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", lambda _: block, old, count=1, flags=re.S)
-    if (text := text if found else f"{old}\n{block}\n".lstrip("\n")) != old:
-        files.write_bytes(path, text.encode(), over=held)
+    if not found:
+        text = f"{old}\n{block}\n".lstrip("\n")
+    if text != old:
+        files.write_bytes(path, text.encode(), over=before)
 
 
-def meta(kind: str, phase: int, **more: object) -> Contract:
-    return {
-        "schema_version": "story-system/v1",
-        "contract_type": kind,
-        "generator_version": f"phase{phase}",
-    } | more
-
-
-def merged(old: Contract, new: Contract) -> Contract:
+def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """`new`, with the keys that only `old` has."""
     result = dict(new)
     for key, value in old.items():
@@ -135,35 +102,24 @@ def merged(old: Contract, new: Contract) -> Contract:
     return result
 
 
-def get(contract: Contract, dotted: str) -> Any:
-    found: Any = contract
+def get(document: dict[str, Any], dotted: str) -> Any:
+    """The value at a path such as `route.primary_genre`, which is how locks and overrides name a field."""
+    found: Any = document
     for key in dotted.split("."):
         found = found.get(key) if isinstance(found, dict) else None
     return found
 
 
-def put(contract: Contract, dotted: str, value: object) -> None:
+def put(document: dict[str, Any], dotted: str, value: object) -> None:
     *parents, last = dotted.split(".")
     for key in parents:
-        child = contract.get(key)
-        contract[key] = dict(child) if isinstance(child, dict) else {}
-        contract = contract[key]
-    contract[last] = value
+        child = document.get(key)
+        document[key] = dict(child) if isinstance(child, dict) else {}
+        document = document[key]
+    document[last] = value
 
 
-def append(contract: Contract, dotted: str, items: list[Any]) -> None:
-    present = found if isinstance(found := get(contract, dotted), list) else []
-    put(contract, dotted, [*present, *(item for item in items if item not in present)])
-
-
-def with_overrides(old: Contract, new: Contract) -> Contract:
-    """For volume and review contracts, whose `overrides` hold the author's values by field."""
-    result = merged(old, new | {"overrides": {"locked": {}, "append_only": {}, "override_allowed": {}}})
-    overrides = result["overrides"]
-    for dotted, value in overrides["override_allowed"].items():
-        put(result, dotted, value)
-    for dotted, items in overrides["append_only"].items():
-        append(result, dotted, items)
-    for dotted, value in overrides["locked"].items():
-        put(result, dotted, value)
-    return result
+def append(document: dict[str, Any], dotted: str, items: list[Any]) -> None:
+    found = get(document, dotted)
+    present = found if isinstance(found, list) else []
+    put(document, dotted, [*present, *(item for item in items if item not in present)])

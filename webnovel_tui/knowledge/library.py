@@ -1,4 +1,4 @@
-"""The shipped tables and profiles, with a book's own `knowledge/` laid over them."""
+"""The shipped tables and profiles, with the changes and additions from a book's own `knowledge/`."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -56,7 +56,7 @@ class Library:
         )
 
     def notices(self) -> list[str]:
-        """On spreadsheets in the book's folder that are not read, because of their name or format."""
+        """Warnings about the book's spreadsheets that are ignored because of their name or format."""
         known = {table.file for table in TABLES.values()}
         found = self._own.glob("[!.~]*") if self._own else ()
         found = (path for path in found if not files.is_misnamed(path.name))
@@ -78,9 +78,8 @@ def _overlay(table: Table, rows: dict[str, Row], path: Path) -> None:
         if seen.setdefault(key, line) != line:
             raise UserError("knowledge.id_twice", path=path, id=key, first=seen[key], line=line)
         base = rows.get(key) or dict.fromkeys(table.columns, "")
-        rows[key] = row = (
-            base | {k: "" if v == CLEARED else v for k, v in cells.items() if v} | {ID: key, OWN: "1"}
-        )
+        changed = {column: "" if cell == CLEARED else cell for column, cell in cells.items() if cell}
+        rows[key] = row = base | changed | {ID: key, OWN: "1"}
         if missing := [column for column in table.required_cols if not row[column]]:
             raise UserError("knowledge.cell_missing", path=path, line=line, column=missing[0])
 
@@ -98,6 +97,7 @@ def _sources(own: Path | None) -> list[Path]:
 
 @lru_cache(maxsize=4)
 def _snapshot(own: Path | None, stamps: tuple[tuple[Path, str], ...]) -> Library:
+    """`stamps` is only the cache key."""
     return Library(own)
 
 
@@ -107,10 +107,11 @@ def library(book: Book | None = None) -> Library:
 
 
 def own_rows(book: Book, table: Table) -> dict[str, Row]:
-    """The book's file as it stands, by id."""
+    """The rows in the book's own file, by id. A row without an id is given a free one."""
     own = sheets.read(table, book.paths.knowledge / table.file)
     fresh = _free_ids(table, own.values())
-    return {(key := row[ID] or next(fresh)): row | {ID: key} for row in own.values()}
+    rows = [row | {ID: row[ID] or next(fresh)} for row in own.values()]
+    return {row[ID]: row for row in rows}
 
 
 def _write(book: Book, table: Table, rows: Iterable[Row]) -> None:

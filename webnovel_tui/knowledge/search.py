@@ -14,7 +14,7 @@ _FILLER = """
 为什么 如何 怎样 是否 能否 知道 已经 还是 就是 不能 一句 两个 出来 起来 这样
 那个 第一 有人 别人 时候 东西 开始 继续 到底 因为 所以 但是 怎么办
 """
-_EMPTY_WORDS = frozenset(_FILLER.split())
+_STOP_WORDS = frozenset(_FILLER.split())
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def _fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """Words of two characters or more: single ones match nearly everything."""
     cut = tokenizer().cut_for_search(_fold(text), HMM=False)
-    return [word for word in cut if len(word) > 1 and word.isalnum() and word not in _EMPTY_WORDS]
+    return [word for word in cut if len(word) > 1 and word.isalnum() and word not in _STOP_WORDS]
 
 
 class TableQuery:
@@ -49,7 +49,7 @@ class TableIndex:
 
         self._table = table
         self._rows = rows
-        # A row's own keywords count whole, since jieba does not know the trade's jargon.
+        # Keywords are also matched as whole phrases, since jieba does not know web-novel jargon.
         self._phrases: set[str] = set()
         documents = [self._terms(row) or [""] for row in rows]
         # Unlike Okapi's, this idf stays positive in a table of one or two rows.
@@ -71,7 +71,7 @@ class TableIndex:
             return []
         wanted = query.words | {phrase for phrase in self._phrases if phrase in query.text}
         idf = self._bm25.idf
-        terms = sorted((wanted - _EMPTY_WORDS) & idf.keys(), key=lambda word: (-idf[word], word))
+        terms = sorted((wanted - _STOP_WORDS) & idf.keys(), key=lambda word: (-idf[word], word))
         scored = zip(self._rows, self._bm25.get_scores(terms), self._bm25.doc_freqs, strict=True)
         return best_first(
             TableHit(self._table, row, float(score), tuple(term for term in terms if term in counts))

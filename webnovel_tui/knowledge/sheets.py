@@ -1,4 +1,4 @@
-"""A table as a CSV file, the way a spreadsheet saves it."""
+"""Read and write a craft table as CSV, in the forms that spreadsheets save."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ def _plain(text: str) -> str:
 
 
 def _find_header(table: Table, lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """Titles may stand above the header, and the header shows which separator is in use."""
+    """The header's line index, separator and column names. Title lines may come before it."""
     known = {column.lower(): column for column in table.columns}
     for at, line in enumerate(lines[:_HEADER_WITHIN]):
         for separator in ",;\t，":

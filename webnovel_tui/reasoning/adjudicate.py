@@ -1,11 +1,10 @@
-"""Apply a genre's verdict: rank the rows that compete, and weigh their pitfalls."""
+"""Apply a genre's row of the verdict table: rank the chosen craft rows, and weigh their pitfalls."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
-from webnovel_tui.knowledge.library import OWN
-from webnovel_tui.knowledge.registry import ID, ROUTES, SUMMARY, TABLES, VERDICTS, Row, values
+from webnovel_tui.knowledge.registry import ID, ROUTES, VERDICTS, Row, values
 from webnovel_tui.reasoning.collect import Pick
 from webnovel_tui.reasoning.route import GenreRoute
 
@@ -13,78 +12,69 @@ from webnovel_tui.reasoning.route import GenreRoute
 _VERDICT_SHARE = 0.4
 _GENRE_PITFALL = 2.0
 _ROW_PITFALL = 1.0
-# What `rank` adds to a row, each after an underscore.
-_REASONS = (
-    "reasoning_rule",
-    "priority_rank",
-    "chapter_keyword_score",
-    "combined_rank_score",
-    "matched",
-    "genre_words",
-    "written_for",
-)
+
+
+class RankedPick(NamedTuple):
+    pick: Pick
+    verdict_genre: str
+    # The position of its table in the verdict's order, from 1.
+    table_rank: int
+    # Its search score, as a share of the best pick's.
+    keyword_score: float
+    combined_score: float
+
+
+class Pitfall(NamedTuple):
+    text: str
+    source_table: str
+    source_id: str
+    weight: float
 
 
 def tiers(cell: str) -> list[str]:
     return [tier for piece in re.split("[>＞]", cell) if (tier := piece.strip())]
 
 
-def rank(picks: Sequence[Pick], verdict: Row) -> list[dict[str, Any]]:
-    """Whole rows, the one that wins a conflict first, each with the reasons for its place."""
+def rank(picks: Sequence[Pick], verdict: Row) -> list[RankedPick]:
+    """The pick that wins a conflict comes first."""
     order = tiers(verdict["冲突裁决"])
     best = max((pick.score for pick in picks), default=0) or 1
-    rows: list[dict[str, Any]] = []
+    ranked = []
     for pick in picks:
         place = order.index(pick.table.name) if pick.table.name in order else len(order)
         match = pick.score / best
         combined = _VERDICT_SHARE * (1 - place / (len(order) + 1)) + (1 - _VERDICT_SHARE) * match
-        rows.append(
-            pick.row
-            | {
-                "_table": pick.table.name,
-                "_priority_rank": place + 1,
-                "_reasoning_rule": verdict["题材"],
-                "_chapter_keyword_score": round(match, 4),
-                "_combined_rank_score": round(combined, 4),
-                "_matched": list(pick.matched[:6]),
-                "_genre_words": list(pick.genre_words[:4]),
-                "_written_for": list(pick.written_for),
-            }
+        ranked.append(
+            RankedPick(
+                pick,
+                verdict_genre=verdict["题材"],
+                table_rank=place + 1,
+                keyword_score=round(match, 4),
+                combined_score=round(combined, 4),
+            )
         )
-    return sorted(rows, key=lambda row: -row["_combined_rank_score"])
+    return sorted(ranked, key=lambda one: -one.combined_score)
 
 
-def trace(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "table": row["_table"],
-        "id": row[ID],
-        "summary": row[SUMMARY],
-        **{name: row[f"_{name}"] for name in _REASONS},
-        "own": OWN in row,
-        "inject_target": TABLES[row["_table"]].contract_inject,
-    }
-
-
-def pitfalls(route: GenreRoute, verdict: Row, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """The 毒点 of the routes and of `rows`, and the verdict's anti-patterns, gravest first."""
-    sources: list[tuple[str, Mapping[str, Any], str, float]] = [
+def pitfalls(route: GenreRoute, verdict: Row, rows: Iterable[tuple[str, Mapping[str, str]]]) -> list[Pitfall]:
+    """The 毒点 of the routes and of `rows` (table name, cells), and the verdict's 反模式, gravest first."""
+    sources: list[tuple[str, Mapping[str, str], str, float]] = [
         *((ROUTES.name, row, ROUTES.poison_col, _GENRE_PITFALL) for row in route.rows),
         (VERDICTS.name, verdict, "反模式", _GENRE_PITFALL),
-        *((row["_table"], row, "毒点", _ROW_PITFALL) for row in rows),
+        *((table, row, "毒点", _ROW_PITFALL) for table, row in rows),
     ]
     concerns = [re.split(r"[\s|、，,]+", tier) for tier in tiers(verdict["毒点权重"])]
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, Pitfall] = {}
     for table, row, column, weight in sources:
         for text in values(row.get(column, "")):
-            place = next(
-                (at for at, words in enumerate(concerns) if any(w in text for w in words if w)), None
-            )
-            extra = 0 if place is None else 1 - place / len(concerns)
-            item = {
-                "text": text,
-                "source_table": table,
-                "source_id": row[ID],
-                "weight": round(weight + extra, 2),
-            }
-            found.setdefault(text, item)
-    return sorted(found.values(), key=lambda item: -item["weight"])
+            total = round(weight + _concern_weight(text, concerns), 2)
+            found.setdefault(text, Pitfall(text, table, row[ID], total))
+    return sorted(found.values(), key=lambda pitfall: -pitfall.weight)
+
+
+def _concern_weight(text: str, concerns: list[list[str]]) -> float:
+    """From 1 if the text has a word of the verdict's first tier of concerns, down to 0 if it has none."""
+    for place, words in enumerate(concerns):
+        if any(word in text for word in words if word):
+            return 1 - place / len(concerns)
+    return 0

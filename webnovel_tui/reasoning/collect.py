@@ -8,11 +8,12 @@ from webnovel_tui.knowledge.registry import CRAFT, ID, SKILLS, TABLES, Row, Tabl
 from webnovel_tui.knowledge.search import TableHit, TableQuery, applies, best_first, written_for
 from webnovel_tui.reasoning.route import GenreRoute
 
-# The genre's stock words break ties and fill gaps; the author's words decide.
+# Score multipliers. The genre's default query words count for less than the author's words.
 _GENRE_WORDS = 0.25
 _FOR_GENRE = 1.3
 _FOR_SUB_GENRE = 1.7
 _OWN_ROW = 1.5
+# Tables whose advice fits only a chapter with that situation, such as a duel.
 _SITUATIONAL = ("场景写法", "桥段套路")
 
 
@@ -44,8 +45,8 @@ def collect(
     for table, limit in tables.items():
         ranked = _rank(library, route, table, query, stock)
         usable = [p for p in ranked if not skill or not p.row[SKILLS] or skill in values(p.row[SKILLS])]
-        chosen = [pick for pick in usable if _called_for(pick)][:limit]
-        # Advice on a duel is wrong for a chapter without one. The genre's way of pacing suits any chapter.
+        chosen = [pick for pick in usable if _is_real_match(pick)][:limit]
+        # Any other table also gives one row written for the genre, or failing that its best row.
         if table.name not in _SITUATIONAL and not any(pick.written_for for pick in chosen):
             native = [pick for pick in usable if pick.written_for]
             if native or not chosen:
@@ -54,7 +55,7 @@ def collect(
     return picks
 
 
-def _called_for(pick: Pick) -> bool:
+def _is_real_match(pick: Pick) -> bool:
     """One short word in common is chance, unless the row is about that word."""
     keywords = values(pick.row["关键词"].lower())
     about = [pick.table.title(pick.row), *(keywords[:2] if pick.table.name in _SITUATIONAL else keywords)]
@@ -81,9 +82,16 @@ def _rank(
         native = written_for(row, genres)
         weight = own.score + _GENRE_WORDS * common.score
         if (weight or native) and applies(row, genres):
-            weight *= _FOR_SUB_GENRE if set(native) - set(route.settings) else _FOR_GENRE if native else 1
-            weight *= _OWN_ROW if OWN in row else 1
-            weighed.append((weight, Pick(table, row, own.score, own.matched, common.matched, tuple(native))))
+            if set(native) - set(route.settings):
+                weight *= _FOR_SUB_GENRE
+            elif native:
+                weight *= _FOR_GENRE
+            if OWN in row:
+                weight *= _OWN_ROW
+            pick = Pick(
+                table, row, own.score, own.matched, genre_words=common.matched, written_for=tuple(native)
+            )
+            weighed.append((weight, pick))
     return [pick for _, pick in sorted(weighed, key=lambda pair: -pair[0])]
 
 
@@ -102,7 +110,7 @@ def look_up(
             for row in library.rows(table)
             if id(row) not in seen and any(needle in cell.lower() for cell in row.values())
         ]
-        # A route or verdict lists stock words that the advice rows explain, so it leads only when named.
+        # An exact id or title comes first. Routes and verdicts only list keywords, so they come last.
         hits.sort(
             key=lambda hit: (
                 needle not in (hit.row[ID].lower(), hit.table.title(hit.row)),

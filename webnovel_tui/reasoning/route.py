@@ -13,7 +13,7 @@ from webnovel_tui.knowledge.registry import ID, ROUTES, VERDICTS, Row, values
 GENERAL = "通用"
 LABEL = "题材/流派"
 MAX_GENRE = 100
-# A 流派, such as 系统流 or 穿越流, is laid over a setting and does not bring one of its own.
+# A 流派, such as 系统流 or 穿越流, modifies another genre and has no setting of its own.
 _OVERLAY = "流派"
 _JOINS = re.compile(r"[+/、与,;|&\s]+")
 
@@ -64,6 +64,7 @@ class GenreRoute:
         return "keyword_or_alias_match" if self.matches[0].how == "exact" else "inferred_genre_fallback"
 
     def cell(self, column: str) -> str:
+        """From the primary route, or from the general one where that is empty."""
         return self.rows[0][column] or self.general[column]
 
     def listed(self, column: str) -> list[str]:
@@ -71,7 +72,7 @@ class GenreRoute:
         return list(dict.fromkeys(found))
 
     def notices(self) -> list[str]:
-        """Each fallback, in the author's words."""
+        """A message for the author about each part of the genre that was guessed or not recognised."""
         guessed = [(match.typed, match.row[LABEL]) for match in self.matches if match.how != "exact"]
         found = [t("knowledge.genre_inferred", typed=typed, genre=genre) for typed, genre in guessed]
         key = "knowledge.genre_ignored" if self.matches else "knowledge.genre_unknown"
@@ -87,13 +88,13 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().lower()
 
 
-def _names(rows: list[Row]) -> dict[str, Row]:
+def _rows_by_name(rows: list[Row]) -> dict[str, Row]:
     """A label beats an alias, and the book's row beats a shipped one."""
     aliases = {_fold(alias): row for row in rows for alias in values(row["题材别名"])}
     return aliases | {_fold(row[LABEL]): row for row in rows}
 
 
-def _read(part: str, names: Mapping[str, Row]) -> list[GenreMatch]:
+def _matches_in(part: str, names: Mapping[str, Row]) -> list[GenreMatch]:
     found = re.findall("|".join(map(re.escape, sorted(names, key=len, reverse=True))), part)
     if "".join(found) == part or "".join(found) == re.sub("(?:小说|题材|文|类|流|向)$", "", part):
         return [GenreMatch(name, names[name], "exact") for name in found]
@@ -106,17 +107,17 @@ def route(library: Library, genre: str) -> GenreRoute:
     if len(genre) > MAX_GENRE:
         raise UserError("knowledge.genre_too_long", limit=MAX_GENRE)
     rows = library.rows(ROUTES)
-    names = _names(rows)
+    names = _rows_by_name(rows)
     general = names.get(GENERAL) or dict.fromkeys(ROUTES.columns, "") | {LABEL: GENERAL}
     whole = _fold(genre)
     matches: dict[str, GenreMatch] = {}
     unknown: list[str] = []
     for part in [whole] if whole in names else filter(None, _JOINS.split(whole)):
-        if not (found := _read(part, names)):
+        if not (found := _matches_in(part, names)):
             unknown.append(part)
         for match in found:
             matches.setdefault(match.row[ID], match)
-    # In 都市+高武, the narrower label speaks for both.
+    # In 都市+高武, the broad genre is dropped, since the sub-genre implies it.
     narrowed = {
         canonical_of(m.row)
         for m in matches.values()

@@ -9,7 +9,7 @@ from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.facts.wording import balance_label, unit_label
 from webnovel_tui.knowledge.library import Library, library
-from webnovel_tui.knowledge.registry import SUMMARY
+from webnovel_tui.knowledge.registry import INSTRUCTION, SUMMARY
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.reasoning import adjudicate
 from webnovel_tui.reasoning.collect import collect, recommended
@@ -24,6 +24,7 @@ ROLE = "planner"
 _SUMMARIES = 10
 _VALUES, _SECRETS = 12, 10
 _CAST = 12
+_ANTI_PATTERNS = 8
 _ENDING = 500
 
 
@@ -53,27 +54,30 @@ def genre_notes(tables: Library, found: GenreRoute) -> str:
 
 def _craft(book: Book, about: str, chapter: int) -> str:
     tables, found = library(book), master.route_of(book)
-    ruling, contract = verdict(tables, found), master.refresh_master(book, persist=False)
-    dynamic = {table: count for table, count in recommended(found).items() if table.role == "dynamic"}
-    rows = adjudicate.rank(collect(tables, found, about, dynamic, "plan"), ruling)
-    avoid = anti_patterns.in_force(
-        anti_patterns.load(book), adjudicate.pitfalls(found, ruling, rows), chapter
+    verdict_row, limits = (
+        verdict(tables, found),
+        master.refresh_master(book, persist=False).master_constraints,
     )
-    limits = contract["master_constraints"]
+    dynamic = {table: count for table, count in recommended(found).items() if table.role == "dynamic"}
+    picks = [one.pick for one in adjudicate.rank(collect(tables, found, about, dynamic, "plan"), verdict_row)]
+    pitfalls = adjudicate.pitfalls(found, verdict_row, [(pick.table.name, pick.row) for pick in picks])
+    in_force = anti_patterns.in_force(anti_patterns.load(book), pitfalls, chapter)
+    avoid = [item.text for item in in_force if item.source_table != anti_patterns.LEARNED]
     return "\n".join(
         [
             genre_notes(tables, found),
-            f"调性：{limits.get('core_tone', '')}",
-            f"节奏：{limits.get('pacing_strategy', '')}",
-            *(f"参考：{row[SUMMARY]}{row.get('大模型指令', '')}" for row in rows),
-            "避免："
-            + "；".join([i["text"] for i in avoid if i["source_table"] != anti_patterns.LEARNED][:8]),
+            f"调性：{limits.core_tone}",
+            f"节奏：{limits.pacing_strategy}",
+            *(f"参考：{pick.row[SUMMARY]}{pick.row.get(INSTRUCTION, '')}" for pick in picks),
+            "避免：" + "；".join(avoid[:_ANTI_PATTERNS]),
         ]
     )
 
 
 def _filled(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip() and (markdown.labelled(line) or (0, 1))[1]]
+    """Without blank lines and labels that have no value."""
+    lines = ((line, markdown.labelled(line)) for line in text.splitlines() if line.strip())
+    return [line for line, pair in lines if not pair or pair[1]]
 
 
 def _master_outline(volume: VolumeFiles) -> str:
@@ -83,19 +87,19 @@ def _master_outline(volume: VolumeFiles) -> str:
         rows = list(markdown.tables(text))
         if rows and ("卷号" in rows[0] or "回收章" in rows[0]):
             lines = [
-                "；".join(f"{k}：{v}" for k, v in row.items() if v) for row in rows if _bears_on(row, volume)
+                "；".join(f"{k}：{v}" for k, v in row.items() if v)
+                for row in rows
+                if _is_relevant(row, volume)
             ]
         else:
             lines = _filled(text) if forms.said(text) else []
-        parts += (
-            [f"【{heading}】\n{within(lines, 4000 if heading == forms.FIRST_IDEA else 1500)}"]
-            if lines
-            else []
-        )
+        if lines:
+            limit = 4000 if heading == forms.FIRST_IDEA else 1500
+            parts.append(f"【{heading}】\n{within(lines, limit)}")
     return within(parts, 9000)
 
 
-def _bears_on(row: dict[str, str], volume: VolumeFiles) -> bool:
+def _is_relevant(row: dict[str, str], volume: VolumeFiles) -> bool:
     if "卷号" in row:
         return abs(number_in(row["卷号"]) - volume.number) <= 2
     due = row.get("回收章", "")
@@ -170,6 +174,7 @@ def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, obj
     """For planning from chapter `first`, which sees only what came before it."""
     book, head, place = volume.book, volume.head(), volume.place(first)
     about = " ".join([*head.values(), volume.text(forms.BEATS)])
+    ending = body(book.text(place - 1)).strip()[-_ENDING:]
     return {
         "title": book.title,
         "protagonist": book.config.project.protagonist,
@@ -177,7 +182,7 @@ def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, obj
         "first": volume.span[0],
         "last": volume.span[-1],
         "final": volume.final,
-        "written_to": first - 1 if (ending := body(book.text(place - 1)).strip()[-_ENDING:]) else 0,
+        "written_to": first - 1 if ending else 0,
         "last_words": ending,
         "characters": book.config.targets.chapter_characters,
         "craft": _craft(book, about, place),

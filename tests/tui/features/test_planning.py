@@ -203,7 +203,7 @@ async def test_a_row_is_found_overridden_and_explained(book):
         await ui.press("down", "e")
         await ui.see("你的写法会锁定")
         await ui.type("冷\n")
-        await ui.until(lambda: refresh(book, 1, persist=False).review["system_constraints"] == ["冷"])
+        await ui.until(lambda: refresh(book, 1, persist=False).review.system_constraints == ["冷"])
         await ui.idle()
         await ui.press("/")
         await ui.type("试底线")

@@ -73,7 +73,7 @@ def test_answers_reach_the_settings_and_the_contract_as_text(tmp_path, job):
     assert book.title == '引号"与 ## 换行' and book.config.targets.chapter_characters == 3000
     assert book.settings.ladder() == ["听风", "观潮", "渡海"]
     assert "丁来喜" in [entry.heading for entry in book.settings.entries()]
-    assert refresh(book, 1).master["master_constraints"]["hard_constraints"] == [
+    assert refresh(book, 1).master.master_constraints.hard_constraints == [
         "没有师父",
         "不杀人",
         "欠债必还",

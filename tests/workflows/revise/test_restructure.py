@@ -9,6 +9,7 @@ from tests.support.books import change, command, commit, event, state_of
 from tests.support.revising import assert_sound, chapter, edit, sources, split_at
 from webnovel_tui.checks import preferences
 from webnovel_tui.contracts import store
+from webnovel_tui.contracts.models import ChapterContract
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import State
@@ -69,7 +70,7 @@ def test_the_rest_of_what_knows_a_number(story):
     preferences.set_silenced(book, preferences.MutedFinding(rule="short", chapter=4))
     files.write_json(book.paths.assets, {"bindings": [{"scope": "arc", "first": 1, "last": 4}]})
     restructure.insert(story, 2, Job())
-    assert store.load(store.chapter_path(book, 5))["meta"]["chapter"] == 5
+    assert store.load(ChapterContract, store.chapter_path(book, 5)).meta.chapter == 5
     assert not store.chapter_path(book, 4).exists()
     assert story.ledger.debts()[0].due == 6
     assert preferences.load(book).silenced[0].chapter == 5

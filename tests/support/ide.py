@@ -99,7 +99,7 @@ class Driver:
         self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
 
     async def run(self, action_id):
-        assert self.ide.registry.actions[action_id].when(self.ide), f"{action_id} is not on offer"
+        assert self.ide.registry.actions[action_id].enabled(), f"{action_id} is not on offer"
         self.app.call_later(self.ide.run, action_id)
         await self.pilot.pause(0.01)
         await self.until(lambda: not self.ide.awaited, f"{action_id} to get ready")

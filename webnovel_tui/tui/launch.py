@@ -36,6 +36,7 @@ def launch(folder: Path | None, chapter: int | None) -> None:
 
 
 def tune() -> None:
+    """Set the interpreter up for a quick start and a responsive screen."""
     # Start-up makes many objects and little garbage. The app turns collection back on.
     gc.disable()
     # The screen waits for the interpreter after every write, so busy threads must hand it over quickly.

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pyperclip
 from textual import events
 from textual.app import App
-from textual.document._document import Selection
+from textual.widgets.text_area import Selection
 
 from tests.support.prose import underlined
 from webnovel_tui.text import words

@@ -14,13 +14,13 @@ from tests.tui.shell.conftest import root as root
 from webnovel_tui import data_dir
 from webnovel_tui.book.book import Book
 from webnovel_tui.storage import files, userconfig, userdirs
-from webnovel_tui.tui.shell.registry import Registry
+from webnovel_tui.tui.app import FEATURES, NovelApp
 from webnovel_tui.tui.widgets.text import key_name
 
 
 def test_no_key_has_two_meanings_and_no_id_two_actions():
-    registry = Registry()
-    ids = Counter(action.id for feature in registry.features for action in feature.actions)
+    registry = NovelApp().ide.registry
+    ids = Counter(action.id for feature in FEATURES for action in feature.actions)
     keys = Counter(action.key for action in registry.actions.values() if action.key)
     assert [name for name, count in (ids + keys).items() if count > 1] == []
 
@@ -168,7 +168,9 @@ def test_the_manual_lists_every_key_beside_its_action():
         for keys, names, _ in cells
         for key, name in zip(keys[2:].split(", "), names.split(", "), strict=True)
     }
-    assert listed == {one.id: key_name(one.key) for one in Registry().actions.values() if one.key}
+    assert listed == {
+        one.id: key_name(one.key) for one in NovelApp().ide.registry.actions.values() if one.key
+    }
 
 
 async def test_narrow_tabs_keep_to_one_row_and_follow_the_open_one(root, monkeypatch):

@@ -4,12 +4,13 @@ import pytest
 
 from tests.support.pty import terminal
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.app import NovelApp
 from webnovel_tui.tui.shell import second_keys
-from webnovel_tui.tui.shell.registry import Registry
 
 
 def test_every_key_has_a_second_way_of_its_own():
-    keys = [one.key for one in Registry().actions.values() if one.key and one.key != second_keys.PREFIX]
+    actions = NovelApp().ide.registry.actions.values()
+    keys = [one.key for one in actions if one.key and one.key != second_keys.PREFIX]
     letters = [second_keys.after_prefix(key) for key in keys]
     assert all(letters) and len(set(letters)) == len(keys)
 
@@ -20,7 +21,7 @@ def test_every_key_has_a_second_way_of_its_own():
 )
 def test_what_each_terminal_keeps(monkeypatch, program, kept, delivered):
     monkeypatch.setenv("TERM_PROGRAM", program)
-    assert second_keys.is_kept(kept) and not second_keys.is_kept(delivered)
+    assert second_keys.is_intercepted(kept) and not second_keys.is_intercepted(delivered)
 
 
 def test_in_vs_code_the_second_ways_are_shown_and_work(root):

@@ -80,7 +80,7 @@ async def test_a_second_window_is_read_only_and_says_why_until_the_first_closes(
     async with running(root, size=SMALL) as ui:
         await ui.see("只读", "另一个窗口")
         await ui.type("字")
-        assert not ui.ide.registry.actions["new_chapter"].when(ui.ide)
+        assert not ui.ide.registry.actions["new_chapter"].enabled()
         assert Book(root).text(3) == before
         lock.release()
         await ui.click("重新打开这本书")

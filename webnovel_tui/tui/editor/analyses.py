@@ -1,4 +1,4 @@
-"""Reading the open text off the UI thread whenever typing pauses, for underlines and the like."""
+"""Runs checks on the open text in a thread whenever typing pauses, for underlines and the like."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -22,13 +22,13 @@ class Analyses:
         self._number = number
         self._steps: dict[str, tuple[Callable[[str, int], Any], Callable[[Any], object]]] = {}
         self._timer: Timer | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._asked = self._answered = 0
         self._revision = -1
         self._complaints: set[str] = set()
 
     def add(self, name: str, read: Callable[[str, int], T], show: Callable[[T], object]) -> None:
-        """`read` gets the text and its chapter, in a thread. `show` never gets a stale answer."""
+        """`read` gets the text and its chapter, in a thread. `show` never gets an outdated result."""
         self._steps[name] = read, show
         self.again()
 
@@ -36,24 +36,24 @@ class Analyses:
         self._steps.clear()
 
     def again(self, after: float = 0.01) -> None:
-        """Something that they read has changed."""
+        """Run every analysis again after this many seconds, because its input has changed."""
         self._asked += 1
         if self._timer:
             self._timer.stop()
         self._timer = self._area.set_timer(after, partial(self._area.in_background, self._run))
 
     async def settle(self) -> None:
-        """Wait until what is shown answers for the text as it is now."""
-        while self._stale:
+        """Wait until the results shown are for the current text."""
+        while self._outdated:
             await self._run()
 
     @property
-    def _stale(self) -> bool:
+    def _outdated(self) -> bool:
         return (self._answered, self._revision) != (self._asked, self._area.revision)
 
     async def _run(self) -> None:
-        async with self._turn:
-            if not self._stale:
+        async with self._lock:
+            if not self._outdated:
                 return
             asked, revision, text, number = self._asked, self._area.revision, self._area.text, self._number()
             for read, show in list(self._steps.values()):
@@ -67,7 +67,7 @@ class Analyses:
             self._answered, self._revision = asked, revision
 
     def _complain(self, error: Exception) -> None:
-        """Once, since it would come again at every pause."""
+        """Report each error once, since it would recur at every pause."""
         if repr(error) not in self._complaints:
             self._complaints.add(repr(error))
             self._area.notify(printable(str(crashlog.explain(error))), severity="error", markup=False)

@@ -1,4 +1,4 @@
-"""How prose is typed: keys in order, indents, words and the clipboard."""
+"""Keys, paste and clicks in the editor: typing order, paragraph indents, word moves and the clipboard."""
 
 import asyncio
 from collections.abc import Callable, Container, Coroutine
@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 from textual import events
 from textual.actions import SkipAction
 from textual.binding import Binding, BindingType
-from textual.document._document import Location, Selection
 from textual.widgets import TextArea
+from textual.widgets.text_area import Location, Selection
 
 from webnovel_tui.i18n import t
 from webnovel_tui.text import words
@@ -20,6 +20,7 @@ from webnovel_tui.tui.widgets import clipboard
 
 # ctrl+a selects everything, as in Word.
 _REKEYED = {"home,ctrl+a": "home", "end,ctrl+e": "end", "f7": "ctrl+a"}
+# Characters on each side of the cursor that are segmented into words.
 _WORD_REACH = 60
 
 
@@ -39,8 +40,8 @@ class ProseArea(EditedProse, inherit_bindings=False):
 
     def __init__(self, text: str = "", *, id: str | None = None) -> None:
         self.indents = False  # Whether a new paragraph is indented, as in a Chinese chapter.
-        self.yields: Container[str] = ()  # Keys that belong to the IDE's actions.
-        self.complete: Callable[[], object] | None = None  # Tab after part of a word.
+        self.action_keys: Container[str] = ()  # Keys that belong to the IDE's actions.
+        self.complete: Callable[[], object] | None = None  # Called for Tab after part of a word.
         self._just_opened = False
         super().__init__(text, id=id)
 
@@ -49,46 +50,52 @@ class ProseArea(EditedProse, inherit_bindings=False):
         self._just_opened = True
 
     def in_background(self, work: Callable[[], Coroutine[Any, Any, Any]]) -> None:
-        """Beside the keys, which a timer's own callback would hold up."""
+        """Run `work` in a worker. As a timer's own callback it would delay keys."""
         self.run_worker(work)
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         return _is_text(character)
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         """Textual applies characters at once and bound keys later, which reorders a burst from an IME."""
         event.prevent_default()
-        if event.key in self.yields:
+        if event.key in self.action_keys:
             return
-        if bound := self._bindings.key_to_bindings.get(event.key):
-            if "_word_" in bound[0].action and not words.ready():
+        if action := self.bound_action(event.key):
+            if "_word_" in action and not words.ready():
                 await asyncio.to_thread(words.load)  # Later keys wait their turn; the screen does not.
-            if await self.app.run_action(bound[0].action, self):
+            if await self.app.run_action(action, self):
                 event.stop()
         elif event.key == "enter":
             event.stop()
             self._new_paragraph()
         elif event.key == "tab" and self.indents and self.selection.is_empty and not self.cursor_location[1]:
             event.stop()
-            self._put(INDENT)
+            self._insert_typed(INDENT)
         elif event.key == "tab" and self.complete and self.selection.is_empty and self._after_word:
             event.stop()
             self.complete()
         elif event.character and _is_text(event.character):
             event.stop()
-            self._put(event.character)
+            self._insert_typed(event.character)
 
     @property
     def _after_word(self) -> bool:
         row, column = self.cursor_location
         return self.document[row][:column][-1:].isalnum()
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    async def on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()
-        self._put(event.text)
+        self._insert_typed(event.text)
 
-    def _put(self, text: str) -> None:
+    def _type_over(self, text: str, start: Location, end: Location) -> None:
+        self.replace(text, start, end, maintain_selection_offset=False)
+
+    def _erase(self, start: Location, end: Location) -> None:
+        self.delete(start, end, maintain_selection_offset=False)
+
+    def _insert_typed(self, text: str) -> None:
         """First words on a chapter's empty last line get an indent, and a pasted one is not doubled."""
         (row, column), bottom = sorted(self.selection)
         line = self.document[row]
@@ -98,7 +105,7 @@ class ProseArea(EditedProse, inherit_bindings=False):
         elif text.startswith(INDENT) and line[:column] == INDENT:
             column = 0
         self._just_opened = False
-        self._replace_via_keyboard(text, (row, column), bottom)
+        self._type_over(text, (row, column), bottom)
 
     def _new_paragraph(self) -> None:
         """Indented like the last one. Enter on a bare indent leaves a clean empty line behind."""
@@ -109,7 +116,7 @@ class ProseArea(EditedProse, inherit_bindings=False):
             indent = self._usual_indent(row)
         start = 0 if line[:column].isspace() else column
         self._just_opened = False
-        self._replace_via_keyboard("\n" + indent, (row, start), bottom)
+        self._type_over("\n" + indent, (row, start), bottom)
 
     def _usual_indent(self, row: int) -> str:
         above = (line for line in reversed(self.document[:row]) if line.strip() and line[0] != "#")
@@ -119,7 +126,7 @@ class ProseArea(EditedProse, inherit_bindings=False):
     def action_delete_left(self) -> None:
         row, column = self.cursor_location
         if self.selection.is_empty and self.document[row][:column] == INDENT:
-            self._delete_via_keyboard((row, 0), (row, column))
+            self._erase((row, 0), (row, column))
         else:
             super().action_delete_left()
 
@@ -147,9 +154,9 @@ class ProseArea(EditedProse, inherit_bindings=False):
 
     def action_delete_word_right(self) -> None:
         start, end = self.selection
-        self._delete_via_keyboard(start, self.get_cursor_word_right_location() if start == end else end)
+        self._erase(start, self.get_cursor_word_right_location() if start == end else end)
 
-    async def _on_click(self, event: events.Click) -> None:
+    async def on_click(self, event: events.Click) -> None:
         event.prevent_default()
         row, column = self.cursor_location
         if event.chain == 2:
@@ -168,11 +175,11 @@ class ProseArea(EditedProse, inherit_bindings=False):
     def action_cut(self) -> None:
         if self.selected_text and self.may_edit():
             self.action_copy()
-            self._delete_via_keyboard(*self.selection)
+            self._erase(*self.selection)
 
     async def action_paste(self) -> None:  # type: ignore[override]
         if text := await clipboard.paste(self.app):
-            self._put(text)
+            self._insert_typed(text)
         else:
             self.notify(t("editor.empty_clipboard"), markup=False)
 

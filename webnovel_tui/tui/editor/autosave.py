@@ -1,9 +1,10 @@
-"""When typing reaches the disk, and how it is added to the day's count."""
+"""Saves typing on a timer, retries after a failure, and adds it to the day's character count."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from textual.timer import Timer
 
@@ -15,6 +16,11 @@ from webnovel_tui.tui.editor.buffer import Buffer
 # Typing reaches the disk this long after its first unsaved character, whether or not it has paused.
 SAVE_SECONDS = 1.0
 RETRY_SECONDS = 5.0
+
+
+class _Outcome(NamedTuple):
+    saved: bool
+    changed: bool
 
 
 class Autosave:
@@ -36,10 +42,11 @@ class Autosave:
             self._timer, self._due = self._area.set_timer(seconds, self._start), due
 
     def now(self) -> bool:
-        """Whether the file holds the text."""
-        saved, changed = self._attempt()()
-        self._finish(changed)
-        return saved
+        """Save at once. Returns whether the file holds the text."""
+        write = self._prepare_write()
+        outcome = write()
+        self._finish(outcome.changed)
+        return outcome.saved
 
     def stop(self) -> None:
         self._stopped = True
@@ -53,16 +60,18 @@ class Autosave:
     def _start(self) -> None:
         self._timer = None
         if not self._stopped:  # Or the area may by now hold another file's text.
-            self._area.in_background(partial(self._in_thread, self._attempt()))
+            self._area.in_background(partial(self._in_thread, self._prepare_write()))
 
-    async def _in_thread(self, attempt: Callable[[], tuple[bool, bool]]) -> None:
-        self._finish((await asyncio.to_thread(attempt))[1])
+    async def _in_thread(self, write: Callable[[], _Outcome]) -> None:
+        outcome = await asyncio.to_thread(write)
+        self._finish(outcome.changed)
 
-    def _attempt(self) -> Callable[[], tuple[bool, bool]]:
+    def _prepare_write(self) -> Callable[[], _Outcome]:
+        """Capture the text on the UI thread. The result may be called in any thread."""
         typed, self._area.typed = self._area.typed, 0
         return partial(self._write, self._area.text, self._area.revision, typed)
 
-    def _write(self, text: str, revision: int, typed: int) -> tuple[bool, bool]:
+    def _write(self, text: str, revision: int, typed: int) -> _Outcome:
         buffer = self._buffer
         before = buffer.saved
         saved = buffer.save(text, revision)
@@ -71,7 +80,7 @@ class Autosave:
                 daily_tally.record_typed(buffer.book, buffer.number, typed)
             except UserError as error:
                 self.tally_error = "" if buffer.trouble else str(error)
-        return saved, buffer.saved != before
+        return _Outcome(saved, changed=buffer.saved != before)
 
     def _finish(self, changed: bool) -> None:
         if self._buffer.trouble == "failed" or (self._buffer.undecided and not self._buffer.rescue):

@@ -1,4 +1,4 @@
-"""A line above the text that stays until its cause is gone, and takes no keys away from typing."""
+"""The warning line above the text. It stays until its cause is gone, and never takes the focus."""
 
 from typing import NamedTuple
 

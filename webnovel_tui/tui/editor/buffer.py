@@ -1,4 +1,4 @@
-"""One open file and the disk: what was saved, who else changed it, and where text goes if saving fails."""
+"""One open file on disk: saving, conflicts with other programs, history snapshots and rescue copies."""
 
 import threading
 import time
@@ -16,7 +16,9 @@ from webnovel_tui.text.prose import INDENT, MAX_CHARACTERS, body, count
 from webnovel_tui.workflows.reconcile.survey import Survey, survey
 
 _SNAPSHOT_SECONDS = 600
+# A save that removes this many characters puts the text before it in history.
 _SNAPSHOT_LOSS = 200
+_MAX_BYTES = 4 * MAX_CHARACTERS
 
 Trouble = Literal["", "conflict", "recovered", "missing", "failed"]
 
@@ -27,7 +29,7 @@ def read_limited(path: Path) -> str | None:
         if not path.exists():
             return None
         size = path.stat().st_size
-    text = files.read_text(path) if size <= 4 * MAX_CHARACTERS else None
+    text = files.read_text(path) if size <= _MAX_BYTES else None
     if text is None or len(text) > MAX_CHARACTERS:
         raise UserError("editor.too_large", name=path.name, limit=MAX_CHARACTERS)
     return text
@@ -50,15 +52,17 @@ class Buffer:
         self.saved = ""
         disk = self.read()
         self._existed = disk is not None
-        # A planned chapter starts with its heading, and gets a file only once something is typed.
-        self.saved = disk if disk is not None else f"{book.heading(self.number)}\n\n" * bool(self.number)
+        if disk is not None:
+            self.saved = disk
+        elif self.number:  # A planned chapter starts with its heading, and gets a file once it is typed in.
+            self.saved = f"{book.heading(self.number)}\n\n"
 
     def read(self) -> str | None:
         """None if the file has gone, or has lost all of its text to another program."""
-        short = files.stamp(self.path) and self.path.stat().st_size <= 4 * MAX_CHARACTERS
-        data = files.bytes_if_any(self.path) if short else b"."
-        if files.is_zeroed(data) or (files.is_blank(data) and self.saved.strip()):
-            return None
+        if files.stamp(self.path) and self.path.stat().st_size <= _MAX_BYTES:
+            data = files.bytes_if_any(self.path)
+            if files.is_zeroed(data) or (files.is_blank(data) and self.saved.strip()):
+                return None
         return read_limited(self.path)
 
     @property
@@ -67,7 +71,7 @@ class Buffer:
         return self.trouble in {"conflict", "recovered"}
 
     def recover(self) -> str:
-        """The text to show: what never reached the file last time, or else the file's."""
+        """The text to show: the newest rescue copy if there is one, or else the file's."""
         found = [] if self.book.read_only else [copy for copy in self._rescues() if files.stamp(copy)]
         if not found:
             return self.saved
@@ -103,9 +107,10 @@ class Buffer:
                         self._drop_rescues()
                         return True
             except UserError as error:
-                self.trouble = self.trouble if self.undecided else "failed"
+                if not self.undecided:
+                    self.trouble = "failed"
                 self.cause = str(error.values.get("cause", error))
-                files.discard_temp(error)  # Each retry would leave another; the rescue copy stands in.
+                files.discard_temp(error)  # Each retry would leave one. The rescue copy has the text.
             self._rescue(text)
             return False
 
@@ -117,8 +122,8 @@ class Buffer:
 
     def _write(self, text: str) -> bool:
         self.book.require_writable()
-        self._follow(typed=True)
-        held = files.bytes_if_any(self.path)
+        self._follow_rename(typed=True)
+        old_bytes = files.bytes_if_any(self.path)
         disk = self.read()
         if disk not in {None, text} and (self.undecided or disk != self.saved):
             if not self.undecided:
@@ -129,12 +134,12 @@ class Buffer:
         if disk != text:
             self._snapshot_before(text)
             if disk is None:
-                self.keep(files.salvage(held, self.path), "outside")
+                self.keep(files.salvage(old_bytes, self.path), "outside")
             key = self._history_key()
             try:
                 with self.book.history.lock:
-                    files.write_bytes(self.path, text.encode(), over=held)
-                    # The file has it, and reconciling tries again and says what is wrong with history.
+                    files.write_bytes(self.path, text.encode(), over=old_bytes)
+                    # The file is saved. If history fails, the next sync retries and reports it.
                     with suppress(UserError):
                         if key:
                             self.book.history.save(key, text, over=self.saved)
@@ -164,7 +169,7 @@ class Buffer:
     def look(self, text: str, revision: int) -> str | None:
         """After a change on disk: the text to show in place of `text`, if that loses nothing."""
         with self._lock:
-            self._follow(typed=text != self.saved)
+            self._follow_rename(typed=text != self.saved)
             disk = self.read()
             if disk is None:
                 if self._existed and not self.trouble:
@@ -199,6 +204,7 @@ class Buffer:
             there.save(text, 0)
 
     def keep(self, text: str, reason: str) -> None:
+        """Add `text` to the file's history."""
         if not self.book.read_only and text.strip() and (key := self._history_key()):
             self.book.history.keep(key, text, reason)
 
@@ -211,7 +217,10 @@ class Buffer:
             found = self._survey()
             owner = next((key for key, file in found.files.items() if file.path == self.path), "")
             gone = self._id and self._id not in found.files and not files.stamp(self.path)
-            self._id = owner or (self._id if gone else "" if found.moves else book.chapter_id(self.number))
+            if owner:
+                self._id = owner
+            elif not gone:
+                self._id = "" if found.moves else book.chapter_id(self.number)
         return self._id
 
     def _registered(self) -> bool:
@@ -219,12 +228,12 @@ class Buffer:
         return seen is None or seen.file == self.book.paths.relative(self.path)
 
     def _survey(self) -> Survey:
-        """It may be so new that the register has not met it."""
+        """Survey the book's files, including this one even if it is too new to be in the register."""
         new = SeenFile(self.number, self.book.paths.relative(self.path), files.digest(self.saved))
         return survey(self.book, {self._id: new} if self._id and self._existed else {})
 
-    def _follow(self, *, typed: bool) -> None:
-        """To wherever its text is now, after a new title, folder or number."""
+    def _follow_rename(self, *, typed: bool) -> None:
+        """Update `path` and `number` if the chapter's file was renamed, moved or renumbered."""
         book = self.book
         if not self.number or self.read() == self.saved:
             return
@@ -248,7 +257,7 @@ class Buffer:
     def _rescue(self, text: str) -> None:
         self.rescue = None
         for copy in self._rescues():
-            with suppress(UserError):  # With no place left, the pane says so and will not let go of the text.
+            with suppress(UserError):  # If every place fails, the pane says so and keeps the file open.
                 files.write_text(copy, text)
                 self.rescue = copy
                 return

@@ -25,7 +25,7 @@ class DiffScreen(Dialog[str]):
         super().__init__(title, "large")
         self.view = view
         self._about = about
-        self._buttons = buttons or (t("editor.diff_none"), t("editor.diff_all"))
+        self._none_label, self._all_label = buttons or (t("editor.diff_none"), t("editor.diff_all"))
         self._summary = Static(plain(view.summary, MUTED))
 
     def body(self) -> Iterable[Widget]:
@@ -37,8 +37,8 @@ class DiffScreen(Dialog[str]):
         return [
             ("enter", t("editor.diff_done"), lambda: self.answer(self.view.result)),
             ("space", t("editor.diff_switch"), self.view.action_select),
-            ("a", self._buttons[1], partial(self.view.action_decide_all, True)),
-            ("r", self._buttons[0], partial(self.view.action_decide_all, False)),
+            ("a", self._all_label, partial(self.view.action_decide_all, True)),
+            ("r", self._none_label, partial(self.view.action_decide_all, False)),
         ]
 
     def on_diff_view_changed(self) -> None:

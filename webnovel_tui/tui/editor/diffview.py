@@ -18,7 +18,7 @@ from webnovel_tui.text.prose import printable
 _CONTEXT = 40
 _LEAST_SHARED = 0.25
 # Brackets as well as lines and colour, since not every terminal can strike through.
-_LOOKS = {"removed": ("[-", "strike", "$text-error"), "added": ("[+", "underline", "$text-success")}
+_CHANGE_STYLES = {"removed": ("[-", "strike", "$text-error"), "added": ("[+", "underline", "$text-success")}
 
 
 class DiffView(OptionList):
@@ -66,7 +66,7 @@ class DiffView(OptionList):
     ) -> None:
         """`labels` name a change that is left and one that is taken; `note` gives a change its reason."""
         super().__init__(id=id, markup=False)
-        self._labels = labels or (t("editor.diff_left"), t("editor.diff_taken"))
+        self._left_label, self._taken_label = labels or (t("editor.diff_left"), t("editor.diff_taken"))
         self._accept, self._note, self._by_paragraph = accept, note, by_paragraph
         self.compare(old, new)
 
@@ -93,7 +93,8 @@ class DiffView(OptionList):
 
     def _prompt(self, index: int) -> Content:
         hunk, taken = self.hunks[index], index in self.accepted
-        head = f"{'>' if index == self._current else ' '} [{'✓' if taken else ' '}] {self._labels[taken]}"
+        pointer = ">" if index == self._current else " "
+        head = f"{pointer} [✓] {self._taken_label}" if taken else f"{pointer} [ ] {self._left_label}"
         place = t("editor.diff_place", index=index + 1, total=len(self.hunks), line=hunk.line)
         parts = [(head, "bold"), (f"  {place}  {printable(self._note(hunk))}\n", "dim")]
         pieces = self._pieces[index]
@@ -103,7 +104,7 @@ class DiffView(OptionList):
             if change == "same":
                 parts.append((_elided(words.rstrip("\n") if last else words), ""))
             else:
-                opener, line, colour = _LOOKS[change]
+                opener, line, colour = _CHANGE_STYLES[change]
                 words = words.rstrip("\n") if last and words.strip() else words
                 shown = words if words.strip() else words.replace("\n", "↵")
                 parts += [(opener, colour), (shown, f"{line} {colour}"), ("]", colour)]
@@ -141,7 +142,7 @@ class DiffView(OptionList):
 
 
 def _pieces(hunk: Hunk) -> list[tuple[diff.Change, str]]:
-    """Two passages that share only a stray character are read one after the other."""
+    """The character diff, or the whole old and new passages if they have little in common."""
     pieces, old, new = diff.pieces(hunk.old, hunk.new), hunk.old.rstrip("\n"), hunk.new.rstrip("\n")
     shared = sum(len(words.strip()) for change, words in pieces if change == "same")
     if shared < _LEAST_SHARED * min(len(old.strip()), len(new.strip())):

@@ -1,20 +1,19 @@
-"""The one door for every edit, where the lock, the size limit, the count and undo are kept."""
+"""Every edit passes through here, which enforces the lock and the size limit and counts characters."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textual.document._document import EditResult, Location, Selection
-from textual.document._edit import Edit
 from textual.message import Message
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import MAX_CHARACTERS, count, normalise
 from webnovel_tui.tui.editor.highlights import line_starts
 from webnovel_tui.tui.editor.view import ProseView
+from webnovel_tui.tui.patches.text_area import end_of_edit
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -32,14 +31,13 @@ class _Edit(Edit):
         result = super().do(text_area, record_selection)
         self.gained = text_area.count_rows(self.top[0], result.end_location[0]) - before
         text_area.highlights.follow(self.top, self.bottom, result.end_location)
-        text_area.tally(self.gained, self.typed)
+        text_area.count_edit(self.gained, self.typed)
         return result
 
     def undo(self, text_area: TextArea) -> EditResult:
         assert isinstance(text_area, EditedProse)
-        assert self._edit_result
-        text_area.highlights.follow(self.top, self._edit_result.end_location, self.bottom)
-        text_area.tally(-self.gained, self.typed)
+        text_area.highlights.follow(self.top, end_of_edit(self), self.bottom)
+        text_area.count_edit(-self.gained, self.typed)
         return super().undo(text_area)
 
 
@@ -64,10 +62,11 @@ class EditedProse(ProseView):
     def count_rows(self, first: int, last: int) -> int:
         return count("\n".join(self.document[first : last + 1]))
 
-    def tally(self, gained: int, typed: bool) -> None:
+    def count_edit(self, gained: int, typed: bool) -> None:
         self.revision += 1
         self.characters += gained
-        self.typed += gained * typed
+        if typed:
+            self.typed += gained
 
     def offset_of(self, location: Location) -> int:
         return sum(map(len, self.document[: location[0]])) + sum(location)
@@ -84,7 +83,7 @@ class EditedProse(ProseView):
 
     @property
     def selected_characters(self) -> int:
-        """Part of a heading counts for nothing, as the whole of it does."""
+        """Headings are not counted, even when only part of one is selected."""
         top, bottom = sorted(self.selection)
         if top[1] and not count(self.document[top[0]]):
             top = min(bottom, (top[0] + 1, 0))
@@ -123,17 +122,8 @@ class EditedProse(ProseView):
         if self.may_edit():
             super().redo()
 
-    def _undo_batch(self, edits: Sequence[Edit]) -> None:
-        # One at a time: Textual rewraps the wrong lines after a batch whose edits moved each other.
-        for edit in reversed(edits):
-            super()._undo_batch([edit])
-
-    def _redo_batch(self, edits: Sequence[Edit]) -> None:
-        for edit in edits:
-            super()._redo_batch([edit])
-
     def rewrite(self, text: str, typed: bool = True) -> None:
-        """Become `text` in one undo step, even while locked. `typed=False` keeps it out of today's count."""
+        """Set `text` in one undo step, even while locked. `typed=False` keeps it out of today's count."""
         old, new = self.text, _clean(text)
         if old == new:
             return
@@ -141,7 +131,9 @@ class EditedProse(ProseView):
         cursor, scrolled = diff.follow(old, new, self.offset_of(self.cursor_location)), self.scroll_y
         start, end = self.location_of(head), self.location_of(len(old) - tail)
         self.history.checkpoint()
-        super().edit(_Edit(new[head : len(new) - tail], start, end, False, typed))
+        super().edit(
+            _Edit(new[head : len(new) - tail], start, end, maintain_selection_offset=False, typed=typed)
+        )
         self.scroll_to(y=scrolled, animate=False, immediate=True)
         self.move_cursor(self.location_of(cursor))
 
@@ -154,5 +146,5 @@ class EditedProse(ProseView):
 
 
 def _clean(text: str) -> str:
-    """Half a surrogate pair, which a Windows console can send, could never be saved."""
+    """Replace lone surrogates, which a Windows console can send and UTF-8 cannot encode."""
     return _SURROGATE.sub("\ufffd", normalise(text))

@@ -54,7 +54,7 @@ class FindBar(Vertical):
         yield self._replacing
 
     def show(self, replacing: bool, key: str = "") -> None:
-        """The `key` that asks to replace, pressed in the second box, replaces all."""
+        """`key` is the replace key. Pressed again in the replacement box, it replaces all."""
         every = button(f"{t('editor.replace_all')} {key}".strip(), self.replace_all)
         self._buttons.show([button(t("editor.replace_one"), self.replace_one), every])
         if replacing and self.instead.has_focus:
@@ -99,11 +99,14 @@ class FindBar(Vertical):
         self.action_step(-1)
 
     def action_step(self, direction: int) -> None:
-        """0 stays on a match that begins where the selection does."""
+        """Select the next (1) or previous (-1) match. 0 keeps one that starts at the selection."""
         if matches := self.matches():
             start, end = self.area.selected_range
-            ahead = sum(first < (end if direction > 0 else start) for first, _ in matches)
-            self.area.select(*matches[(ahead + min(direction, 0)) % len(matches)])
+            origin = end if direction > 0 else start
+            index = sum(first < origin for first, _ in matches)  # The first match from `origin` on.
+            if direction < 0:
+                index -= 1
+            self.area.select(*matches[index % len(matches)])
         self.mark()
 
     @on(Input.Submitted, ".instead")

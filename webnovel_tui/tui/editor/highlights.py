@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from textual.document._document import Location
+from textual.widgets.text_area import Location
 
 
 class Span(NamedTuple):
@@ -28,7 +28,7 @@ class Highlights:
         self._layers.clear()
 
     def set(self, layer: str, spans: Iterable[Span], lines: Sequence[str]) -> bool:
-        """Whether anything changed."""
+        """Replace one layer. Returns whether anything changed."""
         starts = line_starts(lines)
         rows: dict[int, list[Span]] = {}
         for start, end, style in spans:
@@ -39,14 +39,14 @@ class Highlights:
         return changed
 
     def within(self, row: int, start: int, end: int) -> Iterator[Span]:
-        """What touches these columns of a line, counted from `start`."""
+        """The spans that overlap these columns of a line, with offsets counted from `start`."""
         for rows in self._layers.values():
             for span in rows.get(row, ()):
                 if span.start < end and span.end > start:
                     yield Span(max(span.start, start) - start, min(span.end, end) - start, span.style)
 
     def follow(self, top: Location, bottom: Location, end: Location) -> None:
-        """The text from `top` to `bottom` was replaced, and now stops at `end`. Spans it touched go."""
+        """Move spans after `top` to `bottom` was replaced by text up to `end`. Drop those it overlaps."""
         down, right = end[0] - bottom[0], end[1] - bottom[1]
         for layer, rows in self._layers.items():
             before = [span for span in rows.get(top[0], ()) if span.end <= top[1]]

@@ -1,6 +1,6 @@
-"""One file open for writing: saved as it is typed, and never at the cost of another version."""
+"""`EditorPane`: the text area with its banner, find bar and status line, and the file open in it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,10 +11,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.cache import LRUCache
 from textual.containers import Vertical
-from textual.document._document import Selection
-from textual.document._history import EditHistory
 from textual.message import Message
 from textual.widgets import TextArea
+from textual.widgets.text_area import EditHistory, Selection
 
 from webnovel_tui.book import daily_tally
 from webnovel_tui.book.book import Book
@@ -28,14 +27,16 @@ from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
 from webnovel_tui.tui.editor.area import ProseArea
 from webnovel_tui.tui.editor.autosave import Autosave
 from webnovel_tui.tui.editor.banner import Banner, BannerOffer
-from webnovel_tui.tui.editor.buffer import Buffer
+from webnovel_tui.tui.editor.buffer import Buffer, read_limited
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
 from webnovel_tui.tui.editor.findbar import FindBar
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.editor.statusline import StatusLine
+from webnovel_tui.tui.widgets import clipboard
 
 _ALARM_SECONDS = 15
+_SAVED_SECONDS = 1.5
 
 
 class _Visit(NamedTuple):
@@ -82,14 +83,18 @@ class EditorPane(Vertical):
         self.area.locked = True
         self.banner, self.status, self.finder = Banner(), StatusLine(self.area), FindBar(self.area)
         self.analyses = Analyses(self.area, lambda: self.number)
-        self.copies: dict[int, list[Path]] = {}  # Every file of each chapter that has more than one.
+        self.duplicates: dict[int, list[Path]] = {}  # Every file of each chapter that has more than one.
+        self.published = False  # Published, and not yet unlocked by the author.
+        # Features set these.
         self.key_name: Callable[[str], str] = lambda action: ""
         self.run_offer: Callable[[str], object] = lambda action: None
         self.offer_for: Callable[[int], BannerOffer | None] = lambda number: None
-        self._offer: BannerOffer | None = None
         self.escaped: Callable[[], object] = lambda: None
-        self.published = False  # And the author has not yet said that they want to change it.
-        self._unlocked = self._asking = False
+        self._offer: BannerOffer | None = None
+        self._unlocked = False
+        self._edit_blocked = (
+            False  # The author tried to edit locked text, so the banner says why it is locked.
+        )
         self._autosave: Autosave | None = None
         self._visits: LRUCache[Path, _Visit] = LRUCache(30)
         self._revision = 0
@@ -166,7 +171,7 @@ class EditorPane(Vertical):
         if visit and visit.digest == files.digest(text):
             area.history, area.selection = visit.history, visit.selection
         elif buffer.number and not (area.characters and self.book.chapter(buffer.number + 1)):
-            area.move_cursor(area.document.end)  # The chapter in hand is continued, and others are read.
+            area.move_cursor(area.document.end)  # The latest chapter, or an empty one, opens at its end.
         self.call_after_refresh(area.show_caret, True)
         self.show_state()
         self.finder.mark()
@@ -175,7 +180,7 @@ class EditorPane(Vertical):
         return True
 
     def close_file(self) -> bool:
-        """Refused while the text is nowhere but in this window."""
+        """Returns False, and stays open, if the text could be neither saved nor rescued."""
         buffer, area = self.buffer, self.area
         if buffer and self._autosave:
             if not self.save() and not buffer.rescue:
@@ -187,7 +192,7 @@ class EditorPane(Vertical):
             self._visits[buffer.path] = _Visit(files.digest(self.text), area.history, area.selection)
             area.history = replace(area.history)
             self.buffer = self._autosave = None
-            self._asking = self._unlocked = False
+            self._edit_blocked = self._unlocked = False
             area.load_text("")
             self.show_state()
         return True
@@ -198,12 +203,13 @@ class EditorPane(Vertical):
         start = area.offset_of(area.clamp_visitable((max(0, line - 1), 0)))
         passage = locate(text[start:], quote) or locate(text, quote)
         if passage:
-            start = found if (found := text.find(passage, start)) >= 0 else text.find(passage)
+            found = text.find(passage, start)
+            start = found if found >= 0 else text.find(passage)
         if passage or line:
             self.point_at(start, start + len(passage))
 
     def point_at(self, start: int, end: int) -> None:
-        """Marked but not selected, so that the next key cannot replace it."""
+        """Highlight a passage without selecting it, so that the next key cannot replace it."""
         self.area.select(start, start)
         self.area.set_highlights("pointed", [Span(start, end, "match")])
 
@@ -223,14 +229,66 @@ class EditorPane(Vertical):
                 self.alarm(t("editor.tally_failed", error=error))
 
     def save_now(self) -> None:
-        if self.buffer:
-            conflicts.insist(self, self.buffer)
+        """The author asked to save, so show any conflict or duplicate file for them to resolve."""
+        buffer = self.buffer
+        if not buffer:
+            return
+        buffer.insist()
+        if not self.save():
+            if not buffer.rescue:
+                clipboard.copy(self.app, self.text)
+                self.alarm(t("editor.copied"))
+            elif buffer.undecided:
+                self._start_merge(partial(self._merge_with_disk, buffer))
+        elif self.book.read_only:
+            self.area.may_edit()  # Shows the reason in the banner.
+        elif self.duplicate:
+            self._start_merge(partial(self._merge_duplicate, buffer, self.duplicate))
+        else:
+            self.notify(t("editor.saved"), timeout=_SAVED_SECONDS)
+
+    def _start_merge(self, merge: Callable[[], Awaitable[None]]) -> None:
+        async def guarded() -> None:
+            try:
+                await merge()
+            except UserError as error:
+                self.alarm(str(error))
+
+        self.area.in_background(guarded)
+
+    async def _merge_with_disk(self, buffer: Buffer) -> None:
+        """Both versions go to history, whatever is chosen."""
+        base, disk = buffer.saved, buffer.read() or ""
+        screen = conflicts.with_disk(buffer.path.stem, mine=self.text, disk=disk, base=base)
+        text = await self.app.push_screen_wait(screen)
+        if text is not None and buffer is self.buffer:
+            buffer.settle(self.text, disk)
+            self.replace_text(text)
+            self.save()
+            self.post_message(self.Saved(buffer.path))
+
+    async def _merge_duplicate(self, buffer: Buffer, other: Path) -> None:
+        """`other` is a second file for this chapter, as sync clients leave. It is moved to history."""
+        mine, theirs = self.text, read_limited(other)
+        if theirs is not None:
+            screen = conflicts.with_duplicate(other.name, mine=mine, theirs=theirs)
+            text = await self.app.push_screen_wait(screen)
+            if text is None or buffer is not self.buffer or self.text != mine:
+                return
+            saved = self.save() if text == mine else self.take(text, "merge")
+            if not saved:
+                return
+            buffer.keep(read_limited(other) or theirs, "copy")
+            files.remove(other)
+        paths = self.duplicates.get(buffer.number, ())
+        self.duplicates[buffer.number] = [path for path in paths if path != other]
+        self.show_state()
 
     def disk_changed(self, paths: Iterable[Path] | None = None) -> None:
-        """Safe to call for our own writes. With no `paths`, or no file yet, it looks anyway."""
+        """Reload the open file if it may be among `paths` (None: always). Safe after our own writes."""
         buffer = self.buffer
         if fence.has_moved(self.book.root) or self.book.paths.unfinished.exists():
-            return  # The files are not where they will be.
+            return  # The folder has moved, or a change to several files is half done.
         if buffer and (paths is None or buffer.path in set(paths) or not buffer.path.exists()):
             path = buffer.path
             try:
@@ -246,10 +304,10 @@ class EditorPane(Vertical):
                 self.post_message(self.Opened(buffer.path))
         self.show_state()
 
-    # Text from elsewhere
+    # Replacing the text
 
     def replace_text(self, text: str) -> None:
-        """The count is painted with the new text, since no keystroke is waiting for that paint."""
+        """Replace the text without counting it as typed, and redraw the status line at once."""
         self.area.rewrite(text, typed=False)
         self.status.refresh()
 
@@ -283,45 +341,46 @@ class EditorPane(Vertical):
             raise UserError("editor.moved_on")
         return self.take(chosen, reason, generated)
 
-    # What the author is told
+    # The banner and the lock
 
     @property
-    def copy(self) -> Path | None:
-        return next((path for path in self.copies.get(self.number, ()) if path != self.path), None)
+    def duplicate(self) -> Path | None:
+        return next((path for path in self.duplicates.get(self.number, ()) if path != self.path), None)
 
     def show_state(self) -> None:
+        """Update the lock, the status line and the banner."""
         buffer, book = self.buffer, self.book
         with suppress(UserError):  # Broken settings are reported when the chapters are listed.
             self.published = bool(self.number) and not self._unlocked and book.published(self.number)
             self.status.target = book.config.targets.chapter_characters if self.number else 0
-        # Text that is not yet in any file comes first, and is never locked away.
+        # Trouble with saving takes priority over an offer, which could lock the unsaved text.
         self._offer = offer = None if buffer and buffer.trouble else self.offer_for(self.number)
         self.area.locked = not buffer or bool(book.read_only) or self.published or bool(offer and offer.locks)
-        self._asking &= self.area.locked
+        self._edit_blocked &= self.area.locked
         self.status.show_state(self.dirty or bool(buffer and buffer.trouble))
-        if self._asking and book.read_only:
+        if self._edit_blocked and book.read_only:
             self.banner.show(t("editor.read_only", reason=book.read_only))
-        elif offer and (offer.locks or not self._asking):
+        elif offer and (offer.locks or not self._edit_blocked):
             self.banner.show(offer.words, f"{offer.button} {self.key_name(offer.action)}".strip())
-        elif self._asking and buffer:
+        elif self._edit_blocked and buffer:
             self._show("published", "edit_published")
         elif buffer and buffer.trouble:
-            name: str = "stranded" if buffer.trouble != "missing" and not buffer.rescue else buffer.trouble
-            if name == "failed" and fence.has_moved(book.root):
-                name = "folder_gone"
-            self._show(
-                name,
-                "save",
-                name in {"stranded", "failed", "folder_gone"},
-                cause=buffer.cause,
-                rescue=buffer.rescue,
-            )
-        elif self.copy and not book.read_only:
-            self._show("copy", "save", copy=self.copy.name)
+            self._show_trouble(buffer)
+        elif self.duplicate and not book.read_only:
+            self._show("copy", "save", copy=self.duplicate.name)
         else:
             self.banner.show()
 
-    def _show(self, name: str, action: str, alarm: bool = False, /, **values: object) -> None:
+    def _show_trouble(self, buffer: Buffer) -> None:
+        name: str = buffer.trouble
+        if name != "missing" and not buffer.rescue:
+            name = "stranded"
+        elif name == "failed" and fence.has_moved(self.book.root):
+            name = "folder_gone"
+        alarm = name in {"stranded", "failed", "folder_gone"}
+        self._show(name, "save", alarm=alarm, cause=buffer.cause, rescue=buffer.rescue)
+
+    def _show(self, name: str, action: str, *, alarm: bool = False, **values: object) -> None:
         button = f"{t(f'editor.{name}_button')} {self.key_name(action)}".strip()
         self.banner.show(t(f"editor.{name}", **values), button, alarm)
 
@@ -336,9 +395,9 @@ class EditorPane(Vertical):
         self.notify(printable(words), severity="error", timeout=_ALARM_SECONDS, markup=False)
 
     def on_banner_pressed(self) -> None:
-        if self._offer and (self._offer.locks or not self._asking):
+        if self._offer and (self._offer.locks or not self._edit_blocked):
             self.run_offer(self._offer.action)
-        elif self._asking:
+        elif self._edit_blocked:
             self.unlock()
         else:
             self.save_now()
@@ -346,14 +405,14 @@ class EditorPane(Vertical):
     def on_key(self, event: events.Key) -> None:
         if event.key == "escape":
             self.escaped()
-        if event.key == "escape" and (self._asking or self.finder.display):
+        if event.key == "escape" and (self._edit_blocked or self.finder.display):
             event.stop()
-            self._asking, self.area.held = False, ""
+            self._edit_blocked, self.area.held = False, ""
             self.show_state()
             self.finder.close()
 
     def on_edited_prose_blocked(self) -> None:
-        self._asking = True
+        self._edit_blocked = True
         self.show_state()
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:

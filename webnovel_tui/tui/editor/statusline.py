@@ -32,7 +32,7 @@ class StatusLine(Widget):
         self.redraw_soon()
 
     def redraw_soon(self) -> None:
-        """Not with the keystroke's own paint, which then has only the text to draw."""
+        """Delayed, so that a keystroke's own paint has only the text to draw."""
         if not self._due:
             self._due = True
             self.set_timer(_REDRAW_SECONDS, self._redraw)
@@ -51,15 +51,13 @@ class StatusLine(Widget):
     def render(self) -> Content:
         area, remark = self.area, self.remark()
         length = f"{area.characters:,}" + (f" / {self.target:,}" if self.target else "")
-        parts = [
-            t("editor.selected", count=selected) if (selected := area.selected_characters) else "",
-            t("editor.length", length=length),
-            self._words(),
-            t("editor.unsaved" if self._unsaved else "editor.all_saved"),
-        ]
-        figures = plain(" · ".join(filter(None, parts)), MUTED)
+        selected = area.selected_characters
+        selection = t("editor.selected", count=selected) if selected else ""
+        total = t("editor.length", length=length)
+        saved = t("editor.unsaved" if self._unsaved else "editor.all_saved")
+        figures = plain(" · ".join(filter(None, (selection, total, self._words(), saved))), MUTED)
         if figures.cell_length > self.size.width:  # Whether it is saved matters more than the length.
-            figures = plain(f"{parts[0] or parts[1]} · {parts[-1]}", MUTED)
+            figures = plain(f"{selection or total} · {saved}", MUTED)
         room = self.size.width - figures.cell_length - 1
         if remark.cell_length > max(room, _REMARK_ROOM) and not selected:
             return remark

@@ -8,18 +8,17 @@ from rich.style import Style
 from rich.text import Text
 from textual.cache import LRUCache
 from textual.expand_tabs import expand_tabs_inline
-from textual.geometry import Offset, Size
+from textual.geometry import Offset
 from textual.reactive import reactive
 from textual.strip import Strip
-from textual.widgets import TextArea
 
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.highlights import Highlights, Span
 from webnovel_tui.tui.patches import line_breaking
-from webnovel_tui.tui.patches.layout import SteadyLayout
+from webnovel_tui.tui.patches.text_area import PatchedTextArea
 
 
-class ProseView(TextArea, SteadyLayout):
+class ProseView(PatchedTextArea):
     # Later ones are drawn over earlier ones.
     STYLES = ("heading", "name", "dim", "hint", "warning", "problem", "match")
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"prose--{style}" for style in STYLES}
@@ -67,18 +66,18 @@ class ProseView(TextArea, SteadyLayout):
 
     def render_line(self, y: int) -> Strip:
         """Rows are cached by what they show, so a keystroke draws only those that it changed."""
-        wrapped = self.wrapped_document
         y += self.scroll_offset.y
         width = self.size.width
         if not y and self.placeholder and self.document.lines == [""]:
-            words, cursor = str(self.placeholder), (Span(0, 1, "cursor"),) * self.has_focus
+            words = str(self.placeholder)
+            cursor = [Span(0, 1, "cursor")] if self.has_focus else []
             return self._draw(words, (Span(0, len(words), "dim"), *cursor), width)
-        if y >= len(wrapped._offset_to_line_info):
+        if y >= self.row_count:
             return Strip.blank(width, self.rich_style)
-        row, section = wrapped._offset_to_line_info[y]
+        row, section = self.line_and_section(y)
         # The space is where the cursor stands at the end of a paragraph.
         line = self.document[row] + " "
-        start, end = [0, *wrapped.get_offsets(row), len(line)][section : section + 2]
+        start, end = [0, *self.wrapped_document.get_offsets(row), len(line)][section : section + 2]
         key = (line[start:end], tuple(self._spans(row, line, start, end)), width)
         strip = self._rows.get(key)
         if strip is None:
@@ -128,17 +127,15 @@ class ProseView(TextArea, SteadyLayout):
         """Rows kept free under the cursor, where an input method shows its candidates."""
         return min(3, self.size.height // 6)
 
-    def _refresh_size(self) -> None:
-        spare = self.size.height // 2 if self.typewriter else self._margin
-        self.virtual_size = Size(0, len(self.wrapped_document._offset_to_line_info) + spare)
-        self._refresh_scrollbars()
+    @property
+    def spare_rows(self) -> int:
+        return self.size.height // 2 if self.typewriter else self._margin
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
         """Textual scrolls before the text has grown, which leaves a new last row out of sight."""
-        self._cursor_offset = self.wrapped_document.location_to_offset(self.cursor_location)
-        self._refresh_size()
-        row, height, top = self._cursor_offset[1], self.size.height, self.scroll_offset.y
-        if self._selecting:  # The text must not move from under the mouse.
+        row = self.measure()
+        height, top = self.size.height, self.scroll_offset.y
+        if self.mouse_selecting:  # The text must not move from under the mouse.
             top = min(row, max(top, row - height + 1))
         elif self.typewriter or (center and not top <= row < top + height):
             top = row - height // 2
@@ -148,22 +145,18 @@ class ProseView(TextArea, SteadyLayout):
             self.scroll_to(y=top, animate=False, immediate=True)
         return Offset()
 
-    def on_mouse_down(self) -> None:
-        self._selecting = True  # Before Textual moves the cursor.
-
     def shows(self, row: int) -> bool:
         """Whether the start of this paragraph is on the screen."""
         return 0 <= self.wrapped_document.location_to_offset((row, 0)).y - self.scroll_y < self.size.height
 
     def watch_typewriter(self) -> None:
-        self._refresh_size()
         self.scroll_cursor_visible()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.show_caret)
 
     def show_caret(self, center: bool = False) -> None:
-        """The terminal's own cursor too, since an IME puts its candidates there."""
+        """Scroll to the cursor, and move the terminal's own there, where an IME shows its candidates."""
         self.scroll_cursor_visible(center)
         if self.has_focus:
             self.app.cursor_position = self.cursor_screen_offset

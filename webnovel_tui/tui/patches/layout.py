@@ -1,4 +1,4 @@
-"""Repairs to Textual's layout: a widget hears of each new size, and is left alone otherwise."""
+"""Repairs to Textual's layout, so that a widget is told of every new size, and only of new sizes."""
 
 from textual._compositor import Compositor, ReflowResult
 from textual.geometry import Size
@@ -21,7 +21,7 @@ class SteadyLayout(ScrollView):
 
 
 def _reflow_since_the_last(self: Compositor, parent: Widget, size: Size) -> ReflowResult:
-    """Asking where a widget is may update Textual's map early. It then sees no change to announce."""
+    """Compare with the last reflow's map: asking for a widget's region can update Textual's early."""
     self._full_map = vars(self).get("reflowed", self._full_map)
     result = _reflow(self, parent, size)
     vars(self)["reflowed"] = self._full_map

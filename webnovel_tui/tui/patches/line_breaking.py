@@ -41,14 +41,15 @@ def breaks(text: str, width: int, fold: bool = True) -> list[int]:
     found, start = [], 0
     while edges[-1] - edges[start] > width:
         full = max(start + 1, bisect_right(edges, edges[start] + width) - 1)
-        last = min(full + (text[full : full + 1] == " "), len(text) - 1)
+        last = min(full + 1 if text.startswith(" ", full) else full, len(text) - 1)
         at = next((at for at in range(last, max(start, indent), -1) if _may_break(text, at)), None)
         if at is None:
             later = (at for at in range(full, len(text)) if _may_break(text, at))
             at = full if fold else next(later, len(text))
         if at >= len(text):
             break
-        found.append(start := at)
+        found.append(at)
+        start = at
     return found
 
 
@@ -57,16 +58,13 @@ def _wrap_offsets(text: str, width: int, *_: object, **__: object) -> list[int]:
 
 
 def _sections(self: _wrapped_document.WrappedDocument, line_index: int) -> list[str]:
-    """As the editor draws them, so that the cursor stays true beside a control character."""
+    """A line's rows as the editor draws them, so that the cursor is right beside a control character."""
     line = printable(self.document[line_index])
     return [line[start:end] for start, end in pairwise([0, *self.get_offsets(line_index), len(line)])]
 
 
 def install() -> None:
     """Textual has no hook for this, which is why its version is pinned. Safe to call again."""
-    for owner, name, ours in (
-        (_wrapped_document, "compute_wrap_offsets", _wrap_offsets),
-        (_wrapped_document.WrappedDocument, "get_sections", _sections),
-        (content, "divide_line", breaks),
-    ):
-        setattr(owner, name, ours)
+    vars(_wrapped_document)["compute_wrap_offsets"] = _wrap_offsets
+    vars(content)["divide_line"] = breaks
+    _wrapped_document.WrappedDocument.get_sections = _sections  # type: ignore[method-assign]

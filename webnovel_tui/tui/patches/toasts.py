@@ -20,7 +20,9 @@ def _chop_round_toasts(self: Compositor, crop: Region, is_painted: Callable[[int
         if isinstance(widget, Toast) and (shown := region.intersection(clip)) and shown.overlaps(crop):
             rows = widget.render_lines(shown.translate(-region.offset))
             for y, row in zip(shown.line_range, rows, strict=True):
-                for x in chops[y].keys() & shown.column_range if is_painted(y) else ():
+                if not is_painted(y):
+                    continue
+                for x in chops[y].keys() & shown.column_range:
                     chops[y][x] = row.adjust_cell_length(shown.width) if x == shown.x else Strip([], 0)
     return chops
 

@@ -1,1 +1,5 @@
-"""The frame of the IDE: the open book, the workbench, jobs and the action table. It knows no feature."""
+"""The frame of the IDE, which imports no feature.
+
+From the top: `feature` (what a feature declares), `ide` (what its handlers get), `session` (one open book),
+`workbench` (its screen), `host` (dialogs and background work), and `registry` (the action table).
+"""

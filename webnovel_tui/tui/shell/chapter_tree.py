@@ -1,4 +1,4 @@
-"""The book as a tree: volumes and chapters, then outlines and settings. Children are made on opening."""
+"""The tree of volumes and chapters, outlines and the story bible. Nodes are made when expanded."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
@@ -22,14 +22,16 @@ from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.patches.layout import SteadyLayout
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.project import ChapterStatus
+from webnovel_tui.tui.patches.tree import redraw_tree
+from webnovel_tui.tui.shell.host import Host
+from webnovel_tui.tui.shell.session_view import SessionView
+from webnovel_tui.workflows.project import ChapterStatus
 
 MARKS = {"planned": "○", "draft": "✎", "committed": "✓", "stale": "!", "rejected": "✗"}
 UNREAD = "•"
-_GROUP = 100
+# A long list is folded into groups of this many.
+_GROUP_SIZE = 100
+_RIGHT_BUTTON = 3
 
 
 @dataclass(frozen=True)
@@ -50,26 +52,29 @@ def _length(characters: int) -> str:
 
 
 def _chapter(status: ChapterStatus) -> TreeItem:
-    figure = ("↑" if status.published else f"{UNREAD} " * status.unread) + _length(status.characters)
+    figure = _length(status.characters)
+    if status.published:
+        figure = f"↑{figure}"
+    elif status.unread:
+        figure = f"{UNREAD} {figure}"
     return TreeItem(status.number, titled(short_label(status.label), status.title), figure, status.state)
 
 
-def _worst(items: Iterable[TreeItem]) -> str:
-    """A closed volume still shows that something in it needs the author."""
+def _worst_state(items: Iterable[TreeItem]) -> str:
+    """The state for a volume or group to show, so that a problem inside is visible while it is closed."""
     states = {item.state for item in items}
     return next((state for state in ("rejected", "stale") if state in states), "")
 
 
 def _grouped(key: object, items: list[TreeItem]) -> list[TreeItem]:
-    if len(items) <= 2 * _GROUP:
+    if len(items) <= 2 * _GROUP_SIZE:
         return items
-    parts = (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
-    return [
-        TreeItem(
-            f"{key}/{i}", f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}", "", _worst(part), part
-        )
-        for i, part in enumerate(parts)
-    ]
+    groups = []
+    for index, start in enumerate(range(0, len(items), _GROUP_SIZE)):
+        part = items[start : start + _GROUP_SIZE]
+        name = f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}"
+        groups.append(TreeItem(f"{key}/{index}", name, state=_worst_state(part), children=part))
+    return groups
 
 
 def _folder(path: Path, name: str) -> TreeItem:
@@ -93,7 +98,9 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
         chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
         name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
         length = _length(sum(status.characters for status in members))
-        volumes.append(TreeItem(key, name, length, _worst(chapters), _grouped(key, chapters)))
+        volumes.append(
+            TreeItem(key, name, length, state=_worst_state(chapters), children=_grouped(key, chapters))
+        )
     paths = book.paths
     return [
         *volumes,
@@ -105,24 +112,24 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
 class OutlineTree(Tree[TreeItem], SteadyLayout):
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"outline--{name}" for name in (*MARKS, "figure", "open")}
 
-    def __init__(self, ide: Ide) -> None:
+    def __init__(self, host: Host, session: SessionView) -> None:
         super().__init__("", id="outline", classes="box")
-        self.ide = ide
+        self.host, self.session = host, session
         self.show_root = self.show_guides = False
         self.guide_depth = 2
         self.border_title = t("shell.contents")
         self._items: Sequence[TreeItem] = ()
-        self._open: object = None
+        self._open_key: object = None
 
     async def reload(self) -> None:
-        book, statuses = self.ide.project.book, list(self.ide.chapters.values())
-        self._items = await self.ide.compute(lambda: _items(book, statuses))
+        book, statuses = self.session.project.book, list(self.session.chapters.values())
+        self._items = await self.host.compute(lambda: _items(book, statuses))
         at = self.cursor_node.data if self.cursor_node else None
         self._fill(self.root, self._items)
-        self._invalidate()
+        redraw_tree(self)
         self.follow_editor()
         if at and self.cursor_node and self.cursor_node.data and self.cursor_node.data.key != at.key:
-            self._reveal(at.key if self.has_focus else self._open)
+            self._reveal(at.key if self.has_focus else self._open_key)
 
     def _fill(self, parent: TreeNode[TreeItem], items: Sequence[TreeItem]) -> None:
         """Nodes are reused where they can be, which keeps the cursor and the open volumes."""
@@ -138,12 +145,14 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
                 self._fill(node, item.children or ())
 
     def follow_editor(self) -> None:
-        key = self.ide.chapter if self.ide.in_chapter else self.ide.editor.path
-        if key != self._open and self._reveal(key):
-            self._open = key
-            self._invalidate()
+        key = self.session.chapter if self.session.in_chapter else self.session.open_path
+        if key != self._open_key and self._reveal(key):
+            self._open_key = key
+            redraw_tree(self)
 
     def _reveal(self, key: object) -> bool:
+        """Expand the path to this item and put the cursor on it. False if there is no such item."""
+
         def route(items: Sequence[TreeItem]) -> list[int]:
             for index, item in enumerate(items):
                 if item.key == key:
@@ -173,17 +182,19 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
         while parent:
             depth, parent = depth + 1, parent.parent
 
-        def look(name: str) -> Style:
+        def style_of(name: str) -> Style:
             return self.get_component_rich_style(f"outline--{name}", partial=True)
 
-        mark = Text(f"{MARKS[item.state]} ", look(item.state)) if item.state else Text()
+        mark = Text(f"{MARKS[item.state]} ", style_of(item.state)) if item.state else Text()
         if item.children is not None:
             mark = Text("▾ ") if node.is_expanded else Text("▸ ") + mark
         elif not item.state:
             mark = Text("  ")
         width = self.scrollable_content_region.width - depth * self.guide_depth
-        figure = Text(f" {item.figure}".rstrip(), look("figure"))
-        name = Text(" ".join(printable(item.text).split()), look("open") if item.key == self._open else "")
+        figure = Text(f" {item.figure}".rstrip(), style_of("figure"))
+        name = Text(
+            " ".join(printable(item.text).split()), style_of("open") if item.key == self._open_key else ""
+        )
         name.truncate(max(1, width - mark.cell_len - figure.cell_len), overflow="ellipsis", pad=True)
         label = Text.assemble(mark, name, figure)
         label.stylize_before(style)
@@ -196,7 +207,7 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
     def on_tree_node_selected(self, event: Tree.NodeSelected[TreeItem]) -> None:
         item = event.node.data
         if item and item.children is None and not isinstance(key := item.key, str):
-            self.ide.call(lambda: self.ide.open(key))
+            self.host.call(lambda: self.session.open(key))
 
     def on_key(self, event: events.Key) -> None:
         node = self.cursor_node
@@ -213,11 +224,13 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
             self._menu(node)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.button == 3 and (node := self.get_node_at_line(event.style.meta.get("line", -1))):
+        if event.button == _RIGHT_BUTTON and (
+            node := self.get_node_at_line(event.style.meta.get("line", -1))
+        ):
             self._menu(node)
 
     def _menu(self, node: TreeNode[TreeItem]) -> None:
         if node.data and isinstance(number := node.data.key, int):
-            self.ide.call(lambda: self.ide.open(number, focus=False))
-            if self.ide.chapter == number:
-                self.ide.run("chapter_menu")
+            self.host.call(lambda: self.session.open(number, focus=False))
+            if self.session.chapter == number:
+                self.host.run("chapter_menu")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,28 +12,26 @@ from textual.content import Content
 from textual.widget import Widget
 
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.shell.feature import Event, Pane, Side
+from webnovel_tui.tui.shell.host import Host
+from webnovel_tui.tui.shell.registry import BoundPane, Event, Reloadable, Side
 from webnovel_tui.tui.widgets.links import Link
 from webnovel_tui.tui.widgets.tabs import Tabs
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, plain
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-
-
-def reload(widget: Widget) -> None:
-    if method := getattr(widget, "reload", None):
-        method()
-
 
 class Dock(Vertical):
-    def __init__(self, ide: Ide, side: Side) -> None:
+    def __init__(
+        self, host: Host, side: Side, on_fold: Callable[[Dock], None], neighbour: Dock | None = None
+    ) -> None:
+        """`on_fold` is called for a click on the open tab."""
         super().__init__(id=side, classes="box folded")
-        self.ide = ide
-        self.panes = [pane for pane in ide.registry.panes.values() if pane.side == side]
+        self.host = host
+        self._fold_clicked = on_fold
+        self._neighbour = neighbour
+        self.panes = [pane for pane in host.registry.panes.values() if pane.side == side]
         self.active = self.panes[0] if self.panes else None
         self.bodies: dict[str, Widget] = {}
-        self._stale: set[str] = set()
+        self._outdated: set[str] = set()
         self._tabs = Tabs()
 
     def compose(self) -> ComposeResult:
@@ -49,12 +47,12 @@ class Dock(Vertical):
             body.display = False
         self.draw_tabs()
 
-    async def show(self, pane: Pane, focus: bool) -> Widget:
+    async def show(self, pane: BoundPane, focus: bool) -> Widget:
         self.active = pane
         self.remove_class("folded")
         if pane.id not in self.bodies:
-            self.bodies[pane.id] = pane.build(self.ide).add_class("pane")
-            self._stale.add(pane.id)
+            self.bodies[pane.id] = pane.build().add_class("pane")
+            self._outdated.add(pane.id)
             await self.mount(self.bodies[pane.id])
         body = self.bodies[pane.id]
         # Shown and focused before the others hide, or Textual would move the focus elsewhere.
@@ -64,49 +62,55 @@ class Dock(Vertical):
             self.screen.set_focus(next(focusable, None))
         for name, other in self.bodies.items():
             other.display = name == self.active.id
-        self._catch_up()
+        self._reload_if_outdated()
         self.draw_tabs()
         return body
 
-    def hear(self, event: Event) -> None:
-        self._stale.update(pane.id for pane in self.panes if event in pane.reload_on)
-        self._catch_up()
+    def handle(self, event: Event) -> None:
+        self._outdated.update(pane.id for pane in self.panes if event in pane.reload_on)
+        self._reload_if_outdated()
 
-    def _catch_up(self) -> None:
-        body = self.bodies.get(self.active.id) if self.active else None
-        if self.active and body and body.is_mounted and not self.folded and self.active.id in self._stale:
-            self._stale.remove(self.active.id)
-            self.ide.call(partial(reload, body))
+    def _reload_if_outdated(self) -> None:
+        """Reload the visible pane if it is out of date."""
+        if self.folded or not self.active or self.active.id not in self._outdated:
+            return
+        body = self.bodies.get(self.active.id)
+        if body and body.is_mounted:
+            self._outdated.remove(self.active.id)
+            if isinstance(body, Reloadable):
+                self.host.call(body.reload)
 
     def draw_tabs(self) -> None:
-        """Folded, the bottom dock is one row, which also lists the side dock's tabs if those are hidden."""
-        side = self.ide.bench.docks["right"]
+        """Folded, the bottom dock is one row, which also lists its neighbour's tabs if those are hidden."""
         self._tabs.active = self._listed().index(self.active) if self.active and not self.folded else None
-        self._tabs.show([*self.links(), *(side.links() if self.folded and side.folded else ())])
+        links = self.links()
+        if self.folded and self._neighbour and self._neighbour.folded:
+            links += self._neighbour.links()
+        self._tabs.show(links)
 
     def links(self) -> list[Link]:
         toggle = f"toggle_{self.id}"
-        key = Link(plain(self.ide.key(toggle), HEADING).pad_left(1), partial(self.ide.run, toggle))
+        key = Link(plain(self.host.key(toggle), HEADING).pad_left(1), partial(self.host.run, toggle))
         tabs = [Link(self._tab(pane), partial(self._click, pane)) for pane in self._listed()]
-        return [key] * self.folded + tabs
+        return [key, *tabs] if self.folded else tabs
 
-    def _listed(self) -> list[Pane]:
-        def wanted(pane: Pane) -> bool:
-            return pane is self.active or pane.id in self.bodies or bool(pane.badge and pane.badge(self.ide))
+    def _listed(self) -> list[BoundPane]:
+        def wanted(pane: BoundPane) -> bool:
+            return pane is self.active or pane.id in self.bodies or pane.badge() > 0
 
         return [pane for pane in self.panes if not pane.occasional or wanted(pane)]
 
-    def _tab(self, pane: Pane) -> Content:
-        count = pane.badge(self.ide) if pane.badge else 0
+    def _tab(self, pane: BoundPane) -> Content:
+        count = pane.badge()
         if pane is self.active and not self.folded:
             return line(t(pane.label), str(count or "")).pad(1, 1).stylize("bold reverse $text-primary")
         return line((t(pane.label), MUTED), (str(count or ""), f"bold {WARN}")).pad(1, 1)
 
-    def _click(self, pane: Pane) -> None:
+    def _click(self, pane: BoundPane) -> None:
         if pane is self.active and not self.folded:
-            self.ide.bench.fold(self)
+            self._fold_clicked(self)
         else:
-            self.ide.run(f"show_{pane.id}")
+            self.host.run(f"show_{pane.id}")
 
     def on_key(self, event: events.Key) -> None:
         typing = self.app.focused is not None and self.app.focused.check_consume_key("a", "a")
@@ -114,4 +118,4 @@ class Dock(Vertical):
             event.stop()
             step = 1 if event.key == "right" else -1
             panes = self._listed()
-            self.ide.run(f"show_{panes[(panes.index(self.active) + step) % len(panes)].id}")
+            self.host.run(f"show_{panes[(panes.index(self.active) + step) % len(panes)].id}")

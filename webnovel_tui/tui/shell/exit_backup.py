@@ -1,4 +1,4 @@
-"""The second copy of a book that was just closed is updated without holding up the screen."""
+"""Updates the second copy of a book that was just closed, in a background thread."""
 
 import threading
 
@@ -19,19 +19,20 @@ def copy(book: Book) -> None:
 
         second_copy.try_update(book, Job(report))
 
-    _running.append(thread := threading.Thread(target=work))
+    thread = threading.Thread(target=work)
+    _running.append(thread)
     thread.start()
 
 
 def busy(seconds: float) -> bool:
-    """Whether a copy is still being made after so long."""
+    """Whether a copy is still being made after waiting `seconds` for it."""
     for thread in _running:
         thread.join(seconds)
     return any(thread.is_alive() for thread in _running)
 
 
 def wait() -> list[str]:
-    """Returns what the author should be told."""
+    """Wait for every copy, and return their notices for the author."""
     for thread in list(_running):
         thread.join()
     told = list(_notices)

@@ -1,36 +1,22 @@
-"""What a feature may add to the IDE. Labels are string keys; handlers are plain or async functions."""
+"""What a feature may add to the IDE, and the usual `when` conditions.
 
-from __future__ import annotations
+Labels are translation keys. Handlers are plain or async functions that take the `Ide`.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from functools import partial
+from pathlib import Path
 
-if TYPE_CHECKING:
-    from textual.content import Content
-    from textual.widget import Widget
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
 
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.project import ChapterStatus
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.registry import BoundAction, BoundPane, BoundSegment, Event, Group, Side
+from webnovel_tui.workflows.project import ChapterStatus
 
-Handler = Callable[["Ide"], object]
-Group = Literal["book", "chapter", "edit", "steps", "story", "tools", "view", "help"]
-Side = Literal["right", "bottom"]
-Event = Literal[
-    "book_opened",  # The first chapter is on screen.
-    "synced",  # The projections have caught up with the files.
-    "changed",  # Chapters or facts changed, and `ide.chapters` is fresh.
-    "outside",  # The watcher saw `ide.outside_paths` change, by our hand or another's.
-    "opened",  # Another file is in the editor.
-    "as_of",  # The panes moved through time.
-    "checked",  # The rules found something different in the open text.
-    "backed_up",  # Step 6 has run, whether or not the book's own repository took it.
-    "edited",
-    "saved",
-    "cursor",
-    "closing",  # The book is about to close. Only plain handlers finish in time.
-]
+Handler = Callable[[Ide], object]
 
 
 def always(ide: Ide) -> bool:
@@ -62,7 +48,7 @@ def can_edit(ide: Ide) -> bool:
 
 
 def chapter_that(holds: Callable[[ChapterStatus], object]) -> Callable[[Ide], bool]:
-    """The book is writable, and this is true of the chapter being worked on."""
+    """A condition: the book is writable, and `holds` is true of the current chapter."""
 
     def when(ide: Ide) -> bool:
         status = ide.chapters.get(ide.chapter or 0) if writable(ide) else None
@@ -71,26 +57,9 @@ def chapter_that(holds: Callable[[ChapterStatus], object]) -> Callable[[Ide], bo
     return when
 
 
-class lazy:
-    """Imports the target when it is first called.
-
-    Any `arguments` follow those of the call.
-    """
-
-    def __init__(self, target: str, *arguments: object) -> None:
-        self.target, self.arguments = target, arguments
-
-    def load(self) -> Any:
-        module, name = self.target.split(":")
-        return getattr(import_module(f"webnovel_tui.tui.{module}"), name)
-
-    def __call__(self, ide: Ide, *given: object) -> Any:
-        return self.load()(ide, *given, *self.arguments)
-
-
 @dataclass(frozen=True)
 class Action:
-    """One row of the table behind the keys, the palette, the menu, the help and the hints."""
+    """A command. The keys, the palette, the menu, the help and the hints all come from these."""
 
     id: str
     label: str
@@ -127,7 +96,7 @@ class Pane:
 
 @dataclass(frozen=True)
 class Segment:
-    """A few words at the right of the header; on a narrow screen the highest `order` goes first."""
+    """A few words at the right of the header. A narrow screen drops the highest `order` first."""
 
     text: Callable[[Ide], str | Content]
     action: str = ""
@@ -144,3 +113,62 @@ class Feature:
     bar: Callable[[Ide], Widget] | None = None
     # Answers `job.paste`: shows a prompt and returns the pasted reply, or None to cancel.
     paste: Callable[[Ide, str, str], Awaitable[str | None]] | None = None
+    # Builds the screen that shows while no book is open.
+    welcome_screen: Callable[[Ide], Screen[None]] | None = None
+    # Runs before the book in this folder is opened. False cancels the opening.
+    before_open: Callable[[Ide, Path], Awaitable[bool]] | None = None
+
+
+def register(ide: Ide, features: Sequence[Feature]) -> None:
+    """Fill `ide.registry` from the features, binding each handler to `ide`."""
+    registry = ide.registry
+    for feature in features:
+        for action in feature.actions:
+            registry.actions[action.id] = _bind_action(ide, action)
+        for segment in feature.segments:
+            registry.segments.append(BoundSegment(partial(segment.text, ide), segment.action, segment.order))
+        for event, hook in feature.hooks.items():
+            registry.hooks[event].append(partial(hook, ide))
+        if feature.bar:
+            registry.bar = partial(feature.bar, ide)
+        if feature.paste:
+            registry.paste = partial(feature.paste, ide)
+        if feature.welcome_screen:
+            registry.welcome_screen = partial(feature.welcome_screen, ide)
+        if feature.before_open:
+            registry.before_open.append(partial(feature.before_open, ide))
+    registry.segments.sort(key=lambda segment: segment.order)
+    panes = [pane for feature in features for pane in feature.panes]
+    for pane in sorted(panes, key=lambda pane: pane.order):
+        registry.panes[pane.id] = _bind_pane(ide, pane)
+        show = partial(Ide.show_pane, pane_id=pane.id)
+        action = Action(f"show_{pane.id}", pane.label, show, key=pane.key, group="view")
+        registry.actions[action.id] = _bind_action(ide, action)
+
+
+def _bind_action(ide: Ide, action: Action) -> BoundAction:
+    return BoundAction(
+        id=action.id,
+        label=action.label,
+        run=partial(action.run, ide),
+        key=action.key,
+        group=action.group,
+        enabled=partial(action.when, ide),
+        hint=action.hint,
+        welcome=action.welcome,
+        anywhere=action.anywhere,
+        needs_book=action.when is not always,
+    )
+
+
+def _bind_pane(ide: Ide, pane: Pane) -> BoundPane:
+    return BoundPane(
+        id=pane.id,
+        label=pane.label,
+        build=partial(pane.build, ide),
+        side=pane.side,
+        reload_on=pane.reload_on,
+        badge=partial(pane.badge, ide) if pane.badge else lambda: 0,
+        occasional=pane.occasional,
+        preload=pane.preload,
+    )

@@ -17,6 +17,7 @@ from webnovel_tui.tui.widgets.rows import LineInput
 from webnovel_tui.tui.widgets.text import BAD, Words, plain
 
 Values = dict[str, str]
+_WIDEST_LABEL = 26
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Form(Dialog[Values]):
             yield VerticalScroll(Static(plain(self.message)), classes="dialog-message", can_focus=False)
         self.editors = [_editor(entry) for entry in self.fields]
         labels = [plain(entry.label) for entry in self.fields]
-        width = min(26, max(label.cell_length for label in labels))
+        width = min(_WIDEST_LABEL, max(label.cell_length for label in labels))
         rows = []
         for label, editor in zip(labels, self.editors, strict=True):
             name = Static(label)
@@ -82,15 +83,17 @@ class Form(Dialog[Values]):
     def keys(self) -> Sequence[DialogKey]:
         if len(self.fields) == 1 and self.fields[0].lines == 1 and not self.fields[0].choices:
             return [("enter", t("shell.ok"), self.submit)]
-        onward: list[DialogKey] = [("tab", t("shell.next_field"), self.focus_next)]
-        return [("ctrl+s", t("shell.ok"), self.submit), *(onward if len(self.fields) > 1 else ())]
+        keys: list[DialogKey] = [("ctrl+s", t("shell.ok"), self.submit)]
+        if len(self.fields) > 1:
+            keys.append(("tab", t("shell.next_field"), self.focus_next))
+        return keys
 
     def unkept(self) -> str:
         pairs = zip(self.fields, self.editors, strict=False)
         return "".join(e.text for was, e in pairs if isinstance(e, TextArea) and e.text != was.value).strip()
 
     def key_ctrl_s(self) -> None:
-        """Also where only Enter is shown, since every other form teaches this key."""
+        """Ctrl+S also submits a form that shows only Enter, since it submits every other form."""
         if all(key != "ctrl+s" for key, _, _ in self.keys()):
             self.submit()
 

@@ -1,6 +1,4 @@
-"""Closing the window saves, as leaving does: SIGHUP, SIGTERM, and Windows' close, log-off and shut-down."""
-
-from __future__ import annotations
+"""Saves when the window is closed: on SIGHUP, SIGTERM, and Windows' close, log-off and shut-down."""
 
 import asyncio
 import os
@@ -8,23 +6,23 @@ import signal
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING
 
 from webnovel_tui.tui.shell import exit_backup
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.app import NovelApp
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.typeahead import Typeahead
 
 # For the last keys to come in from the terminal.
 _LAST_KEYS_SECONDS = 0.15
 # Windows ends the process five seconds after the event.
 _PATIENCE_SECONDS = 2.0
+# CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT.
 _WINDOWS_EVENTS = (2, 5, 6)
 
 
 class Hangup:
-    def __init__(self, app: NovelApp) -> None:
-        self._app, self._loop = app, asyncio.get_running_loop()
+    def __init__(self, ide: Ide, typeahead: Typeahead) -> None:
+        self._ide, self._typeahead = ide, typeahead
+        self._loop = asyncio.get_running_loop()
         self._begun, self._saved = threading.Event(), threading.Event()
 
     def install(self) -> None:
@@ -52,23 +50,23 @@ class Hangup:
         return False
 
     def _begin(self) -> threading.Thread:
-        watching = threading.Thread(target=self._see_it_through, daemon=True)
+        watchdog = threading.Thread(target=self._watchdog, daemon=True)
         if not self._begun.is_set() and not self._loop.is_closed():
             self._begun.set()
-            self._loop.call_soon_threadsafe(self._app.ide.spawn, self._leave)
-        watching.start()
-        return watching
+            self._loop.call_soon_threadsafe(self._ide.spawn, self._leave)
+        watchdog.start()
+        return watchdog
 
     async def _leave(self) -> None:
         await asyncio.sleep(_LAST_KEYS_SECONDS)
-        await self._app.typeahead.drained()
-        self._app.release()
+        await self._typeahead.drained()
+        self._ide.release_book()
         self._saved.set()
-        self._app.exit()
+        self._ide.app.exit()
 
-    def _see_it_through(self) -> None:
-        """Also when the screen has stopped answering."""
-        session = self._app.ide.session
+    def _watchdog(self) -> None:
+        """Save from this thread if the UI thread has not done so in time, and then end the process."""
+        session = self._ide.session
         if not self._saved.wait(_PATIENCE_SECONDS) and session and not session.closing:
             editor = session.bench.editor
             if editor.buffer:

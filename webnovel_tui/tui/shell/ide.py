@@ -1,60 +1,34 @@
-"""What a feature's handlers are given: the open book, the editor, dialogs, and a way to do slow work."""
-
-from __future__ import annotations
+"""`Ide`, which every feature's handlers are given: the `Host`, plus the open book and its editor."""
 
 import asyncio
-from collections import deque
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from inspect import isawaitable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from textual.app import App
-from textual.dom import DOMNode
-from textual.notifications import SeverityLevel
-from textual.screen import Screen
 from textual.widget import Widget
 
-from webnovel_tui.errors import NeedsAuthor, UserError
+from webnovel_tui.book.book import Book
+from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.job import Job
-from webnovel_tui.storage import crashlog
-from webnovel_tui.text.prose import printable
-from webnovel_tui.tui.shell.feature import Event
-from webnovel_tui.tui.shell.jobs import Jobs
-from webnovel_tui.tui.shell.registry import Registry
-from webnovel_tui.tui.shell.saved_state import SavedState
-from webnovel_tui.tui.shell.session import Session, switch_book
-from webnovel_tui.tui.widgets.dialogs import Choose, Viewer
-from webnovel_tui.tui.widgets.rows import Row
-from webnovel_tui.tui.widgets.text import Words, key_name
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.editor.pane import EditorPane
-    from webnovel_tui.tui.shell.form import Field, Values
-    from webnovel_tui.tui.shell.workbench import Workbench
-    from webnovel_tui.workflows.project import ChapterStatus, Project
+from webnovel_tui.storage import fence
+from webnovel_tui.tui.editor.pane import EditorPane
+from webnovel_tui.tui.shell.host import Host
+from webnovel_tui.tui.shell.registry import Event
+from webnovel_tui.tui.shell.session import Session
+from webnovel_tui.tui.shell.workbench import Workbench
+from webnovel_tui.workflows.project import ChapterStatus, Project
 
 T = TypeVar("T")
-_REPEAT_AFTER = timedelta(seconds=10)
 
 
-class Ide:
-    def __init__(self, app: App[None], registry: Registry) -> None:
-        self.app = app
-        self.registry = registry
-        self.memory = SavedState.load()
-        self.jobs = Jobs(self)
+class Ide(Host):
+    def __init__(self, app: App[None]) -> None:
+        super().__init__(app)
         self.session: Session | None = None
-        self.outside_paths: frozenset[Path] = frozenset()
-        # Short work that keys typed ahead must wait for.
-        self.awaited: set[asyncio.Future[Any]] = set()
+        # Awaits some work while typed keys are queued. The app sets it to `Typeahead.during`.
         self.holding_keys: Callable[[Awaitable[object]], Awaitable[object]] = lambda work: work
-        self._acting: set[object] = set()
-        self._unanswered: set[asyncio.Future[Any]] = set()
-        self.messages: deque[tuple[datetime, str]] = deque(maxlen=100)
 
     # The open book
 
@@ -93,12 +67,16 @@ class Ide:
     @property
     def in_chapter(self) -> bool:
         """Whether the editor holds `chapter` itself."""
-        path = self.editor.path if self.session else None
-        return path is not None and self.project.book.number_of(path) > 0
+        return self.session is not None and self.session.in_chapter
+
+    @property
+    def outside_paths(self) -> frozenset[Path]:
+        """The files that the last "outside" event was about."""
+        return self._session.outside_paths
 
     @property
     def as_of(self) -> int:
-        """The chapter that panes answer for: the open one, unless the author moved through time."""
+        """The chapter that panes query the ledger at: the open one, unless `travel` chose another."""
         return self._session.as_of or self.chapter or 1
 
     @property
@@ -106,7 +84,10 @@ class Ide:
         return self.as_of != (self.chapter or 1)
 
     def travel(self, chapter: int | None) -> None:
-        self._session.as_of = None if chapter is None else max(1, min(chapter, max(self.chapters, default=1)))
+        """Set `as_of`. None makes it follow the open chapter again."""
+        if chapter is not None:
+            chapter = max(1, min(chapter, max(self.chapters, default=1)))
+        self._session.as_of = chapter
         self.emit("as_of")
 
     def state(self, kind: Callable[[], T]) -> T:
@@ -121,10 +102,6 @@ class Ide:
         """Put a chapter or file in the editor, at `quote` if it is there, else at the 1-based `line`."""
         return self._session.open(target, line, quote, focus)
 
-    async def open_book(self, folder: Path | None, chapter: int | None = None) -> None:
-        """Close this book and open another. The same folder reopens it; None goes to the welcome screen."""
-        await switch_book(self, folder, chapter)
-
     def changed(self) -> None:
         """Say that chapters, outlines or facts were changed, so that the tree and panes catch up."""
         if self.session:
@@ -132,33 +109,17 @@ class Ide:
             self.session.refresh()
 
     def emit(self, event: Event) -> None:
-        for feature in self.registry.features:
-            if hook := feature.hooks.get(event):
-                self.call(partial(hook, self))
         if self.session:
-            self.bench.hear(event)
+            self.session.emit(event)
 
-    # The screen
-
-    def run(self, action_id: str) -> None:
-        action = self.registry.actions[action_id]
-        if action.when(self):
-            self.call(partial(action.run, self), by_author=True)
-
-    def key(self, action_id: str) -> str:
-        """The action's key as the author knows it, after remapping."""
-        return key_name(self.registry.shown_key(action_id))
+    # The workbench
 
     def show_pane(self, pane_id: str, focus: bool = True) -> Awaitable[Widget]:
         """Await it only if you need the pane's body."""
         showing = asyncio.ensure_future(self.bench.show_pane(pane_id, focus))
         if focus:
-            self._hold_keys(showing)
+            self.hold_keys_until(showing)
         return showing
-
-    def _hold_keys(self, until: asyncio.Future[Any]) -> None:
-        self.awaited.add(until)
-        until.add_done_callback(self.awaited.discard)
 
     def focus_mode(self, on: bool) -> None:
         self.bench.focus_mode(on)
@@ -168,136 +129,56 @@ class Ide:
         if self.session:
             self.bench.redraw_soon()
 
-    def notify(self, text: str, severity: SeverityLevel = "information") -> None:
-        self.messages.append((datetime.now(), text))
-        seconds = min(20, 3 + len(text) / 8) * (1 if severity == "information" else 1.5)
-        self.app.notify(printable(text), severity=severity, timeout=seconds, markup=False)
+    # Opening and closing books
 
-    def report(self, error: BaseException) -> None:
-        """Background work fails the same way at every pause in typing, so a repeat waits its turn."""
-        text, since = str(crashlog.explain(error)), datetime.now() - _REPEAT_AFTER
-        if not any(said == text and time > since for time, said in self.messages):
-            self.notify(text, "warning" if isinstance(error, NeedsAuthor) else "error")
+    async def open_book(self, folder: Path | None, chapter: int | None = None) -> None:
+        """Close this book and open another. The same folder reopens it; None goes to the welcome screen."""
+        if folder:
+            for check in self.registry.before_open:
+                if not await check(folder):
+                    return
+            await self.compute(partial(Book, folder))  # Refuse a wrong folder while this book is still open.
+        if self.session:
+            if self.session.closing or not await self.session.may_close():
+                return
+            await self.session.close()
+        if self.session or not folder:
+            await self.show_welcome()
+            self.session = None
+        if folder:
+            await self.start_session(await self.compute(partial(Project.open, folder)), chapter)
 
-    # Dialogs. Each answers None (or False) if the author backs out.
+    async def show_welcome(self) -> None:
+        await self.show_screen(self.registry.welcome_screen())
 
-    async def dialog(self, screen: Screen[T]) -> T | None:
-        answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
-        self.app.push_screen(screen, lambda value: None if answer.done() else answer.set_result(value))
-        self._unanswered.add(answer)
-        try:
-            return await answer
-        finally:
-            self._unanswered.discard(answer)
+    async def start_session(self, project: Project, chapter: int | None) -> Session:
+        self.session = session = Session(self, project, on_folder_moved=self._follow_moved_folder)
+        await session.start(chapter)
+        return session
 
-    async def close_dialogs(self) -> None:
-        """Whoever waits on one, such as a job that needs a pasted reply, hears that the author backed out."""
-        while len(self.app.screen_stack) > 2:
-            await self.app.pop_screen()
-        for answer in self._unanswered:
-            if not answer.done():
-                answer.set_result(None)
+    def release_book(self) -> None:
+        """Save and close the book at once, without waiting for jobs, because the app is ending."""
+        if self.session and not self.session.closing:
+            self.session.closing = True
+            self.jobs.cancel_all()
+            self.session.release()
 
-    async def choose(
-        self,
-        title: str,
-        choices: Sequence[Row] | Mapping[Any, Words],
-        message: Words = "",
-        at: object = None,
-        filterable: bool | None = None,
-    ) -> Any:
-        """`choices` is rows, or a mapping of value to label. The cursor starts on the value `at`."""
-        rows = (
-            [Row(text, value) for value, text in choices.items()] if isinstance(choices, Mapping) else choices
-        )
-        return await self.dialog(Choose(title, rows, message, at, filterable))
-
-    async def confirm(self, question: Words, yes: str = "", no: str = "", danger: bool = False) -> bool:
-        """With `danger`, Enter alone says no."""
-        choices = {True: yes or t("shell.ok"), False: no or t("shell.cancel")}
-        return bool(await self.choose(t("shell.confirm"), choices, question, at=not danger))
-
-    async def form(
-        self,
-        title: str,
-        fields: Sequence[Field],
-        message: Words = "",
-        check: Callable[[Values], object] | None = None,
-    ) -> Values | None:
-        from webnovel_tui.tui.shell.form import Form
-
-        return await self.dialog(Form(title, fields, message, check))
-
-    async def ask(
-        self,
-        title: str,
-        value: str = "",
-        message: Words = "",
-        placeholder: str = "",
-        lines: int = 1,
-        check: Callable[[str], object] = str,
-    ) -> str | None:
-        from webnovel_tui.tui.shell.form import Field
-
-        field = Field("text", "", value, placeholder, lines=lines)
-        values = await self.form(title, [field], message, lambda typed: check(typed["text"]))
-        return values["text"] if values else None
-
-    async def view(self, title: str, text: Words, keys: Mapping[str, str] | None = None) -> str | None:
-        return await self.dialog(Viewer(title, text, keys))
-
-    # Work. Whatever goes wrong in it is shown to the author, and the IDE carries on.
-
-    def call(self, handler: Callable[[], object], by_author: bool = False) -> None:
-        """Run a plain function now, or start an async one."""
-        try:
-            result = handler()
-        except Exception as error:  # noqa: BLE001  (one feature's fault must not close the editor)
-            self.report(error)
+    async def _follow_moved_folder(self, session: Session) -> None:
+        root = session.project.book.root
+        if folder := await self.compute(partial(fence.new_place, root)):
+            await self.holding_keys(self._reopen(session, folder))
+            self.notify(t("mend.folder_moved", path=folder))
         else:
-            if isawaitable(result):
-                self.spawn(partial(self._act, result) if by_author else lambda: result)
+            self.report(UserError("book.folder_gone", path=root))
+            session.bench.editor.save_now()  # It fails, which writes a rescue copy and shows the banner.
 
-    async def _act(self, handler: Awaitable[object]) -> None:
-        self._acting.add(task := asyncio.current_task())
-        try:
-            await handler
-        finally:
-            self._acting.discard(task)
-
-    def spawn(
-        self, work: Callable[[], Awaitable[object]], owner: DOMNode | None = None, slot: str = ""
-    ) -> None:
-        """Start async `work`. It ends with its `owner`, or when newer work takes the same `slot`."""
-
-        async def guarded() -> None:
-            try:
-                await work()
-            except Exception as error:  # noqa: BLE001  (as in `call`)
-                self.report(error)
-
-        start: Callable[[], Any] = guarded  # Not yet called, since newer work may cancel it before it begins.
-        (owner or self.app).run_worker(start, group=slot or "default", exclusive=bool(slot))
-
-    async def compute(self, work: Callable[[], T], urgent: bool = False) -> T:
-        """A short read, in a thread, with nothing shown.
-
-        Keys typed ahead wait for an `urgent` one, and for any that an action of the author's is waiting on.
-        """
-        reading = asyncio.ensure_future(self.jobs.thread(work))
-        if urgent or asyncio.current_task() in self._acting:
-            self._hold_keys(reading)
-        return await reading
-
-    async def job(
-        self,
-        label: str,
-        work: Callable[[Job], T],
-        streamed: Callable[[str], object] | None = None,
-        quiet: bool = False,
-    ) -> T:
-        """Long work in a thread, with progress and a stop key. `streamed` gets all the model's text so far.
-
-        A `quiet` job is housekeeping: it shows only if it takes a while, and never holds up leaving.
-        """
-        return await self.jobs.run(label, work, streamed, quiet)
+    async def _reopen(self, old: Session, folder: Path) -> None:
+        """Open the book at its new `folder`, with the same file, unsaved text and selection."""
+        editor, root = old.bench.editor, old.project.book.root
+        buffer, text, selection = editor.buffer, editor.text, editor.area.selection
+        await old.close()
+        if buffer:
+            await self.compute(partial(buffer.carry_over, folder, text))
+        new = await self.start_session(await self.compute(partial(Project.open, folder)), old.chapter)
+        if buffer and new.open(buffer.path.relative_to(root)) and new.bench.editor.text == text:
+            new.bench.editor.area.selection = selection

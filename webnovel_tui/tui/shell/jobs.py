@@ -1,25 +1,23 @@
-"""Engine work in threads, and what the author sees of it meanwhile."""
-
-from __future__ import annotations
+"""Runs engine work in threads, and collects its progress for the job bar."""
 
 import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+
+from textual.app import App
 
 from webnovel_tui.errors import Cancelled
 from webnovel_tui.job import Event, Job, Notice, Paste, Status
-from webnovel_tui.tui.shell.bars import JobBar
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.registry import Registry
 
 T = TypeVar("T")
 _FLUSH_SECONDS = 0.1
 _QUIET_TICKS = 10
 _STOP_SECONDS = 10
+_STOP_POLL_SECONDS = 0.02
 
 
 class RunningJob:
@@ -35,7 +33,7 @@ class RunningJob:
         self.text = ""
         self.ticks = 0
 
-    def flush(self, ide: Ide) -> None:
+    def flush(self, warn: Callable[[str], None]) -> None:
         before = self.text
         self.ticks += 1
         while not self._events.empty():
@@ -43,7 +41,7 @@ class RunningJob:
             if isinstance(event, Status):
                 self.status = event
             elif isinstance(event, Notice):
-                ide.notify(event.text, "warning")
+                warn(event.text)
             else:
                 self.text = event.text if event.restart else self.text + event.text
         if self.streamed and self.text != before:
@@ -51,8 +49,12 @@ class RunningJob:
 
 
 class Jobs:
-    def __init__(self, ide: Ide) -> None:
-        self.ide = ide
+    def __init__(self, app: App[None], registry: Registry, warn: Callable[[str], None]) -> None:
+        self._app = app
+        self._registry = registry
+        self._warn = warn
+        # Each job bar's `draw`, called whenever there may be progress to show.
+        self.listeners: list[Callable[[RunningJob | None], None]] = []
         self.running: list[RunningJob] = []
         self.threads: set[Future[Any]] = set()
 
@@ -62,6 +64,7 @@ class Jobs:
 
     @property
     def shown(self) -> RunningJob | None:
+        """The newest foreground job, or else the newest quiet one that is taking a while."""
         slow = [running for running in self.running if running.ticks > _QUIET_TICKS]
         return next(reversed(self.foreground or slow), None)
 
@@ -92,9 +95,9 @@ class Jobs:
             while not task.done():
                 self._draw()
                 await asyncio.wait([task], timeout=_FLUSH_SECONDS)
-                running.flush(self.ide)
+                running.flush(self._warn)
             if quiet and isinstance(task.exception(), Cancelled):
-                raise asyncio.CancelledError  # Nobody asked for it, so nobody is told that it stopped.
+                raise asyncio.CancelledError  # Not reported, since the author did not start it.
             return task.result()
         finally:
             if task.cancel():
@@ -103,13 +106,14 @@ class Jobs:
             self._draw()
 
     def _paste_bridge(self) -> Paste | None:
-        dialog = next((feature.paste for feature in self.ide.registry.features if feature.paste), None)
+        """Lets a job's thread open the paste dialog and wait for the reply."""
+        dialog = self._registry.paste
         if dialog is None:
             return None
 
         def paste(prompt: str, why: str) -> str:
-            ask: Callable[..., Any] = dialog
-            reply: str | None = self.ide.app.call_from_thread(ask, self.ide, prompt, why)
+            ask: Callable[..., Any] = dialog  # mypy cannot match it to `call_from_thread`'s signature.
+            reply: str | None = self._app.call_from_thread(ask, prompt, why)
             if reply is None:
                 raise Cancelled
             return reply
@@ -117,15 +121,17 @@ class Jobs:
         return paste
 
     def _draw(self) -> None:
-        for screen in self.ide.app.screen_stack:
-            for bar in screen.query_children(JobBar):
-                bar.draw(self.shown)
+        for listener in self.listeners:
+            listener(self.shown)
+
+    def cancel_all(self) -> None:
+        for running in self.running:
+            running.job.cancel()
 
     async def stop_all(self) -> None:
         """Cancel every job, and give each time to reach a safe point."""
-        for _ in range(_STOP_SECONDS * 50):
+        for _ in range(round(_STOP_SECONDS / _STOP_POLL_SECONDS)):
             if not self.threads and not self.running:
                 return
-            for running in self.running:
-                running.job.cancel()
-            await asyncio.sleep(0.02)
+            self.cancel_all()
+            await asyncio.sleep(_STOP_POLL_SECONDS)

@@ -1,10 +1,8 @@
-"""The usual pane: a filterable list, the highlighted row's detail, and keys with visible hints."""
-
-from __future__ import annotations
+"""`ListPane`, the base of most panes: a filterable list, the highlighted row's detail, and key hints."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -14,15 +12,15 @@ from textual.widgets import OptionList, Static
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Choose
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, Words, hint, key_name, line, plain
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-
+# From this width the detail is beside the list.
 _SIDE_BY_SIDE = 72
+_TWO_HINT_ROWS_ABOVE = 12
 # What a Chinese input method sends for these keys.
 _FULL_WIDTH = {"【": "[", "】": "]", "、": "/", "／": "/", "＝": "="}
 
@@ -71,7 +69,7 @@ class _KeyMenu(Choose):
 
 
 def _update(static: Static, words: Content) -> None:
-    """An update lays the whole screen out again, and the problems pane reloads at every pause in typing."""
+    """Only if it differs: an update lays out the whole screen, and panes reload as the author types."""
     if not (isinstance(static.content, Content) and static.content.is_same(words)):
         static.update(words)
 
@@ -85,7 +83,7 @@ class ListPane(Vertical):
     # Shows `ide.as_of`, and takes the keys that move it.
     TIMED: ClassVar[bool] = False
     WRAP: ClassVar[bool] = False
-    # Its heading is drawn to `columns`, and so again when they change.
+    # The heading is a chart `columns` wide, so the pane reloads when its width changes.
     CHARTED: ClassVar[bool] = False
 
     def __init__(self, ide: Ide) -> None:
@@ -138,7 +136,7 @@ class ListPane(Vertical):
         empty = plain(t(self.EMPTY), MUTED)
         try:
             rows, heading = await self.ide.compute(
-                lambda: (self.load(), self.heading()), self.has_focus_within
+                lambda: (self.load(), self.heading()), urgent=self.has_focus_within
             )
         except UserError as error:
             rows, heading, empty = (), "", plain(str(error), BAD)
@@ -156,8 +154,9 @@ class ListPane(Vertical):
         keys = self._keys()
         links = [Link(hint(key.key, key.words), partial(self._press, key)) for key in keys]
         menu = Link(hint("space", t("shell.pane_menu")), partial(self.ide.spawn, self._menu))
-        lead = int(keys[:1] != [_TIME_KEYS[0]])  # Earlier and Later stay side by side.
-        self._hints.show([*links[:lead], menu, *links[lead:]] if links else [])
+        if links:  # The menu comes second, unless that would separate Earlier from Later.
+            links.insert(0 if keys[0] == _TIME_KEYS[0] else 1, menu)
+        self._hints.show(links)
 
     async def _show_detail(self) -> None:
         row = self.rows.current
@@ -170,10 +169,13 @@ class ListPane(Vertical):
     def show_detail(self, detail: Words) -> None:
         _update(self._detail, plain(detail))
         self._scroll.display = bool(str(detail))
-        (self._scroll.scroll_end if self.follows_end() else self._scroll.scroll_home)(animate=False)
+        if self.follows_end():
+            self._scroll.scroll_end(animate=False)
+        else:
+            self._scroll.scroll_home(animate=False)
 
     def follows_end(self) -> bool:
-        """For a detail that grows as it is watched."""
+        """Whether to keep the detail scrolled to its end, as for streamed text."""
         return False
 
     def _keys(self) -> list[Key]:
@@ -231,7 +233,8 @@ class ListPane(Vertical):
 
     def on_resize(self) -> None:
         self._body.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
-        if self._hints.rows != (rows := 2 if self.size.height > 12 else 1):
+        rows = 2 if self.size.height > _TWO_HINT_ROWS_ABOVE else 1
+        if self._hints.rows != rows:
             self._hints.rows = rows
             self._hints.refresh(layout=True)
         before, self.columns = self.columns, self.size.width or self.columns

@@ -1,4 +1,4 @@
-"""Work whose result is another dialog. It holds the keyboard, so that no typing falls into that one."""
+"""A dialog shown while a job prepares another dialog, so that no typing lands in that one by mistake."""
 
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar

@@ -1,61 +1,95 @@
-"""The list of features, and the one action table made from them."""
+"""The tables of actions, panes, header segments and hooks, and the keys that are bound to actions.
 
-from __future__ import annotations
+`feature.register` fills them from the declarations in `feature.py`, where the fields are explained. The
+handlers here are already bound to the `Ide`, so the shell can call them without importing it.
+"""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
+from textual.content import Content
 from textual.keys import Keys
+from textual.screen import Screen
+from textual.widget import Widget
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell import second_keys
-from webnovel_tui.tui.shell.feature import Action, Feature
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-
-# Modules of `tui/features/`. Within a menu group, actions come in this order.
-FEATURES = (
-    "books",
-    "chapters",
-    "revising",
-    "steps",
-    "editing",
-    "problems",
-    "history",
-    "recovery",
-    "backups",
-    "desk",
-    "manuscript",
-    "names",
-    "search",
-    "health",
-    "ledger",
+Group = Literal["book", "chapter", "edit", "steps", "story", "tools", "view", "help"]
+Side = Literal["right", "bottom"]
+Event = Literal[
+    "book_opened",  # The first chapter is on screen.
+    "synced",  # The projections have caught up with the files.
+    "changed",  # Chapters or facts changed, and `ide.chapters` is fresh.
+    "outside",  # The watcher saw `ide.outside_paths` change, whichever program wrote them.
+    "opened",  # Another file is in the editor.
+    "as_of",  # `ide.as_of` changed.
+    "checked",  # The findings for the open text changed.
+    "backed_up",  # Step 6 has run, whether or not the git backup succeeded.
+    "edited",
+    "saved",
     "cursor",
-    "planning",
-    "pipeline",
-    "models",
-    "view",
-    "guide",
-)
+    "closing",  # The book is about to close. Async handlers would not finish in time.
+]
 # Typing needs these, or terminals send them as Backspace, Tab, Enter and moves by a word.
 _RESERVED = {f"ctrl+{letter}" for letter in "acvxyzhijm"} | {"alt+b", "alt+f"}
 
 
+@runtime_checkable
+class Reloadable(Protocol):
+    """A pane's body or the step bar, which the shell tells when its contents are out of date."""
+
+    def reload(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class BoundAction:
+    id: str
+    label: str
+    run: Callable[[], object]
+    key: str
+    group: Group
+    enabled: Callable[[], bool]
+    hint: str
+    welcome: int
+    anywhere: bool
+    needs_book: bool
+
+    def when(self, _ide: object) -> bool:
+        return self.enabled()
+
+
+@dataclass(frozen=True)
+class BoundPane:
+    id: str
+    label: str
+    build: Callable[[], Widget]
+    side: Side
+    reload_on: tuple[Event, ...]
+    badge: Callable[[], int]
+    occasional: bool
+    preload: Callable[[], object] | None
+
+
+class BoundSegment(NamedTuple):
+    text: Callable[[], str | Content]
+    action: str
+    order: int
+
+
 class Registry:
-    def __init__(self, extra: Iterable[Feature] = ()) -> None:
-        modules = (import_module(f"webnovel_tui.tui.features.{name}.feature") for name in FEATURES)
-        self.features: list[Feature] = [*(module.FEATURE for module in modules), *extra]
-        panes = sorted((pane for f in self.features for pane in f.panes), key=lambda pane: pane.order)
-        self.panes = {pane.id: pane for pane in panes}
-        self.segments = sorted((s for f in self.features for s in f.segments), key=lambda s: s.order)
-        self.actions = {action.id: action for feature in self.features for action in feature.actions}
-        for pane in panes:
-            show = partial(_show, pane.id)
-            self.actions[f"show_{pane.id}"] = Action(f"show_{pane.id}", pane.label, show, pane.key, "view")
+    def __init__(self) -> None:
+        self.actions: dict[str, BoundAction] = {}
+        self.panes: dict[str, BoundPane] = {}
+        self.segments: list[BoundSegment] = []
+        self.hooks: defaultdict[Event, list[Callable[[], object]]] = defaultdict(list)
+        self.bar: Callable[[], Widget] | None = None
+        self.paste: Callable[[str, str], Awaitable[str | None]] | None = None
+        self.welcome_screen: Callable[[], Screen[None]] = Screen
+        self.before_open: list[Callable[[Path], Awaitable[bool]]] = []
 
     def remap(self, keys: Mapping[str, object]) -> list[str]:
         """Apply the author's `action = "key"` lines. Returns a complaint for each that cannot apply."""
@@ -73,24 +107,27 @@ class Registry:
                 self.actions[name] = replace(self.actions[name], key=key)
         return complaints
 
-    def bound(self, key: str) -> list[Action]:
+    def for_key(self, key: str) -> list[BoundAction]:
         own = [action for action in self.actions.values() if action.key == key]
         return own or [self.actions[name] for name, direct in second_keys.DIRECT.items() if direct == key]
 
     def shown_key(self, action_id: str) -> str:
-        """The one that works in this terminal."""
+        """The action's key, or its second key if this terminal does not deliver the first."""
         key = self.actions[action_id].key
-        return (second_keys.is_kept(key) and second_keys.second(action_id, key)) or key
+        if second_keys.is_intercepted(key):
+            return second_keys.second(action_id, key) or key
+        return key
 
-    def available(self, ide: Ide) -> list[Action]:
-        return [action for action in self.actions.values() if action.when(ide)]
-
-
-def _show(pane: str, ide: Ide) -> object:
-    return ide.show_pane(pane)
+    def available(self, _ide: object = None) -> list[BoundAction]:
+        return [action for action in self.actions.values() if action.enabled()]
 
 
 def _bindable(key: str) -> bool:
-    plain = key.removeprefix("alt+")
-    known = plain in {known.value for known in Keys} or (plain != key and len(plain) == 1 and plain.isalnum())
-    return known and key not in _RESERVED and (key.startswith(("ctrl+", "alt+")) or key[-1].isdigit())
+    """Whether Textual knows the key and typing does not need it."""
+    if key in _RESERVED:
+        return False
+    base = key.removeprefix("alt+")
+    alt_and_character = base != key and len(base) == 1 and base.isalnum()
+    known = alt_and_character or base in {each.value for each in Keys}
+    function_key = key[-1].isdigit()
+    return known and (key.startswith(("ctrl+", "alt+")) or function_key)

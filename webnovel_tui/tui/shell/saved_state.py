@@ -19,7 +19,7 @@ class RecentBook(OpenModel):
 
 
 class SavedState(OpenModel):
-    """A convenience only, so a file that cannot be read or written troubles nobody."""
+    """Only a convenience, so errors in reading or writing it are ignored."""
 
     recent: list[RecentBook] = Field(default_factory=list)
     folded: list[str] = Field(default_factory=list)

@@ -1,4 +1,4 @@
-"""A second way to each key, for the terminals and systems that keep the first for themselves.
+"""A second key for each action, for terminals and systems that intercept the first.
 
 It is Ctrl+] and then the key's own letter or digit. Neither VS Code, Windows Terminal, macOS nor an input
 method takes Ctrl+], and the letter of an Alt key is a capital, which input methods pass straight on.
@@ -20,11 +20,13 @@ _MACOS = {"ctrl+up", "ctrl+down", "f11"}
 
 
 def after_prefix(key: str) -> str:
-    """Empty for a key that has no second way."""
+    """The character to type after the prefix, or "" if `key` has no second key."""
     modifier, _, name = key.rpartition("+")
     if len(name) == 1:
         return {"ctrl": name, "alt": name.upper()}.get(modifier, "")
-    return _AFTER_PREFIX.get(key) or (name[1] if not modifier and len(name) == 2 and name[0] == "f" else "")
+    if len(key) == 2 and key.startswith("f"):  # F1 to F9
+        return key[1]
+    return _AFTER_PREFIX.get(key, "")
 
 
 def as_typed(character: str) -> str:
@@ -33,12 +35,12 @@ def as_typed(character: str) -> str:
 
 
 def second(action_id: str, key: str) -> str:
-    """As `key_name` shows it."""
+    """The action's second key, in the form that `key_name` takes, or "" if it has none."""
     letter = after_prefix(key)
     return DIRECT.get(action_id) or (f"{PREFIX} {letter}" if letter else "")
 
 
-def is_kept(key: str) -> bool:
+def is_intercepted(key: str) -> bool:
     """Whether this terminal is known never to deliver the key."""
     program = os.environ.get("TERM_PROGRAM", "")
     macos = sys.platform == "darwin" or program in ("Apple_Terminal", "iTerm.app")

@@ -4,20 +4,16 @@ Textual hands each key to whatever has the focus as it arrives. Without this, a 
 would type "12" into the chapter before the dialog had opened.
 """
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.dom import DOMNode
 from textual.widgets import Input, TextArea
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.host import Host
 
 Typed = events.Key | events.Paste
 _LONGEST_WAIT = 5.0
@@ -26,72 +22,74 @@ _MOVES = {"up", "down", "pageup", "pagedown", "home", "end", "backspace"}
 
 
 class Typeahead:
-    def __init__(self, ide: Ide, deliver: Callable[[Typed], Awaitable[None]]) -> None:
-        self._ide = ide
+    def __init__(self, host: Host, deliver: Callable[[Typed], Awaitable[None]]) -> None:
+        self._host = host
         self._deliver = deliver
         self._held: deque[Typed] = deque()
         self.busy = False
 
     async def take(self, event: Typed) -> None:
-        if not self.busy and self._just_typing(event):
+        if not self.busy and self._is_typing(event):
             await self._deliver(event)
             return
         self._held.append(event)
         if not self.busy:
             self.busy = True
-            self._ide.spawn(self._release)
+            self._host.spawn(self._deliver_held)
 
     async def during(self, work: Awaitable[object]) -> None:
-        """Keys wait for `work`, which takes away the screen that they were meant for and brings it back."""
+        """Queue typed keys until `work` is done. For work that replaces the screen that they are for."""
         await self.drained()
         self.busy = True
         try:
             await work
         finally:
-            await self._release()
+            await self._deliver_held()
 
     async def drained(self) -> None:
-        """Until the keys typed so far have had their effect."""
+        """Wait until the keys typed so far have had their effect."""
         deadline = time.monotonic() + _LONGEST_WAIT
         while self.busy and time.monotonic() < deadline:
             await asyncio.sleep(_POLL)
         await self._settle(thorough=False)
 
-    def _just_typing(self, event: Typed) -> bool:
-        focused = self._ide.app.focused
+    def _is_typing(self, event: Typed) -> bool:
+        """Whether the event only edits text, and so cannot move the focus."""
+        focused = self._host.app.focused
         if isinstance(event, events.Paste):
             return isinstance(focused, TextArea)
         if isinstance(focused, Input):
             return event.is_printable
-        ours = event.key in ("escape", "tab", "shift+tab") or self._ide.registry.bound(event.key)
-        return isinstance(focused, TextArea) and not ours
+        is_command = event.key in ("escape", "tab", "shift+tab") or self._host.registry.for_key(event.key)
+        return isinstance(focused, TextArea) and not is_command
 
-    async def _release(self) -> None:
+    async def _deliver_held(self) -> None:
         try:
             while self._held:
                 event = self._held.popleft()
-                typing = self._just_typing(event)
+                typing = self._is_typing(event)
                 await self._deliver(event)
                 if not typing:
-                    await self._settle(isinstance(event, events.Key) and event.key not in _MOVES)
+                    await self._settle(thorough=isinstance(event, events.Key) and event.key not in _MOVES)
         finally:
             self.busy = False
 
     async def _settle(self, thorough: bool) -> None:
-        """Until the focus stays put and the short reads that the key began are done. Jobs hold nothing up."""
-        app = self._ide.app
-        deadline, calm = time.monotonic() + _LONGEST_WAIT, 0
-        while calm <= thorough and time.monotonic() < deadline:
+        """Wait until the focus stops moving and, if `thorough`, until `host.awaited` is empty."""
+        app = self._host.app
+        deadline = time.monotonic() + _LONGEST_WAIT
+        calm_rounds, needed = 0, 2 if thorough else 1
+        while calm_rounds < needed and time.monotonic() < deadline:
             before = app.focused or app.screen
             for node in before.ancestors_with_self:
                 await _caught_up(node, deadline)
-            reading = thorough and self._ide.awaited
+            reading = thorough and self._host.awaited
             await asyncio.sleep(_POLL if reading else 0)
-            calm = calm + 1 if before is (app.focused or app.screen) and not reading else 0
+            calm_rounds = calm_rounds + 1 if before is (app.focused or app.screen) and not reading else 0
 
 
 async def _caught_up(node: DOMNode, deadline: float) -> None:
-    """A widget that is itself waiting on a dialog will not answer, so a new screen ends the wait."""
+    """Wait for the node's message queue. A new screen ends the wait, as the node may be awaiting it."""
     screens = node.app.screen_stack
     reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     # Not the bare method: Textual would parse a built-in's signature anew at every call.

@@ -1,8 +1,7 @@
-"""Notice changes to the book's files, whoever makes them."""
+"""Watches the book's files for changes, whichever program makes them."""
 
 import asyncio
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 from webnovel_tui.storage import fence, files
@@ -15,13 +14,18 @@ def _matters(change: object, path: str) -> bool:
     return not path.endswith(_SCRATCH) and not Path(path).name.startswith((".#", "~$", ".git", ".webnovel"))
 
 
-async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None], resumed: Callable[[], None]) -> None:
-    """History, work and git folders are left out: they hold thousands of folders, and only we write them.
+def _preload() -> None:
+    import watchfiles  # noqa: F401  (imported in a thread, while the author types)
 
+
+async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None], resumed: Callable[[], None]) -> None:
+    """Call `seen` with each batch of changed paths, until cancelled.
+
+    History, work and git folders are left out: they hold thousands of folders, and only we write them.
     `seen` also gets an empty set twice a second, the first of which shows that the watch has begun.
     The watch starts again when a folder comes or goes. `resumed` then says that changes may be unseen.
     """
-    await asyncio.to_thread(import_module, "watchfiles")
+    await asyncio.to_thread(_preload)
     from watchfiles import awatch
 
     deep = (paths.prose, paths.outlines, paths.settings, paths.knowledge, paths.meta, paths.commits)
@@ -47,20 +51,23 @@ async def follow(paths: Layout, seen: Callable[[frozenset[Path]], None], resumed
             if existing(deep + shallow) != before or fence.has_moved(paths.root):
                 return
 
-    again = False
+    restarted = False
     while True:
         if fence.has_moved(paths.root) or not paths.root.is_dir():
             seen(frozenset())
             await asyncio.sleep(0.5)
             continue
         below, above = existing(deep), existing(shallow)
-        groups = ((below, True), (above, False))
-        tasks = [asyncio.ensure_future(watch(*group, below + above)) for group in groups if group[0]]
+        tasks = [
+            asyncio.ensure_future(watch(folders, recursive, before=below + above))
+            for folders, recursive in ((below, True), (above, False))
+            if folders
+        ]
         try:
             await asyncio.sleep(0)  # Each task's first step sets its watch.
-            if again:
+            if restarted:
                 resumed()
-            again = True
+            restarted = True
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with files.reporting("shell.cannot_watch", paths.root):
                 done.pop().result()

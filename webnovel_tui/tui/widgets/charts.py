@@ -1,6 +1,7 @@
 """Charts one row high, in characters that every terminal font has."""
 
 from collections.abc import Iterable, Sequence
+from math import ceil
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 
@@ -15,9 +16,9 @@ def sparkline(values: Sequence[float | None], top: float | None = None) -> str:
 
 
 def density(chapters: Iterable[int], last: int, width: int) -> str:
-    """How thickly `chapters` lie between the first chapter and `last`."""
-    size = -(-last // width) or 1
-    counts = [0] * -(-last // size)
+    """A histogram of `chapters`, from chapter 1 to `last`, at most `width` cells wide."""
+    size = ceil(last / width) or 1
+    counts = [0] * ceil(last / size)
     for chapter in chapters:
         if 0 < chapter <= last:
             counts[(chapter - 1) // size] += 1

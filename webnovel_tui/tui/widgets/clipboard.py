@@ -1,4 +1,4 @@
-"""The system clipboard. Where there is none, as over SSH, the terminal's and the app's own stand in."""
+"""The system clipboard, falling back on the terminal's and the app's own where there is none (SSH)."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ from textual.app import App
 
 # One thread, so that a paste cannot overtake the copy before it.
 _thread = ThreadPoolExecutor(1, "clipboard")
-_PATIENCE = 3
+_TIMEOUT_SECONDS = 3
 
 
 def copy(app: App[Any], text: str) -> None:
@@ -18,13 +18,14 @@ def copy(app: App[Any], text: str) -> None:
 
 async def paste(app: App[Any]) -> str:
     try:
-        text = await asyncio.wait_for(asyncio.wrap_future(_thread.submit(_system, None)), _PATIENCE)
+        text = await asyncio.wait_for(asyncio.wrap_future(_thread.submit(_system, None)), _TIMEOUT_SECONDS)
     except TimeoutError:
         text = ""
     return text or app.clipboard
 
 
 def _system(text: str | None) -> str:
+    """Write `text` to the system clipboard, or read it if `text` is None."""
     import pyperclip
 
     try:

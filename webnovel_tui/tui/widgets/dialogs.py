@@ -20,6 +20,9 @@ from webnovel_tui.tui.widgets.text import MUTED, Words, hint, line, plain
 Answer = TypeVar("Answer")
 # A key, its label, and what it does.
 DialogKey = tuple[str, str, Callable[[], object]]
+# Rows that the keys 1 to 9 can pick.
+_DIGITS = 9
+_LONG_TEXT_CELLS = 900
 
 
 class Dialog(ModalScreen[Answer | None]):
@@ -39,11 +42,11 @@ class Dialog(ModalScreen[Answer | None]):
         return ()
 
     def unkept(self) -> str:
-        """The author's words that leaving would throw away."""
+        """Typed text that closing the dialog would lose."""
         return ""
 
     def may_drop(self) -> bool:
-        """Typed words go only at the second asking, since Esc is also how an input method is cancelled."""
+        """False, with a warning, the first time that text would be lost: Esc also cancels an IME."""
         words, warned = self.unkept(), self._warned_of
         self._warned_of = words
         if words and words != warned:
@@ -88,7 +91,10 @@ class Dialog(ModalScreen[Answer | None]):
                 return
         if event.key in ("pageup", "pagedown") and (message := self._long_message()):
             event.stop()
-            (message.scroll_page_up if event.key == "pageup" else message.scroll_page_down)(animate=False)
+            if event.key == "pageup":
+                message.scroll_page_up(animate=False)
+            else:
+                message.scroll_page_down(animate=False)
 
 
 class Choose(Dialog[Any]):
@@ -108,9 +114,9 @@ class Choose(Dialog[Any]):
         super().__init__(title)
         self.preview = preview
         self.message = message
-        self.filterable = len(rows) > 9 if filterable is None else filterable
+        self.filterable = len(rows) > _DIGITS if filterable is None else filterable
         self.at = next((row.identity for row in rows if at is not None and row.value == at), "")
-        self.numbered = [] if self.filterable else [row for row in rows if not row.heading][:9]
+        self.numbered = [] if self.filterable else [row for row in rows if not row.heading][:_DIGITS]
         self.choices = [self._numbered(row) for row in rows]
         self.rows = Rows(wrap=not self.filterable)
         self.note = Static(classes="dialog-note")
@@ -185,7 +191,7 @@ class Viewer(Dialog[str]):
 
     def __init__(self, title: str, text: Words, keys: Mapping[str, str] | None = None) -> None:
         self.text = plain(text)
-        super().__init__(title, "large" if self.text.cell_length > 900 else "")
+        super().__init__(title, "large" if self.text.cell_length > _LONG_TEXT_CELLS else "")
         self.answers = keys or {}
 
     def body(self) -> Iterable[Widget]:

@@ -21,6 +21,10 @@ def button(label: str, click: Callable[[], object]) -> Link:
     return Link(plain(label).pad(1, 1).stylize("bold $foreground on $surface"), click)
 
 
+def _appearance(links: Sequence[Link]) -> list[object]:
+    return [(link.text.plain, link.text.spans) for link in links]
+
+
 class Links(Widget):
     """Wraps between links, up to `rows` rows. A link that does not fit is left out whole."""
 
@@ -35,9 +39,7 @@ class Links(Widget):
 
     def show(self, links: Sequence[Link]) -> None:
         before, self.links = self.links, links
-        if [(old.text.plain, old.text.spans) for old in before] != [
-            (n.text.plain, n.text.spans) for n in links
-        ]:
+        if _appearance(before) != _appearance(links):
             # A new layout costs far more than a repaint, and counts change on every keystroke.
             resized = [old.text.cell_length for old in before] != [new.text.cell_length for new in links]
             self.refresh(layout=resized and not self.has_class("fill"))

@@ -1,6 +1,7 @@
 """Choosing a file or folder, by walking to it or by pasting its path."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,12 @@ from webnovel_tui.tui.widgets.text import BAD, GOOD, MUTED, plain
 def typed_path(text: str) -> Path:
     """File managers put quotes around a path that is copied or dragged."""
     return Path(os.path.expanduser(text.strip().strip("\"'“”")))  # noqa: PTH111  (keeps an unknown ~name)
+
+
+def _drives() -> list[Path]:
+    if sys.platform == "win32" and sys.version_info >= (3, 12):
+        return [Path(drive) for drive in os.listdrives()]
+    return []
 
 
 class PathPicker(Dialog[Path]):
@@ -53,8 +60,7 @@ class PathPicker(Dialog[Path]):
         self.note.update(plain(str(folder), MUTED))
         found = [path for path in paths if self._wanted(path)]
         folders = [path for path in paths if os.path.isdir(path) and path not in found]  # noqa: PTH112
-        # At the top of one Windows drive, the others. Python lists them from 3.12 on.
-        drives = map(Path, getattr(os, "listdrives", list)() if folder == folder.parent else ())
+        drives = _drives() if folder == folder.parent else []
         self.rows.show(
             [
                 *(Row(plain(f"● {path.name}", GOOD), path) for path in found),
@@ -68,7 +74,7 @@ class PathPicker(Dialog[Path]):
     def _wanted(self, path: Path) -> bool:
         try:
             return self.wanted(path)
-        except OSError:  # A folder that is not ours to look into.
+        except OSError:  # Usually a folder that we may not read.
             return False
 
     def pick(self) -> None:

@@ -1,4 +1,4 @@
-"""A list of any length, narrowed by typed words."""
+"""`Rows`, a list of any length, with the one-line input and the filter box that narrows it."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,12 +11,12 @@ from textual.widgets.option_list import Option
 
 from webnovel_tui.i18n import t
 from webnovel_tui.text.prose import printable
-from webnovel_tui.tui.patches.layout import SteadyLayout
+from webnovel_tui.tui.patches.option_list import SteadyOptionList
 from webnovel_tui.tui.widgets import clipboard
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, DeferredText, Words, line, plain
 
 PAGE = 150
-# As the identity to show, it means the first row.
+# Pass this as `at` to put the cursor on the first row.
 TOP = "\0"
 # Run at once, as in the editor: Textual's bindings act after the rest of a burst from an input method.
 _LINE_KEYS = {
@@ -58,33 +58,25 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _distance(word: str, text: str) -> tuple[bool, bool]:
-    """So that "12" finds chapter 12 before 120, and "model" finds Models before "Ask the model"."""
+def _match_rank(word: str, text: str) -> tuple[bool, bool]:
+    """Sort key, so that "12" finds chapter 12 before 120, and "model" Models before "Ask the model"."""
     inexact, later = word not in text.split(), not text.startswith(word)
     return (inexact, later) if word.isdigit() else (later, inexact)
 
 
-class Rows(OptionList, SteadyLayout):
-    """Holds one page of options, since Textual measures every option that it is given."""
+def _more_option(count: int) -> Option:
+    return Option(plain(t("shell.more_rows", count=count), MUTED))
 
-    _measured_at = 0
+
+class Rows(SteadyOptionList):
+    """Holds one page of options, since Textual measures every option that it is given."""
 
     def __init__(self, wrap: bool = False) -> None:
         super().__init__(markup=False, compact=True, classes="" if wrap else "nowrap")
         self.rows: Sequence[Row] = ()
         self.matches: Sequence[Row] = ()
         self.wanted = ""
-        self._shown: list[Row | int] = []  # A number stands for "more", and is the match to turn to.
-
-    def on_resize(self, event: events.Resize) -> None:
-        event.prevent_default()  # Textual would measure and draw every row again, whatever the width.
-
-    def _update_lines(self) -> None:
-        if (width := self.scrollable_content_region.width) and width != self._measured_at:
-            self._measured_at = width
-            self._option_render_cache.clear()
-            self._line_cache.clear()
-        super()._update_lines()
+        self._shown: list[Row | int] = []  # An int is a "more" row, and the index that it leads to.
 
     @property
     def current(self) -> Row | None:
@@ -110,27 +102,30 @@ class Rows(OptionList, SteadyLayout):
         if words:
             texts = ((row, _folded(f"{row.text} {row.words}")) for row in self.rows if not row.heading)
             found = [(row, text) for row, text in texts if all(word in text for word in words)]
-            found.sort(key=lambda each: _distance(words[0], each[1]))
+            found.sort(key=lambda each: _match_rank(words[0], each[1]))
             self.matches = [row for row, _ in found]
 
     def _turn_to(self, index: int) -> None:
+        """Show the page around this match, with the cursor on it."""
         total = len(self.matches)
         start = max(0, min(index - PAGE // 2, total - PAGE))
         end = min(total, start + PAGE)
-        self._shown = [
-            *([start - 1] if start else []),
-            *self.matches[start:end],
-            *([end] if end < total else []),
+        self._shown = list(self.matches[start:end])
+        options = [
+            Option(plain(row.text, HEADING if row.heading else ""), disabled=row.heading)
+            for row in self.matches[start:end]
         ]
-        self.set_options(
-            Option(plain(t("shell.more_rows", count=start if shown < start else total - end), MUTED))
-            if isinstance(shown, int)
-            else Option(plain(shown.text, HEADING if shown.heading else ""), disabled=shown.heading)
-            for shown in self._shown
-        )
+        if start:
+            self._shown.insert(0, start - 1)
+            options.insert(0, _more_option(start))
+        if end < total:
+            self._shown.append(end)
+            options.append(_more_option(total - end))
+        self.set_options(options)
         usable = [i for i in range(start, end) if not self.matches[i].heading]
         if usable:
-            self.highlighted = next((i for i in usable if i >= index), usable[-1]) - start + bool(start)
+            chosen = next((i for i in usable if i >= index), usable[-1])
+            self.highlighted = chosen - start + (1 if start else 0)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if self.highlighted is not None and isinstance(more := self._shown[self.highlighted], int):

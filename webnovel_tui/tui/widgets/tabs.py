@@ -16,7 +16,7 @@ class Tabs(Links):
         self.active: int | None = None
 
     def _wrapped(self, width: int) -> list[list[Link]]:
-        """Short of room, the padding goes first, and then the tabs farthest from the open one."""
+        """If they do not fit, drop the padding, and then the tabs farthest from the open one."""
         if self.active is None or _width(list(self.links)) <= width:
             return super()._wrapped(width)
         tabs = [Link(link.text[1:-1].pad_left(1), link.click) for link in self.links]

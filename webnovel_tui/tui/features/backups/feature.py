@@ -1,21 +1,16 @@
-"""The second copy: keeping it fresh, choosing its place, and restoring a book from one."""
-
-from __future__ import annotations
+"""The second copy: updating it on a timer, choosing its folder, and restoring a book from one."""
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.tui.shell.feature import Action, Feature, always, writable
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.workflows.backup import copy_locations
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-
-# Opening a book comes first.
+# The first update is delayed, so that it does not slow down opening the book.
 _FIRST_SECONDS = 10
 _EVERY_SECONDS = 600
 
@@ -33,7 +28,7 @@ async def update(ide: Ide, *, when_due: bool = False) -> None:
         await ide.job(t("backup.copying"), work, quiet=True)
 
 
-def keep_fresh(ide: Ide) -> None:
+def schedule_updates(ide: Ide) -> None:
     when_due = partial(ide.spawn, partial(update, ide, when_due=True), ide.bench)
     ide.bench.set_timer(_FIRST_SECONDS, when_due)
     ide.bench.set_interval(_EVERY_SECONDS, when_due)
@@ -65,12 +60,13 @@ async def restore(ide: Ide, path: Path | None = None, folder: Path | None = None
     from webnovel_tui.tui.widgets.path_picker import PathPicker, typed_path
     from webnovel_tui.workflows.backup import restore
 
-    def is_free(typed: str) -> None:
+    def require_empty(typed: str) -> None:
         if not typed.strip() or staging.occupied(typed_path(typed)):
             raise UserError("import.occupied", path=typed)
 
     start = copy_locations.folder() if copy_locations.folder().is_dir() else Path.cwd()
-    if not (path := path or await ide.dialog(PathPicker(t("backup.restore"), start, restore.is_copy))):
+    path = path or await ide.dialog(PathPicker(t("backup.restore"), start, restore.is_copy))
+    if not path:
         return
     if not (found := await ide.compute(partial(restore.snapshots, path))):
         raise UserError("backup.no_snapshot", path=path)
@@ -80,7 +76,7 @@ async def restore(ide: Ide, path: Path | None = None, folder: Path | None = None
     }
     back = await ide.choose(t("backup.which_time", title=found[0].title), choices) if len(found) > 1 else 0
     usual = folder or Path.cwd() / safe_stem(found[0].title)
-    if back is not None and (typed := await ide.ask(t("backup.where_to"), str(usual), check=is_free)):
+    if back is not None and (typed := await ide.ask(t("backup.where_to"), str(usual), check=require_empty)):
         made = await ide.job(
             t("backup.restoring"), lambda job: restore.restore(path, typed_path(typed), job, back)
         )
@@ -93,5 +89,5 @@ FEATURE = Feature(
         Action("second_copy", "backup.choose", choose_place, group="book", when=writable),
         Action("restore_book", "backup.restore", restore, group="book", when=always, welcome=60),
     ],
-    hooks={"book_opened": keep_fresh, "backed_up": update},
+    hooks={"book_opened": schedule_updates, "backed_up": update},
 )

@@ -1,17 +1,14 @@
 """Opening and closing books, and leaving."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from textual.screen import Screen
 
 from webnovel_tui.i18n import t
 from webnovel_tui.storage.layout import is_book
 from webnovel_tui.tui.shell.feature import Action, Feature, always
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 async def open_book(ide: Ide) -> None:
@@ -46,6 +43,12 @@ async def leave(ide: Ide) -> None:
     ide.app.exit()
 
 
+def _welcome_screen(ide: Ide) -> Screen[None]:
+    from webnovel_tui.tui.features.books.welcome import Welcome
+
+    return Welcome(ide)
+
+
 FEATURE = Feature(
     actions=[
         Action("demo", "shell.demo", open_demo, group="book", when=always, welcome=30),
@@ -59,8 +62,16 @@ FEATURE = Feature(
         ),
         Action("close_book", "shell.close_book", lambda ide: ide.open_book(None), group="book"),
         Action(
-            "stop_job", "shell.stop_job", stop_job, "f9", when=lambda ide: bool(ide.jobs.shown), anywhere=True
+            "stop_job",
+            "shell.stop_job",
+            stop_job,
+            key="f9",
+            when=lambda ide: bool(ide.jobs.shown),
+            anywhere=True,
         ),
-        Action("quit", "shell.quit", leave, "ctrl+q", "book", always, welcome=99, anywhere=True),
-    ]
+        Action(
+            "quit", "shell.quit", leave, key="ctrl+q", group="book", when=always, welcome=99, anywhere=True
+        ),
+    ],
+    welcome_screen=_welcome_screen,
 )

@@ -1,9 +1,6 @@
-"""What the author sees with no book open."""
-
-from __future__ import annotations
+"""The welcome screen, shown while no book is open."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -14,12 +11,10 @@ from webnovel_tui.i18n import t
 from webnovel_tui.storage.layout import is_book
 from webnovel_tui.tui.features.backups.feature import restore
 from webnovel_tui.tui.shell.bars import BottomBar, JobBar
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, line, lines, plain
 from webnovel_tui.workflows.backup import copy_locations
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _LOST_BOOKS = 3
 
@@ -29,7 +24,7 @@ class Welcome(Screen[None]):
         super().__init__()
         self.ide = ide
         self.rows = Rows()
-        self.bottom = BottomBar(ide, steps=False)
+        self.bottom = BottomBar(ide, with_book=False)
 
     def compose(self) -> ComposeResult:
         title = lines([plain(t("shell.welcome_title"), HEADING), plain(t("shell.welcome_promise"), MUTED)])
@@ -51,14 +46,13 @@ class Welcome(Screen[None]):
             for copy in copy_locations.lost()[:_LOST_BOOKS]
         ]
         actions = sorted((a for a in ide.registry.actions.values() if a.welcome), key=lambda a: a.welcome)
-        self.rows.show(
-            [
-                *([Row(t("shell.recent"), heading=True), *recent, Row("", heading=True)] if recent else []),
-                *([Row(t("backup.lost"), heading=True), *lost, Row("", heading=True)] if lost else []),
-                Row(t("shell.start"), heading=True),
-                *(Row(f"  {t(action.label)}", partial(ide.run, action.id)) for action in actions),
-            ]
-        )
+        rows = []
+        for heading, books in (("shell.recent", recent), ("backup.lost", lost)):
+            if books:
+                rows += [Row(t(heading), heading=True), *books, Row("", heading=True)]
+        rows.append(Row(t("shell.start"), heading=True))
+        rows += [Row(f"  {t(action.label)}", partial(ide.run, action.id)) for action in actions]
+        self.rows.show(rows)
         self.call_after_refresh(self.bottom.draw)
 
     def on_option_list_option_selected(self) -> None:

@@ -1,24 +1,21 @@
 """Moving between chapters, starting one, and naming it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell.chapter_tree import MARKS
 from webnovel_tui.tui.shell.feature import Action, Feature, has_chapter, writable, writable_chapter
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.workflows.project import ChapterStatus
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.project import ChapterStatus
+_BELOW_HEADING = 3
 
 
 async def _listed(ide: Ide) -> list[ChapterStatus]:
-    """A quick hand can ask before the tree has been filled."""
+    """The chapters, read now if the first listing has not finished yet."""
     return list(ide.chapters.values()) or await ide.compute(ide.project.chapters)
 
 
@@ -48,15 +45,15 @@ async def as_of(ide: Ide) -> None:
         ide.travel(number)
 
 
-async def step(direction: int, ide: Ide) -> None:
+async def open_adjacent(direction: int, ide: Ide) -> None:
     statuses, here = await _listed(ide), ide.chapter or 0
     beyond = [status.number for status in statuses if (status.number - here) * direction > 0]
     if beyond:
         ide.open(min(beyond, key=lambda number: abs(number - here)))
+    elif direction > 0:
+        ide.notify(t("shell.last_chapter", key=ide.key("new_chapter")))
     else:
-        ide.notify(
-            t("shell.last_chapter", key=ide.key("new_chapter")) if direction > 0 else t("shell.first_chapter")
-        )
+        ide.notify(t("shell.first_chapter"))
 
 
 def go_back(ide: Ide) -> None:
@@ -77,7 +74,7 @@ async def new_chapter(ide: Ide) -> None:
     if title is not None:
         if not book.chapter(number):
             book.write_chapter(number, f"{book.heading(number, title)}\n\n", "new", title)
-        ide.open(number, line=3)
+        ide.open(number, line=_BELOW_HEADING)
         ide.bench.room_to_write()
         ide.changed()
 
@@ -111,27 +108,40 @@ async def new_setting(ide: Ide) -> None:
         path = book.paths.settings / f"{safe_stem(name)}.md"
         if not path.exists():
             book.replace_text(path, f"# {name}\n\n", "new")
-        ide.open(path, line=3)
+        ide.open(path, line=_BELOW_HEADING)
         ide.changed()
 
 
 FEATURE = Feature(
     actions=[
         Action(
-            "go_to_chapter", "shell.go_to_chapter", go_to_chapter, "ctrl+g", "chapter", hint="shell.go_to"
+            "go_to_chapter",
+            "shell.go_to_chapter",
+            go_to_chapter,
+            key="ctrl+g",
+            group="chapter",
+            hint="shell.go_to",
         ),
-        Action("new_chapter", "shell.new_chapter", new_chapter, "ctrl+n", "chapter", writable),
+        Action("new_chapter", "shell.new_chapter", new_chapter, key="ctrl+n", group="chapter", when=writable),
         Action("retitle", "shell.retitle", retitle, group="chapter", when=writable_chapter),
         Action("open_outline", "shell.open_outline", open_outline, group="chapter", when=has_chapter),
-        Action("previous_chapter", "shell.previous_chapter", partial(step, -1), "ctrl+up", "chapter"),
-        Action("next_chapter", "shell.next_chapter", partial(step, 1), "ctrl+down", "chapter"),
+        Action(
+            "previous_chapter",
+            "shell.previous_chapter",
+            partial(open_adjacent, -1),
+            key="ctrl+up",
+            group="chapter",
+        ),
+        Action(
+            "next_chapter", "shell.next_chapter", partial(open_adjacent, 1), key="ctrl+down", group="chapter"
+        ),
         Action(
             "go_back",
             "shell.go_back",
             go_back,
-            "ctrl+b",
-            "chapter",
-            lambda ide: bool(ide.session and ide.session.trail),
+            key="ctrl+b",
+            group="chapter",
+            when=lambda ide: bool(ide.session and ide.session.trail),
         ),
         Action("new_setting", "shell.new_setting", new_setting, group="story", when=writable),
         Action("as_of", "shell.as_of_title", as_of, group="story"),

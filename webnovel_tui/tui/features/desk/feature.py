@@ -1,30 +1,18 @@
 """The day's count, the goal, and how much is written but not yet published."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from webnovel_tui.book import daily_tally
 from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text.numerals import parse_number
+from webnovel_tui.tui.features.desk.figures import Figures
 from webnovel_tui.tui.shell.feature import Action, Feature, Segment, writable
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-
-_MOST = 1_000_000
-
-
-class Figures:
-    """Worked out when they change, since the header asks for them at every redraw."""
-
-    def __init__(self) -> None:
-        self.today = daily_tally.Day()
-        self.goal = self.written = self.in_hand = self.chapters_in_hand = self.days = 0
+_LARGEST_GOAL = 1_000_000
 
 
 def recount(ide: Ide) -> None:
@@ -32,14 +20,12 @@ def recount(ide: Ide) -> None:
     lengths = {number: status.characters for number, status in ide.chapters.items()}
     if editor.number:
         lengths[editor.number] = editor.area.characters
-    with suppress(UserError):  # The desk itself says what is broken.
+    with suppress(UserError):  # The desk dialog reports the error when it is opened.
         through = editor.book.config.published_through
         unpublished = [length for number, length in lengths.items() if length and number > through]
         figures.written, figures.in_hand = sum(lengths.values()), sum(unpublished)
-        figures.chapters_in_hand, figures.days = (
-            len(unpublished),
-            daily_tally.days_in_hand(editor.book, figures.in_hand),
-        )
+        figures.chapters_in_hand = len(unpublished)
+        figures.days = daily_tally.days_in_hand(editor.book, figures.in_hand)
         before, figures.today = figures.today, daily_tally.tally(editor.book, daily_tally.today())
         goal = editor.book.config.targets.daily_characters
         if figures.goal == goal and before.total < goal <= figures.today.total:
@@ -49,17 +35,21 @@ def recount(ide: Ide) -> None:
 
 def _today(ide: Ide) -> str:
     figures = ide.state(Figures)
+    if not figures.goal:
+        return ""
     day = figures.today
     words = t("editor.today_both" if day.generated else "editor.today", **day.figures, goal=figures.goal)
-    return words + " ✓" * (day.total >= figures.goal) if figures.goal else ""
+    return f"{words} ✓" if day.total >= figures.goal else words
 
 
-def _figure(key: str, name: str, order: int) -> Segment:
-    def text(ide: Ide) -> str:
-        figures = ide.state(Figures)
-        return t(key, count=getattr(figures, name)) if figures.goal else ""
+def _days_in_hand(ide: Ide) -> str:
+    figures = ide.state(Figures)
+    return t("editor.in_hand", count=figures.days) if figures.goal else ""
 
-    return Segment(text, "desk", order)
+
+def _whole_book(ide: Ide) -> str:
+    figures = ide.state(Figures)
+    return t("editor.whole_book", count=figures.written) if figures.goal else ""
 
 
 async def show_desk(ide: Ide) -> None:
@@ -74,13 +64,16 @@ async def show_desk(ide: Ide) -> None:
         if wanted == "second_copy":
             ide.run(wanted)
             return
-        await (set_goals if wanted == "goals" else set_published)(ide)
+        if wanted == "goals":
+            await set_goals(ide)
+        else:
+            await set_published(ide)
 
 
 def _amount(text: str) -> int:
     amount = parse_number(text.replace(",", "").replace("，", "").removesuffix("字").strip())
-    if not amount or amount > _MOST:
-        raise UserError("editor.not_an_amount", text=text, most=_MOST)
+    if not amount or amount > _LARGEST_GOAL:
+        raise UserError("editor.not_an_amount", text=text, most=_LARGEST_GOAL)
     return amount
 
 
@@ -88,11 +81,13 @@ async def set_goals(ide: Ide) -> None:
     from webnovel_tui.tui.shell.form import Field
 
     book = ide.project.book
-    names = ("daily_characters", "chapter_characters")
-    fields = [Field(name, t(f"editor.{name}"), str(getattr(book.config.targets, name))) for name in names]
-    if values := await ide.form(
-        t("editor.goals"), fields, check=lambda given: [*map(_amount, given.values())]
-    ):
+    targets = book.config.targets
+    fields = [
+        Field("daily_characters", t("editor.daily_characters"), str(targets.daily_characters)),
+        Field("chapter_characters", t("editor.chapter_characters"), str(targets.chapter_characters)),
+    ]
+    values = await ide.form(t("editor.goals"), fields, check=lambda given: [*map(_amount, given.values())])
+    if values:
         book.update_config({"targets": {name: _amount(text) for name, text in values.items()}})
         ide.changed()
 
@@ -108,7 +103,7 @@ async def choose_published(ide: Ide) -> int | None:
     ]
     through = ide.project.book.config.published_through
     number: int | None = await ide.choose(
-        t("editor.set_published"), rows, t("editor.published_about"), through, True
+        t("editor.set_published"), rows, t("editor.published_about"), at=through, filterable=True
     )
     return number
 
@@ -123,14 +118,14 @@ async def set_published(ide: Ide) -> None:
 
 FEATURE = Feature(
     actions=[
-        Action("desk", "editor.desk", show_desk, "ctrl+l", "book"),
+        Action("desk", "editor.desk", show_desk, key="ctrl+l", group="book"),
         Action("goals", "editor.goals", set_goals, group="book", when=writable),
         Action("published_through", "editor.set_published", set_published, group="chapter", when=writable),
     ],
     segments=[
-        Segment(_today, "desk", 10),
-        _figure("editor.in_hand", "days", 20),
-        _figure("editor.whole_book", "written", 70),
+        Segment(_today, action="desk", order=10),
+        Segment(_days_in_hand, action="desk", order=20),
+        Segment(_whole_book, action="desk", order=70),
     ],
     hooks={"changed": recount, "saved": recount},
 )

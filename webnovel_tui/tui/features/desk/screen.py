@@ -14,13 +14,13 @@ from webnovel_tui.book import daily_tally
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.features.desk.feature import Figures
+from webnovel_tui.tui.features.desk.figures import Figures
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, line, lines, pad, plain
 from webnovel_tui.workflows.backup import copy_locations
 
-_CELL = 10
-_BAR = 16
+_DAY_WIDTH = 10
+_BAR_WIDTH = 16
 
 
 class DeskScreen(Dialog[str]):
@@ -44,8 +44,8 @@ class DeskScreen(Dialog[str]):
 
     def keys(self) -> Sequence[DialogKey]:
         keys: list[DialogKey] = [
-            ("left", t("editor.earlier_month"), partial(self._turn, -1)),
-            ("right", t("editor.later_month"), partial(self._turn, 31)),
+            ("left", t("editor.earlier_month"), partial(self._change_month, -1)),
+            ("right", t("editor.later_month"), partial(self._change_month, 31)),
         ]
         changes: list[DialogKey] = [
             ("g", t("editor.goals_short"), partial(self.answer, "goals")),
@@ -54,7 +54,8 @@ class DeskScreen(Dialog[str]):
         ]
         return keys if self.book.read_only else keys + changes
 
-    def _turn(self, days: int) -> None:
+    def _change_month(self, days: int) -> None:
+        """Show the month that is `days` from the first of this one, but no future month."""
         self.first = min(self.first + timedelta(days), daily_tally.today()).replace(day=1)
         self.page.update(self._page())
 
@@ -68,8 +69,12 @@ class DeskScreen(Dialog[str]):
         book, figures = self.book, self.figures
         day, config = figures.today, book.config
         goal, through = config.targets.daily_characters, config.published_through
-        filled = min(_BAR, _BAR * day.total // goal)
-        bar = line(("━" * filled, GOOD if filled == _BAR else ACCENT), ("─" * (_BAR - filled), MUTED), gap="")
+        filled = min(_BAR_WIDTH, _BAR_WIDTH * day.total // goal)
+        bar = line(
+            ("━" * filled, GOOD if filled == _BAR_WIDTH else ACCENT),
+            ("─" * (_BAR_WIDTH - filled), MUTED),
+            gap="",
+        )
         published = t("editor.through", label=book.label(through)) if through else t("editor.none_published")
         rows = {
             "today": line(f"{day.total:,} / {goal:,}", bar, t("editor.apart", **day.figures)),
@@ -96,10 +101,8 @@ class DeskScreen(Dialog[str]):
 
     def _calendar(self) -> list[Content]:
         days = daily_tally.month(self.book, self.first).days
-        typed, generated = (
-            sum(day.typed for day in days.values()),
-            sum(day.generated for day in days.values()),
-        )
+        typed = sum(day.typed for day in days.values())
+        generated = sum(day.generated for day in days.values())
         weeks = calendar.Calendar().monthdatescalendar(self.first.year, self.first.month)
         return [
             line(
@@ -107,8 +110,11 @@ class DeskScreen(Dialog[str]):
                 t("editor.apart", typed=typed, generated=generated),
                 gap="  ",
             ),
-            line(*(pad(plain(name, MUTED), _CELL) for name in t("editor.weekdays").split()), gap=""),
-            *(line(*(pad(self._cell(day, days.get(day)), _CELL) for day in week), gap="") for week in weeks),
+            line(*(pad(plain(name, MUTED), _DAY_WIDTH) for name in t("editor.weekdays").split()), gap=""),
+            *(
+                line(*(pad(self._cell(day, days.get(day)), _DAY_WIDTH) for day in week), gap="")
+                for week in weeks
+            ),
             plain(t("editor.calendar_marks"), MUTED),
         ]
 
@@ -120,4 +126,6 @@ class DeskScreen(Dialog[str]):
             return line(number)
         met = tally.total >= self.book.config.targets.daily_characters
         amount = str(tally.total) if tally.total < 100_000 else f"{tally.total // 1000}k"
-        return line(number, (amount + "*" * bool(tally.generated) + "✓" * met, GOOD if met else ""))
+        if tally.generated:
+            amount += "*"
+        return line(number, (f"{amount}✓", GOOD) if met else amount)

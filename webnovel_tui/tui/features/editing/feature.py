@@ -1,23 +1,19 @@
 """The editor's own actions: saving, finding, focus mode, and handing the file to another editor."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell.feature import Action, Feature, can_edit, has_file
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.ide import Ide
 
 # The text area binds these itself, so that they keep their place among typed characters.
 _AREA_ACTIONS = ("undo", "redo", "cut", "copy", "paste", "select_all")
+_LISTED_DUPLICATES = 5
 
 
 async def consent(ide: Ide) -> bool:
-    """For an action that changes the open text: a published chapter asks first."""
+    """Whether an action may change the open text. For a published chapter, the author is asked."""
     editor = ide.editor
     if editor.published:
         if not await ide.confirm(t("editor.published_question"), t("editor.published_button"), danger=True):
@@ -27,15 +23,15 @@ async def consent(ide: Ide) -> bool:
     return True
 
 
-def connect(ide: Ide) -> None:
+def connect_editor(ide: Ide) -> None:
     ide.editor.key_name, ide.editor.run_offer = ide.key, ide.run
-    ide.editor.analyses.in_thread = ide.compute  # Which the book waits for before it closes.
-    ide.editor.area.yields = {action.key for action in ide.registry.actions.values()}
+    ide.editor.analyses.in_thread = ide.compute  # Closing the book waits for these threads.
+    ide.editor.area.action_keys = {action.key for action in ide.registry.actions.values()}
     ide.editor.show_state()
-    ide.spawn(partial(find_copies, ide))
+    ide.spawn(partial(find_duplicates, ide))
 
 
-def changed(ide: Ide) -> None:
+def recheck(ide: Ide) -> None:
     ide.editor.show_state()
     ide.editor.analyses.again()
 
@@ -44,10 +40,10 @@ async def files_changed(ide: Ide) -> None:
     editor = ide.editor
     others = ide.outside_paths - {editor.path}
     if any(path.is_relative_to(editor.book.paths.prose) for path in others):
-        await find_copies(ide)
+        await find_duplicates(ide)
 
 
-async def find_copies(ide: Ide) -> None:
+async def find_duplicates(ide: Ide) -> None:
     editor, lock = ide.editor, ide.project.router.lock
 
     def settled() -> dict[int, list[Path]]:
@@ -57,20 +53,22 @@ async def find_copies(ide: Ide) -> None:
             return editor.book.duplicates()
 
     copies = await ide.compute(settled)
-    fresh = sorted(copies.keys() - editor.copies.keys() - {editor.number})
-    editor.copies = copies
+    fresh = sorted(copies.keys() - editor.duplicates.keys() - {editor.number})
+    editor.duplicates = copies
     editor.show_state()
     if fresh:
-        labels = ", ".join(map(editor.book.label, fresh[:5])) + "…" * (len(fresh) > 5)
+        labels = ", ".join(map(editor.book.label, fresh[:_LISTED_DUPLICATES]))
+        if len(fresh) > _LISTED_DUPLICATES:
+            labels += "…"
         ide.notify(t("editor.copies", labels=labels), "warning")
 
 
-def find(replacing: bool, ide: Ide) -> None:
+def find(ide: Ide, replacing: bool = False) -> None:
     ide.bench.remove_class("zoom-right", "zoom-bottom")
     ide.editor.finder.show(replacing, ide.key("replace"))
 
 
-async def in_area(name: str, ide: Ide) -> None:
+async def run_in_text_area(name: str, ide: Ide) -> None:
     ide.bench.to_editor()
     await ide.editor.area.run_action(name)
 
@@ -103,24 +101,40 @@ async def indent(ide: Ide) -> None:
 
 FEATURE = Feature(
     actions=[
-        Action("save", "editor.save", lambda ide: ide.editor.save_now(), "ctrl+s", "edit", has_file),
-        Action("find", "editor.find", partial(find, False), "ctrl+f", "edit", has_file),
-        Action("replace", "editor.replace", partial(find, True), "ctrl+r", "edit", has_file),
+        Action(
+            "save",
+            "editor.save",
+            lambda ide: ide.editor.save_now(),
+            key="ctrl+s",
+            group="edit",
+            when=has_file,
+        ),
+        Action("find", "editor.find", find, key="ctrl+f", group="edit", when=has_file),
+        Action(
+            "replace",
+            "editor.replace",
+            partial(find, replacing=True),
+            key="ctrl+r",
+            group="edit",
+            when=has_file,
+        ),
         *(
-            Action(name, f"editor.do_{name}", partial(in_area, name), "", "edit", has_file)
+            Action(name, f"editor.do_{name}", partial(run_in_text_area, name), group="edit", when=has_file)
             for name in _AREA_ACTIONS
         ),
-        Action("indent", "editor.indent", indent, "", "edit", lambda ide: can_edit(ide) and ide.in_chapter),
+        Action(
+            "indent", "editor.indent", indent, group="edit", when=lambda ide: can_edit(ide) and ide.in_chapter
+        ),
         Action(
             "edit_published",
             "editor.edit_published",
             lambda ide: ide.editor.unlock(),
-            "ctrl+e",
-            "edit",
-            lambda ide: can_edit(ide) and ide.editor.published,
+            key="ctrl+e",
+            group="edit",
+            when=lambda ide: can_edit(ide) and ide.editor.published,
         ),
-        Action("other_editor", "editor.other_editor", other_editor, "", "edit", can_edit),
-        Action("focus_mode", "editor.focus_mode", focus_mode, "f12", "view", has_file),
+        Action("other_editor", "editor.other_editor", other_editor, group="edit", when=can_edit),
+        Action("focus_mode", "editor.focus_mode", focus_mode, key="f12", group="view", when=has_file),
         Action(
             "typing_keys",
             "editor.typing_keys",
@@ -129,8 +143,8 @@ FEATURE = Feature(
         ),
     ],
     hooks={
-        "book_opened": connect,
-        "changed": changed,
+        "book_opened": connect_editor,
+        "changed": recheck,
         "outside": files_changed,
         "closing": lambda ide: ide.editor.analyses.stop(),
     },

@@ -1,16 +1,11 @@
 """The strip that teaches the keys on a first run. It takes no focus, so typing goes on."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import ACCENT, HEADING, line, plain
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 _SECONDS_SHOWN = 180
 FIRST_KEYS = ("next_step", "palette", "help")

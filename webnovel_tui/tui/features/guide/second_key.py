@@ -1,4 +1,4 @@
-"""After Ctrl+]: the actions by their second keys."""
+"""The dialog that Ctrl+] opens, which lists the actions by their second keys."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from textual import events
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell import second_keys
-from webnovel_tui.tui.shell.feature import Action
+from webnovel_tui.tui.shell.registry import BoundAction
 from webnovel_tui.tui.widgets.dialogs import Dialog
 from webnovel_tui.tui.widgets.rows import Row, Rows
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, key_name, line, pad
@@ -15,9 +15,10 @@ from webnovel_tui.tui.widgets.text import HEADING, MUTED, key_name, line, pad
 class SecondKey(Dialog[str]):
     AUTO_FOCUS = "Rows"
 
-    def __init__(self, actions: Iterable[Action]) -> None:
+    def __init__(self, actions: Iterable[BoundAction]) -> None:
         super().__init__(t("shell.second_key"))
-        self.actions = {letter: one for one in actions if (letter := second_keys.after_prefix(one.key))}
+        self.actions = {second_keys.after_prefix(action.key): action for action in actions}
+        self.actions.pop("", None)  # Those with no second key.
         self.rows = Rows()
 
     def body(self) -> Iterable[Rows]:

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.desk.feature import choose_published
 from webnovel_tui.tui.shell.feature import Action, Feature
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, line
 
 if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
     from webnovel_tui.workflows.doctor.health_report import HealthFinding
 
 _STYLES = {"fault": BAD, "warning": WARN, "note": MUTED}
 _MERGE_ALL = "merge"
+# The action that deals with each kind of finding.
 _REMEDIES = {
     **dict.fromkeys(("foreign", "adoption_cut_short", "config_lost"), "adopt"),
     **dict.fromkeys(("keywords_only", "model_gone"), "search_meaning"),
@@ -38,8 +39,9 @@ async def adopt(ide: Ide) -> None:
     # Enter alone declines: the question may appear while the author is typing.
     if not await ide.confirm(await ide.compute(plan.question), t("adopt.yes"), t("adopt.no"), danger=True):
         return
-    # The other tool has no such notion, and without it nothing guards what readers have seen.
-    if (published := await choose_published(ide) if book.chapters() else 0) is None:
+    # webnovel-writer does not record what is published, and we lock published chapters.
+    published = await choose_published(ide) if book.chapters() else 0
+    if published is None:
         return
     try:
         ide.notify(await ide.job(t("adopt.action"), partial(carry_out, plan, published=published)))
@@ -57,16 +59,18 @@ async def doctor(ide: Ide) -> None:
     rows = [
         Row(line((f"[{t(f'doctor.{f.severity}')}]", _STYLES[f.severity]), f.message), f) for f in findings
     ]
-    if mended := next((finding for finding in findings if finding.command == "replay"), None):
-        rows[:0] = (
-            [] if project.read_only else [Row(line((t("doctor.rebuild"), "bold")), mended, id="rebuild")]
-        )
+    needs_replay = next((finding for finding in findings if finding.command == "replay"), None)
+    if needs_replay and not project.read_only:
+        rows.insert(0, Row(line((t("doctor.rebuild"), "bold")), needs_replay, id="rebuild"))
     if any(finding.code == "duplicates" for finding in findings) and not project.read_only:
         rows.insert(0, Row(line((t("doctor.merge_all"), "bold")), _MERGE_ALL, id=_MERGE_ALL))
     if not rows:
         ide.notify(verdict(findings))
     elif chosen := await ide.choose(t("doctor.action"), rows, verdict(findings), filterable=False):
-        await (_merge_duplicates(ide) if chosen == _MERGE_ALL else _attend(ide, chosen))
+        if chosen == _MERGE_ALL:
+            await _merge_duplicates(ide)
+        else:
+            await _go_to_remedy(ide, chosen)
 
 
 async def _merge_duplicates(ide: Ide) -> None:
@@ -79,8 +83,8 @@ async def _merge_duplicates(ide: Ide) -> None:
     )
 
 
-async def _attend(ide: Ide, finding: HealthFinding) -> None:
-    """Go to where it can be put right."""
+async def _go_to_remedy(ide: Ide, finding: HealthFinding) -> None:
+    """Rebuild the projections, or open the file and run the action that can fix the finding."""
     if finding.command == "replay":
         ide.project.book.require_writable()
         await ide.job(t("doctor.rebuild"), ide.project.replay)

@@ -13,24 +13,28 @@ from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
 from webnovel_tui.tui.features.editing.feature import consent
 from webnovel_tui.tui.shell.feature import Action, Feature, can_edit, has_file
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line, pad
 
 if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
     from webnovel_tui.workflows.recover.versions import ChapterVersion
 
 
-def _when(version: ChapterVersion) -> str:
+def _timestamp(version: ChapterVersion) -> str:
     return f"{version.time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def _row(version: ChapterVersion, now: str) -> Row:
     text, here = version.text, set(now.split("\n"))
     length = count(text)
-    gap = t("editor.same_as_now") if text == now else f"{length - count(now):+,}"
+    difference = t("editor.same_as_now") if text == now else f"{length - count(now):+,}"
     words = line(
-        _when(version), pad(version.why, 22), t("editor.length", length=f"{length:,}"), (gap, MUTED), gap="  "
+        _timestamp(version),
+        pad(version.why, 22),
+        t("editor.length", length=f"{length:,}"),
+        (difference, MUTED),
+        gap="  ",
     )
     # The filter reads what is no longer in the chapter, so a lost passage can be found by its words.
     lost = " ".join(paragraph for paragraph in text.split("\n") if paragraph not in here)
@@ -66,7 +70,7 @@ async def _restore(ide: Ide, version: ChapterVersion) -> bool:
     now, path = editor.text, editor.path
     view = DiffView(now, version.text, labels=(t("editor.keep_now"), t("editor.bring_back")))
     buttons = t("editor.keep_all_now"), t("editor.bring_all_back")
-    title = t("editor.version_title", when=_when(version))
+    title = t("editor.version_title", when=_timestamp(version))
     text = await ide.dialog(DiffScreen(title, view, t("editor.version_about"), buttons))
     if text is None or text == now:
         return False

@@ -1,23 +1,12 @@
 """The ledger's panes, and the rulings that can be made from anywhere."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from textual.widget import Widget
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.tui.shell.feature import (
-    Action,
-    Feature,
-    Pane,
-    chapter_that,
-    lazy,
-    writable,
-    writable_chapter,
-)
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, chapter_that, writable, writable_chapter
+from webnovel_tui.tui.shell.ide import Ide
 
 
 @dataclass
@@ -41,7 +30,7 @@ async def count_waiting(ide: Ide) -> None:
 
 
 async def entity_here(ide: Ide) -> None:
-    """The known name nearest the cursor in its paragraph; with none, the list as it was."""
+    """Open the entities pane, at the known name nearest the cursor if its paragraph has one."""
     from webnovel_tui.tui.features.ledger.entities import EntitiesPane
 
     text, cursor, at = ide.editor.text, ide.editor.cursor, ide.as_of
@@ -54,68 +43,128 @@ async def entity_here(ide: Ide) -> None:
         pane.show_overview(nearest.ids[0])
 
 
+async def _withdraw(ide: Ide) -> None:
+    from webnovel_tui.tui.features.ledger import ruling_dialogs
+
+    await ruling_dialogs.withdraw(ide, ide.chapter or 0)
+
+
+async def _undo_commit(ide: Ide) -> None:
+    from webnovel_tui.tui.features.ledger import ruling_dialogs
+
+    await ruling_dialogs.undo(ide, ide.chapter or 0)
+
+
+async def _add_fact(ide: Ide) -> None:
+    from webnovel_tui.tui.features.ledger import ruling_dialogs
+
+    await ruling_dialogs.add(ide)
+
+
+async def _merge(ide: Ide) -> None:
+    from webnovel_tui.tui.features.ledger import ruling_dialogs
+
+    await ruling_dialogs.merge(ide)
+
+
+async def _waive(ide: Ide) -> None:
+    from webnovel_tui.tui.features.ledger import ruling_dialogs
+
+    await ruling_dialogs.waive(ide)
+
+
+def _entities_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.entities import EntitiesPane
+
+    return EntitiesPane(ide)
+
+
+def _timeline_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.timeline import TimelinePane
+
+    return TimelinePane(ide)
+
+
+def _threads_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.threads import ThreadsPane
+
+    return ThreadsPane(ide)
+
+
+def _secrets_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.secrets import SecretsPane
+
+    return SecretsPane(ide)
+
+
+def _accounts_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.accounts import AccountsPane
+
+    return AccountsPane(ide)
+
+
+def _pacing_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.pacing import PacingPane
+
+    return PacingPane(ide)
+
+
+def _inspector_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.inspector import InspectorPane
+
+    return InspectorPane(ide)
+
+
+def _queue_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.queue import QueuePane
+
+    return QueuePane(ide)
+
+
+def _rulings_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.ledger.rulings import RulingsPane
+
+    return RulingsPane(ide)
+
+
 FEATURE = Feature(
     actions=[
-        Action("entity_here", "story.entity_here", entity_here, "ctrl+o", "story"),
-        Action(
-            "add_fact",
-            "story.add_fact",
-            lazy("features.ledger.ruling_dialogs:add"),
-            group="story",
-            when=writable,
-        ),
-        Action(
-            "merge",
-            "story.merge_two",
-            lazy("features.ledger.ruling_dialogs:merge"),
-            group="story",
-            when=writable,
-        ),
-        Action(
-            "waive",
-            "story.waive_rule",
-            lazy("features.ledger.ruling_dialogs:waive"),
-            group="story",
-            when=writable,
-        ),
+        Action("entity_here", "story.entity_here", entity_here, key="ctrl+o", group="story"),
+        Action("add_fact", "story.add_fact", _add_fact, group="story", when=writable),
+        Action("merge", "story.merge_two", _merge, group="story", when=writable),
+        Action("waive", "story.waive_rule", _waive, group="story", when=writable),
         Action(
             "withdraw",
             "story.withdraw_chapter",
-            lambda ide: lazy("features.ledger.ruling_dialogs:withdraw")(ide, ide.chapter),
+            _withdraw,
             group="steps",
             when=chapter_that(lambda status: status.state not in ("planned", "draft")),
         ),
-        Action(
-            "undo_commit",
-            "story.undo_chapter",
-            lambda ide: lazy("features.ledger.ruling_dialogs:undo")(ide, ide.chapter),
-            group="steps",
-            when=writable_chapter,
-        ),
+        Action("undo_commit", "story.undo_chapter", _undo_commit, group="steps", when=writable_chapter),
     ],
     panes=[
-        Pane("entities", "story.entities", lazy("features.ledger.entities:EntitiesPane"), order=20),
-        Pane("timeline", "story.timeline", lazy("features.ledger.timeline:TimelinePane"), order=30),
-        Pane("threads", "story.threads", lazy("features.ledger.threads:ThreadsPane"), order=40),
-        Pane("secrets", "story.secrets", lazy("features.ledger.secrets:SecretsPane"), order=43),
-        Pane("accounts", "story.accounts", lazy("features.ledger.accounts:AccountsPane"), order=46),
-        Pane("pacing", "story.pacing", lazy("features.ledger.pacing:PacingPane"), order=50),
-        Pane("inspector", "story.inspector", lazy("features.ledger.inspector:InspectorPane"), "bottom", 20),
+        Pane("entities", "story.entities", _entities_pane, order=20),
+        Pane("timeline", "story.timeline", _timeline_pane, order=30),
+        Pane("threads", "story.threads", _threads_pane, order=40),
+        Pane("secrets", "story.secrets", _secrets_pane, order=43),
+        Pane("accounts", "story.accounts", _accounts_pane, order=46),
+        Pane("pacing", "story.pacing", _pacing_pane, order=50),
+        Pane("inspector", "story.inspector", _inspector_pane, side="bottom", order=20),
         Pane(
             "queue",
             "story.queue",
-            lazy("features.ledger.queue:QueuePane"),
-            "bottom",
-            30,
+            _queue_pane,
+            side="bottom",
+            order=30,
             reload_on=("changed",),
             badge=lambda ide: ide.state(QueueCount).count,
         ),
         Pane(
             "rulings",
             "story.rulings",
-            lazy("features.ledger.rulings:RulingsPane"),
-            "bottom",
-            40,
+            _rulings_pane,
+            side="bottom",
+            order=40,
             reload_on=("changed",),
             occasional=True,
         ),

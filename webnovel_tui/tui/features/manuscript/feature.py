@@ -1,7 +1,8 @@
-"""A manuscript in, and chapters out."""
+"""Importing a manuscript, exporting chapters, and copying one to the clipboard."""
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -11,23 +12,29 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import prose
 from webnovel_tui.tui.features.chapters.feature import choose_chapter
-from webnovel_tui.tui.shell.feature import Action, Feature, always, has_chapter, lazy
+from webnovel_tui.tui.shell.feature import Action, Feature, always, has_chapter
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets import clipboard
 
 if TYPE_CHECKING:
     from webnovel_tui.manuscript.edition import EditionSection
-    from webnovel_tui.tui.shell.ide import Ide
 
 Span = tuple[int | None, int | None]
 
 
+def _load_import_dialogs() -> Callable[[Ide], Awaitable[None]]:
+    from webnovel_tui.tui.features.manuscript import import_dialogs
+
+    return import_dialogs.import_book
+
+
 async def import_book(ide: Ide) -> None:
-    flow = await ide.compute(lazy("features.manuscript.import_dialogs:import_book").load)
-    await flow(ide)
+    run = await ide.compute(_load_import_dialogs)  # A slow import, so it is done in a thread.
+    await run(ide)
 
 
 async def choose_span(ide: Ide, title: str, spans: dict[Span, str], message: str = "") -> Span | None:
-    """One of `spans`, or a first and a last chapter of the author's own."""
+    """Ask for one of `spans`, or for any first and last chapter."""
     chosen: Span | str | None = await ide.choose(title, {**spans, "own": t("export.range")}, message)
     if not isinstance(chosen, str):
         return chosen
@@ -65,7 +72,9 @@ async def export(ide: Ide) -> None:
     ide.project.require_settled()
     for notice in ide.project.findings.notices(book):
         ide.notify(notice, "warning")
-    span = ide.editor.save() and await choose_span(ide, t("export.which"), _spans(ide))
+    if not ide.editor.save():
+        return
+    span = await choose_span(ide, t("export.which"), _spans(ide))
     formats = {f".{name}": t(f"export.format_{name}") for name in ("txt", "docx", "epub", "md")}
     if not span or not (suffix := await ide.choose(t("export.format"), formats)):
         return
@@ -99,7 +108,7 @@ async def export(ide: Ide) -> None:
 
 
 def _chapter(ide: Ide) -> EditionSection:
-    """As it is on the screen, saved or not."""
+    """The current chapter, including any unsaved text."""
     from webnovel_tui.workflows.manuscript.exporter import section
 
     book, number = ide.project.book, ide.chapter or 0
@@ -126,7 +135,7 @@ FEATURE = Feature(
     actions=[
         Action("import_book", "import.action", import_book, group="book", when=always, welcome=20),
         Action("export", "export.action", export, group="book"),
-        Action("copy_chapter", "export.copy", copy_chapter, "ctrl+k", "chapter", has_chapter),
+        Action("copy_chapter", "export.copy", copy_chapter, key="ctrl+k", group="chapter", when=has_chapter),
         Action("copy_title", "export.copy_title", copy_title, group="chapter", when=has_chapter),
     ]
 )

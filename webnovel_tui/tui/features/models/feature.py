@@ -1,4 +1,4 @@
-"""Models: setting them up, what they cost, what was said to them, and their takes on a passage."""
+"""Model set-up, costs, prompts, and small edits of a passage by a model."""
 
 from __future__ import annotations
 
@@ -6,18 +6,23 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from textual.widget import Widget
+
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files, userconfig
-from webnovel_tui.tui.shell.feature import Action, Feature, Pane, Segment, always, can_edit, lazy, writable
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, Segment, always, can_edit, writable
+from webnovel_tui.tui.shell.ide import Ide
 
 if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+    from webnovel_tui.workflows.write.small_edits import Kind
 
-_EDITS = ("continue", "rewrite", "expand", "tighten", "instruct")
+_EDITS: tuple[Kind, ...] = ("continue", "rewrite", "expand", "tighten", "instruct")
 
 
 class Spending:
+    """The header's cost figure, and the stamps of the cost log and model settings that it came from."""
+
     def __init__(self) -> None:
         self.stamps = ("", "")
         self.words = ""
@@ -42,46 +47,84 @@ async def recount(ide: Ide) -> None:
         ide.redraw()
 
 
+async def _small_edit(ide: Ide, kind: Kind) -> None:
+    from webnovel_tui.tui.features.models import takes
+
+    await takes.edit(ide, kind)
+
+
 async def choose_edit(ide: Ide) -> None:
     selected = bool(ide.editor.selected_text)
     kinds = {kind: t(f"llm.edit_{kind}") for kind in _EDITS}
     about = t("llm.edit_selection" if selected else "llm.edit_paragraph")
     if kind := await ide.choose(t("llm.edit"), kinds, about, at="rewrite" if selected else "continue"):
-        await lazy("features.models.takes:edit", kind)(ide)
+        await _small_edit(ide, kind)
+
+
+async def _ask_for_paste(ide: Ide, prompt: str, why: str) -> str | None:
+    from webnovel_tui.tui.features.models import paste
+
+    return await paste.ask(ide, prompt, why)
+
+
+async def _models(ide: Ide) -> None:
+    from webnovel_tui.tui.features.models import setup
+
+    await setup.set_up(ide)
+
+
+async def _caps(ide: Ide) -> None:
+    from webnovel_tui.tui.features.models import setup
+
+    await setup.set_caps(ide)
+
+
+async def _evaluate(ide: Ide) -> None:
+    from webnovel_tui.tui.features.models import evaluate
+
+    await evaluate.evaluate(ide)
+
+
+async def _prompts(ide: Ide) -> None:
+    from webnovel_tui.tui.features.models import prompts
+
+    await prompts.browse(ide)
+
+
+async def _templates(ide: Ide) -> None:
+    from webnovel_tui.tui.features.models import prompts
+
+    await prompts.choose_template(ide)
+
+
+def _costs_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.models.costs import CostsPane
+
+    return CostsPane(ide)
 
 
 FEATURE = Feature(
     actions=[
-        Action("small_edit", "llm.edit", choose_edit, "ctrl+u", "edit", can_edit),
+        Action("small_edit", "llm.edit", choose_edit, key="ctrl+u", group="edit", when=can_edit),
         *(
             Action(
                 f"edit_{kind}",
                 f"llm.action_{kind}",
-                lazy("features.models.takes:edit", kind),
-                "",
-                "edit",
-                can_edit,
+                partial(_small_edit, kind=kind),
+                group="edit",
+                when=can_edit,
             )
             for kind in _EDITS
         ),
-        Action("models", "llm.setup", lazy("features.models.setup:set_up"), when=always, welcome=60),
+        Action("models", "llm.setup", _models, when=always, welcome=60),
         Action("costs", "llm.costs_action", lambda ide: ide.show_pane("costs")),
-        Action("caps", "llm.caps", lazy("features.models.setup:set_caps"), when=always),
-        Action("evaluate", "llm.evaluate", lazy("features.models.evaluate:evaluate")),
-        Action("prompts", "llm.prompts", lazy("features.models.prompts:browse")),
-        Action("templates", "llm.templates", lazy("features.models.prompts:choose_template"), when=writable),
+        Action("caps", "llm.caps", _caps, when=always),
+        Action("evaluate", "llm.evaluate", _evaluate),
+        Action("prompts", "llm.prompts", _prompts),
+        Action("templates", "llm.templates", _templates, when=writable),
     ],
-    panes=[
-        Pane(
-            "costs",
-            "llm.costs",
-            lazy("features.models.costs:CostsPane"),
-            "bottom",
-            70,
-            reload_on=("changed",),
-        )
-    ],
-    segments=[Segment(lambda ide: ide.state(Spending).words, "costs", 30)],
+    panes=[Pane("costs", "llm.costs", _costs_pane, side="bottom", order=70, reload_on=("changed",))],
+    segments=[Segment(lambda ide: ide.state(Spending).words, action="costs", order=30)],
     hooks={"changed": recount, "outside": recount},
-    paste=lazy("features.models.paste:ask"),
+    paste=_ask_for_paste,
 )

@@ -1,17 +1,13 @@
 """Catching up on a book that was written elsewhere: its names by rules, and its facts by a model."""
 
-from __future__ import annotations
-
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING
+
+from textual.widget import Widget
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.manuscript.feature import Span, choose_span
-from webnovel_tui.tui.shell.feature import Action, Feature, Pane, lazy, writable
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, writable
+from webnovel_tui.tui.shell.ide import Ide
 
 _LATEST = (10, 50)
 
@@ -20,22 +16,26 @@ def _has_imports(ide: Ide) -> bool:
     return writable(ide) and any(status.imported for status in ide.chapters.values())
 
 
-def _spans(ide: Ide, unread: list[int], interrupted: list[int]) -> dict[Span, str]:
+def _spans(ide: Ide, unextracted: list[int], interrupted: list[int]) -> dict[Span, str]:
     spans: dict[Span, str] = {}
     if interrupted:
-        first, last = (ide.project.book.label(interrupted[end]) for end in (0, -1))
+        first, last = ide.project.book.label(interrupted[0]), ide.project.book.label(interrupted[-1])
         said = t("catchup.resume", first=first, last=last, count=len(interrupted))
         spans[interrupted[0], interrupted[-1]] = said
-    # The end of the book, and not of what is unread: choosing it again must not reach further back.
+    # Counted from the end of the book, so that choosing it a second time does not reach further back.
     imported = [number for number, status in ide.chapters.items() if status.imported]
     for count in _LATEST:
-        if count < len(imported) and unread[-1] >= imported[-count]:
+        if count < len(imported) and unextracted[-1] >= imported[-count]:
             spans[imported[-count], None] = t("catchup.latest", count=count)
-    return spans | {(None, None): t("catchup.all", count=len(unread))}
+    return spans | {(None, None): t("catchup.all", count=len(unextracted))}
+
+
+def _preload_extraction() -> None:
+    from webnovel_tui.workflows.catch_up import bulk_extract  # noqa: F401  (slow, so imported in a thread)
 
 
 async def catch_up(ide: Ide) -> None:
-    await ide.compute(partial(import_module, "webnovel_tui.workflows.catch_up.bulk_extract"))
+    await ide.compute(_preload_extraction)
     from webnovel_tui.job import Job
     from webnovel_tui.llm.gateway import Gateway
     from webnovel_tui.workflows.catch_up import bulk_extract
@@ -62,19 +62,16 @@ async def catch_up(ide: Ide) -> None:
             ide.changed()
 
 
+def _names_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.names.pane import NamesPane
+
+    return NamesPane(ide)
+
+
 FEATURE = Feature(
     actions=[
         Action("find_names", "names.find", lambda ide: ide.show_pane("names"), group="story"),
         Action("catch_up", "catchup.action", catch_up, group="story", when=_has_imports),
     ],
-    panes=[
-        Pane(
-            "names",
-            "names.pane",
-            lazy("features.names.pane:NamesPane"),
-            order=70,
-            reload_on=("changed",),
-            occasional=True,
-        )
-    ],
+    panes=[Pane("names", "names.pane", _names_pane, order=70, reload_on=("changed",), occasional=True)],
 )

@@ -1,23 +1,18 @@
 """The names that the text uses and the book does not know yet, to enter or merge in bulk."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.manuscript.names.discover import Name
 from webnovel_tui.text.prose import shorten
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, GOOD, MUTED, WARN, Words, line, lines, pad, plain
 from webnovel_tui.workflows.catch_up import names
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 class NamesPane(ListPane):
@@ -68,7 +63,9 @@ class NamesPane(ListPane):
         return [self._row(name) for name in self.waiting]
 
     def _row(self, name: Name) -> Row:
-        mark = ("✓", GOOD) if name.name in self.marked else ("?" if name.doubtful else " ", WARN)
+        mark = ("?" if name.doubtful else " ", WARN)
+        if name.name in self.marked:
+            mark = ("✓", GOOD)
         facts = f"{name.count:>5} {t(f'names.kind_{name.kind}')}"
         text = line(mark, pad(name.name, 10), (facts, MUTED), (name.same_as and f"={name.same_as}", ACCENT))
         return Row(text, name, chapter=name.first_chapter, quote=name.name, id=name.name)
@@ -82,15 +79,20 @@ class NamesPane(ListPane):
     def detail(self, row: Row) -> Words:
         name, label = row.value, self.ide.project.book.label
         seen = t("names.seen", chapters=name.chapters, count=name.count, first=label(name.first_chapter))
-        notes = [plain(t("names.doubtful"), WARN)] * name.doubtful
-        notes += [plain(t("names.short_for", name=name.same_as), ACCENT)] * bool(name.same_as)
-        samples = (line((label(number), MUTED), _lit(text, name.name)) for number, text in name.samples)
+        notes = []
+        if name.doubtful:
+            notes.append(plain(t("names.doubtful"), WARN))
+        if name.same_as:
+            notes.append(plain(t("names.short_for", name=name.same_as), ACCENT))
+        samples = (
+            line((label(number), MUTED), _highlighted(text, name.name)) for number, text in name.samples
+        )
         return lines([plain(seen, MUTED), *notes, *samples])
 
     def _chosen(self, row: Row) -> list[Name]:
         return [name for name in self.waiting if name.name in self.marked] or [row.value]
 
-    async def _rule(self, work: Callable[[Job], list[Ruling]], said: str) -> None:
+    async def _make_rulings(self, work: Callable[[Job], list[Ruling]], said: str) -> None:
         made = await self.ide.job(t("names.entering"), work)
         self.undos.append(partial(names.take_back, self.ide.project, made))
         self.ide.notify(said)
@@ -101,7 +103,7 @@ class NamesPane(ListPane):
         # A short form that is entered alone would become a second person.
         full = {name.same_as for name in chosen} - {name.name for name in chosen}
         chosen = chosen + [name for name in self.waiting if name.name in full]
-        await self._rule(
+        await self._make_rulings(
             partial(names.accept, self.ide.project, chosen), t("names.accepted", count=len(chosen))
         )
 
@@ -109,7 +111,7 @@ class NamesPane(ListPane):
         await self._accept(self._chosen(row))
 
     async def accept_above(self, row: Row) -> None:
-        """With a filter, only what it shows."""
+        """Accept this row and those above it. Rows hidden by the filter are left out."""
         shown = [match.value for match in self.rows.matches]
         chosen = shown[: shown.index(row.value) + 1]
         listed = shorten("、".join(name.name for name in chosen), 200)
@@ -133,7 +135,7 @@ class NamesPane(ListPane):
         title = t("names.merge_title", name=shorten("、".join(name.name for name in chosen), 20))
         if into := await self.ide.choose(title, rows, filterable=True):
             said = t("names.merged", count=sum(name is not into for name in chosen), name=into.name)
-            await self._rule(partial(names.merge, project, chosen, into), said)
+            await self._make_rulings(partial(names.merge, project, chosen, into), said)
 
     def ignore(self, row: Row) -> None:
         book, unwanted = self.ide.project.book, [name.name for name in self._chosen(row)]
@@ -175,6 +177,6 @@ class NamesPane(ListPane):
             self.reload()
 
 
-def _lit(sentence: str, name: str) -> Words:
+def _highlighted(sentence: str, name: str) -> Words:
     before, found, after = sentence.partition(name)
     return line(before, (found, ACCENT), after, gap="")

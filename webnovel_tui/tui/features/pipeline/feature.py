@@ -1,35 +1,11 @@
-"""Writing unattended, and reading it over in the morning."""
+"""Unattended runs, and the morning queue of the chapters that they wrote."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from textual.widget import Widget
 
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.shell.feature import (
-    Action,
-    Feature,
-    Pane,
-    Segment,
-    always,
-    chapter_that,
-    lazy,
-    writable,
-)
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.pipeline.run_context import RunProgress
-
-
-class PipelineRunState:
-    """The run that is going on in this window, or the last one."""
-
-    def __init__(self) -> None:
-        self.progress: RunProgress | None = None
-        self.running = False
-        self.text = ""
-        self.notices: list[str] = []
-        self.ending = ""
+from webnovel_tui.tui.features.pipeline.run_state import PipelineRunState
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, Segment, always, chapter_that, writable
+from webnovel_tui.tui.shell.ide import Ide
 
 
 def _running(ide: Ide) -> bool:
@@ -51,77 +27,98 @@ def _to_read(ide: Ide) -> str:
 _on_unread = chapter_that(lambda status: status.unread)
 _on_unpublished = chapter_that(lambda status: status.characters and not status.published)
 
+
+async def _write_book(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import start_dialog
+
+    await start_dialog.new_book(ide)
+
+
+async def _start_run(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import start_dialog
+
+    await start_dialog.start(ide)
+
+
+def _pause_run(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import background_run
+
+    background_run.pause(ide)
+
+
+async def _resume_run(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import start_dialog
+
+    await start_dialog.resume(ide)
+
+
+async def _note_next(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import background_run
+
+    await background_run.leave_note(ide)
+
+
+async def _accept_chapter(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import morning
+
+    await morning.accept(ide)
+
+
+async def _send_back(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import morning
+
+    await morning.send_back(ide)
+
+
+async def _assets(ide: Ide) -> None:
+    from webnovel_tui.tui.features.pipeline import assets
+
+    await assets.browse(ide)
+
+
+def _pipeline_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.pipeline.watch import WatchPane
+
+    return WatchPane(ide)
+
+
+def _morning_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.pipeline.morning import MorningPane
+
+    return MorningPane(ide)
+
+
 FEATURE = Feature(
     actions=[
-        Action(
-            "write_book",
-            "pipeline.new_book",
-            lazy("features.pipeline.start_dialog:new_book"),
-            "",
-            "book",
-            always,
-            welcome=12,
-        ),
-        Action(
-            "start_run", "pipeline.start", lazy("features.pipeline.start_dialog:start"), "", "steps", _idle
-        ),
-        Action(
-            "pause_run",
-            "pipeline.pause",
-            lazy("features.pipeline.background_run:pause"),
-            "",
-            "steps",
-            _running,
-        ),
-        Action(
-            "resume_run", "pipeline.resume", lazy("features.pipeline.start_dialog:resume"), "", "steps", _idle
-        ),
-        Action(
-            "note_next",
-            "pipeline.note_next",
-            lazy("features.pipeline.background_run:leave_note"),
-            "",
-            "steps",
-            writable,
-        ),
-        Action(
-            "accept_chapter",
-            "pipeline.accept_this",
-            lazy("features.pipeline.morning:accept"),
-            "",
-            "chapter",
-            _on_unread,
-        ),
-        Action(
-            "send_back",
-            "pipeline.send_back_this",
-            lazy("features.pipeline.morning:send_back"),
-            "",
-            "chapter",
-            _on_unpublished,
-        ),
-        Action("assets", "pipeline.assets", lazy("features.pipeline.assets:browse"), "", "story"),
+        Action("write_book", "pipeline.new_book", _write_book, group="book", when=always, welcome=12),
+        Action("start_run", "pipeline.start", _start_run, group="steps", when=_idle),
+        Action("pause_run", "pipeline.pause", _pause_run, group="steps", when=_running),
+        Action("resume_run", "pipeline.resume", _resume_run, group="steps", when=_idle),
+        Action("note_next", "pipeline.note_next", _note_next, group="steps", when=writable),
+        Action("accept_chapter", "pipeline.accept_this", _accept_chapter, group="chapter", when=_on_unread),
+        Action("send_back", "pipeline.send_back_this", _send_back, group="chapter", when=_on_unpublished),
+        Action("assets", "pipeline.assets", _assets, group="story"),
     ],
     panes=[
         Pane(
             "pipeline",
             "pipeline.pane",
-            lazy("features.pipeline.watch:WatchPane"),
-            "bottom",
-            60,
-            "alt+p",
-            ("changed",),
+            _pipeline_pane,
+            side="bottom",
+            order=60,
+            key="alt+p",
+            reload_on=("changed",),
         ),
         Pane(
             "morning",
             "pipeline.morning",
-            lazy("features.pipeline.morning:MorningPane"),
-            "bottom",
-            61,
+            _morning_pane,
+            side="bottom",
+            order=61,
             reload_on=("changed",),
             badge=_unread,
             occasional=True,
         ),
     ],
-    segments=[Segment(_to_read, "show_morning", 5)],
+    segments=[Segment(_to_read, action="show_morning", order=5)],
 )

@@ -1,47 +1,56 @@
 """New books, volume plans, the craft tables and the contracts."""
 
-from __future__ import annotations
+from textual.widget import Widget
 
-from webnovel_tui.tui.shell.feature import Action, Feature, Pane, always, lazy, writable
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, always, writable
+from webnovel_tui.tui.shell.ide import Ide
+
+
+async def _quick_start(ide: Ide) -> None:
+    from webnovel_tui.tui.features.planning import wizard
+
+    await wizard.quick_start(ide)
+
+
+async def _new_book(ide: Ide) -> None:
+    from webnovel_tui.tui.features.planning import wizard
+
+    await wizard.new_book(ide)
+
+
+async def _plan_volume(ide: Ide) -> None:
+    from webnovel_tui.tui.features.planning import volume
+
+    await volume.plan(ide)
+
+
+async def _check_plan(ide: Ide) -> None:
+    from webnovel_tui.tui.features.planning import volume
+
+    await volume.check(ide)
+
+
+def _knowledge_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.planning.knowledge import KnowledgePane
+
+    return KnowledgePane(ide)
+
+
+def _contracts_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.planning.contracts import ContractsPane
+
+    return ContractsPane(ide)
+
 
 FEATURE = Feature(
     actions=[
-        Action(
-            "quick_start",
-            "init.action_quick",
-            lazy("features.planning.wizard:quick_start"),
-            "",
-            "book",
-            always,
-            welcome=10,
-        ),
-        Action(
-            "new_book",
-            "init.action",
-            lazy("features.planning.wizard:new_book"),
-            "",
-            "book",
-            always,
-            welcome=11,
-        ),
-        Action("plan_volume", "plan.action", lazy("features.planning.volume:plan"), "", "story", writable),
-        Action("check_plan", "plan.action_check", lazy("features.planning.volume:check"), "", "story"),
+        Action("quick_start", "init.action_quick", _quick_start, group="book", when=always, welcome=10),
+        Action("new_book", "init.action", _new_book, group="book", when=always, welcome=11),
+        Action("plan_volume", "plan.action", _plan_volume, group="story", when=writable),
+        Action("check_plan", "plan.action_check", _check_plan, group="story"),
     ],
     panes=[
-        Pane(
-            "knowledge",
-            "knowledge.pane",
-            lazy("features.planning.knowledge:KnowledgePane"),
-            order=62,
-            reload_on=("changed",),
-        ),
-        Pane(
-            "contracts",
-            "knowledge.contracts",
-            lazy("features.planning.contracts:ContractsPane"),
-            "bottom",
-            55,
-            occasional=True,
-        ),
+        Pane("knowledge", "knowledge.pane", _knowledge_pane, order=62, reload_on=("changed",)),
+        Pane("contracts", "knowledge.contracts", _contracts_pane, side="bottom", order=55, occasional=True),
     ],
 )

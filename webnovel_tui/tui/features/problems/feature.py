@@ -2,53 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
+from textual.widget import Widget
 
-from webnovel_tui.checks.finding import SEVERITIES, Finding, FindingSpans
+from webnovel_tui.checks.finding import FindingSpans
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
 from webnovel_tui.tui.editor.highlights import Span
 from webnovel_tui.tui.features.editing.feature import consent
-from webnovel_tui.tui.shell.feature import Action, Feature, Pane, can_edit, lazy, writable
-from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, hint, line
+from webnovel_tui.tui.features.problems.state import SEVERITY_STYLES, Problems
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, can_edit, writable
+from webnovel_tui.tui.shell.ide import Ide
+from webnovel_tui.tui.widgets.rows import Row
+from webnovel_tui.tui.widgets.text import BAD, hint, line
 
 if TYPE_CHECKING:
     from webnovel_tui.projections.ledger import Ledger
-    from webnovel_tui.tui.shell.ide import Ide
 
-# By severity: the underline, and the mark and colour in a list.
-LOOKS = {
-    "low": ("hint", "·", MUTED),
-    "medium": ("warning", "?", WARN),
-    "high": ("problem", "!", BAD),
-    "critical": ("problem", "×", BAD),
-}
+_LAST_LINE = 1_000_000
 
 
-class Problems:
-    """The last findings, and the text that they are about."""
-
-    def __init__(self) -> None:
-        self.findings: Sequence[Finding] = ()
-        self.placed: list[tuple[tuple[int, int], Finding]] = []
-        self.revision = -1
-        self.error: UserError | None = None
-        self.ledger: Ledger | None = None  # Not until it has caught up, which style need not wait for.
-
-    def at(self, offset: int) -> Finding | None:
-        """The gravest finding that touches the cursor, and of those the narrowest."""
-        here = [(span, finding) for span, finding in self.placed if span[0] <= offset <= span[1]]
-        here.sort(key=lambda each: (-SEVERITIES.index(each[1].severity), -each[0][0], each[0][1]))
-        return here[0][1] if here else None
-
-
-def watch(ide: Ide) -> None:
+def start_checking(ide: Ide) -> None:
     editor, project, state = ide.editor, ide.project, ide.state(Problems)
 
     def read(text: str, number: int) -> Problems:
@@ -63,14 +43,14 @@ def watch(ide: Ide) -> None:
         return found
 
     def show(found: Problems) -> None:
-        news = (found.findings, str(found.error)) != (state.findings, str(state.error))
+        changed = (found.findings, str(found.error)) != (state.findings, str(state.error))
         state.findings, state.placed, state.error = found.findings, found.placed, found.error
         state.revision = editor.area.revision
         editor.area.set_highlights(
-            "problems", (Span(*span, LOOKS[f.severity][0]) for span, f in found.placed)
+            "problems", (Span(*span, SEVERITY_STYLES[f.severity].underline) for span, f in found.placed)
         )
         editor.status.redraw_soon()
-        if news:
+        if changed:
             ide.emit("checked")
 
     def remark() -> Content:
@@ -79,7 +59,7 @@ def watch(ide: Ide) -> None:
         finding = state.at(editor.cursor) if state.revision == editor.area.revision else None
         if not finding:
             return Content()
-        _, mark, colour = LOOKS[finding.severity]
+        _, mark, colour = SEVERITY_STYLES[finding.severity]
         key = ide.registry.shown_key("fix_here")
         fix = hint(key, t("editor.fix")) if key and finding.fix is not None else ""
         return line((f"{mark} {finding.message}", colour), fix)
@@ -101,7 +81,7 @@ def _names(ledger: Ledger, text: str, number: int) -> list[Span]:
     return [Span(each.start, each.end, "name") for each in ledger.roster.mentions(text, number or None)]
 
 
-async def current(ide: Ide) -> Problems:
+async def _up_to_date(ide: Ide) -> Problems:
     await ide.editor.analyses.settle()
     state = ide.state(Problems)
     if state.error:
@@ -109,8 +89,8 @@ async def current(ide: Ide) -> Problems:
     return state
 
 
-async def step(direction: int, ide: Ide) -> None:
-    spans = sorted(span for span, _ in (await current(ide)).placed)[::direction]
+async def go_to_problem(direction: int, ide: Ide) -> None:
+    spans = sorted((span for span, _ in (await _up_to_date(ide)).placed), reverse=direction < 0)
     if not spans:
         ide.notify(t("editor.no_problems"))
         return
@@ -120,22 +100,22 @@ async def step(direction: int, ide: Ide) -> None:
 
 
 async def fix_here(ide: Ide) -> None:
-    """The selected paragraphs; with no selection the cursor's, or else the nearest that has a fix."""
+    """Fix the selected paragraphs, or else the cursor's, or else the nearest one that has a fix."""
     editor = ide.editor
     if not await consent(ide):
         return
-    fixable = {finding.line for finding in (await current(ide)).findings if finding.fix is not None}
+    fixable = {finding.line for finding in (await _up_to_date(ide)).findings if finding.fix is not None}
     first, last = sorted(row + 1 for row, _ in editor.area.selection)
     if fixable and editor.area.selection.is_empty and first not in fixable:
         first = last = min(fixable, key=lambda number: (abs(number - first), number))
-        if not editor.area.shows(first - 1):  # Nothing changes out of sight.
+        if not editor.area.shows(first - 1):  # Scroll there, so that the author sees the change.
             editor.go_to(first)
     _fix(ide, range(first, last + 1))
 
 
 async def fix_everything(ide: Ide) -> None:
     if await consent(ide):
-        await current(ide)
+        await _up_to_date(ide)
         _fix(ide, range(1, ide.editor.area.document.line_count + 1))
 
 
@@ -157,12 +137,11 @@ def edit_words(ide: Ide) -> None:
     book = ide.project.book
     if not (path := preferences.word_list_path(book)).exists():
         book.replace_text(path, t("checks.word_list_start"), "new")
-    ide.open(path, line=1_000_000)
+    ide.open(path, line=_LAST_LINE)
 
 
 async def unsilence(ide: Ide) -> None:
     from webnovel_tui.checks import preferences
-    from webnovel_tui.tui.widgets.rows import Row
 
     book = ide.project.book
     rows = [Row(preferences.describe(book, each), each) for each in preferences.load(book).silenced]
@@ -181,12 +160,36 @@ def _fixable(ide: Ide) -> bool:
     return can_edit(ide) and _in_chapter(ide)
 
 
+def _badge(ide: Ide) -> int:
+    """Leaves out minor findings about the whole chapter, such as "too short", which every new one has."""
+    return sum(1 for finding in ide.state(Problems).findings if finding.line or finding.severity != "low")
+
+
+def _pane_class() -> Callable[[Ide], Widget]:
+    from webnovel_tui.tui.features.problems.pane import ProblemsPane
+
+    return ProblemsPane
+
+
 FEATURE = Feature(
     actions=[
-        Action("next_problem", "editor.next_problem", partial(step, 1), "f8", "edit", _in_chapter),
-        Action("previous_problem", "editor.previous_problem", partial(step, -1), "", "edit", _in_chapter),
-        Action("fix_here", "editor.fix_here", fix_here, "f7", "edit", _fixable),
-        Action("fix_everything", "editor.fix_everything", fix_everything, "", "edit", _fixable),
+        Action(
+            "next_problem",
+            "editor.next_problem",
+            partial(go_to_problem, 1),
+            key="f8",
+            group="edit",
+            when=_in_chapter,
+        ),
+        Action(
+            "previous_problem",
+            "editor.previous_problem",
+            partial(go_to_problem, -1),
+            group="edit",
+            when=_in_chapter,
+        ),
+        Action("fix_here", "editor.fix_here", fix_here, key="f7", group="edit", when=_fixable),
+        Action("fix_everything", "editor.fix_everything", fix_everything, group="edit", when=_fixable),
         Action("word_list", "editor.word_list", edit_words, group="edit", when=writable),
         Action("unsilence", "editor.unsilence", unsilence, group="edit", when=writable),
     ],
@@ -194,13 +197,13 @@ FEATURE = Feature(
         Pane(
             "problems",
             "editor.problems",
-            lazy("features.problems.pane:ProblemsPane"),
-            "bottom",
-            10,
+            lambda ide: _pane_class()(ide),
+            side="bottom",
+            order=10,
             reload_on=("opened", "checked"),
-            # A chapter that is only short, as every chapter is at first, has no problem to show off.
-            badge=lambda ide: sum(bool(f.line) or f.severity != "low" for f in ide.state(Problems).findings),
+            badge=_badge,
+            preload=_pane_class,
         )
     ],
-    hooks={"book_opened": watch, "synced": synced},
+    hooks={"book_opened": start_checking, "synced": synced},
 )

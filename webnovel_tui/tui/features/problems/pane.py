@@ -1,9 +1,6 @@
 """What the rules found in the open chapter."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from webnovel_tui.checks import preferences
 from webnovel_tui.checks.finding import Finding, FindingSpans
@@ -13,13 +10,11 @@ from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.editing.feature import consent
-from webnovel_tui.tui.features.problems.feature import LOOKS, Problems
+from webnovel_tui.tui.features.problems.state import SEVERITY_STYLES, Problems
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, line, lines, pad
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 class ProblemsPane(ListPane):
@@ -43,7 +38,7 @@ class ProblemsPane(ListPane):
         self._hidden = False
 
     def reload(self) -> None:
-        if self._hidden:  # The dock is catching up, and the cursor should start on the gravest finding.
+        if self._hidden:  # It is about to be shown, and the cursor should start on the first finding.
             self.rows.show(())
         super().reload()
 
@@ -55,11 +50,11 @@ class ProblemsPane(ListPane):
         return [self._row(each) for each in ordered]
 
     def start_at(self) -> str | None:
-        """While the author types, the detail follows the gravest finding."""
+        """While the author types, the detail follows the most severe finding."""
         return None if self.has_focus_within else TOP
 
     def _row(self, finding: Finding) -> Row:
-        _, mark, colour = LOOKS[finding.severity]
+        _, mark, colour = SEVERITY_STYLES[finding.severity]
         place = f"{finding.line}:{finding.column + 1}" if finding.line else t("editor.whole_chapter")
         quote = (shorten(finding.quote, 14), "underline")
         text = line((mark, f"bold {colour}"), pad(line((place, MUTED)), 6), quote, finding.message)
@@ -78,13 +73,17 @@ class ProblemsPane(ListPane):
         return lines(parts)
 
     def offers(self, key: Key, row: Row) -> bool:
-        offered = {
-            "e": lambda: bool(row.value.earlier_chapter),
-            "f": lambda: row.value.fix is not None,
-            "a": lambda: any(each.fix is not None for each in self.state.findings),
-            "enter": lambda: bool(row.value.line),
-        }
-        return offered.get(key.key, lambda: True)()
+        finding: Finding = row.value
+        match key.key:
+            case "e":
+                return bool(finding.earlier_chapter)
+            case "f":
+                return finding.fix is not None
+            case "a":
+                return any(each.fix is not None for each in self.state.findings)
+            case "enter":
+                return bool(finding.line)
+        return True
 
     def choose(self, row: Row) -> None:
         editor, finding = self.ide.editor, row.value

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textual.content import Content
+
 from webnovel_tui.book import config
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -13,13 +15,11 @@ from webnovel_tui.job import Job
 from webnovel_tui.text.prose import body, count, shorten
 from webnovel_tui.tui.editor.banner import BannerOffer
 from webnovel_tui.tui.shell.feature import Action, Feature, Segment, writable
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, WARN, line
 
 if TYPE_CHECKING:
-    from textual.content import Content
-
-    from webnovel_tui.tui.shell.ide import Ide
     from webnovel_tui.workflows.recover.recycle_bin import BinItem
     from webnovel_tui.workflows.recover.repairs import RepairChoice, RepairQuestion
 
@@ -27,26 +27,26 @@ if TYPE_CHECKING:
 class OpenRepairs:
     def __init__(self) -> None:
         self.questions: list[RepairQuestion] = []
-        # By chapter, the text that one key brings back.
+        # By chapter, the lost text that the "bring_back" action restores.
         self.lost: dict[int, BinItem] = {}
-        self.looked = False
+        self.checked_once = False
 
 
-def _lock_undecided(ide: Ide) -> None:
+def _set_banner_offers(ide: Ide) -> None:
     findings, editor = ide.project.findings, ide.editor
     doubted = findings.undecided(editor.book)
     asked = BannerOffer(t("mend.undecided"), t("mend.undecided_button"), "mend", locks=True)
-    lost = {
+    offers = {
         n: BannerOffer(item.words, t("mend.bring_back_button"), "bring_back")
         for n, item in ide.state(OpenRepairs).lost.items()
     }
     clashing = BannerOffer(t("mend.clashing"), t("mend.undecided_button"), "mend")
-    lost |= {clash.file.number: clashing for clash in findings.survey.clashes}
-    editor.offer_for = lambda number: asked if doubted(number) else lost.get(number)
+    offers |= {clash.file.number: clashing for clash in findings.survey.clashes}
+    editor.offer_for = lambda number: asked if doubted(number) else offers.get(number)
     editor.show_state()
 
 
-async def look(ide: Ide) -> None:
+async def find_repairs(ide: Ide) -> None:
     project, waiting = ide.project, ide.state(OpenRepairs)
 
     def find() -> tuple[list[RepairQuestion], list[BinItem]]:
@@ -60,16 +60,17 @@ async def look(ide: Ide) -> None:
     if not (ide.session and ide.project is project):
         return
     waiting.lost = {item.number: item for item in reversed(items)}
-    _lock_undecided(ide)
+    _set_banner_offers(ide)
     ide.redraw()
-    # Later ones wait in the header, since the author may be typing, or halfway through renaming files.
-    first, waiting.looked = not waiting.looked, True
+    # Ask only on opening. Later the author may be typing or renaming files, so the header shows a count.
+    first = not waiting.checked_once
+    waiting.checked_once = True
     if first and any(question.blocks for question in waiting.questions):
         await mend(ide, only_blocking=True)
 
 
-async def put(ide: Ide, question: RepairQuestion) -> RepairChoice | None:
-    """Enter alone never allows or replaces anything that was not merely lost."""
+async def _ask(ide: Ide, question: RepairQuestion) -> RepairChoice | None:
+    """The cursor starts on "later", unless the first choice is safe: it only restores what was lost."""
     rows = [*(Row(choice.label, choice) for choice in question.choices), Row(t("mend.later"), False)]
     at = question.choices[0] if question.safe else False
     return await ide.choose(t("mend.action"), rows, question.text, at, filterable=False) or None
@@ -83,16 +84,16 @@ async def mend(ide: Ide, only_blocking: bool = False) -> None:
     await ide.job(t("shell.syncing"), project.sync, quiet=True)
     while questions := await ide.compute(partial(repairs.questions, project)):
         asked = True
-        if (only_blocking and not questions[0].blocks) or not (choice := await put(ide, questions[0])):
+        if (only_blocking and not questions[0].blocks) or not (choice := await _ask(ide, questions[0])):
             break
         await ide.job(t("mend.action"), partial(repairs.answer, project, choice))
-        _show_again(ide)
+        _reopen_chapter(ide)
     if not asked:
         ide.notify(t("mend.nothing_left"))
 
 
-def _show_again(ide: Ide) -> None:
-    """The open chapter may now be another file."""
+def _reopen_chapter(ide: Ide) -> None:
+    """Reopen the chapter after a repair, since it may now be another file."""
     ide.editor.disk_changed()
     if ide.session:
         if ide.in_chapter and not ide.editor.dirty:
@@ -107,7 +108,7 @@ async def _restore(ide: Ide, item: BinItem) -> None:
         ide.editor.save_now()  # It is in the editor already, beside the file's version.
     elif ide.editor.save():
         target = await ide.job(t("mend.bin"), partial(recycle_bin.restore, ide.project, item))
-        _show_again(ide)
+        _reopen_chapter(ide)
         ide.open(target)
         ide.notify(t("mend.brought_back"))
 
@@ -144,19 +145,19 @@ async def recycle_bin(ide: Ide) -> None:
 
 
 async def put_back_settings(ide: Ide, folder: Path) -> bool:
-    """Before a book opens. False if its book.toml is lost, and stays so."""
+    """Offer to restore a lost book.toml before the book opens. False if the author declines."""
     if not config.settings_lost(folder):
         return True
     from webnovel_tui.workflows.recover import repairs
 
     if question := await ide.compute(partial(repairs.lost_settings, folder)):
-        if not (choice := await put(ide, question)):
+        if not (choice := await _ask(ide, question)):
             return False
         await ide.job(t("mend.action"), choice.act)
     return True
 
 
-def _count(ide: Ide) -> Content | str:
+def _waiting_count(ide: Ide) -> Content | str:
     waiting = len(ide.state(OpenRepairs).questions)
     return line((t("mend.waiting", count=waiting), WARN)) if waiting else ""
 
@@ -167,10 +168,13 @@ def _has_lost_text(ide: Ide) -> bool:
 
 FEATURE = Feature(
     actions=[
-        Action("bring_back", "mend.bring_back", bring_back, "alt+r", "chapter", _has_lost_text),
+        Action(
+            "bring_back", "mend.bring_back", bring_back, key="alt+r", group="chapter", when=_has_lost_text
+        ),
         Action("recycle_bin", "mend.bin", recycle_bin, group="book", when=writable),
         Action("mend", "mend.action", mend, group="book", when=writable),
     ],
-    segments=[Segment(_count, "mend", 5)],
-    hooks={"book_opened": _lock_undecided, "synced": look},
+    segments=[Segment(_waiting_count, action="mend", order=5)],
+    hooks={"book_opened": _set_banner_offers, "synced": find_repairs},
+    before_open=put_back_settings,
 )

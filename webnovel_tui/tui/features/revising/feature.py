@@ -1,53 +1,12 @@
 """Changing what is already written: its impact, renaming, and restructuring."""
 
-from __future__ import annotations
-
-import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from textual.widget import Widget
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.shell.feature import Action, Feature, Group, Pane, chapter_that, lazy, writable
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
-    from webnovel_tui.workflows.revise.impact import Impact
-
-
-@dataclass
-class Worklist:
-    """The chapter whose impact is listed. It stays while the author visits the chapters on its list."""
-
-    source: int = 0
-    visited: set[int] = field(default_factory=set)
-    count: int = 0
-    told: set[int] = field(default_factory=set)
-    _known: tuple[object, Impact] | None = None
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def impact(self, ide: Ide, number: int) -> Impact:
-        """Runs in a thread. The tab and the pane share one answer until the book next changes."""
-        from webnovel_tui.workflows.revise.impact import Impact, impact
-
-        with self._lock:
-            listing, project = ide.chapters, ide.project
-            if not (self._known and self._known[0] is listing and self._known[1].number == number):
-                self._known = (
-                    listing,
-                    impact(project, number) if project.book.chapter(number) else Impact(number),
-                )
-            return self._known[1]
-
-    def forget(self) -> None:
-        """The chapters have new numbers."""
-        self.source, self.visited, self.count, self.told = 0, set(), 0, set()
-
-    def follow(self, chapter: int | None) -> int:
-        if chapter and chapter != self.source and chapter not in self.visited:
-            self.source, self.visited, self.count = chapter, set(), 0
-        return self.source
+from webnovel_tui.tui.features.revising.worklist import Worklist
+from webnovel_tui.tui.shell.feature import Action, Feature, Pane, chapter_that, writable
+from webnovel_tui.tui.shell.ide import Ide
 
 
 async def _count(ide: Ide) -> None:
@@ -57,14 +16,14 @@ async def _count(ide: Ide) -> None:
     if not status or status.state == "planned" or number == max(ide.chapters):
         return
 
-    def look() -> tuple[int, list[int]]:
+    def find_affected() -> tuple[int, list[int]]:
         try:
             found = worklist.impact(ide, number)
         except UserError:  # The pane says why.
             return 0, []
         return len(found.affected), found.chapters
 
-    count, chapters = await ide.compute(look)
+    count, chapters = await ide.compute(find_affected)
     if number == worklist.source:
         worklist.count = count
         if count and status.state == "stale" and number not in worklist.told:
@@ -78,6 +37,7 @@ def recount(ide: Ide) -> None:
 
 
 _movable = chapter_that(lambda status: not status.published)
+_published = chapter_that(lambda status: status.published)
 
 
 def _can_follow(ide: Ide) -> bool:
@@ -90,30 +50,97 @@ def _unpublished(ide: Ide, number: int) -> bool:
     return number in ide.chapters and not ide.chapters[number].published
 
 
-def _action(name: str, target: str, when: Callable[[Ide], bool], group: Group = "chapter") -> Action:
-    run = lazy(f"features.revising.{target}:{name}")
-    return Action(f"revise_{name}", f"revise.{name}", run, group=group, when=when)
+async def _insert_before(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.insert_before(ide)
+
+
+async def _insert_after(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.insert_after(ide)
+
+
+async def _split(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.split(ide)
+
+
+async def _merge(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.merge(ide)
+
+
+async def _move(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.move(ide)
+
+
+async def _delete(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.delete(ide)
+
+
+async def _locked(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.locked(ide)
+
+
+async def _undo(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import restructure
+
+    await restructure.undo(ide)
+
+
+async def _rename(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import rename
+
+    await rename.rename(ide)
+
+
+def _can_split(ide: Ide) -> bool:
+    return _movable(ide) and ide.in_chapter
+
+
+def _can_merge(ide: Ide) -> bool:
+    return _movable(ide) and (ide.chapter or 0) + 1 in ide.chapters
+
+
+def _impact_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.revising.impact import ImpactPane
+
+    return ImpactPane(ide)
 
 
 FEATURE = Feature(
     actions=[
-        _action("insert_before", "restructure", _movable),
-        _action("insert_after", "restructure", _can_follow),
-        _action("split", "restructure", lambda ide: _movable(ide) and ide.in_chapter),
-        _action("merge", "restructure", lambda ide: _movable(ide) and (ide.chapter or 0) + 1 in ide.chapters),
-        _action("move", "restructure", _movable),
-        _action("delete", "restructure", _movable),
-        _action("locked", "restructure", chapter_that(lambda status: status.published)),
-        _action("undo", "restructure", writable),
-        _action("rename", "rename", writable, "story"),
+        Action(
+            "revise_insert_before", "revise.insert_before", _insert_before, group="chapter", when=_movable
+        ),
+        Action(
+            "revise_insert_after", "revise.insert_after", _insert_after, group="chapter", when=_can_follow
+        ),
+        Action("revise_split", "revise.split", _split, group="chapter", when=_can_split),
+        Action("revise_merge", "revise.merge", _merge, group="chapter", when=_can_merge),
+        Action("revise_move", "revise.move", _move, group="chapter", when=_movable),
+        Action("revise_delete", "revise.delete", _delete, group="chapter", when=_movable),
+        Action("revise_locked", "revise.locked", _locked, group="chapter", when=_published),
+        Action("revise_undo", "revise.undo", _undo, group="chapter", when=writable),
+        Action("revise_rename", "revise.rename", _rename, group="story", when=writable),
     ],
     panes=[
         Pane(
             "impact",
             "impact.pane",
-            lazy("features.revising.impact:ImpactPane"),
-            "bottom",
-            45,
+            _impact_pane,
+            side="bottom",
+            order=45,
             reload_on=("changed", "opened"),
             badge=lambda ide: ide.state(Worklist).count,
             occasional=True,

@@ -1,11 +1,8 @@
 """The search box: hits as the author types, the whole passage below, and Enter to go there."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.containers import VerticalScroll
@@ -20,14 +17,12 @@ from webnovel_tui.job import Status
 from webnovel_tui.projections.search import embedder
 from webnovel_tui.projections.search.query import Span
 from webnovel_tui.projections.search.store import Hit
+from webnovel_tui.tui.features.search.state import SearchState
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, MUTED, WARN, Words, line, pad, plain
 from webnovel_tui.workflows.search.book_search import SCOPES, BookSearch, place_of
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.features.search.feature import SearchState
-    from webnovel_tui.tui.shell.ide import Ide
 
 _LIMIT = 100
 _PLACE_CELLS = 18
@@ -66,10 +61,10 @@ class SearchBox(Dialog[Hit]):
         self.words.styles.margin = 0
         self.status, self.note, self.passage = Static(classes="search-status"), Static(), Static()
         self.below = VerticalScroll(self.passage, classes="search-passage", can_focus=False)
-        self.answered: object = None  # What the rows are the answer to.
+        self.answered: object = None  # The `question` that the rows were found for.
         self.indexed = asyncio.Event()
-        self.leaving = False
-        self.meaning = False, False  # Whether the model is loaded, and whether it is still reading.
+        self.leaving = False  # Enter was pressed before the hits arrived.
+        self.model_loaded = self.embedding = False
 
     def body(self) -> Iterable[Widget]:
         self.words.value = self.state.text
@@ -118,26 +113,25 @@ class SearchBox(Dialog[Hit]):
             note = plain(t("search.nothing" if question[0] else "search.help"), MUTED)
         except UserError as error:
             rows, note = [], plain(str(error), BAD)
-        # The same words keep the cursor where it was, on coming back too.
+        # For the same query the cursor stays on its row, even after the box is reopened.
         self.show(rows, note, self.state.row if question[0] == self.state.text else "")
         self.answered, self.state.text = question, question[0]
         if self.leaving:
             self.pick()
 
     def find(self, text: str, scope: str, until: int | None) -> list[Row]:
+        if not text:
+            return []
         project, before = self.ide.project, None if until is None else until + 1
-        hits = (
-            BookSearch(project).search(text, before=before, kinds=SCOPES.get(scope), limit=_LIMIT)
-            if text
-            else []
-        )
+        hits = BookSearch(project).search(text, before=before, kinds=SCOPES.get(scope), limit=_LIMIT)
         rows = []
         for hit in hits:
             place = plain(place_of(project.book, hit), ACCENT).truncate(_PLACE_CELLS, ellipsis=True)
             kind = pad(t(f"search.kind_{hit.kind}"), 7)
             title = line(pad(place, _PLACE_CELLS), (kind, MUTED), _marked(*hit.excerpt(48)))
             rows.append(Row(title, hit, id=f"{hit.source} {hit.id}"))
-        if 0 < (exact := sum(hit.exact for hit in hits)) < len(hits):
+        exact = sum(hit.exact for hit in hits)
+        if 0 < exact < len(hits):
             rows.insert(exact, Row(plain(t("search.loose"), MUTED), heading=True))
         return rows
 
@@ -149,26 +143,27 @@ class SearchBox(Dialog[Hit]):
         self.draw_status()
 
     def follow_model(self) -> None:
-        if self.meaning != (now := (bool(embedder.loaded()), bool(self.state.embedding))):
-            self.meaning = now
+        """Search again when the embedding model has loaded, and when it starts or finishes its work."""
+        now = bool(embedder.loaded()), bool(self.state.embedding)
+        if now != (self.model_loaded, self.embedding):
+            self.model_loaded, self.embedding = now
             self.on_input_changed()
         self.draw_status()
 
     def draw_status(self) -> None:
-        """With any work in progress, since on a small screen this box covers its bar."""
+        """Includes the running job's progress, since on a small screen this box covers its bar."""
         state, count = self.state, sum(not row.heading for row in self.rows.rows)
         until = state.until and t("search.until_chapter", chapter=self.ide.project.book.label(state.until))
         work = self.ide.jobs.shown.status if self.ide.jobs.shown else Status("")
-        method = t("search.by_both" if self.meaning[0] else "search.by_keyword")
+        method = t("search.by_both" if self.model_loaded else "search.by_keyword")
+        found = t("search.count" if count < _LIMIT else "search.count_more", count=count)
+        progress = f"{work.done * 100 // work.total}% {work.text}" if work.total else work.text or method
         self.status.update(
             line(
-                t("search.count" if count < _LIMIT else "search.count_more", count=count) if count else "",
+                found if count else "",
                 (t(f"search.scope_{state.scope}"), WARN if state.scope in SCOPES else MUTED),
                 (until, WARN) if until else (t("search.whole_book"), MUTED),
-                (
-                    f"{work.done * 100 // work.total}% {work.text}" if work.total else work.text or method,
-                    MUTED,
-                ),
+                (progress, MUTED),
                 gap=" · ",
             )
         )
@@ -191,7 +186,7 @@ class SearchBox(Dialog[Hit]):
             self.pick()
 
     def pick(self) -> None:
-        self.leaving = self.answered != self.question  # Enter may arrive before the hits do.
+        self.leaving = self.answered != self.question
         if not self.leaving and self.rows.current:
             self.answer(self.rows.current.value)
 

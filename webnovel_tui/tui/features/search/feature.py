@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,30 +10,14 @@ from typing import TYPE_CHECKING
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.tui.features.search.state import SearchState
 from webnovel_tui.tui.shell.feature import Action, Feature
+from webnovel_tui.tui.shell.ide import Ide
 
 if TYPE_CHECKING:
     from webnovel_tui.projections.search.embedder import EmbeddingSettings
-    from webnovel_tui.tui.shell.ide import Ide
 
 _LONGEST_SELECTION = 40
-
-
-@dataclass
-class SearchState:
-    """The last search, so that the author can go to a hit and come back for the next."""
-
-    text: str = ""
-    scope: str = "all"
-    until: int | None = None
-    row: str = ""
-    # The editor's selection starts a search once, and not again while it lingers.
-    selected: str = ""
-    embedding: Job | None = None
-    # More has changed since the embedding began.
-    behind: bool = False
-    # It failed or was stopped, and the next save must not start it again.
-    halted: bool = False
 
 
 async def search(ide: Ide) -> None:
@@ -92,26 +75,25 @@ async def set_up(ide: Ide, failure: str = "", tried: EmbeddingSettings | None = 
     ways = {"again": t("search.use_again", model=now.name)} if now.present else {}
     if now.folder or now.model != embedder.DEFAULT_MODEL or not now.present:
         ways["default"] = t("search.use_default")
-    ways |= {way: t(f"search.use_{way}") for way in ("other", "folder", *["none"] * now.semantic)}
-    about = t("search.meaning_about") + ("\n" + t("search.meaning_now", model=now.name)) * now.semantic
-    way = await ide.choose(t("search.meaning"), ways, failure or about, "other" if failure else None)
+    ways |= {"other": t("search.use_other"), "folder": t("search.use_folder")}
+    about = t("search.meaning_about")
+    if now.semantic:
+        ways["none"] = t("search.use_none")
+        about += "\n" + t("search.meaning_now", model=now.name)
+    way = await ide.choose(t("search.meaning"), ways, failure or about, at="other" if failure else None)
     choice = await _choice(ide, way, tried if tried and way == "other" else now)
     if choice:
         try:
             await ide.job(t("search.meaning"), partial(book_search.agree, choice))
-        except UserError as error:
-            if not isinstance(error, embedder.ModelDownloadFailed):
-                raise
-            # In mainland China this is the usual outcome.
-            return await set_up(
-                ide, str(error), choice.model_copy(update={"mirror": choice.mirror or embedder.MIRROR})
-            )
+        except embedder.ModelDownloadFailed as error:  # Usual in mainland China, so offer the mirror.
+            mirrored = choice.model_copy(update={"mirror": choice.mirror or embedder.MIRROR})
+            return await set_up(ide, failure=str(error), tried=mirrored)
     elif way == "none":
         book_search.decline()
     else:
         return
     ide.notify(t("search.switched_on" if choice else "search.switched_off"))
-    while state.embedding:  # With the model that was chosen before.
+    while state.embedding:  # Stop any embedding with the previous model.
         state.embedding.cancel()
         await asyncio.sleep(0.05)
     state.halted = False

@@ -1,21 +1,16 @@
 """Folding panes, the theme and the language."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
-from typing import TYPE_CHECKING
 
 from webnovel_tui import i18n
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.storage import userconfig, userdirs
 from webnovel_tui.tui.shell import themes
 from webnovel_tui.tui.shell.feature import Action, Feature, always
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Choose
 from webnovel_tui.tui.widgets.rows import Row
-
-if TYPE_CHECKING:
-    from webnovel_tui.tui.shell.ide import Ide
 
 
 async def choose_theme(ide: Ide) -> None:
@@ -32,13 +27,15 @@ async def switch_language(ide: Ide) -> None:
     language = "en" if i18n.language() == "zh" else "zh"
     userconfig.update("interface", {"language": language})
     i18n.prefer(language)
-    os.environ.pop("WEBNOVEL_LANG", None)  # What the author asks for now outranks how the run began.
+    os.environ.pop("WEBNOVEL_LANG", None)  # It would override the new setting.
     await ide.open_book(ide.project.book.root if ide.has_book else None, ide.chapter)
 
 
 def _toggle(name: str, key: str) -> Action:
     label, hint = f"shell.toggle_{name}", f"shell.hint_{name}"
-    return Action(f"toggle_{name}", label, lambda ide: ide.bench.toggle(name), key, "view", hint=hint)
+    return Action(
+        f"toggle_{name}", label, lambda ide: ide.bench.toggle(name), key=key, group="view", hint=hint
+    )
 
 
 FEATURE = Feature(

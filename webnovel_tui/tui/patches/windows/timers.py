@@ -1,5 +1,6 @@
-"""On Windows each of Textual's timers waits in a thread of the small pool that autosave also needs.
+"""A replacement for the sleep behind Textual's timers on Windows.
 
+Each of Textual's timers waits in a thread of the small pool that autosave also needs.
 A few messages on the screen would fill it, and nothing would be saved or painted until they had gone.
 """
 

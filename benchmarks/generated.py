@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import VOLUME_LENGTH
 from webnovel_tui.commits.artifacts import Artifacts
-from webnovel_tui.commits.commit import WRITERS, judge
+from webnovel_tui.commits.commit import WRITERS, build_commit
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.facts.vocabulary import ITEM, PERSON, PLACE
 from webnovel_tui.interchange.extraction import Extraction
@@ -302,7 +302,9 @@ def _commit(project: Project, chapter: Chapter, names: dict[str, str]) -> None:
     used = re.findall(r"'(\w+)'", str(chapter.extraction))
     artifacts.extraction.names = {one: names[one] for one in used if one in names}
     sha = project.commits.keep_text(chapter.text, durable=False)
-    made = judge(number, book.config.default_volume(number), artifacts, text_sha256=sha, origin="model")
+    made = build_commit(
+        number, book.config.default_volume(number), artifacts, text_sha256=sha, origin="model"
+    )
     made.meta.chapter_id, made.meta.revision = book.chapter_id(number), 1
     made.projection_status = dict.fromkeys(WRITERS, "done")
     project.commits.rewrite(made, durable=False)

@@ -101,7 +101,7 @@ def test_overdue_loops_are_few_and_a_dismissed_one_makes_room(story, warned):
     commit(story, 3, events=loops)
     assert warned(story, "无事。", 4) == []
     assert [finding.quote for finding in warned(story, "无事。", 6)] == [f"第{n}个谜" for n in range(5)]
-    preferences.set_silenced(story.book, MutedFinding(rule="loop-overdue", quote="第0个谜"))
+    preferences.set_muted(story.book, MutedFinding(rule="loop-overdue", quote="第0个谜"))
     last = warned(story, "无事。", 6)[-1]
     assert (last.quote, last.earlier_chapter) == ("残图的另一半", 1)
 

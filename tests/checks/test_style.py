@@ -147,13 +147,13 @@ def test_the_authors_own_words(book, encoding):
 def test_silencing_one_place_some_words_or_a_rule(book):
     text = "他来了,坐下。\n她走了,没回头;灯灭了。"
     here = preferences.only_here(style(book, text)[0], 2, text)
-    preferences.set_silenced(book, here)
+    preferences.set_muted(book, here)
     assert [each.line for each in style(book, "新的一行。\n" + text)] == [3, 3]
     assert fix_chapter(book, 2, text) == "他来了,坐下。\n她走了，没回头；灯灭了。"
-    preferences.set_silenced(book, here, False)
-    preferences.set_silenced(book, MutedFinding(rule="ascii-punctuation", quote=","))
+    preferences.set_muted(book, here, False)
+    preferences.set_muted(book, MutedFinding(rule="ascii-punctuation", quote=","))
     assert [each.quote for each in style(book, text)] == [";"]
-    preferences.set_silenced(book, MutedFinding(rule="ascii-punctuation"))
+    preferences.set_muted(book, MutedFinding(rule="ascii-punctuation"))
     assert style(book, text) == []
 
 

@@ -42,7 +42,9 @@ def project(tmp_path):
 
 def test_the_connection_check_passes():
     use(16)
-    assert configure.try_out(Connection(model="openai/local", api_base=ADDRESS, max_tokens=16), Job()).ok
+    assert configure.check_connection(
+        Connection(model="openai/local", api_base=ADDRESS, max_tokens=16), Job()
+    ).ok
 
 
 def test_a_draft_streams_is_counted_and_waits_for_the_author(project):

@@ -74,13 +74,13 @@ class FactChange:
 def slot_of(fact: Fact, declared: Declared | None = None) -> tuple[str, ...]:
     """A key under which a later fact replaces an earlier one."""
     if isinstance(fact, State) and fold_of(fact.field, declared or {}) == "several":
-        return *question_of(fact), bare(fact.value)
+        return *topic_key(fact), bare(fact.value)
     if isinstance(fact, Relation):
-        return *question_of(fact), fact.subject, fact.type
-    return question_of(fact)
+        return *topic_key(fact), fact.subject, fact.type
+    return topic_key(fact)
 
 
-def question_of(fact: Fact) -> tuple[str, ...]:
+def topic_key(fact: Fact) -> tuple[str, ...]:
     """What a fact is about. A removed and an added fact with the same key count as one changed fact."""
     match fact:
         case State() | Alias() | Knowledge():
@@ -105,12 +105,10 @@ def _same(old: Fact, new: Fact) -> bool:
     if isinstance(old, Introduction) and isinstance(new, Introduction):
         return (old.subject, old.name) == (new.subject, new.name)
     if isinstance(old, Relation) and isinstance(new, Relation):
-        return question_of(old) == question_of(new) and old.identity()[3:] == new.identity()[3:]
+        return topic_key(old) == topic_key(new) and old.identity()[3:] == new.identity()[3:]
     if isinstance(old, Knowledge) and isinstance(new, Knowledge) and old.secret == new.secret:
         return (old.subject, old.ended) == (new.subject, new.ended)
-    return old.identity() == new.identity() or (
-        isinstance(old, Secret) and question_of(old) == question_of(new)
-    )
+    return old.identity() == new.identity() or (isinstance(old, Secret) and topic_key(old) == topic_key(new))
 
 
 def _comparable(facts: Iterable[Fact]) -> list[Fact]:
@@ -123,9 +121,7 @@ def changes(before: Iterable[Fact], after: Iterable[Fact]) -> list[FactChange]:
     added = [fact for fact in new if not any(_same(other, fact) for other in old)]
     found = []
     for fact in reversed([fact for fact in old if not any(_same(fact, other) for other in new)]):
-        successor = next(
-            (other for other in reversed(added) if question_of(other) == question_of(fact)), None
-        )
+        successor = next((other for other in reversed(added) if topic_key(other) == topic_key(fact)), None)
         added = [other for other in added if other is not successor]
         found.append(FactChange(fact, successor))
     return [*reversed(found), *(FactChange(None, fact) for fact in added)]

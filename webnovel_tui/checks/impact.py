@@ -10,7 +10,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.checks import passages
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.narration import Narration
-from webnovel_tui.checks.fact_changes import FactChange, question_of, slot_of
+from webnovel_tui.checks.fact_changes import FactChange, slot_of, topic_key
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import unit_key
 from webnovel_tui.facts.attributes import ABILITY, HOLDER, KNOWS, LOCATION, LOOKS, SPEECH
@@ -385,7 +385,7 @@ def _states_and_relations(facts: Iterable[Fact]) -> list[State | Relation]:
 def _slot(fact: Fact) -> tuple[str, ...]:
     """A later wound or relationship is taken to go on from the last, as a later rank does. A skill is not."""
     several = isinstance(fact, State) and fact.attribute in (ABILITY, KNOWS, LOOKS, SPEECH)
-    return slot_of(fact) if several else question_of(fact)
+    return slot_of(fact) if several else topic_key(fact)
 
 
 def _value(fact: State | Relation) -> str:

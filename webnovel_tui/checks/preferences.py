@@ -86,7 +86,7 @@ def load(book: Book) -> Preferences:
     return files.validate(Preferences, files.toml_if_any(path(book)), path(book))
 
 
-def set_silenced(book: Book, muted: MutedFinding, silenced: bool = True) -> None:
+def set_muted(book: Book, muted: MutedFinding, silenced: bool = True) -> None:
     book.require_writable()
     kept = [each for each in load(book).silenced if each != muted]
     if silenced:

@@ -96,7 +96,7 @@ class Commit(OpenModel):
         return adopted + [row.text() for row in self.extraction_result.unused]
 
 
-def judge(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit:
+def build_commit(number: int, volume: int, artifacts: Artifacts, **meta: Any) -> Commit:
     """Build the commit. A blocker, a missed outline node or a pending name rejects it."""
     rejected = (
         artifacts.review.blocking_count

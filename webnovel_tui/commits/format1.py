@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from webnovel_tui.facts.kinds import Fact, State
-from webnovel_tui.facts.state import valued
+from webnovel_tui.facts.state import states_from_value
 from webnovel_tui.facts.storage import from_document
 
 _THREAD = {"field": "step", "value": "content"}
@@ -42,6 +42,8 @@ def facts_in(old: dict[str, Any]) -> Iterator[Fact]:
         data["op"] = "remove"
     fact = from_document(data)
     if isinstance(fact, State):
-        yield from valued(replace(fact, value=""), extra.get("json", fact.value), old.get("old", ""))
+        yield from states_from_value(
+            replace(fact, value=""), extra.get("json", fact.value), old.get("old", "")
+        )
     else:
         yield fact

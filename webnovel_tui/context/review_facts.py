@@ -47,7 +47,7 @@ def _relevant_lines(book: Book, ledger: Ledger, number: int, text: str) -> _Rele
     return ledger.cached(key, lambda: lru_cache(maxsize=1)(find), number - 1)(text)
 
 
-def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
+def for_reviewer(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
     """The facts that a reviewer checks the chapter against."""
     found = _relevant_lines(book, ledger, number, text)
     lines = [
@@ -61,7 +61,7 @@ def dossier(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
     return fit(lines, _REVIEW_BUDGET)[0]
 
 
-def known(
+def for_extractor(
     book: Book, ledger: Ledger, number: int, text: str
 ) -> tuple[list[Line], list[Thread | KnownSecret]]:
     """For an extractor: the entities that the chapter may mention, and the threads and secrets near it."""

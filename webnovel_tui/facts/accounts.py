@@ -9,13 +9,13 @@ from webnovel_tui.facts.attributes import ATTRIBUTES, Declared, fold_of
 from webnovel_tui.facts.kinds import AccountEntry, State
 
 # A state on a numeric attribute is an entry too.
-Booked = AccountEntry | State
+AccountFact = AccountEntry | State
 
 
 class Posting(NamedTuple):
     """One movement of an account, and the fact that made it."""
 
-    fact: Booked
+    fact: AccountFact
     change: Number
     balance: Number
     # The sum so far, where the text states a balance that differs from it.
@@ -28,7 +28,7 @@ class Account:
     entity: str
     unit: str
     postings: list[Posting] = field(default_factory=list)
-    facts: list[Booked] = field(default_factory=list)
+    facts: list[AccountFact] = field(default_factory=list)
     # False while the opening balance is unknown. The balance is then only the net change.
     known: bool = True
 
@@ -37,10 +37,10 @@ class Account:
         return self.postings[-1].balance if self.postings else 0
 
     @property
-    def last(self) -> Booked:
+    def last(self) -> AccountFact:
         return self.postings[-1].fact
 
-    def post(self, fact: Booked, change: Number | None, stated: Number | None) -> None:
+    def post(self, fact: AccountFact, change: Number | None, stated: Number | None) -> None:
         self.facts.append(fact)
         if change is not None and stated is not None and not (self.postings and self.known):
             # A change and a stated balance together give the opening balance.
@@ -59,7 +59,7 @@ class Account:
         if stated is not None and (change is None or stated != self.balance):
             self._post_balance(fact, stated)
 
-    def _post_balance(self, fact: Booked, stated: Number) -> None:
+    def _post_balance(self, fact: AccountFact, stated: Number) -> None:
         # A state gives a new total without saying how it came about, so it cannot disagree with the last.
         claims_a_sum = isinstance(fact, AccountEntry) or bool(fact.old)
         differs = self.postings and self.known and claims_a_sum and stated != self.balance
@@ -69,7 +69,7 @@ class Account:
         self.known = True
 
 
-def entry_of(fact: Booked, declared: Declared) -> AccountEntry | None:
+def entry_of(fact: AccountFact, declared: Declared) -> AccountEntry | None:
     """The fact as an account entry. A state is one only if its attribute and its value are numeric."""
     if isinstance(fact, AccountEntry):
         return fact
@@ -87,7 +87,7 @@ def entry_of(fact: Booked, declared: Declared) -> AccountEntry | None:
     return AccountEntry(fact.subject, fact.field, change=change, balance=new.number)
 
 
-def accounts(facts: Iterable[Booked], declared: Declared) -> list[Account]:
+def accounts(facts: Iterable[AccountFact], declared: Declared) -> list[Account]:
     """`facts` are in the order of the story."""
     found: dict[tuple[str, str], Account] = {}
     for fact in facts:

@@ -10,7 +10,7 @@ from webnovel_tui.storage import files
 from webnovel_tui.text.similarity import differ_in_one, letters, likeness
 
 # A state on the attribute `knows` is a secret known to its subject.
-Told = Secret | Knowledge | State
+SecretFact = Secret | Knowledge | State
 _MIN_LIKENESS = 0.5
 # What follows a name when a secret is that person's own doing: not their parentage, or what was done to them.
 _OWN_AFFAIR = "的真[实正名]|(?![的被之]|.*(?:亲生|之[子女]|[儿]子|女儿|血脉|中了|体内))"
@@ -25,7 +25,7 @@ class KnownSecret:
     id: str
     content: str
     # Every fact on it, oldest first.
-    steps: list[Told] = field(default_factory=list)
+    steps: list[SecretFact] = field(default_factory=list)
     true: bool = True
     reader_knows: bool = True
     keywords: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class KnownSecret:
 class Secrets:
     """`facts` are in the order of the story."""
 
-    def __init__(self, facts: Iterable[Told]) -> None:
+    def __init__(self, facts: Iterable[SecretFact]) -> None:
         self.all: list[KnownSecret] = []
         # Facts that refer to a secret which no chapter has stated.
         self.dangling: list[Secret | Knowledge] = []

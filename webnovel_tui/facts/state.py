@@ -28,7 +28,7 @@ _UNKNOWN_PLACE = re.compile("未知|不明|不详|unknown")
 _CLAIMED: dict[str, Fate] = {"spent": "spent", "lost": "lost", "booked": "whole"}
 
 
-def decided(fact: State) -> State:
+def with_fate(fact: State) -> State:
     """With the life or condition that it states, if any. This is the only place that reads them from text."""
     return replace(fact, fate=None if fact.op == "remove" else _fate(fact.field, fact.value.strip().lower()))
 
@@ -51,12 +51,12 @@ def _fate(field_name: str, value: str) -> Fate | None:
     return None
 
 
-def valued(blank: State, new: Any, old: Any = "") -> Iterator[State]:
+def states_from_value(blank: State, new: Any, old: Any = "") -> Iterator[State]:
     """The facts in a value of any JSON shape: one for each key of an object, or each member of a list."""
     if isinstance(new, dict) and new:
         for key, value in new.items():
             inner = replace(blank, field=f"{blank.field}.{key}")
-            yield from valued(inner, value, old.get(key) if isinstance(old, dict) else "")
+            yield from states_from_value(inner, value, old.get(key) if isinstance(old, dict) else "")
     elif attribute_of(blank.field).fold == "several" and (members := _members(blank.field, new)):
         before = _members(blank.field, old)
         dropped = [member for member in before if member not in members]
@@ -64,12 +64,12 @@ def valued(blank: State, new: Any, old: Any = "") -> Iterator[State]:
             # Only the first member of a list that is set may clear the earlier ones.
             op = "add" if blank.op == "set" and place else blank.op
             replaces = dropped.pop(0) if dropped and member not in before else ""
-            yield decided(replace(blank, value=member, old=replaces, op=op))
+            yield with_fate(replace(blank, value=member, old=replaces, op=op))
         if attribute_of(blank.field) is not attributes.ABILITY:
             yield from (replace(blank, value=member, op="remove") for member in dropped)
     else:
         is_json = not isinstance(new, str) and new is not None
-        yield decided(replace(blank, value=as_text(new), old=as_text(old), is_json=is_json))
+        yield with_fate(replace(blank, value=as_text(new), old=as_text(old), is_json=is_json))
 
 
 def _members(field_name: str, value: Any) -> list[str]:

@@ -16,7 +16,7 @@ from webnovel_tui.facts.kinds import (
     ThreadStep,
     as_text,
 )
-from webnovel_tui.facts.state import valued
+from webnovel_tui.facts.state import states_from_value
 from webnovel_tui.facts.vocabulary import ITEM, by_synonym
 from webnovel_tui.interchange.rows import ExtractionRow, Linker, Newcomer, linked_value, pick, subject_type
 
@@ -110,7 +110,7 @@ class Event(ExtractionRow):
                 )
         elif (new := pick(self.payload, *_NEW, default=text("description", "content"))) != "":
             blank = State(text("entity_id", default=self.subject), self._field, note=text("reason"))
-            yield from valued(blank, new, pick(self.payload, *_OLD))
+            yield from states_from_value(blank, new, pick(self.payload, *_OLD))
 
     @property
     def _field(self) -> str:

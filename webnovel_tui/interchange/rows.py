@@ -32,7 +32,7 @@ from webnovel_tui.facts.kinds import (
     as_text,
 )
 from webnovel_tui.facts.secrets import secret_id
-from webnovel_tui.facts.state import valued
+from webnovel_tui.facts.state import states_from_value
 from webnovel_tui.facts.vocabulary import by_synonym
 
 _OPS = by_synonym(
@@ -183,7 +183,7 @@ class EntityRow(ExtractionRow):
         for alias in (*self.aliases, *(listed if isinstance(listed, list) else ())):
             yield Alias(subject, as_text(alias))
         for field, value in self.current.items():
-            yield from valued(State(subject, field), value)
+            yield from states_from_value(State(subject, field), value)
 
     def introduce(self, linker: Linker) -> None:
         newcomer = Newcomer(self.entity_id, self.name, self.entity_type, self.aliases)
@@ -267,7 +267,7 @@ class StateRow(ExtractionRow):
 
     def stated(self) -> Iterator[Fact]:
         blank = State(self.entity_id, self.field, op=self.op, detail=self.detail, secret=self.secret)
-        return valued(replace(blank, note=self.reason), self.new, self.old)
+        return states_from_value(replace(blank, note=self.reason), self.new, self.old)
 
     def is_empty(self) -> bool:
         """A value that was left out must not erase the one on record. A thing may have no holder, though."""

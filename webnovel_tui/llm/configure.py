@@ -12,7 +12,7 @@ from webnovel_tui.llm.exchange import Call, Exchange
 from webnovel_tui.llm.faults import ModelError
 from webnovel_tui.llm.journal import Journal, Turn
 from webnovel_tui.llm.listener import Clock
-from webnovel_tui.llm.money import SIGNS, written_number
+from webnovel_tui.llm.money import SIGNS, parse_typed_number
 from webnovel_tui.llm.parameters import Parameters
 from webnovel_tui.llm.settings import DEFAULT, TOPIC, Connection, OwnPrice, Settings
 from webnovel_tui.storage import userconfig
@@ -29,7 +29,7 @@ class ConnectionTest:
         return self.error or t("llm.works", model=self.model, seconds=self.seconds)
 
 
-def try_out(connection: Connection, job: Job) -> ConnectionTest:
+def check_connection(connection: Connection, job: Job) -> ConnectionTest:
     """One small call, with no retries. It first forgets which parameters the model has refused."""
     if connection.pasted:
         return ConnectionTest(connection.label, ok=True, seconds=0)
@@ -84,7 +84,7 @@ def parse_price(values: dict[str, str]) -> OwnPrice | None:
     typed = {name: values[name] for name in ("input", "output", "cached")}
     if not any(typed.values()):
         return None
-    numbers = {name: written_number(text) for name, text in typed.items() if text or name != "cached"}
+    numbers = {name: parse_typed_number(text) for name, text in typed.items() if text or name != "cached"}
     if None in numbers.values():
         raise UserError("llm.bad_price")
     return OwnPrice.model_validate(numbers | {"currency": values["currency"]})

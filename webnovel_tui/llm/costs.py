@@ -112,7 +112,7 @@ def _parsed(lines: bytes) -> list[Charge]:
     return found
 
 
-def placed(book: Book) -> list[Charge]:
+def charges_by_current_chapter(book: Book) -> list[Charge]:
     """Charges with current chapter numbers, found by the chapter id in the journal's path. 0 if deleted."""
     found, numbers, work = charges(book.root), book.identities.numbers, book.paths.relative(book.paths.work)
     for charge in found:

@@ -20,7 +20,7 @@ def tokens_in(text: str) -> int:
     return len(text) - plain + (plain + 2) // 3
 
 
-def written_number(text: str) -> float | None:
+def parse_typed_number(text: str) -> float | None:
     """An amount as an input method types it: ２．５, 2。5 or ¥2.5."""
     plain = unicodedata.normalize("NFKC", text).replace("。", ".").strip(" ¥$元")
     return float(plain) if re.fullmatch(r"\d{1,9}(?:\.\d*)?|\.\d+", plain) else None

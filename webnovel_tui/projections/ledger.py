@@ -29,7 +29,7 @@ from webnovel_tui.facts.kinds import (
     ThreadStep,
 )
 from webnovel_tui.facts.relations import live_relations
-from webnovel_tui.facts.secrets import KnownSecret, Secrets, Told
+from webnovel_tui.facts.secrets import KnownSecret, SecretFact, Secrets
 from webnovel_tui.facts.state import EntityState
 from webnovel_tui.facts.threads import Thread, Threads
 from webnovel_tui.interchange.extraction import Uncertain
@@ -252,7 +252,7 @@ class Ledger:
 
         return list(self.index.cached(self._cache_key("accounts", entity_id), read, at))
 
-    def told(self, at: int | None = None) -> list[Told]:
+    def told(self, at: int | None = None) -> list[SecretFact]:
         """Every fact on a secret."""
         facts = self._with_merges(self.index.facts("role = 'secret' and at < ?", (bound(at),)), at)
         return [fact for fact in facts if isinstance(fact, Secret | Knowledge | State)]

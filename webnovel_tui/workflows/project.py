@@ -16,7 +16,7 @@ from webnovel_tui.storage import fence
 from webnovel_tui.storage.lock import BookLock
 from webnovel_tui.workflows.pipeline import morning_queue
 from webnovel_tui.workflows.reconcile.findings import Findings, inspect
-from webnovel_tui.workflows.reconcile.record import Mending
+from webnovel_tui.workflows.reconcile.record import RecordRepair
 from webnovel_tui.workflows.reconcile.run import reconcile
 
 if TYPE_CHECKING:
@@ -205,7 +205,7 @@ class Project:
             self.router.sync(job)
             changed, self.router.projected = self.router.projected, set()
             if changed and not self.read_only and not self.findings.survey.moves:
-                mending = Mending(self.book, (job or Job()).warn)
+                mending = RecordRepair(self.book, (job or Job()).warn)
                 if mending.changed_commits(changed):
                     self.router.sync(job)
         self._synced = True

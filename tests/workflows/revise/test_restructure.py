@@ -67,7 +67,7 @@ def test_the_rest_of_what_knows_a_number(story):
     book = story.book
     refresh(book, 4)
     ruling_actions.waive(story, 1, "SOFT_HOOK_STRENGTH", "过渡", due=5)
-    preferences.set_silenced(book, preferences.MutedFinding(rule="short", chapter=4))
+    preferences.set_muted(book, preferences.MutedFinding(rule="short", chapter=4))
     files.write_json(book.paths.assets, {"bindings": [{"scope": "arc", "first": 1, "last": 4}]})
     restructure.insert(story, 2, Job())
     assert store.load(ChapterContract, store.chapter_path(book, 5)).meta.chapter == 5
@@ -170,7 +170,7 @@ def test_move_across_volumes(story):
 
 def test_delete_leaves_no_ghost_and_loses_no_word(story):
     text = story.book.text(2)
-    assert "第4章  没有了“埋下伏笔：血书写了什么”" in restructure.before_deleting(story, 2, Job())
+    assert "第4章  没有了“埋下伏笔：血书写了什么”" in restructure.delete_question(story, 2, Job())
     restructure.delete(story, 2, Job())
     assert (states(story), volumes(story)) == ("ccccdp", [(1, 2), (3, 6)])
     assert story.ledger.roster.find("黑衣人") == [] and "乙" not in titles(story).values()

@@ -161,11 +161,11 @@ def test_recall_uses_a_model_only_once_it_is_loaded(book, search, make_model):
         assert book_search.recall(project, "犬", 3) == []
         assert embedder.loaded() is None
 
-        process = book_search.wake().runner._process
+        process = book_search.load_model().runner._process
         process.kill()
         process.wait()
         assert book_search.recall(project, "黄狗", 3)
-        book_search.wake()
+        book_search.load_model()
         assert book_search.recall(project, "犬", 3)
 
 

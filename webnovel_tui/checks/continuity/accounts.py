@@ -7,7 +7,7 @@ from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.continuity.speech import speeches
 from webnovel_tui.checks.finding import Finding
-from webnovel_tui.facts.accounts import Account, Booked, accounts
+from webnovel_tui.facts.accounts import Account, AccountFact, accounts
 from webnovel_tui.facts.amounts import DIGITS, MEASURES, parse_amount, unit_key, written
 from webnovel_tui.facts.kinds import AccountEntry, State
 from webnovel_tui.facts.wording import unit_label
@@ -30,7 +30,7 @@ _REACH = 30
 def in_facts(context: ChapterContext) -> Iterator[Finding]:
     for account in _with_this_chapter(context):
         name, unit = context.name(account.entity), unit_label(account.unit)
-        earlier: Booked | None = None
+        earlier: AccountFact | None = None
         for posting in account.postings:
             fact = posting.fact
             if fact.chapter == context.number and (posting.overdraws or posting.expected is not None):

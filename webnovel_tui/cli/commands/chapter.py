@@ -52,12 +52,12 @@ def _change(project: Project, args: Namespace, job: Job) -> ChangeOutcome:
         return restructure.merge(project, number, job)
     if args.action == "move":
         return restructure.move(project, number, args.to, job)
-    restructure.require(project, number)
+    restructure.require_movable(project, number)
     if args.action == "split":
         return restructure.split(
             project, number, _split_offset(project.book.text(number), args), job, args.title
         )
-    if not confirm(restructure.before_deleting(project, number, job), args.yes):
+    if not confirm(restructure.delete_question(project, number, job), args.yes):
         raise NeedsAuthor("revise.declined")
     return restructure.delete(project, number, job)
 

@@ -21,7 +21,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, job: Job) -> Result:
     book, settings = Book(find_book(args.book)), Settings.load()
     by = args.by or ("step" if args.chapter else "chapter")
-    charges = [charge for charge in costs.placed(book) if args.chapter in (None, charge.chapter)]
+    charges = [
+        charge for charge in costs.charges_by_current_chapter(book) if args.chapter in (None, charge.chapter)
+    ]
     groups = {key: costs.total(settings, group) for key, group in costs.grouped(charges, by).items()}
     total, cap = costs.total(settings, charges), costs.book_cap(book.root)
     labelled = [

@@ -100,6 +100,6 @@ def _offer_ideas(draft: Draft, job: Job) -> None:
     offered = dict(enumerate(ideas.suggest(draft, job)[:_IDEAS_SHOWN], 1))
     say("\n".join(f"\n{place}. {idea.name}\n{idea}" for place, idea in offered.items()) or t("init.no_ideas"))
     if offered:
-        picked = questions.count_in(ask(t("init.which_idea")))
+        picked = questions.parse_count(ask(t("init.which_idea")))
         if picked in offered:
             draft.take(offered[picked].answers)

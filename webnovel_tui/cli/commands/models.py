@@ -24,7 +24,7 @@ def run(args: argparse.Namespace, job: Job) -> Result:
     settings, path = Settings.load(), userconfig.path(TOPIC)
     roles = {role: settings.connections(role) for role in settings.role_names}
     used = list({each.model_dump_json(): each for found in roles.values() for each in found}.values())
-    trials = [configure.try_out(connection, job) for connection in used] if args.check else []
+    trials = [configure.check_connection(connection, job) for connection in used] if args.check else []
     listed = [
         {"role": role, "thinking": settings.thinking(role)}
         | dict(zip_longest(("model", "fallback"), (each.model for each in found)))

@@ -158,7 +158,7 @@ def _accept_or_send_back(root: Path, args: Namespace, job: Job) -> Result:
                 {"accepted": args.accept}, t("pipeline.accepted", chapters=listed(book, args.accept))
             )
         withdrawn = approvals.send_back(project, args.send_back, args.note or "", job, withdraw=args.withdraw)
-        lines = [approvals.sent_back(book, args.send_back, withdrawn)]
+        lines = [approvals.sent_back_message(book, args.send_back, withdrawn)]
         later = approvals.built_on(project, args.send_back)
         if later:
             lines.append(t("pipeline.could_withdraw", chapters=listed(book, later)))

@@ -46,7 +46,7 @@ def run(args: Namespace, job: Job) -> Result:
             return result
     root = find_book(args.book)
     # The model loads first, so that the book is locked only for a moment.
-    model_ready = not args.keywords and _succeeds(book_search.wake, job)
+    model_ready = not args.keywords and _succeeds(book_search.load_model, job)
     with Project.reading(root, job, hold=True) as project:
         finder = book_search.BookSearch(project, job)
         finder.refresh()

@@ -13,7 +13,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import Number, written
 from webnovel_tui.facts.attributes import CLAIM, HOLDER, RISK
 from webnovel_tui.facts.kinds import AccountEntry, Fact, Introduction, State
-from webnovel_tui.facts.state import EntityState, decided
+from webnovel_tui.facts.state import EntityState, with_fate
 from webnovel_tui.facts.vocabulary import ITEM
 from webnovel_tui.interchange.rows import Amount
 from webnovel_tui.projections.ledger import Ledger
@@ -179,4 +179,4 @@ def _edited_claim(claim: ResourceEntry, ledger: Ledger, at: int, taken: set[str]
         yield State(item, HOLDER.name, owner, names={item: claim.name, owner: claim.owner})
     for key, attribute, value in (("status", CLAIM, claim.status), ("risk", RISK, claim.risk)):
         if key in changed:
-            yield decided(State(item, attribute.name, value, names={item: claim.name}))
+            yield with_fate(State(item, attribute.name, value, names={item: claim.name}))

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.artifacts import Artifacts
-from webnovel_tui.commits.commit import Commit, Meta, judge
+from webnovel_tui.commits.commit import Commit, Meta, build_commit
 from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.facts.kinds import Fact
@@ -25,7 +25,7 @@ class AdoptedRecord:
             commit.extraction_result.replace_relationships()
         self.stated = [fact for _, c in sorted(commits.items()) if c.accepted for fact in facts_of(c)]
         self.from_stores = from_stores
-        fresh = {n: judge(n, book.volume_of(n), Artifacts()) for n in from_stores}
+        fresh = {n: build_commit(n, book.volume_of(n), Artifacts()) for n in from_stores}
         self.commits = dict(sorted((commits | fresh).items()))
         self.rulings: dict[str, tuple[int, Ruling]] = {}
         self._facts: dict[int, list[Fact]] = {}

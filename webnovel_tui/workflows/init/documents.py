@@ -8,13 +8,13 @@ from pathlib import Path
 from webnovel_tui.book.config import VOLUME_LENGTH, Targets
 from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
-from webnovel_tui.workflows.init.questions import BY_KEY, COUNTS, asked_in, count_in
+from webnovel_tui.workflows.init.questions import BY_KEY, COUNTS, asked_in, parse_count
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.tables import table
 
 
 def targets(answers: Mapping[str, str]) -> dict[str, int]:
-    counts = {key: count_in(answers.get(key, "")) for key in COUNTS}
+    counts = {key: parse_count(answers.get(key, "")) for key in COUNTS}
     stated = {key: count for key, count in counts.items() if count}
     return Targets.model_validate(stated).model_dump()
 

@@ -87,7 +87,7 @@ def step_title(step: str) -> str:
     return t("init.step", number=STEPS.index(step) + 1, total=len(STEPS), name=t(f"init.step_{step}"))
 
 
-def count_in(answer: str) -> int | None:
+def parse_count(answer: str) -> int | None:
     """Parse a count such as 300, ３００, 三百章 or 2,500字."""
     figure = answer.translate(str.maketrans("", "", ",， 章字"))
     return parse_number(figure) if 0 < len(figure) < 12 else None
@@ -106,7 +106,7 @@ def check(question: WizardQuestion, answer: str) -> None:
         raise UsageError("init.not_text", what=question.wording)
     if answer and question.key in COUNTS:
         low, high = COUNTS[question.key]
-        if not low <= (count_in(answer) or 0) <= high:
+        if not low <= (parse_count(answer) or 0) <= high:
             raise UsageError("init.out_of_range", what=question.wording, low=low, high=high)
 
 

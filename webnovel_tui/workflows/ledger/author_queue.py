@@ -85,7 +85,9 @@ def duplicates(project: Project) -> list[Duplicates]:
     return [group for group in probable_duplicates(project.ledger) if group.key not in dismissed]
 
 
-def placings(ledger: Ledger, fact: ThreadStep | Secret | Knowledge) -> list[ThreadStep | Secret | Knowledge]:
+def candidate_targets(
+    ledger: Ledger, fact: ThreadStep | Secret | Knowledge
+) -> list[ThreadStep | Secret | Knowledge]:
     """An unplaced fact as it would be for each thread or secret that it could mean, the newest first."""
     if isinstance(fact, ThreadStep):
         threads = [one for kind in THREAD_KINDS for one in ledger.open_threads(kind, fact.chapter)]

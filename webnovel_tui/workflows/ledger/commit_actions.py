@@ -6,7 +6,7 @@ from typing import Any
 
 from webnovel_tui.commits import disambiguation, evidence
 from webnovel_tui.commits.artifacts import Artifacts, Decision, as_uncertain
-from webnovel_tui.commits.commit import Commit, judge
+from webnovel_tui.commits.commit import Commit, build_commit
 from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.errors import UserError
@@ -74,7 +74,7 @@ def prepare(project: Project, number: int, artifacts: Artifacts, text: str, **me
     evidence.check_quotes(artifacts.extraction, text)
     disambiguation.settle(artifacts, text, known, decisions)
     meta.setdefault("accrues_interest", project.book.config.tracking.debts)
-    commit = judge(number, project.book.volume_of(number), artifacts, **meta)
+    commit = build_commit(number, project.book.volume_of(number), artifacts, **meta)
     facts = [*facts_of(commit), *facts_of(commit, held=True)]
     ids = {name for fact in facts for name in fact.entities()}
     ids |= {c.id for item in artifacts.extraction.uncertain for c in item.candidates}
@@ -138,7 +138,7 @@ def commit_imported(project: Project, job: Job | None = None, numbers: Iterable[
         job.status(t("ledger.projecting"), done, len(wanted))
         text = book.text(number)
         sha = store.keep_text(text, durable=False)
-        made = judge(
+        made = build_commit(
             number, book.volume_of(number), Artifacts(), imported=True, origin="import", text_sha256=sha
         )
         made.meta.chapter_id, made.meta.revision, made.projection_status = book.chapter_id(number), 1, {}

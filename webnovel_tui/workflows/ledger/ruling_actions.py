@@ -9,7 +9,7 @@ from webnovel_tui.commits.rulings import Ruling, stored
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts import debts, storage
 from webnovel_tui.facts.kinds import Alias, DebtStep, Fact, Introduction, Merge, Secret, State, ThreadStep
-from webnovel_tui.facts.state import decided
+from webnovel_tui.facts.state import with_fate
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.job import Job
 from webnovel_tui.projections.duplicates import Duplicates
@@ -47,7 +47,7 @@ def _authors_version(project: Project, fact: Fact) -> dict[str, object]:
     if isinstance(fact, Introduction):
         fact, names = replace(fact, weak=False), {} if fact.name else names
     elif isinstance(fact, State):
-        fact = decided(fact)
+        fact = with_fate(fact)
     return stored(replace(fact, source="author", names=names))
 
 

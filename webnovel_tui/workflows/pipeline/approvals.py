@@ -17,7 +17,7 @@ from webnovel_tui.workflows.write.task import Task
 MAX_NOTE = 2000
 
 
-def open_findings(task: Task, second_review: SecondReview) -> list[Issue]:
+def open_issues(task: Task, second_review: SecondReview) -> list[Issue]:
     """Open issues, the most severe first. Omits minor rule findings, which the editor underlines."""
     latest = review_results.findings(task, second_review) or review_step.current(task)
     review = latest.review if isinstance(latest, review_step.Verdict) else latest
@@ -87,7 +87,7 @@ def send_back(project: Project, number: int, note: str, job: Job, *, withdraw: b
     return later
 
 
-def sent_back(book: Book, number: int, withdrawn: list[int]) -> str:
+def sent_back_message(book: Book, number: int, withdrawn: list[int]) -> str:
     """The message that confirms `send_back`."""
     message = t("pipeline.sent_back", chapter=book.label(number))
     if withdrawn:

@@ -10,7 +10,7 @@ from webnovel_tui.book import assets
 from webnovel_tui.book.assets import Binding, World, WritingAssets
 from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import NeedsAuthor, UsageError
-from webnovel_tui.llm.money import written_number
+from webnovel_tui.llm.money import parse_typed_number
 from webnovel_tui.projections.writers import resources
 from webnovel_tui.storage import files
 from webnovel_tui.text.numerals import NUMBER, parse_number
@@ -123,7 +123,7 @@ def parsed(values: Values) -> dict[str, Any]:
         _bindings("", data.pop("scope"))
     if "travel_days" in values:
         days = values["travel_days"].removesuffix("天")
-        data["travel_days"] = written_number(days)
+        data["travel_days"] = parse_typed_number(days)
         if days and data["travel_days"] is None:
             raise UsageError("pipeline.bad_days", text=days)
     return data

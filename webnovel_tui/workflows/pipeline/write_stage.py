@@ -78,7 +78,7 @@ def prove(project: Project, scope: Scope) -> Proof:
     return proof
 
 
-def ahead(project: Project, options: Options) -> dict[str, list[int]]:
+def pending_work(project: Project, options: Options) -> dict[str, list[int]]:
     """The chapters that a run is known to have work on, by the kind of work."""
     stages, scope, goal = options.stages, options.scope, Goal(project, options.scope)
     due = goal.due() if "write" in stages else []

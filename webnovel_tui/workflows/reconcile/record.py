@@ -30,7 +30,7 @@ def conflict_copies(paths: Layout) -> list[Path]:
     return sorted(found)
 
 
-class Mending:
+class RecordRepair:
     def __init__(self, book: Book, tell: Tell) -> None:
         self.book, self.paths, self.tell = book, book.paths, tell
         self.git_moved = last_good.git_has_moved(book.paths)

@@ -23,7 +23,7 @@ def reconcile(book: Book, job: Job) -> Findings:
         job.warn(t("mend.link_removed", path=book.paths.relative(path)))
     if last_good.git_is_busy(book.paths):
         return inspect(book)[0]
-    mending = record.Mending(book, job.warn)
+    mending = record.RecordRepair(book, job.warn)
     mending.run()
     if book.config.format == 1 and book.identities.labels:
         from webnovel_tui.workflows.reconcile.format1 import migrate

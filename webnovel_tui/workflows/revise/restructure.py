@@ -40,7 +40,7 @@ def last_place(project: Project) -> int:
     return max([*project.book.chapters(), *project.book.outlines(), *project.commits.stamps()], default=0)
 
 
-def require(project: Project, *numbers: int) -> None:
+def require_movable(project: Project, *numbers: int) -> None:
     """Raise unless these chapters exist and are unpublished."""
     book, last = project.book, last_place(project)
     for number in numbers:
@@ -143,7 +143,7 @@ def insert(project: Project, number: int, job: Job, title: str = "", *, after: b
     """An empty chapter before `number`, or after it, in the same volume."""
     place = number + 1 if after else number
     if not (after and number == project.book.config.published_through > 0):
-        require(project, number)
+        require_movable(project, number)
     manifest = _manifest(project, "revise.did_append" if after else "revise.did_insert", number)
     with _restructuring(project, job, NumberShift(added=place, host=number), manifest) as work:
         work.add_chapter(title, "")
@@ -191,7 +191,7 @@ def require_cut(text: str, offset: int) -> None:
 
 def split(project: Project, number: int, offset: int, job: Job, title: str = "") -> ChangeOutcome:
     """From the character at `offset`, the text becomes the next chapter."""
-    require(project, number)
+    require_movable(project, number)
     book, manifest = project.book, _manifest(project, "revise.did_split", number)
     with _restructuring(project, job, NumberShift(added=number + 1, host=number), manifest) as work:
         text, path = work.text(number), book.path_for(number)
@@ -245,7 +245,7 @@ def _joined(first: str, second: str) -> str:
 
 def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
     """The next chapter becomes the end of this one."""
-    require(project, number, number + 1)
+    require_movable(project, number, number + 1)
     book, store = project.book, project.commits
     manifest = _manifest(project, "revise.did_merge", number, other=book.label(number + 1))
     outlined = book.outline(number) and book.outline(number + 1)
@@ -286,7 +286,7 @@ def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
 
 def move(project: Project, number: int, to: int, job: Job) -> ChangeOutcome:
     """`to` is its number afterwards, and it joins the volume of the chapter that is there now."""
-    require(project, number, to)
+    require_movable(project, number, to)
     if number == to:
         raise UserError("revise.already_there", chapter=project.book.label(number))
     shift, dangling = NumberShift(removed=number, added=to, host=to), len(project.ledger.dangling())
@@ -296,7 +296,7 @@ def move(project: Project, number: int, to: int, job: Job) -> ChangeOutcome:
     return _done(manifest, to, _dangling_note(project, dangling))
 
 
-def before_deleting(project: Project, number: int, job: Job) -> str:
+def delete_question(project: Project, number: int, job: Job) -> str:
     """The confirmation question, with the later passages that depend on the chapter."""
     book = project.book
     lines = [t("revise.delete_ask", chapter=named(book, number))]
@@ -310,7 +310,7 @@ def before_deleting(project: Project, number: int, job: Job) -> str:
 
 def delete(project: Project, number: int, job: Job) -> ChangeOutcome:
     """Its facts leave the book. Its text and outline are kept in `废稿/`."""
-    require(project, number)
+    require_movable(project, number)
     manifest, dangling = _manifest(project, "revise.did_delete", number), len(project.ledger.dangling())
     with _restructuring(project, job, NumberShift(removed=number), manifest) as work:
         work.discard(number)

@@ -135,7 +135,7 @@ class BookSearch:
 
     def embed(self) -> int:
         """Embed each passage that is new to this model, and return how many were. It resumes if stopped."""
-        model = wake()
+        model = load_model()
         if not model or self._book.read_only:
             return 0
         fence.check_write(self._embeddings)
@@ -186,7 +186,7 @@ class BookSearch:
             return work(store)
 
 
-def wake() -> Embedder | None:
+def load_model() -> Embedder | None:
     """Load the model, if the author has agreed to one and it is here. It never downloads."""
     choice = embedder.chosen()
     if not (choice.semantic and embedder.supported()):

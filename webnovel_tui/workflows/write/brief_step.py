@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import brief as briefs
 from webnovel_tui.context.brief import Brief, Request
-from webnovel_tui.context.lines import Authority, Line
+from webnovel_tui.context.lines import TASK, Authority, Line
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -43,7 +43,7 @@ def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
     if not (edited and work.brief_edits):
         return brief
     text = _with_edits(brief.text, work.brief_edits)
-    own = [Line(1, line, Authority.AUTHOR, "edit") for line in added if line.strip()]
+    own = [Line(TASK, line, Authority.AUTHOR, "edit") for line in added if line.strip()]
     return replace(
         brief, text=text, lines=[*own, *(line for line in brief.lines if line.text.rstrip("。；") in text)]
     )

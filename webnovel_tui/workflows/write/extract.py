@@ -28,7 +28,7 @@ def _fields(fold: Fold) -> str:
 def call(task: Task, text: str, before: dict[str, Any] | None = None) -> tuple[Call, dict[str, Shown]]:
     """Returns the call, and the threads and secrets by the labels that its prompt gives them."""
     ledger = task.project.ledger
-    people, shown = review_facts.known(task.book, ledger, task.number, text)
+    people, shown = review_facts.for_extractor(task.book, ledger, task.number, text)
     labels = labelled(shown)
 
     def words(one: Shown) -> str:

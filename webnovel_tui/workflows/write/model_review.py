@@ -10,7 +10,7 @@ from webnovel_tui.checks.finding import SEVERITIES, Finding
 from webnovel_tui.commits.artifacts import Fulfillment, Issue
 from webnovel_tui.commits.evidence import MIN_QUOTE
 from webnovel_tui.context.lines import Line
-from webnovel_tui.context.review_facts import dossier
+from webnovel_tui.context.review_facts import for_reviewer
 from webnovel_tui.llm.gateway import Call
 from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import closest
@@ -68,7 +68,7 @@ def _confirmed(lead: Finding, issues: list[Issue], text: str) -> bool:
 def material(task: Task, text: str) -> tuple[list[Line], str]:
     """The facts and the outline that the text is judged against."""
     outline = task.book.outline(task.number)
-    facts = dossier(task.book, task.project.ledger, task.number, text)
+    facts = for_reviewer(task.book, task.project.ledger, task.number, text)
     return facts, "\n".join(outline.filled_lines()) if outline else ""
 
 

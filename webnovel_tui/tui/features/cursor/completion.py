@@ -2,7 +2,7 @@
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.cursor.navigation import entity_row
-from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.features.editing.feature import confirm_edit
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.workflows.ledger import cards
 
@@ -18,7 +18,7 @@ async def complete(ide: Ide) -> None:
     chosen: cards.Completion | None = found[0]
     if len(found) > 1 or not found[0].typed:
         chosen = await ide.choose(t("cursor.complete_name"), [entity_row(c.entity, c.name, c) for c in found])
-    if chosen and await consent(ide) and area.revision == revision:
+    if chosen and await confirm_edit(ide) and area.revision == revision:
         area.history.checkpoint()
         area.replace(
             chosen.name, (row, column - chosen.typed), (row, column), maintain_selection_offset=False

@@ -53,25 +53,25 @@ def toggle(ide: Ide) -> None:
 async def _first_appearance(ide: Ide) -> None:
     from webnovel_tui.tui.features.cursor import navigation
 
-    await navigation.first(ide)
+    await navigation.go_to_first_appearance(ide)
 
 
 async def _settings_entry(ide: Ide) -> None:
     from webnovel_tui.tui.features.cursor import navigation
 
-    await navigation.entry(ide)
+    await navigation.go_to_bible_entry(ide)
 
 
 async def _mentions(ide: Ide) -> None:
     from webnovel_tui.tui.features.cursor import navigation
 
-    await navigation.mentions(ide)
+    await navigation.list_mentions(ide)
 
 
 async def _note_selection(ide: Ide) -> None:
     from webnovel_tui.tui.features.cursor import from_selection
 
-    await from_selection.note(ide)
+    await from_selection.add_from_selection(ide)
 
 
 async def _complete_name(ide: Ide) -> None:

@@ -36,7 +36,7 @@ def _selected_sentences(ide: Ide) -> str:
     return text[touched[0][0] : touched[-1][1]] if touched else ""
 
 
-async def note(ide: Ide) -> None:
+async def add_from_selection(ide: Ide) -> None:
     project, editor, at = ide.project, ide.editor, ide.editor.number or ide.as_of
     words, sentence = editor.selected_text.strip(_SURROUNDING_PUNCTUATION), _selected_sentences(ide)
     if not (words or sentence):
@@ -71,12 +71,12 @@ async def note(ide: Ide) -> None:
     elif kind == "step":
         await _add_loop_step(ide, quote, at)
     elif kind == "other":
-        await ruling_dialogs.add(ide, named[0] if len(named) == 1 else None, quote=quote)
+        await ruling_dialogs.add_fact(ide, named[0] if len(named) == 1 else None, quote=quote)
     elif kind == "loop":
         loop = ThreadStep("", "loop", "open", shorten(words or sentence, 60), quote=quote, chapter=at)
         await ruling_dialogs.fill_and_save(ide, t("cursor.plant"), loop)
     else:
-        await ruling_dialogs.add(ide, about, kinds=["state"], quote=quote)
+        await ruling_dialogs.add_fact(ide, about, kinds=["state"], quote=quote)
 
 
 async def _add_name(ide: Ide, name: str, kind: str | None) -> None:
@@ -94,7 +94,7 @@ async def _add_name(ide: Ide, name: str, kind: str | None) -> None:
             ruling_actions.new_entity(project, name, kind, chapter, tier="次要", quote=quote)
 
     if kind or owner:
-        await ruling_dialogs.apply(ide, work)
+        await ruling_dialogs.run_ledger_job(ide, work)
 
 
 async def _add_loop_step(ide: Ide, quote: str, at: int) -> None:

@@ -48,7 +48,7 @@ def _go_to(ide: Ide, place: cards.NameUse) -> None:
         ide.editor.point_at(start, start + len(place.name))
 
 
-async def first(ide: Ide) -> None:
+async def go_to_first_appearance(ide: Ide) -> None:
     project, title = ide.project, t("cursor.first_appearance")
     if entity := await _entity_at_cursor(ide, title):
         ide.editor.save()
@@ -58,7 +58,7 @@ async def first(ide: Ide) -> None:
             ide.notify(t("cursor.not_in_text", name=entity.name))
 
 
-async def entry(ide: Ide) -> None:
+async def go_to_bible_entry(ide: Ide) -> None:
     project = ide.project
     if entity := await _entity_at_cursor(ide, t("cursor.settings_entry")):
         if found := await ide.compute(lambda: cards.settings_entry(project, entity)):
@@ -67,7 +67,7 @@ async def entry(ide: Ide) -> None:
             ide.notify(t("cursor.not_in_settings", name=entity.name))
 
 
-async def mentions(ide: Ide) -> None:
+async def list_mentions(ide: Ide) -> None:
     project, editor, title = ide.project, ide.editor, t("cursor.mentions")
     if not (entity := await _entity_at_cursor(ide, title)):
         return

@@ -12,7 +12,7 @@ _AREA_ACTIONS = ("undo", "redo", "cut", "copy", "paste", "select_all")
 _LISTED_DUPLICATES = 5
 
 
-async def consent(ide: Ide) -> bool:
+async def confirm_edit(ide: Ide) -> bool:
     """Whether an action may change the open text. For a published chapter, the author is asked."""
     editor = ide.editor
     if editor.published:
@@ -82,7 +82,7 @@ async def other_editor(ide: Ide) -> None:
     from webnovel_tui.tui.features.editing import external_editor
 
     editor = ide.editor
-    if editor.buffer and await consent(ide):
+    if editor.buffer and await confirm_edit(ide):
         editor.buffer.insist()
         if editor.save():
             try:
@@ -94,7 +94,7 @@ async def other_editor(ide: Ide) -> None:
 async def indent(ide: Ide) -> None:
     from webnovel_tui.checks.style.typesetting import indent_all
 
-    if await consent(ide):
+    if await confirm_edit(ide):
         ide.editor.area.indents = True
         ide.editor.area.try_rewrite(indent_all(ide.editor.text))
 

@@ -78,7 +78,7 @@ async def _merge_duplicates(ide: Ide) -> None:
     from webnovel_tui.workflows.ledger import author_queue, ruling_actions
 
     project = ide.project
-    await ruling_dialogs.apply(
+    await ruling_dialogs.run_ledger_job(
         ide, lambda job: ruling_actions.merge_duplicates(project, author_queue.duplicates(project), job)
     )
 

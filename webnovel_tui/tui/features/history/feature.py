@@ -11,7 +11,7 @@ from webnovel_tui.text import diff
 from webnovel_tui.text.prose import count, shorten
 from webnovel_tui.tui.editor.diffscreen import DiffScreen
 from webnovel_tui.tui.editor.diffview import DiffView
-from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.features.editing.feature import confirm_edit
 from webnovel_tui.tui.shell.feature import Action, Feature, can_edit, has_file
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
@@ -75,7 +75,7 @@ async def _restore(ide: Ide, version: ChapterVersion) -> bool:
     if text is None or text == now:
         return False
     editor.book.require_writable()
-    if not await consent(ide):
+    if not await confirm_edit(ide):
         return False
     if (now, path) != (editor.text, editor.path):
         raise UserError("editor.moved_on")

@@ -98,7 +98,7 @@ class AccountsPane(LedgerPane):
 
     def add(self) -> Awaitable[None]:
         if not self.opened_row:
-            return ruling_dialogs.add(self.ide, kinds=["account"])
+            return ruling_dialogs.add_fact(self.ide, kinds=["account"])
         account = self.opened_row.value
         entry = AccountEntry(account.entity, account.unit, chapter=self.ide.as_of)
         return ruling_dialogs.fill_and_save(self.ide, t("story.kind_account"), entry)

@@ -206,7 +206,7 @@ class EntitiesPane(LedgerPane):
             await ruling_dialogs.edit_entity(self.ide, row.value)
 
     def add(self) -> Awaitable[None]:
-        return ruling_dialogs.add(self.ide, self._entity(self.rows.current))
+        return ruling_dialogs.add_fact(self.ide, self._entity(self.rows.current))
 
     async def aliases(self, row: Row) -> None:
         await ruling_dialogs.edit_aliases(self.ide, (self.opened_row or row).value)

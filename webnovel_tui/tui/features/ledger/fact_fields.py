@@ -43,7 +43,7 @@ class FactForm(NamedTuple):
     read: Callable[[Values], Fact]
 
 
-def choices(words: Sequence[str], current: str = "") -> dict[str, str]:
+def term_choices(words: Sequence[str], current: str = "") -> dict[str, str]:
     return {word: term(word) for word in (*words, current) if word}
 
 
@@ -59,8 +59,8 @@ def chapter_number(values: Values, name: str) -> int:
 def entity_fields(entity: Entity) -> list[Field]:
     return [
         Field("name", t("story.name"), entity.name, required=True),
-        Field("type", t("story.type"), entity.type, choices=choices(ENTITY_TYPES, entity.type)),
-        Field("tier", t("story.tier"), entity.tier, choices=choices(TIERS, entity.tier)),
+        Field("type", t("story.type"), entity.type, choices=term_choices(ENTITY_TYPES, entity.type)),
+        Field("tier", t("story.tier"), entity.tier, choices=term_choices(TIERS, entity.tier)),
         Field("note", t("story.description"), entity.desc),
     ]
 
@@ -248,6 +248,6 @@ def _new_thread_form(fact: ThreadStep) -> FactForm:
             fact, content=values["content"], tier=values["tier"], due=chapter_number(values, "due") or ""
         )
 
-    tier = Field("tier", t("story.tier"), thread.tier, choices=choices(list(LOOP_WEIGHTS)))
+    tier = Field("tier", t("story.tier"), thread.tier, choices=term_choices(list(LOOP_WEIGHTS)))
     due = Field("due", t("story.due"), str(thread.due or ""), t("story.optional"))
     return FactForm("", [content, tier, due], read)

@@ -58,7 +58,7 @@ async def _undo_commit(ide: Ide) -> None:
 async def _add_fact(ide: Ide) -> None:
     from webnovel_tui.tui.features.ledger import ruling_dialogs
 
-    await ruling_dialogs.add(ide)
+    await ruling_dialogs.add_fact(ide)
 
 
 async def _merge(ide: Ide) -> None:

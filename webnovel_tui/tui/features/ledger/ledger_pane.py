@@ -128,4 +128,4 @@ class LedgerPane(ListPane):
             await ruling_dialogs.strike(self.ide, fact)
 
     def add(self) -> Awaitable[None]:
-        return ruling_dialogs.add(self.ide)
+        return ruling_dialogs.add_fact(self.ide)

@@ -245,23 +245,23 @@ class QueuePane(LedgerPane):
         await ruling_dialogs.take_back(self.ide, row.value)
 
     async def dismiss(self, row: Row) -> None:
-        await ruling_dialogs.apply(
+        await ruling_dialogs.run_ledger_job(
             self.ide, lambda job: ruling_actions.dismiss(self.project, row.value.key, str(row.text), job)
         )
 
     async def merge(self, row: Row) -> None:
-        await ruling_dialogs.apply(
+        await ruling_dialogs.run_ledger_job(
             self.ide, lambda job: ruling_actions.merge_duplicates(self.project, [row.value], job)
         )
 
     async def place(self, row: Row) -> None:
         fact: ThreadStep | Secret | Knowledge = row.value.fact
-        options = await self.ide.compute(lambda: author_queue.placings(self.ledger, fact))
+        options = await self.ide.compute(lambda: author_queue.candidate_targets(self.ledger, fact))
         rows = [Row(placed.content, placed, id=str(place)) for place, placed in enumerate(options)]
         if not rows:
             self.ide.notify(t("story.nothing_to_place"))
         elif placed := await self.ide.choose(t("story.place"), rows, self.describe(fact), filterable=True):
-            await ruling_dialogs.apply(
+            await ruling_dialogs.run_ledger_job(
                 self.ide, lambda job: ruling_actions.correct(self.project, fact, placed, job)
             )
 

@@ -24,7 +24,9 @@ _SOFT_RULES = ("hook_strength", "micropayoff", "coolpoint")
 _DEFAULT_CHAPTERS_TO_PAY = 3
 
 
-async def apply(ide: Ide, work: Callable[[Job], T], done: str = "story.ruled", **values: object) -> T:
+async def run_ledger_job(
+    ide: Ide, work: Callable[[Job], T], done: str = "story.ruled", **values: object
+) -> T:
     """Run `work` as a job and refresh the panes. `done` is the key of the notice to show, if any."""
     try:
         result = await ide.job(t("ledger.projecting"), work)
@@ -38,7 +40,7 @@ async def apply(ide: Ide, work: Callable[[Job], T], done: str = "story.ruled", *
 # Facts
 
 
-async def add(
+async def add_fact(
     ide: Ide, about: Entity | None = None, kinds: Sequence[str] = fact_forms.KINDS, quote: str = ""
 ) -> None:
     options = {kind: t(f"story.kind_{kind}") for kind in kinds}
@@ -59,18 +61,18 @@ async def end(ide: Ide, fact: State | Relation) -> None:
 
 
 async def save_fact(ide: Ide, fact: Fact) -> None:
-    await apply(ide, lambda job: ruling_actions.add(ide.project, [fact], job))
+    await run_ledger_job(ide, lambda job: ruling_actions.add(ide.project, [fact], job))
 
 
 async def correct(ide: Ide, old: Fact) -> None:
     if new := await fact_forms.fill(ide, t("story.correct"), old):
-        await apply(ide, lambda job: ruling_actions.correct(ide.project, old, new, job))
+        await run_ledger_job(ide, lambda job: ruling_actions.correct(ide.project, old, new, job))
 
 
 async def strike(ide: Ide, fact: Fact) -> None:
     words = await ide.compute(lambda: ide.project.ledger.describe(fact, fact.chapter or None))
     if await ide.confirm(t("story.strike_question", fact=words), t("story.strike")):
-        await apply(ide, lambda job: ruling_actions.strike(ide.project, fact, job))
+        await run_ledger_job(ide, lambda job: ruling_actions.strike(ide.project, fact, job))
 
 
 async def add_thread_step(ide: Ide, thread: Thread, step: Step) -> None:
@@ -82,12 +84,14 @@ async def add_thread_step(ide: Ide, thread: Thread, step: Step) -> None:
 
 
 async def keep(ide: Ide, ruling: Ruling) -> None:
-    await apply(ide, lambda job: ruling_actions.confirm(ide.project, ruling))
+    await run_ledger_job(ide, lambda job: ruling_actions.confirm(ide.project, ruling))
 
 
 async def take_back(ide: Ide, ruling: Ruling) -> None:
     if await ide.confirm(t("story.take_back_question"), t("story.take_back")):
-        await apply(ide, lambda job: ruling_actions.take_back(ide.project, ruling), "story.taken_back")
+        await run_ledger_job(
+            ide, lambda job: ruling_actions.take_back(ide.project, ruling), "story.taken_back"
+        )
 
 
 # Entities
@@ -98,7 +102,7 @@ async def edit_entity(ide: Ide, entity: Entity) -> None:
     if not values:
         return
     name, kind, tier, desc = values["name"], values["type"], values["tier"], values["note"]
-    await apply(
+    await run_ledger_job(
         ide,
         lambda job: ruling_actions.edit_entity(
             ide.project, entity, name=name, kind=kind, tier=tier, desc=desc
@@ -131,7 +135,7 @@ async def edit_aliases(ide: Ide, entity: Entity) -> None:
         for alias in added + removed:
             ruling_actions.set_alias(ide.project, entity.id, alias, since, used=alias in added)
 
-    await apply(ide, work)
+    await run_ledger_job(ide, work)
 
 
 async def merge(ide: Ide, gone: Entity | None = None) -> None:
@@ -142,14 +146,14 @@ async def merge(ide: Ide, gone: Entity | None = None) -> None:
     if gone and kept:
         title = t("story.mention_is", mention=gone.name, name=kept.name)
         if (since := await _ask_since(ide, title, "story.same_always", "story.same_from")) is not None:
-            await apply(ide, lambda job: ruling_actions.merge(ide.project, gone.id, kept.id, since))
+            await run_ledger_job(ide, lambda job: ruling_actions.merge(ide.project, gone.id, kept.id, since))
 
 
 async def resolve(ide: Ide, chapter: int, mention: str, *, to: str, new: str, kind: str, alias: bool) -> None:
     work = partial(
         commit_actions.resolve, ide.project, chapter, mention, to=to, new=new, kind=kind, alias=alias
     )
-    commit = await apply(ide, work, done="")
+    commit = await run_ledger_job(ide, work, done="")
     label = ide.project.book.label(chapter)
     if commit.accepted:
         ide.notify(t("story.now_accepted", chapter=label))
@@ -163,7 +167,7 @@ async def resolve(ide: Ide, chapter: int, mention: str, *, to: str, new: str, ki
 async def withdraw(ide: Ide, chapter: int) -> None:
     label = ide.project.book.label(chapter)
     if await ide.confirm(t("story.withdraw_question", chapter=label), t("story.withdraw"), danger=True):
-        await apply(
+        await run_ledger_job(
             ide,
             lambda job: commit_actions.withdraw(ide.project, chapter, job),
             "story.withdrawn",
@@ -186,13 +190,15 @@ async def undo(ide: Ide, chapter: int) -> None:
 
     question = t(f"story.undo_{await ide.compute(what_is_undone)}", chapter=label)
     if await ide.confirm(question, t("story.undo_commit"), danger=True):
-        await apply(
+        await run_ledger_job(
             ide, lambda job: commit_actions.undo(ide.project, chapter, job), "story.undone", chapter=label
         )
 
 
 async def retry(ide: Ide, chapter: int, writer: str) -> None:
-    results = await apply(ide, lambda job: commit_actions.retry(ide.project, chapter, writer, job), done="")
+    results = await run_ledger_job(
+        ide, lambda job: commit_actions.retry(ide.project, chapter, writer, job), done=""
+    )
     said = commit_actions.result_text(writer, results.get(writer, "skipped"))
     ide.notify(f"{t(f'ledger.writer_{writer}')} {said}")
 
@@ -216,7 +222,7 @@ async def waive(ide: Ide) -> None:
     values = await ide.form(t("story.waive"), fields, about, lambda v: fact_fields.chapter_number(v, "due"))
     if values:
         rule, due = f"SOFT_{values['rule'].upper()}", fact_fields.chapter_number(values, "due")
-        await apply(
+        await run_ledger_job(
             ide,
             lambda job: ruling_actions.waive(
                 ide.project,
@@ -243,4 +249,4 @@ async def pay(ide: Ide, debt: Debt) -> None:
 
     about = t("story.holds_from", chapter=ide.project.book.label(at))
     if values := await ide.form(t("story.pay"), [Field("amount", t("story.amount"), whole)], about, amount):
-        await apply(ide, lambda job: ruling_actions.pay(ide.project, debt, at, amount(values)))
+        await run_ledger_job(ide, lambda job: ruling_actions.pay(ide.project, debt, at, amount(values)))

@@ -135,7 +135,7 @@ class SecretsPane(LedgerPane):
         return not self.opened_row if key in (_LEARNS, _DROPS, _PUBLIC) else super().offers(key, row)
 
     def add(self) -> Awaitable[None]:
-        return ruling_dialogs.add(self.ide, kinds=["secret"])
+        return ruling_dialogs.add_fact(self.ide, kinds=["secret"])
 
     async def learns(self, row: Row) -> None:
         await self._add_knowledge(row.value, t("story.someone_learns"), ended=False)

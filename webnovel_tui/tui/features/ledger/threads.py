@@ -126,7 +126,7 @@ class ThreadsPane(LedgerPane):
         return super().offers(key, row)
 
     def add(self) -> Awaitable[None]:
-        return ruling_dialogs.add(self.ide, kinds=THREAD_KINDS)
+        return ruling_dialogs.add_fact(self.ide, kinds=THREAD_KINDS)
 
     async def pay_off(self, row: Row) -> None:
         await ruling_dialogs.add_thread_step(self.ide, row.value, "close")

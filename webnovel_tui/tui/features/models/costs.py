@@ -28,7 +28,7 @@ class CostsPane(ListPane):
         self.charges: list[Charge] = []
 
     def load(self) -> Sequence[Row]:
-        self.charges, settings = costs.placed(self.ide.project.book), Settings.load()
+        self.charges, settings = costs.charges_by_current_chapter(self.ide.project.book), Settings.load()
         groups = costs.grouped(reversed(self.charges), self.by)
         return [
             Row(self._summary(settings, self.by, key, group), group, id=str(key))

@@ -50,7 +50,7 @@ async def recount(ide: Ide) -> None:
 async def _small_edit(ide: Ide, kind: Kind) -> None:
     from webnovel_tui.tui.features.models import takes
 
-    await takes.edit(ide, kind)
+    await takes.small_edit(ide, kind)
 
 
 async def choose_edit(ide: Ide) -> None:
@@ -64,7 +64,7 @@ async def choose_edit(ide: Ide) -> None:
 async def _ask_for_paste(ide: Ide, prompt: str, why: str) -> str | None:
     from webnovel_tui.tui.features.models import paste
 
-    return await paste.ask(ide, prompt, why)
+    return await paste.ask_for_reply(ide, prompt, why)
 
 
 async def _models(ide: Ide) -> None:

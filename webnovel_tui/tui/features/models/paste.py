@@ -55,5 +55,5 @@ class PasteDialog(Dialog[str]):
             self.answer(self.reply.text)
 
 
-async def ask(ide: Ide, prompt: str, why: str) -> str | None:
+async def ask_for_reply(ide: Ide, prompt: str, why: str) -> str | None:
     return await ide.dialog(PasteDialog(prompt, why))

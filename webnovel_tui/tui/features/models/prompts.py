@@ -20,7 +20,7 @@ async def browse(ide: Ide, charges: Sequence[Charge] | None = None) -> None:
     """`charges` come newest first. By default they are all the book's."""
     book, root = ide.project.book, ide.project.book.root
     rows = await ide.compute(
-        lambda: _call_rows(book, costs.placed(book)[::-1] if charges is None else charges)
+        lambda: _call_rows(book, costs.charges_by_current_chapter(book)[::-1] if charges is None else charges)
     )
     if not rows:
         raise UserError("llm.no_prompts")

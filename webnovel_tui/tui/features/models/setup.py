@@ -12,7 +12,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm import configure, costs, model_list, transport
-from webnovel_tui.llm.money import Cap, written_number
+from webnovel_tui.llm.money import Cap, parse_typed_number
 from webnovel_tui.llm.providers import PASTE, PROVIDERS, Provider, provider_of
 from webnovel_tui.llm.settings import (
     DEFAULT,
@@ -38,7 +38,7 @@ _OWN_ADDRESS = ("compatible", "ollama")
 
 
 async def set_up(ide: Ide) -> None:
-    if not Settings.load().models and "model" not in overrides() and not await add(ide):
+    if not Settings.load().models and "model" not in overrides() and not await add_model(ide):
         return
     at = ""
     while True:
@@ -69,7 +69,7 @@ def _menu(ide: Ide) -> dict[str, tuple[Row, MenuAction]]:
             configure.key_label(connection),
             detail,
         )
-    offer("add", partial(add, ide), t("llm.add"), detail=t("llm.kept_at", path=userconfig.path(TOPIC)))
+    offer("add", partial(add_model, ide), t("llm.add"), detail=t("llm.kept_at", path=userconfig.path(TOPIC)))
     if len(settings.models) > 1:
         for role in (DEFAULT, *settings.role_names):
             own = settings.roles.get(role, Role())
@@ -89,7 +89,7 @@ def _display_name(name: str) -> str:
     return t("llm.provider_paste") if name == PASTE else name
 
 
-async def add(ide: Ide) -> bool:
+async def add_model(ide: Ide) -> bool:
     rows = [Row(t(f"llm.provider_{each.id}"), each, _about(each)) for each in PROVIDERS.values()]
     provider: Provider | None = await ide.choose(t("llm.choose_provider"), rows, filterable=False)
     if provider is None:
@@ -197,7 +197,9 @@ async def _test(ide: Ide, name: str) -> str:
     """Test a connection, and return the error message if it fails."""
     connection = Settings.load().models[name]
     trial = await ide.dialog(
-        ConnectionWaitDialog(ide, t("llm.testing"), connection, partial(configure.try_out, connection))
+        ConnectionWaitDialog(
+            ide, t("llm.testing"), connection, partial(configure.check_connection, connection)
+        )
     )
     if trial and trial.ok:
         ide.notify(str(trial))
@@ -274,7 +276,7 @@ async def set_price(ide: Ide, model: str) -> None:
 
 
 def _parse_caps(values: Values) -> dict[str, Cap | None]:
-    if not written_number(values["rate"]):
+    if not parse_typed_number(values["rate"]):
         raise UserError("llm.bad_rate")
     return {name: Cap.parse(values[name]) if values.get(name) else None for name in ("run", "book")}
 
@@ -292,7 +294,7 @@ async def set_caps(ide: Ide) -> None:
         caps = _parse_caps(values)
         run_cap = str(caps["run"]) if caps["run"] else None
         configure.change(
-            run_cap=run_cap, currency=values["currency"], yuan_per_dollar=written_number(values["rate"])
+            run_cap=run_cap, currency=values["currency"], yuan_per_dollar=parse_typed_number(values["rate"])
         )
         if root and values["book"] != costs.book_cap_text(root):
             ide.project.book.update_config({BOOK_CAP: str(caps["book"]) if caps["book"] else None})

@@ -170,12 +170,12 @@ class TakesScreen(Dialog[str]):
                 self.show_take(take.number)
 
 
-async def edit(ide: Ide, kind: Kind) -> None:
+async def small_edit(ide: Ide, kind: Kind) -> None:
     editor, project = ide.editor, ide.project
     if not editor.area.may_edit():
         return
     path, wanted = editor.path, SmallEdit.at(kind, editor.text, editor.selection, editor.number)
-    if not Gateway(project.book.root, Job()).available("writer") and not await setup.add(ide):
+    if not Gateway(project.book.root, Job()).available("writer") and not await setup.add_model(ide):
         return
     if kind == "instruct":
         instruction = await ide.ask(t("llm.edit_instruct"), placeholder=t("llm.instruction_hint"))

@@ -9,7 +9,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Event, Job, Notice
 from webnovel_tui.storage import crashlog
 from webnovel_tui.text.prose import shorten
-from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
+from webnovel_tui.tui.features.pipeline.run_state import PipelineRunState
 from webnovel_tui.tui.features.steps.flow import Busy
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, lines, plain

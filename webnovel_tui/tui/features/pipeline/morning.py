@@ -6,7 +6,7 @@ from webnovel_tui.book.labels import listed, titled
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
+from webnovel_tui.tui.features.pipeline.run_state import PipelineRunState
 from webnovel_tui.tui.shell.chapter_tree import MARKS
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
@@ -63,7 +63,7 @@ async def send_back(ide: Ide, number: int = 0) -> None:
         gone = await ide.job(title, work)
     finally:
         ide.changed()
-    ide.notify(approvals.sent_back(book, number, gone))
+    ide.notify(approvals.sent_back_message(book, number, gone))
 
 
 def _issue_line(issue: Issue) -> Words:
@@ -102,7 +102,7 @@ class MorningPane(ListPane):
             Task(self.project, status.number),
             review_results.load(self.project.book, status.number),
         )
-        issues, sha = approvals.open_findings(task, result), review_results.sha_of(task.book, status.number)
+        issues, sha = approvals.open_issues(task, result), review_results.sha_of(task.book, status.number)
         serious = any(map(review_results.is_serious, issues))
         text = line(
             (MARKS[status.state], MUTED if status.state == "committed" else WARN),

@@ -40,7 +40,7 @@ _MAX_COUNT = 100_000
 
 
 async def _has_model(ide: Ide) -> bool:
-    return await ide.compute(lambda: Gateway(None, Job()).available("writer")) or await setup.add(ide)
+    return await ide.compute(lambda: Gateway(None, Job()).available("writer")) or await setup.add_model(ide)
 
 
 def _require_within(number: int, end: int) -> None:
@@ -116,7 +116,7 @@ async def _ask_options(ide: Ide, last: Options | None, restart: bool) -> None:
 
 
 def _forecast(project: Project, options: Options) -> str:
-    book, work = project.book, write_stage.ahead(project, options)
+    book, work = project.book, write_stage.pending_work(project, options)
     forecast = [
         t(f"pipeline.will_{kind}", chapters=listed(book, some)) for kind, some in work.items() if some
     ]

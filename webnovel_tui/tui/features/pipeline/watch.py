@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.tui.features.pipeline.feature import PipelineRunState
+from webnovel_tui.tui.features.pipeline.run_state import PipelineRunState
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row

@@ -27,7 +27,7 @@ async def _plan_volume(ide: Ide) -> None:
 async def _check_plan(ide: Ide) -> None:
     from webnovel_tui.tui.features.planning import volume
 
-    await volume.check(ide)
+    await volume.check_plan(ide)
 
 
 def _knowledge_pane(ide: Ide) -> Widget:

@@ -24,7 +24,7 @@ from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, lines, plain
-from webnovel_tui.workflows.init.questions import count_in
+from webnovel_tui.workflows.init.questions import parse_count
 from webnovel_tui.workflows.plan import forms
 from webnovel_tui.workflows.plan.planner import Planner, PlanProposal
 from webnovel_tui.workflows.plan.prompt_material import ROLE
@@ -101,7 +101,7 @@ async def _ask_volume(ide: Ide) -> Planner | None:
     project = ide.project
 
     def planner(values: Values) -> Planner:
-        number, chapters = count_in(values["volume"]), count_in(values["chapters"] or "0")
+        number, chapters = parse_count(values["volume"]), parse_count(values["chapters"] or "0")
         if number is None or chapters is None:
             raise UsageError("cli.not_a_number", text=values["volume" if number is None else "chapters"])
         return Planner(project, number, chapters, values["note"])
@@ -140,7 +140,7 @@ async def _plan(ide: Ide) -> None:
         return
     way, gateway = await _ask_method(ide, planner)
     while way == "set_up":
-        await setup.add(ide)
+        await setup.add_model(ide)
         way, gateway = await _ask_method(ide, planner)
     if way == "check":
         await _show_faults(ide, planner.volume)
@@ -217,7 +217,7 @@ async def _show_faults(ide: Ide, volume: VolumeFiles) -> None:
         ide.open(*place)
 
 
-async def check(ide: Ide) -> None:
+async def check_plan(ide: Ide) -> None:
     """The volume whose planning file is open, or else the open chapter's."""
     book, path = ide.project.book, ide.editor.path
     if ide.editor.save():

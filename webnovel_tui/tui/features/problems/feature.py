@@ -15,7 +15,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
 from webnovel_tui.tui.editor.highlights import Span
-from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.features.editing.feature import confirm_edit
 from webnovel_tui.tui.features.problems.state import SEVERITY_STYLES, Problems
 from webnovel_tui.tui.shell.feature import Action, Feature, Pane, can_edit, writable
 from webnovel_tui.tui.shell.ide import Ide
@@ -102,7 +102,7 @@ async def go_to_problem(direction: int, ide: Ide) -> None:
 async def fix_here(ide: Ide) -> None:
     """Fix the selected paragraphs, or else the cursor's, or else the nearest one that has a fix."""
     editor = ide.editor
-    if not await consent(ide):
+    if not await confirm_edit(ide):
         return
     fixable = {finding.line for finding in (await _up_to_date(ide)).findings if finding.fix is not None}
     first, last = sorted(row + 1 for row, _ in editor.area.selection)
@@ -114,7 +114,7 @@ async def fix_here(ide: Ide) -> None:
 
 
 async def fix_everything(ide: Ide) -> None:
-    if await consent(ide):
+    if await confirm_edit(ide):
         await _up_to_date(ide)
         _fix(ide, range(1, ide.editor.area.document.line_count + 1))
 
@@ -148,7 +148,7 @@ async def unsilence(ide: Ide) -> None:
     if not rows:
         ide.notify(t("editor.none_silenced"))
     elif chosen := await ide.choose(t("editor.unsilence"), rows, t("editor.unsilence_about")):
-        preferences.set_silenced(book, chosen, False)
+        preferences.set_muted(book, chosen, False)
         ide.editor.analyses.again()
 
 

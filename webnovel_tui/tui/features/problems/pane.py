@@ -9,7 +9,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import shorten
-from webnovel_tui.tui.features.editing.feature import consent
+from webnovel_tui.tui.features.editing.feature import confirm_edit
 from webnovel_tui.tui.features.problems.state import SEVERITY_STYLES, Problems
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
@@ -99,7 +99,7 @@ class ProblemsPane(ListPane):
 
     async def fix(self, row: Row) -> None:
         editor = self.ide.editor
-        if await consent(self.ide):
+        if await confirm_edit(self.ide):
             await editor.analyses.settle()
             if row.value not in self.state.findings:
                 raise UserError("editor.finding_gone")
@@ -120,5 +120,5 @@ class ProblemsPane(ListPane):
         rule = t("editor.silence_rule", rule=preferences.label(finding.rule))
         choices.append(Row(rule, MutedFinding(rule=finding.rule)))
         if chosen := await self.ide.choose(t("editor.silence"), choices, t("editor.silence_about")):
-            preferences.set_silenced(editor.book, chosen)
+            preferences.set_muted(editor.book, chosen)
             editor.analyses.again()

@@ -89,7 +89,7 @@ async def _delete(ide: Ide) -> None:
 async def _locked(ide: Ide) -> None:
     from webnovel_tui.tui.features.revising import restructure
 
-    await restructure.locked(ide)
+    await restructure.explain_locked(ide)
 
 
 async def _undo(ide: Ide) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.features.revising.feature import Worklist
+from webnovel_tui.tui.features.revising.worklist import Worklist
 from webnovel_tui.tui.features.steps.review import have_fixed
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import Row, section

@@ -10,7 +10,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.features.chapters.feature import choose_chapter
-from webnovel_tui.tui.features.revising.feature import Worklist
+from webnovel_tui.tui.features.revising.worklist import Worklist
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.progress_dialog import wait_for
 from webnovel_tui.workflows.revise import book_change, restructure
@@ -111,12 +111,12 @@ async def move(ide: Ide) -> None:
 async def delete(ide: Ide) -> None:
     number, project = ide.chapter or 0, ide.project
     if ready_to_change(ide):
-        question = await ide.compute(partial(restructure.before_deleting, project, number, Job()))
+        question = await ide.compute(partial(restructure.delete_question, project, number, Job()))
         if await ide.confirm(question, t("revise.delete_yes"), danger=True):
             await apply_change(ide, t("revise.delete"), partial(restructure.delete, project, number))
 
 
-async def locked(ide: Ide) -> None:
+async def explain_locked(ide: Ide) -> None:
     """Offered on a published chapter instead of the other actions, to explain why they are missing."""
     if await ide.confirm(
         t("revise.locked_why", chapter=ide.project.book.label(ide.chapter or 0)), t("revise.locked_change")

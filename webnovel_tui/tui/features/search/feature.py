@@ -49,10 +49,10 @@ async def embed(ide: Ide) -> None:
     project = ide.project
 
     def work(job: Job) -> None:
-        from webnovel_tui.workflows.search.book_search import BookSearch, wake
+        from webnovel_tui.workflows.search.book_search import BookSearch, load_model
 
         state.embedding, finder = job, BookSearch(project, job)
-        while state.behind and wake():
+        while state.behind and load_model():
             state.behind = False
             finder.refresh()
             finder.embed()

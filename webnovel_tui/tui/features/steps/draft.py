@@ -61,12 +61,12 @@ async def by_hand(ide: Ide, number: int) -> None:
     chosen = await ide.choose(t("write.step_2"), options, t("steps.no_text_yet", key=ide.key("next_step")))
     if chosen == "write":
         ide.open(number)
-    elif chosen and await setup.add(ide):
+    elif chosen and await setup.add_model(ide):
         await draft(ide, number)
 
 
 async def draft(ide: Ide, number: int, again: bool = False) -> None:
-    if not (await read_task(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)):
+    if not (await read_task(ide, number, lambda task: task.can_ask("writer")) or await setup.add_model(ide)):
         return
     if await read_task(ide, number, lambda task: brief_step.missing_outline(task) and not task.work.note):
         await brief.note(ide, number)

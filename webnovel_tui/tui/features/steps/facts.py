@@ -122,7 +122,7 @@ async def read(
         elif answer == "e" and (changes := await _summary_form(ide, screen.shown.digest)):
             await read_task(ide, number, partial(commit_step.amend, proposal=proposal, changes=changes))
         elif answer == "a":
-            await ruling_dialogs.add(ide)
+            await ruling_dialogs.add_fact(ide)
         elif answer == "c" and fact and fact.kind != "appearance":
             await ruling_dialogs.correct(ide, fact)
         elif answer == "x" and fact:
@@ -150,7 +150,7 @@ async def _summary_form(ide: Ide, digest: Digest) -> dict[str, str]:
             name,
             t(f"steps.digest_{name}"),
             value,
-            choices={"": "-"} | fact_fields.choices(lists[name], value) if name in lists else {},
+            choices={"": "-"} | fact_fields.term_choices(lists[name], value) if name in lists else {},
             lines=5 if name == "summary" else 1,
         )
         for name, value in now.items()

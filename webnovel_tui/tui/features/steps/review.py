@@ -43,7 +43,7 @@ async def polish(ide: Ide, number: int, again: bool = False, by_hand: bool = Fal
 
 async def have_fixed(ide: Ide, number: int, issues: list[str], step: str = "review") -> None:
     if ide.editor.save() and (
-        await read_task(ide, number, lambda task: task.can_ask("writer")) or await setup.add(ide)
+        await read_task(ide, number, lambda task: task.can_ask("writer")) or await setup.add_model(ide)
     ):
         proposal = await run_task(ide, number, partial(polish_step.fix, issues=issues, step=step))
         if proposal.new == proposal.old:

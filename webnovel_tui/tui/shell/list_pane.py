@@ -1,6 +1,6 @@
 """`ListPane`, the base of most panes: a filterable list, the highlighted row's detail, and key hints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -26,29 +26,20 @@ _FULL_WIDTH = {"【": "[", "】": "]", "、": "/", "／": "/", "＝": "="}
 
 
 class Key(NamedTuple):
-    """Calls the pane's `method`, plain or async, with the highlighted row if `row` is set."""
+    """Calls `method`, plain or async, with the highlighted row if `row` is set."""
 
     key: str
     label: str
-    method: str
+    method: Callable[..., object]
     row: bool = True
     # Offered only while the book can be written.
     writes: bool = False
     # Fills `{name}` in the label.
     name: str = ""
-    # Passed to the method after the row.
-    arguments: tuple[object, ...] = ()
 
     @property
     def words(self) -> str:
         return t(self.label, name=self.name)
-
-
-_TIME_KEYS = (
-    Key("[", "shell.earlier", "earlier", row=False),
-    Key("]", "shell.later", "later", row=False),
-    Key("t", "shell.as_of_choose", "choose_time", row=False),
-)
 
 
 def _pressed(event: events.Key, keys: Sequence[Key]) -> Key | None:
@@ -75,11 +66,13 @@ def _update(static: Static, words: Content) -> None:
 
 
 class ListPane(Vertical):
-    """Subclasses give `load`, and may override `detail`, `heading`, `choose`, `offers` and `start_at`."""
+    """Subclasses give `load`.
+
+    They may override `detail`, `heading`, `choose`, `keys`, `offers` and `start_at`.
+    """
 
     EMPTY: ClassVar[str] = "shell.nothing_here"
     ENTER: ClassVar[str] = "shell.jump"
-    KEYS: ClassVar[Sequence[Key]] = ()
     # Shows `ide.as_of`, and takes the keys that move it.
     TIMED: ClassVar[bool] = False
     WRAP: ClassVar[bool] = False
@@ -117,7 +110,7 @@ class ListPane(Vertical):
         return row.chapter is not None and self.ide.open(row.chapter, row.line, row.quote)
 
     def keys(self) -> Sequence[Key]:
-        return self.KEYS
+        return ()
 
     def offers(self, key: Key, row: Row) -> bool:
         return True
@@ -155,7 +148,7 @@ class ListPane(Vertical):
         links = [Link(hint(key.key, key.words), partial(self._press, key)) for key in keys]
         menu = Link(hint("space", t("shell.pane_menu")), partial(self.ide.spawn, self._menu))
         if links:  # The menu comes second, unless that would separate Earlier from Later.
-            links.insert(0 if keys[0] == _TIME_KEYS[0] else 1, menu)
+            links.insert(0 if keys[0].method == self.earlier else 1, menu)
         self._hints.show(links)
 
     async def _show_detail(self) -> None:
@@ -180,20 +173,28 @@ class ListPane(Vertical):
 
     def _keys(self) -> list[Key]:
         row = self.rows.current
-        keys = [Key("enter", self.ENTER, "choose"), *self.keys(), *(_TIME_KEYS if self.TIMED else ())]
+        keys = [Key("enter", self.ENTER, self.choose), *self.keys()]
+        if self.TIMED:
+            keys += [
+                Key("[", "shell.earlier", self.earlier, row=False),
+                Key("]", "shell.later", self.later, row=False),
+                Key("t", "shell.as_of_choose", self.choose_time, row=False),
+            ]
         if self.TIMED and self.ide.travelling:
-            keys.insert(0, Key("=", "shell.as_of_back", "back_to_now", row=False))
+            keys.insert(0, Key("=", "shell.as_of_back", self.back_to_now, row=False))
         if self.rows.rows:
-            keys += [Key("/", "shell.filter", "filter", row=False), Key("z", "shell.zoom", "zoom", row=False)]
+            keys += [
+                Key("/", "shell.filter", self.filter, row=False),
+                Key("z", "shell.zoom", self.zoom, row=False),
+            ]
         usable = (key for key in keys if not (key.writes and self.ide.project.read_only))
         return [key for key in usable if not key.row or (row and self.offers(key, row))]
 
     def _press(self, key: Key) -> None:
-        method = getattr(self, key.method)
         if not key.row:
-            self.ide.call(partial(method, *key.arguments), by_author=True)
+            self.ide.call(key.method, by_author=True)
         elif self.rows.current:
-            self.ide.call(partial(method, self.rows.current, *key.arguments), by_author=True)
+            self.ide.call(partial(key.method, self.rows.current), by_author=True)
 
     async def _menu(self) -> None:
         """Every key as a list, since an input method swallows letters and hints can overflow."""
@@ -228,7 +229,7 @@ class ListPane(Vertical):
 
     def on_click(self, event: events.Click) -> None:
         for key in self._keys():
-            if key.key == "enter" and event.chain == 2 and event.widget is self.rows:
+            if key.method == self.choose and event.chain == 2 and event.widget is self.rows:
                 self._press(key)
 
     def on_resize(self) -> None:

@@ -1,7 +1,6 @@
 """The accounts pane: balances of money, points and counted things, and the entries behind each."""
 
 from collections.abc import Awaitable, Sequence
-from typing import ClassVar
 
 from webnovel_tui.facts.accounts import Account, Posting
 from webnovel_tui.facts.amounts import unit_key, written
@@ -9,7 +8,7 @@ from webnovel_tui.facts.kinds import AccountEntry
 from webnovel_tui.facts.wording import balance_label, unit_label
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import sparkline
 from webnovel_tui.tui.widgets.rows import Row
@@ -38,7 +37,6 @@ def _warning(posting: Posting) -> str:
 
 class AccountsPane(LedgerPane):
     EMPTY = "story.no_accounts"
-    KEYS: ClassVar[Sequence[Key]] = (OPEN, ADD, CORRECT, STRIKE)
 
     def overview(self, at: int) -> Sequence[Row]:
         accounts = sorted(self.ledger.accounts(None, at), key=lambda account: -account.last.chapter)
@@ -95,6 +93,9 @@ class AccountsPane(LedgerPane):
             return super().detail(row)
         recent = reversed(account.postings[-_RECENT_ENTRIES:])
         return paragraphs(self._chart(account), *map(self._entry_line, recent))
+
+    def keys(self) -> Sequence[Key]:
+        return [self.open_or_back_key, self.add_key, self.correct_key, self.strike_key]
 
     def add(self) -> Awaitable[None]:
         if not self.opened_row:

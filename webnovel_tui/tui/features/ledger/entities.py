@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Sequence
-from typing import ClassVar
 
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.accounts import Account
@@ -15,7 +14,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.pacing import ABSENCE_CRITICAL, ABSENCE_WARNS
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import density
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -37,9 +36,6 @@ _AT_A_GLANCE = (attributes.REALM, attributes.HOLDER, attributes.LOCATION)
 _CHART_CELLS = 24
 _RECENT_CHANGES, _MOST_LISTED = 5, 10
 _MAJOR_TIERS = TIERS[:2]
-_ALIASES = Key("n", "story.aliases_edit", "aliases", writes=True)
-_END = Key("e", "story.end", "end", writes=True)
-_MERGE = Key("m", "story.merge", "merge", writes=True)
 
 
 def _rank(word: str, order: Sequence[str]) -> int:
@@ -71,7 +67,6 @@ def _overview_line(entity: Entity, state: EntityState, names: dict[str, str], ab
 
 class EntitiesPane(LedgerPane):
     EMPTY = "story.no_entities"
-    KEYS: ClassVar[Sequence[Key]] = (OPEN, CORRECT, ADD, _END, _ALIASES, _MERGE, STRIKE)
 
     def overview(self, at: int) -> Sequence[Row]:
         entities, seen = self.ledger.roster.entities(at), self.ledger.last_seen(at)
@@ -178,15 +173,26 @@ class EntitiesPane(LedgerPane):
         chosen = self.opened_row or row
         return chosen.value if chosen else None
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            self.open_or_back_key,
+            self.correct_key,
+            self.add_key,
+            Key("e", "story.end", self.end, writes=True),
+            Key("n", "story.aliases_edit", self.aliases, writes=True),
+            Key("m", "story.merge", self.merge, writes=True),
+            self.strike_key,
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
-        if key == _END:
+        if key.method == self.end:
             fact = row.value
             return (
                 isinstance(fact, State | Relation)
                 and fact.op != "remove"
                 and not row.id.startswith(("history", "accounts", "secrets"))
             )
-        return (key == CORRECT and not self.opened_row) or super().offers(key, row)
+        return (key.method == self.correct and not self.opened_row) or super().offers(key, row)
 
     async def end(self, row: Row) -> None:
         await ruling_dialogs.end(self.ide, row.value)

@@ -1,7 +1,7 @@
 """The inspector pane: one commit's verdict, facts, changes, projection writers and backup."""
 
 from collections.abc import Awaitable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from webnovel_tui.commits.artifacts import as_uncertain
 from webnovel_tui.commits.commit import WRITERS, Commit
@@ -13,7 +13,7 @@ from webnovel_tui.interchange.extraction import Uncertain
 from webnovel_tui.interchange.summary import digest_of
 from webnovel_tui.storage import files
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, STRIKE, LedgerPane, local_time
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane, local_time
 from webnovel_tui.tui.features.ledger.queue import question_line
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -32,9 +32,6 @@ from webnovel_tui.tui.widgets.text import (
 from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 
-_RETRY = Key("r", "story.retry", "retry", writes=True)
-_ACCEPT_HELD = Key("b", "story.book_it", "book_it", writes=True)
-_SETTLE = Key("q", "story.settle", "settle")
 _RESULT_MARKS = {"done": ("✓", GOOD), "skipped": ("–", MUTED), "pending": ("…", WARN), "failed": ("✗", BAD)}
 
 
@@ -53,18 +50,6 @@ class UncommittedFact(NamedTuple):
 
 class InspectorPane(LedgerPane):
     EMPTY = "story.no_commit"
-    KEYS: ClassVar[Sequence[Key]] = (
-        _RETRY,
-        _ACCEPT_HELD,
-        _SETTLE,
-        CORRECT,
-        STRIKE,
-        ADD,
-        Key("j", "story.json", "json", row=False),
-        Key("p", "story.prompts", "prompts", row=False),
-        Key("u", "story.undo_commit", "undo", row=False, writes=True),
-        Key("w", "story.withdraw", "withdraw", row=False, writes=True),
-    )
 
     def overview(self, at: int) -> Sequence[Row]:
         commit = self.project.commits.latest(at)
@@ -192,17 +177,29 @@ class InspectorPane(LedgerPane):
     def keys(self) -> Sequence[Key]:
         status = self.ide.chapters.get(self.ide.as_of)
         uncommitted = status is None or status.state in ("planned", "draft")
-        return [key for key in self.KEYS if not (uncommitted and key.method in ("json", "withdraw"))]
+        keys = [
+            Key("r", "story.retry", self.retry, writes=True),
+            Key("b", "story.book_it", self.book_it, writes=True),
+            Key("q", "story.settle", self.settle),
+            self.correct_key,
+            self.strike_key,
+            self.add_key,
+            Key("j", "story.json", self.json, row=False),
+            Key("p", "story.prompts", self.prompts, row=False),
+            Key("u", "story.undo_commit", self.undo, row=False, writes=True),
+            Key("w", "story.withdraw", self.withdraw, row=False, writes=True),
+        ]
+        return [key for key in keys if not (uncommitted and key.method in (self.json, self.withdraw))]
 
     def offers(self, key: Key, row: Row) -> bool:
         held = isinstance(row.value, UncommittedFact) and row.value.held
-        if key == _RETRY:
+        if key.method == self.retry:
             return isinstance(row.value, WriterResult) and row.value.result in ("failed", "pending")
-        if key == _SETTLE:
+        if key.method == self.settle:
             return isinstance(row.value, Uncertain)
-        if key == _ACCEPT_HELD:
+        if key.method == self.book_it:
             return held
-        return (held and key == STRIKE) or super().offers(key, row)
+        return (held and key.method == self.strike) or super().offers(key, row)
 
     async def strike(self, row: Row) -> None:
         await ruling_dialogs.strike(

@@ -13,12 +13,6 @@ from webnovel_tui.tui.shell.list_pane import Key, ListPane
 from webnovel_tui.tui.widgets.rows import TOP, Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
 
-OPEN = Key("o", "story.open", "enter")
-BACK = Key("backspace", "story.back", "leave", row=False)
-CORRECT = Key("c", "story.correct", "correct", writes=True)
-STRIKE = Key("x", "story.strike", "strike", writes=True)
-ADD = Key("a", "story.add", "add", row=False, writes=True)
-
 
 def local_time(stamp: str) -> str:
     try:
@@ -38,6 +32,15 @@ class LedgerPane(ListPane):
         # The row whose page is shown in place of the overview.
         self.opened_row: Row | None = None
         self._return_to: str | None = None
+        self.correct_key = Key("c", "story.correct", self.correct, writes=True)
+        self.strike_key = Key("x", "story.strike", self.strike, writes=True)
+        self.add_key = Key("a", "story.add", self.add, row=False, writes=True)
+
+    @property
+    def open_or_back_key(self) -> Key:
+        if self.opened_row:
+            return Key("backspace", "story.back", self.leave, row=False)
+        return Key("o", "story.open", self.enter)
 
     @property
     def ledger(self) -> Ledger:
@@ -80,20 +83,17 @@ class LedgerPane(ListPane):
         note = "" if isinstance(fact, Introduction) else fact.note
         return paragraphs(self.describe(fact), note, quoted(fact.quote), plain(source, MUTED))
 
-    def keys(self) -> Sequence[Key]:
-        return [BACK, *(key for key in self.KEYS if key != OPEN)] if self.opened_row else self.KEYS
-
     def fact_in(self, row: Row) -> Fact | None:
         """The fact to rule on. None for a name that was only matched in the text or the story bible."""
         fact = row.value
         return fact if isinstance(fact, Fact) and fact.source not in ("text", "settings") else None
 
     def offers(self, key: Key, row: Row) -> bool:
-        if key == CORRECT:
+        if key.method == self.correct:
             return (fact := self.fact_in(row)) is not None and fact.kind in fact_forms.KINDS
-        if key == STRIKE:
+        if key.method == self.strike:
             return self.fact_in(row) is not None
-        return key.key != "enter" or row.chapter is not None
+        return key.method != self.choose or row.chapter is not None
 
     def choose(self, row: Row) -> object:
         """Open the row's chapter but keep `as_of`, so that the list stays the same."""

@@ -1,7 +1,6 @@
 """The pacing pane: charts of strands, hooks and scores, then waivers and debts."""
 
 from collections.abc import Awaitable, Sequence
-from typing import ClassVar
 
 from textual.content import Content
 
@@ -33,7 +32,6 @@ _STRENGTHS = {"weak": 1, "medium": 2, "strong": 3}
 _FIGURE_CELLS = 8
 _FEWEST_CHARTED = 8
 _RECENT_EVENTS = 12
-_PAY = Key("p", "story.pay", "pay", writes=True)
 
 
 def _score(row: ChapterRow) -> str:
@@ -50,7 +48,6 @@ def _off_target(strand: str, share: float) -> str:
 class PacingPane(LedgerPane):
     EMPTY = "story.no_pacing"
     CHARTED = True
-    KEYS: ClassVar[Sequence[Key]] = (_PAY, Key("w", "story.waive", "waive", row=False, writes=True))
 
     def overview(self, at: int) -> Sequence[Row]:
         pacing, debts = self.ledger.pacing(at), self.ledger.debts(at)
@@ -127,8 +124,14 @@ class PacingPane(LedgerPane):
         span = plain(f"{self.chapter_label(rows[0].number)} – {self.chapter_label(rows[-1].number)}", MUTED)
         return paragraphs(*(pad(name, left) + lane for name, lane in zip(names, lanes, strict=True)), span)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("p", "story.pay", self.pay, writes=True),
+            Key("w", "story.waive", self.waive, row=False, writes=True),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
-        if key == _PAY:
+        if key.method == self.pay:
             return isinstance(row.value, Debt) and row.value.owed
         return super().offers(key, row)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.facts.kinds import Fact, Knowledge, Secret, State, ThreadStep
@@ -16,7 +17,7 @@ from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.tui.features.ledger import fact_fields, fact_forms, ruling_dialogs
 from webnovel_tui.tui.features.ledger.entities import state_line
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.features.ledger.rulings import ruling_line
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key
@@ -42,27 +43,6 @@ class Unplaced(NamedTuple):
     fact: ThreadStep | Secret | Knowledge
 
 
-_STRIKE = Key("x", "story.strike", "strike", writes=True)
-_DISMISS = Key("i", "story.dismiss", "dismiss", writes=True)
-_KEYS_BY_ROW: dict[type, Sequence[Key]] = {
-    Ruling: (
-        Key("k", "story.keep_ruling", "keep", writes=True),
-        Key("x", "story.take_back", "take_back", writes=True),
-    ),
-    Unplaced: (Key("p", "story.place", "place", writes=True), _STRIKE),
-    UnusedRow: (ADD, _DISMISS),
-    Duplicates: (
-        Key("m", "story.merge_them", "merge", writes=True),
-        Key("i", "story.keep_apart", "dismiss", writes=True),
-    ),
-    Estate: (
-        Key("s", "story.settle_estate", "settle", writes=True),
-        Key("i", "story.leave_it", "dismiss", writes=True),
-    ),
-}
-_FOR_HELD = (Key("b", "story.book_it", "book_it", writes=True), _STRIKE)
-
-
 def question_line(ledger: Ledger, chapter: int, pending: bool, item: Uncertain) -> Words:
     if pending:
         return line(("?", BAD), t("story.who_is", mention=item.mention))
@@ -73,10 +53,6 @@ def question_line(ledger: Ledger, chapter: int, pending: bool, item: Uncertain) 
 class QueuePane(LedgerPane):
     EMPTY = "story.no_questions"
     TIMED = False
-    _FOR_NAMES: ClassVar[Sequence[Key]] = (
-        Key("n", "story.someone_new", "new", writes=True),
-        Key("i", "story.ignore", "ignore", writes=True),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -141,9 +117,6 @@ class QueuePane(LedgerPane):
     def fact_in(self, row: Row) -> Fact | None:
         return row.value.fact if isinstance(row.value, Unplaced) else super().fact_in(row)
 
-    def offers(self, key: Key, row: Row) -> bool:
-        return self.fact_in(row) is not None if key == _STRIKE else super().offers(key, row)
-
     def describe(self, fact: Fact) -> str:
         return self.ledger.describe(fact, fact.chapter)
 
@@ -187,16 +160,44 @@ class QueuePane(LedgerPane):
         )
 
     def keys(self) -> Sequence[Key]:
-        value = self.rows.current.value if self.rows.current else None
-        if not isinstance(value, UnsureName):
-            return _KEYS_BY_ROW.get(type(value), _FOR_HELD)
+        match self.rows.current.value if self.rows.current else None:
+            case UnsureName() as unsure:
+                return self._name_keys(unsure)
+            case Ruling():
+                return [
+                    Key("k", "story.keep_ruling", self.keep, writes=True),
+                    Key("x", "story.take_back", self.take_back, writes=True),
+                ]
+            case Unplaced():
+                return [Key("p", "story.place", self.place, writes=True), self.strike_key]
+            case UnusedRow():
+                return [self.add_key, Key("i", "story.dismiss", self.dismiss, writes=True)]
+            case Duplicates():
+                return [
+                    Key("m", "story.merge_them", self.merge, writes=True),
+                    Key("i", "story.keep_apart", self.dismiss, writes=True),
+                ]
+            case Estate():
+                return [
+                    Key("s", "story.settle_estate", self.settle, writes=True),
+                    Key("i", "story.leave_it", self.dismiss, writes=True),
+                ]
+            case _:  # A held fact.
+                return [Key("b", "story.book_it", self.book_it, writes=True), self.strike_key]
+
+    def _name_keys(self, unsure: UnsureName) -> Sequence[Key]:
         picks = [
-            Key(str(place), "story.candidate", "pick", writes=True, name=name, arguments=(entity_id,))
-            for place, (entity_id, name) in enumerate(value.candidates, 1)
+            Key(str(place), "story.candidate", partial(self._resolve, to=entity_id), writes=True, name=name)
+            for place, (entity_id, name) in enumerate(unsure.candidates, 1)
         ]
         checkbox = "[✓]" if self.keep_alias else "[ ]"
-        alias = Key("a", "story.keep_alias", "toggle_alias", row=False, writes=True, name=checkbox)
-        return [*picks, *self._FOR_NAMES, alias, Key("s", "story.someone_else", "other", writes=True)]
+        return [
+            *picks,
+            Key("n", "story.someone_new", self.new, writes=True),
+            Key("i", "story.ignore", self.ignore, writes=True),
+            Key("a", "story.keep_alias", self.toggle_alias, row=False, writes=True, name=checkbox),
+            Key("s", "story.someone_else", self.other, writes=True),
+        ]
 
     def toggle_alias(self) -> None:
         self.keep_alias = not self.keep_alias
@@ -215,9 +216,6 @@ class QueuePane(LedgerPane):
             )
         finally:
             self._resolving.discard(row.id)
-
-    async def pick(self, row: Row, entity_id: str) -> None:
-        await self._resolve(row, to=entity_id)
 
     async def other(self, row: Row) -> None:
         chapter, _, item = row.value.question

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from webnovel_tui.commits.rulings import Ruling
 from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, LedgerPane, local_time
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane, local_time
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import ACCENT, MUTED, Words, line, paragraphs, plain, quoted
@@ -41,7 +40,6 @@ def ruling_line(project: Project, ruling: Ruling, chapter: int) -> Words:
 class RulingsPane(LedgerPane):
     EMPTY = "story.no_rulings"
     TIMED = False
-    KEYS: ClassVar[Sequence[Key]] = (Key("x", "story.take_back", "take_back", writes=True), ADD)
 
     def overview(self, at: int) -> Sequence[Row]:
         chapters = {
@@ -58,6 +56,9 @@ class RulingsPane(LedgerPane):
                 Row(text, ruling, detail, chapter=chapter, quote=quote or ruling.mention, id=ruling.id)
             )
         return rows
+
+    def keys(self) -> Sequence[Key]:
+        return [Key("x", "story.take_back", self.take_back, writes=True), self.add_key]
 
     async def take_back(self, row: Row) -> None:
         await ruling_dialogs.take_back(self.ide, row.value)

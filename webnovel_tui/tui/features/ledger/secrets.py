@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Awaitable, Sequence
 from itertools import zip_longest
-from typing import ClassVar
 
 from textual.content import Content
 
@@ -11,7 +10,7 @@ from webnovel_tui.facts.kinds import Fact, Knowledge, Secret
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row
@@ -31,9 +30,6 @@ from webnovel_tui.tui.widgets.text import (
     quoted,
 )
 
-_LEARNS = Key("l", "story.someone_learns", "learns", writes=True)
-_DROPS = Key("d", "story.someone_drops", "drops", writes=True)
-_PUBLIC = Key("p", "story.public", "come_out", writes=True)
 # Each person's column is one wide character across, with their name written downwards.
 _COLUMN, _NAME_LINES = 2, 3
 # The share of the pane's width that the grid may take.
@@ -53,7 +49,6 @@ def _mark(secret: KnownSecret, person: str) -> Content:
 class SecretsPane(LedgerPane):
     EMPTY = "story.no_secrets"
     CHARTED = True
-    KEYS: ClassVar[Sequence[Key]] = (OPEN, _LEARNS, _DROPS, _PUBLIC, ADD, CORRECT, STRIKE)
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -131,8 +126,21 @@ class SecretsPane(LedgerPane):
     def fact_in(self, row: Row) -> Fact | None:
         return row.value.steps[0] if isinstance(row.value, KnownSecret) else super().fact_in(row)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            self.open_or_back_key,
+            Key("l", "story.someone_learns", self.learns, writes=True),
+            Key("d", "story.someone_drops", self.drops, writes=True),
+            Key("p", "story.public", self.come_out, writes=True),
+            self.add_key,
+            self.correct_key,
+            self.strike_key,
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
-        return not self.opened_row if key in (_LEARNS, _DROPS, _PUBLIC) else super().offers(key, row)
+        if key.method in (self.learns, self.drops, self.come_out):
+            return not self.opened_row
+        return super().offers(key, row)
 
     def add(self) -> Awaitable[None]:
         return ruling_dialogs.add_fact(self.ide, kinds=["secret"])

@@ -1,7 +1,6 @@
 """The threads pane: open loops (伏笔) and promises by urgency, then those paid off, then world rules."""
 
 from collections.abc import Awaitable, Sequence
-from typing import ClassVar
 
 from webnovel_tui.facts.kinds import THREAD_KINDS, Fact, ThreadStep
 from webnovel_tui.facts.threads import Thread
@@ -9,7 +8,7 @@ from webnovel_tui.facts.vocabulary import LOOP_WEIGHTS
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.features.ledger import ruling_dialogs
-from webnovel_tui.tui.features.ledger.ledger_pane import ADD, CORRECT, OPEN, STRIKE, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import bar
 from webnovel_tui.tui.widgets.rows import Row, section
@@ -28,13 +27,9 @@ from webnovel_tui.tui.widgets.text import (
     quoted,
 )
 
-_CLOSE = Key("p", "story.pay_off", "pay_off", writes=True)
-_ADVANCE = Key("v", "story.advance", "advance", writes=True)
-
 
 class ThreadsPane(LedgerPane):
     EMPTY = "story.no_threads"
-    KEYS: ClassVar[Sequence[Key]] = (OPEN, _CLOSE, _ADVANCE, ADD, CORRECT, STRIKE)
 
     def overview(self, at: int) -> Sequence[Row]:
         threads = [*self.ledger.threads("loop", at), *self.ledger.threads("promise", at)]
@@ -117,11 +112,21 @@ class ThreadsPane(LedgerPane):
     def fact_in(self, row: Row) -> Fact | None:
         return row.value.steps[0] if isinstance(row.value, Thread) else super().fact_in(row)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            self.open_or_back_key,
+            Key("p", "story.pay_off", self.pay_off, writes=True),
+            Key("v", "story.advance", self.advance, writes=True),
+            self.add_key,
+            self.correct_key,
+            self.strike_key,
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
         thread = row.value
-        if key == OPEN:
+        if key.method == self.enter:
             return isinstance(thread, Thread)
-        if key in (_CLOSE, _ADVANCE):
+        if key.method in (self.pay_off, self.advance):
             return isinstance(thread, Thread) and not thread.closing and thread.kind != "rule"
         return super().offers(key, row)
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import ClassVar
 
 from webnovel_tui.book.identity import Identities
 from webnovel_tui.book.timeline import countdowns
 from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import SceneRow
-from webnovel_tui.tui.features.ledger.ledger_pane import CORRECT, OPEN, STRIKE, LedgerPane
+from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.rows import Row, section
 from webnovel_tui.tui.widgets.text import (
@@ -35,7 +34,6 @@ def _chapter_lines(identities: Identities, number: int, happened: str, summary: 
 
 class TimelinePane(LedgerPane):
     EMPTY = "story.no_timeline"
-    KEYS: ClassVar[Sequence[Key]] = (OPEN, CORRECT, STRIKE)
 
     def overview(self, at: int) -> Sequence[Row]:
         book, statuses = self.project.book, self.ide.chapters
@@ -100,3 +98,6 @@ class TimelinePane(LedgerPane):
             chapter.summary if chapter else "",
             *(line(("·", MUTED), self.describe(event)) for event in self._events(number)),
         )
+
+    def keys(self) -> Sequence[Key]:
+        return [self.open_or_back_key, self.correct_key, self.strike_key]

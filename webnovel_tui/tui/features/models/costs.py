@@ -16,11 +16,6 @@ from webnovel_tui.tui.widgets.text import MUTED, WARN, Words, line, lines, pad
 class CostsPane(ListPane):
     EMPTY = "llm.costs_empty"
     ENTER = "llm.see_prompts"
-    KEYS = (
-        Key("g", "llm.regroup", "regroup", row=False),
-        Key("c", "llm.caps", "caps", row=False),
-        Key("p", "llm.manage_price", "price"),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -52,6 +47,13 @@ class CostsPane(ListPane):
 
     async def choose(self, row: Row) -> None:
         await prompts.browse(self.ide, row.value)
+
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("g", "llm.regroup", self.regroup, row=False),
+            Key("c", "llm.caps", self.caps, row=False),
+            Key("p", "llm.manage_price", self.price),
+        ]
 
     async def regroup(self) -> None:
         choices = {by: t(f"llm.by_{by}") for by in costs.GROUPINGS}

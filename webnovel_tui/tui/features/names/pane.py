@@ -18,17 +18,6 @@ from webnovel_tui.workflows.catch_up import names
 class NamesPane(ListPane):
     EMPTY = "names.empty"
     ENTER = "names.key_accept"
-    KEYS = (
-        Key("a", "names.key_accept_above", "accept_above", writes=True),
-        Key("m", "names.key_merge", "merge", writes=True),
-        Key("d", "names.key_ignore", "ignore", writes=True),
-        Key("x", "names.key_mark", "mark", writes=True),
-        Key("k", "names.key_kind", "change_kind", writes=True),
-        Key("j", "names.key_jump", "jump"),
-        Key("u", "names.key_undo", "undo", row=False, writes=True),
-        Key("+", "names.key_add", "add", row=False, writes=True),
-        Key("r", "names.key_again", "search", row=False),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -43,6 +32,19 @@ class NamesPane(ListPane):
         if self.found is None:
             self.ide.spawn(self.search, self)
         super().reload()
+
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("a", "names.key_accept_above", self.accept_above, writes=True),
+            Key("m", "names.key_merge", self.merge, writes=True),
+            Key("d", "names.key_ignore", self.ignore, writes=True),
+            Key("x", "names.key_mark", self.mark, writes=True),
+            Key("k", "names.key_kind", self.change_kind, writes=True),
+            Key("j", "names.key_jump", self.jump),
+            Key("u", "names.key_undo", self.undo, row=False, writes=True),
+            Key("+", "names.key_add", self.add, row=False, writes=True),
+            Key("r", "names.key_again", self.search, row=False),
+        ]
 
     async def search(self) -> None:
         if self.searching:

@@ -76,12 +76,6 @@ def _issue_line(issue: Issue) -> Words:
 class MorningPane(ListPane):
     EMPTY = "pipeline.morning_empty"
     ENTER = "pipeline.key_read"
-    KEYS = (
-        Key("y", "pipeline.key_accept", "accept", writes=True),
-        Key("b", "pipeline.key_send_back", "send_back", writes=True),
-        Key("f", "pipeline.key_findings", "findings"),
-        Key("r", "pipeline.key_rewrite", "resume", row=False, writes=True),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -135,11 +129,17 @@ class MorningPane(ListPane):
         return lines(shown)
 
     def offers(self, key: Key, row: Row) -> bool:
-        return key.method != "findings" or bool(row.value)
+        return key.method != self.findings or bool(row.value)
 
     def keys(self) -> Sequence[Key]:
         can_rewrite = self._queue.sent_back and not self.ide.state(PipelineRunState).running
-        return [key for key in self.KEYS if can_rewrite or key.key != "r"]
+        keys = [
+            Key("y", "pipeline.key_accept", self.accept, writes=True),
+            Key("b", "pipeline.key_send_back", self.send_back, writes=True),
+            Key("f", "pipeline.key_findings", self.findings),
+            Key("r", "pipeline.key_rewrite", self.resume, row=False, writes=True),
+        ]
+        return [key for key in keys if can_rewrite or key.method != self.resume]
 
     async def accept(self, row: Row) -> None:
         # The row goes at once, so that a quick second key accepts the next chapter and not this one again.

@@ -1,6 +1,7 @@
 """The pipeline pane: a run's stages, its notices, and the text as it streams."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -17,10 +18,15 @@ from webnovel_tui.workflows.pipeline.state import PipelineState
 _TICK_SECONDS = 0.25
 _TAIL_CHARACTERS, _MOST_NOTICES = 1500, 200
 _STATUS_MARKS = {"running": ("●", ACCENT), "verified": ("✓", GOOD), "pending": ("○", MUTED)}
-
-
-def _action(key: str, label: str, action: str) -> Key:
-    return Key(key, label, "act", row=False, arguments=(action,))
+# Key, label and action id.
+_ACTION_KEYS = (
+    ("p", "pipeline.key_pause", "pause_run"),
+    ("s", "pipeline.key_start", "start_run"),
+    ("r", "pipeline.key_resume", "resume_run"),
+    ("n", "pipeline.key_note", "note_next"),
+    ("m", "pipeline.morning", "show_morning"),
+    ("a", "pipeline.key_assets", "assets"),
+)
 
 
 def _tail(text: str) -> str:
@@ -32,15 +38,6 @@ class WatchPane(ListPane):
     EMPTY = "pipeline.pane_empty"
     ENTER = "pipeline.read_all"
     DEFAULT_CSS = "WatchPane .pane-body.wide > Rows { max-width: 30%; }"
-    KEYS = (
-        _action("p", "pipeline.key_pause", "pause_run"),
-        _action("s", "pipeline.key_start", "start_run"),
-        _action("r", "pipeline.key_resume", "resume_run"),
-        _action("n", "pipeline.key_note", "note_next"),
-        _action("m", "pipeline.morning", "show_morning"),
-        _action("a", "pipeline.key_assets", "assets"),
-        Key("d", "pipeline.key_diagnose", "diagnose", row=False),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -124,17 +121,15 @@ class WatchPane(ListPane):
         return bool(str(row.detail) or str(self.detail(row)))
 
     def keys(self) -> Sequence[Key]:
-        return [key for key in self.KEYS if self._applies(key)]
-
-    def _applies(self, key: Key) -> bool:
-        if key.key in ("r", "d") and not self.rows.rows:  # There is no run to resume or diagnose.
-            return False
-        if key.key == "d":
-            return not self.run_state.running
-        return self.ide.registry.actions[str(key.arguments[0])].when(self.ide)
-
-    def act(self, action: str) -> None:
-        self.ide.run(action)
+        has_run = bool(self.rows.rows)
+        keys = [
+            Key(key, label, partial(self.ide.run, action), row=False)
+            for key, label, action in _ACTION_KEYS
+            if self.ide.registry.actions[action].when(self.ide) and (has_run or action != "resume_run")
+        ]
+        if has_run and not self.run_state.running:
+            keys.append(Key("d", "pipeline.key_diagnose", self.diagnose, row=False))
+        return keys
 
     async def diagnose(self) -> None:
         def check(job: Job) -> list[str]:

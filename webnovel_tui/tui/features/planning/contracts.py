@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.contracts.anti_patterns import AntiPattern
@@ -86,12 +85,6 @@ def _anti_pattern_row(item: AntiPattern) -> Row:
 class ContractsPane(ListPane):
     ENTER = "knowledge.read"
     TIMED = True
-    KEYS: ClassVar[Sequence[Key]] = (
-        Key("e", "knowledge.edit", "edit", writes=True),
-        Key("a", "knowledge.add_avoid", "add", row=False, writes=True),
-        Key("x", "knowledge.switch_off", "retire", writes=True),
-        Key("j", "knowledge.json", "json", row=False),
-    )
     contracts: Contracts
 
     def load(self) -> Sequence[Row]:
@@ -107,9 +100,19 @@ class ContractsPane(ListPane):
     def heading(self) -> Words:
         return lines(plain(notice, WARN) for notice in self.contracts.notices)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("e", "knowledge.edit", self.edit, writes=True),
+            Key("a", "knowledge.add_avoid", self.add, row=False, writes=True),
+            Key("x", "knowledge.switch_off", self.retire, writes=True),
+            Key("j", "knowledge.json", self.json, row=False),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
         avoided = isinstance(row.value, AntiPattern)
-        return {"e": bool(row.value) and not avoided, "x": avoided}.get(key.key, True)
+        if key.method == self.edit:
+            return bool(row.value) and not avoided
+        return avoided or key.method != self.retire
 
     async def choose(self, row: Row) -> None:
         await self.ide.view(t("knowledge.contracts"), row.detail)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from webnovel_tui.contracts.master import route_of
 from webnovel_tui.i18n import t, t_or
@@ -67,15 +67,6 @@ async def edit_row(ide: Ide, table: Table, row: Mapping[str, str]) -> None:
 class KnowledgePane(ListPane):
     EMPTY = "knowledge.no_hits"
     ENTER = "knowledge.read"
-    KEYS: ClassVar[Sequence[Key]] = (
-        Key("s", "knowledge.search", "search", row=False),
-        Key("b", "knowledge.choose_table", "choose_table", row=False),
-        Key("a", "knowledge.add", "add", row=False, writes=True),
-        Key("e", "knowledge.edit", "edit", writes=True),
-        Key("x", "knowledge.switch_off", "switch_off", writes=True),
-        Key("u", "knowledge.restore", "restore", row=False, writes=True),
-        Key("g", "knowledge.any_genre", "switch_genre", row=False),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -118,8 +109,19 @@ class KnowledgePane(ListPane):
     def detail(self, row: Row) -> Words:
         return describe(row.value.table, row.value.row) if row.value else row.detail
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("s", "knowledge.search", self.search, row=False),
+            Key("b", "knowledge.choose_table", self.choose_table, row=False),
+            Key("a", "knowledge.add", self.add, row=False, writes=True),
+            Key("e", "knowledge.edit", self.edit, writes=True),
+            Key("x", "knowledge.switch_off", self.switch_off, writes=True),
+            Key("u", "knowledge.restore", self.restore, row=False, writes=True),
+            Key("g", "knowledge.any_genre", self.switch_genre, row=False),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
-        return key.key == "enter" or isinstance(row.value, TableHit)
+        return key.method == self.choose or isinstance(row.value, TableHit)
 
     async def choose(self, row: Row) -> None:
         await self.ide.view(t("knowledge.pane"), self.detail(row))

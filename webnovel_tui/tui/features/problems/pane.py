@@ -19,12 +19,6 @@ from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, line, lines, pa
 
 class ProblemsPane(ListPane):
     EMPTY = "editor.problems_empty"
-    KEYS = (
-        Key("e", "editor.go_earlier", "go_earlier"),
-        Key("f", "editor.fix", "fix", writes=True),
-        Key("a", "editor.fix_all_short", "fix_all", writes=True),
-        Key("i", "editor.silence", "silence", writes=True),
-    )
 
     def __init__(self, ide: Ide) -> None:
         super().__init__(ide)
@@ -72,16 +66,24 @@ class ProblemsPane(ListPane):
             parts.append(line((t("editor.this_chapter"), HEADING), finding.quote, change))
         return lines(parts)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("e", "editor.go_earlier", self.go_earlier),
+            Key("f", "editor.fix", self.fix, writes=True),
+            Key("a", "editor.fix_all_short", self.fix_all, writes=True),
+            Key("i", "editor.silence", self.silence, writes=True),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
         finding: Finding = row.value
-        match key.key:
-            case "e":
+        match key.method:
+            case self.go_earlier:
                 return bool(finding.earlier_chapter)
-            case "f":
+            case self.fix:
                 return finding.fix is not None
-            case "a":
+            case self.fix_all:
                 return any(each.fix is not None for each in self.state.findings)
-            case "enter":
+            case self.choose:
                 return bool(finding.line)
         return True
 

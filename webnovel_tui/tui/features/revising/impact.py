@@ -35,12 +35,6 @@ def _old_and_new(cause: Described) -> Words:
 
 class ImpactPane(ListPane):
     EMPTY = "impact.empty"
-    KEYS = (
-        Key("x", "impact.key_dismiss", "dismiss", writes=True),
-        Key("u", "impact.key_restore", "restore", writes=True),
-        Key("f", "impact.key_fix", "fix", writes=True),
-        Key("b", "impact.key_source", "see_edit"),
-    )
     found = Impact(0)
     _last_dismissed: Affected | None = None
 
@@ -85,14 +79,23 @@ class ImpactPane(ListPane):
         text = line(_MARKS[change.kind], cause.text)
         return Row(text, cause, detail, chapter=self.found.number, quote=change.new_quote, id=change.identity)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("x", "impact.key_dismiss", self.dismiss, writes=True),
+            Key("u", "impact.key_restore", self.restore, writes=True),
+            Key("f", "impact.key_fix", self.fix, writes=True),
+            Key("b", "impact.key_source", self.see_edit),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
         one = row.value
-        if key.key == "u":
+        if key.method == self.restore:
             return self._to_restore(row) is not None
         if not isinstance(one, Affected):
-            return key.key == "enter"
-        offered = {"x": not one.dismissed, "f": not (one.published or one.dismissed)}
-        return offered.get(key.key, True)
+            return key.method == self.choose
+        if key.method == self.fix:
+            return not (one.published or one.dismissed)
+        return not (one.dismissed and key.method == self.dismiss)
 
     async def dismiss(self, row: Row) -> None:
         self._last_dismissed = row.value

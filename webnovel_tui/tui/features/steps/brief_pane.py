@@ -21,13 +21,6 @@ from webnovel_tui.workflows.write.task import Task
 class BriefPane(ListPane):
     EMPTY = "brief.empty"
     WRAP = True
-    KEYS = (
-        Key("p", "brief.pin", "pin", writes=True),
-        Key("a", "brief.add", "add", row=False, writes=True),
-        Key("n", "brief.note", "note", row=False, writes=True),
-        Key("e", "brief.edit", "edit", row=False, writes=True),
-        Key("u", "brief.reset", "reset", row=False, writes=True),
-    )
     _heading_words: Words = ""
 
     def load(self) -> Sequence[Row]:
@@ -103,8 +96,17 @@ class BriefPane(ListPane):
             return ide.show_pane("contracts")
         return super().choose(row)
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("p", "brief.pin", self.pin, writes=True),
+            Key("a", "brief.add", self.add, row=False, writes=True),
+            Key("n", "brief.note", self.note, row=False, writes=True),
+            Key("e", "brief.edit", self.edit, row=False, writes=True),
+            Key("u", "brief.reset", self.reset, row=False, writes=True),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
-        return key.method != "pin" or (isinstance(row.value, Line) and bool(row.value.key))
+        return key.method != self.pin or (isinstance(row.value, Line) and bool(row.value.key))
 
     async def _toggle(self, key: str) -> None:
         def toggle(task: Task) -> None:

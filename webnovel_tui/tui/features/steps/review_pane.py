@@ -24,14 +24,6 @@ class Node(NamedTuple):
 
 class ReviewPane(ListPane):
     EMPTY = "steps.review_empty"
-    KEYS = (
-        Key("y", "steps.tick", "tick", writes=True),
-        Key("f", "steps.have_fixed", "fix", writes=True),
-        Key("w", "steps.waive", "waive", writes=True),
-        Key("n", "steps.miss", "miss", writes=True),
-        Key("b", "steps.see_earlier", "see_earlier"),
-        Key("l", "brief.lesson", "lesson", writes=True),
-    )
     _headline: Words = ""
     _listed = 0
 
@@ -82,12 +74,30 @@ class ReviewPane(ListPane):
         before, self._listed = self._listed, self.number if self._headline else 0
         return None if before == self._listed else TOP
 
+    def keys(self) -> Sequence[Key]:
+        return [
+            Key("y", "steps.tick", self.tick, writes=True),
+            Key("f", "steps.have_fixed", self.fix, writes=True),
+            Key("w", "steps.waive", self.waive, writes=True),
+            Key("n", "steps.miss", self.miss, writes=True),
+            Key("b", "steps.see_earlier", self.see_earlier),
+            Key("l", "brief.lesson", self.lesson, writes=True),
+        ]
+
     def offers(self, key: Key, row: Row) -> bool:
         if isinstance(node := row.value, Node):
-            return key.method in ("tick", "miss", "waive") or (key.method == "fix" and node.mark == "missed")
+            if key.method == self.fix:
+                return node.mark == "missed"
+            return key.method in (self.tick, self.miss, self.waive)
         issue: Issue = row.value
-        wanted = {"fix": issue.open, "waive": not issue.fixed, "see_earlier": issue.conflict_chapter}
-        return bool(wanted.get(key.method, key.method in ("choose", "lesson")))
+        match key.method:
+            case self.fix:
+                return issue.open
+            case self.waive:
+                return not issue.fixed
+            case self.see_earlier:
+                return bool(issue.conflict_chapter)
+        return key.method in (self.choose, self.lesson)
 
     async def _mark(self, node: Node, mark: str) -> None:
         mark = "unchecked" if node.mark == mark else mark

@@ -83,7 +83,7 @@ def changes(project: Project) -> None:
 
     def renamed() -> None:
         plan = rename.plan(project, HERO, "闻小雪", job)
-        rename.rename(project, plan, plan.usual(), job)
+        rename.rename(project, plan, plan.default_selection(), job)
 
     print("\n| Change | Seconds | CPU seconds | Undo, seconds |\n|---|--:|--:|--:|")
     for published, name, work in (

@@ -50,7 +50,7 @@ class Job:
         self.paste = paste  # None in an unattended run.
         self.cancelled = threading.Event()
 
-    def through(self, report: Callable[[Event], None]) -> "Job":
+    def with_reporter(self, report: Callable[[Event], None]) -> "Job":
         """A job that shares this one's cancellation, but sends its events to `report`."""
         job = Job(report, self.paste)
         job.cancelled = self.cancelled

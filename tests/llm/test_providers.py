@@ -271,4 +271,4 @@ def test_the_provider_is_asked_what_it_offers(model, only_the_endpoint, name, bo
 def test_dated_presets_stand_in_for_a_list_that_cannot_be_had(model, only_the_endpoint, reply):
     model.listing = reply
     offer = model_list.offered(Connection(model=QWEN, api_base=model.url, api_key=KEY))
-    assert offer.models == list(PROVIDERS["qwen"].presets) and PRESETS_DATE in offer.trouble
+    assert offer.models == list(PROVIDERS["qwen"].presets) and PRESETS_DATE in offer.error

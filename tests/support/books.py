@@ -3,7 +3,8 @@
 import json
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.cli.commands.query import LOOKUPS, Lookup
+from webnovel_tui.cli.commands.query import LOOKUPS
+from webnovel_tui.cli.lookups.base import Lookup
 from webnovel_tui.cli.main import main
 from webnovel_tui.commits.artifacts import Artifacts, Review
 from webnovel_tui.interchange.extraction import Extraction

@@ -26,7 +26,7 @@ def edit(project, number, old, new=""):
 
 def renamed(project, old="林风", new="林峰", published=False, job=None):
     plan = rename.plan(project, old, new, Job())
-    return rename.rename(project, plan, plan.usual(published), job or Job())
+    return rename.rename(project, plan, plan.default_selection(published), job or Job())
 
 
 def split_at(project, number, words, title=""):

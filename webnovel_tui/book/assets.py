@@ -116,7 +116,7 @@ class World(LenientModel):
 
 
 def load(model: type[files.Model], path: Path) -> files.Model:
-    return files.model_if_any(model, path, typed=True)
+    return files.model_if_any(model, path, hand_edited=True)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class Identities:
             if place > 0 and (found := _NUMBERED.match(label)):
                 self._jumps.append((place, parse_number(found[1] or found[2]) or 0))
 
-    def supposing(self, ids: Mapping[int, str], labels: Mapping[int, str]) -> "Identities":
+    def preview(self, ids: Mapping[int, str], labels: Mapping[int, str]) -> "Identities":
         """A copy with these ids and labels, to preview a renumbering. Nothing is written."""
         supposed = copy(self)
         supposed._set(ids, labels)

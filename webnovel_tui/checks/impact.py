@@ -285,7 +285,7 @@ class LaterChapters:
                 Mention(own + start, own + end, sentence[start:end], (subject,))
                 for start, end in self._name_spans(sentence, names)
             ]
-            for _, clause, before, after in Narration(text, found, {subject: kind}).happening(mark):
+            for _, clause, before, after in Narration(text, found, {subject: kind}).actual_mentions(mark):
                 if is_item:
                     done = bool(_USES.search(before))
                 else:

@@ -138,7 +138,7 @@ class Artifacts:
 
 def read_artifacts(folder: Path) -> Artifacts:
     path = folder / FILES["extraction"]
-    data = files.read_json(path, typed=True)
+    data = files.read_json(path, hand_edited=True)
     extraction = files.validate(Extraction, data, path)
     # Facts nested under some other key would otherwise commit as an empty chapter.
     if not data.keys() & {*V5_SECTIONS, *SECTIONS}:
@@ -148,7 +148,7 @@ def read_artifacts(folder: Path) -> Artifacts:
     extraction.name_unknown_sections()
     return Artifacts(
         extraction,
-        files.read_model(Review, folder / FILES["review"], typed=True),
-        files.read_model(Fulfillment, folder / FILES["fulfillment"], typed=True),
-        files.read_model(Disambiguation, folder / FILES["disambiguation"], typed=True),
+        files.read_model(Review, folder / FILES["review"], hand_edited=True),
+        files.read_model(Fulfillment, folder / FILES["fulfillment"], hand_edited=True),
+        files.read_model(Disambiguation, folder / FILES["disambiguation"], hand_edited=True),
     )

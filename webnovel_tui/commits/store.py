@@ -95,7 +95,7 @@ class CommitStore:
         if not path and (chapter_id := self._book.identities.ids.get(commit.number)):
             record_mirror.keep(record_mirror.of_commit(self._paths, chapter_id), data)
 
-    def shelve(self, commit: Commit) -> None:
+    def archive_version(self, commit: Commit) -> None:
         """Keep a version that was never live here among the chapter's earlier ones."""
         live = self.get(commit.number)
         newest = max([*self._revision_numbers(commit.number), live.meta.revision if live else 0])

@@ -64,7 +64,9 @@ def constraints(book: Book) -> list[str]:
             elif re.search("约束|套路", pair[0]):
                 rules.append(pair[1])
     else:
-        bank = files.read_json(book.paths.idea_bank, typed=True) if book.paths.idea_bank.exists() else {}
+        bank = (
+            files.read_json(book.paths.idea_bank, hand_edited=True) if book.paths.idea_bank.exists() else {}
+        )
         idea = store.get(bank, "constraints_inherited")
         idea = idea if isinstance(idea, dict) else {}
         hard = idea.get("hard_constraints")

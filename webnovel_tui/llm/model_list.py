@@ -23,7 +23,7 @@ class ModelList:
 
     models: list[str]
     # Why the provider could not be asked, in which case `models` holds our presets.
-    trouble: str = ""
+    error: str = ""
 
 
 def _request(connection: Connection) -> tuple[str, dict[str, str]]:

@@ -252,13 +252,13 @@ class Ledger:
 
         return list(self.index.cached(self._cache_key("accounts", entity_id), read, at))
 
-    def told(self, at: int | None = None) -> list[SecretFact]:
+    def secret_facts(self, at: int | None = None) -> list[SecretFact]:
         """Every fact on a secret."""
         facts = self._with_merges(self.index.facts("role = 'secret' and at < ?", (bound(at),)), at)
         return [fact for fact in facts if isinstance(fact, Secret | Knowledge | State)]
 
     def _secrets(self, at: int | None) -> Secrets:
-        return self.index.cached("secrets", lambda: Secrets(self.told(at)), at)
+        return self.index.cached("secrets", lambda: Secrets(self.secret_facts(at)), at)
 
     def secrets(self, at: int | None = None) -> list[KnownSecret]:
         """Secrets and lies, oldest first."""
@@ -330,7 +330,7 @@ class Ledger:
         steps = [fact for fact in self._threads().dangling if fact.chapter <= last(at)]
         return [*steps, *self._secrets(at).dangling]
 
-    def strangers(self) -> list[Fact]:
+    def unintroduced(self) -> list[Fact]:
         """The first fact on each entity that nothing introduces."""
         first = "select min(at) from facts where kind in ('state', 'appearance', 'relation') group by subject"
         known = "select subject from facts where kind in ('entity', 'merge')"

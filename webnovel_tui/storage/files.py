@@ -174,10 +174,10 @@ def characters(data: bytes, path: Path, fault: str = "book.undecodable") -> str:
     return str(best).removeprefix("\ufeff")
 
 
-def read_json(path: Path, *, typed: bool = False) -> Any:
-    """A `typed` file is hand-edited, in any encoding. Any other is damaged if it is not Unicode."""
+def read_json(path: Path, *, hand_edited: bool = False) -> Any:
+    """A `hand_edited` file may be in any encoding. Any other is damaged if it is not Unicode."""
     data = read_bytes(path)
-    return parse_json(characters(data, path) if typed else data, path)
+    return parse_json(characters(data, path) if hand_edited else data, path)
 
 
 def parse_json(data: str | bytes, path: Path) -> Any:
@@ -235,12 +235,12 @@ def require_on_top(data: Mapping[str, Any], keys: Sequence[str], path: Path) -> 
         require_on_top(table, keys, path)
 
 
-def read_model(model: type[Model], path: Path, *, typed: bool = False) -> Model:
-    return validate(model, read_json(path, typed=typed), path)
+def read_model(model: type[Model], path: Path, *, hand_edited: bool = False) -> Model:
+    return validate(model, read_json(path, hand_edited=hand_edited), path)
 
 
-def model_if_any(model: type[Model], path: Path, *, typed: bool = False) -> Model:
-    return read_model(model, path, typed=typed) if stamp(path) else model()
+def model_if_any(model: type[Model], path: Path, *, hand_edited: bool = False) -> Model:
+    return read_model(model, path, hand_edited=hand_edited) if stamp(path) else model()
 
 
 def write_bytes(

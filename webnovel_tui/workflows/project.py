@@ -148,7 +148,7 @@ class Project:
 
     @classmethod
     @contextmanager
-    def glancing(cls, root: Path, job: Job) -> Iterator[Project]:
+    def reading_chapters(cls, root: Path, job: Job) -> Iterator[Project]:
         """As `reading`, for a command that needs the chapters but none of the facts."""
         with closing(cls.open(root, wait=0)) as project:
             project._release_lock()

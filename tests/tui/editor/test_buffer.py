@@ -146,7 +146,7 @@ def test_a_save_never_overwrites_what_another_program_wrote(buffer):
 def test_a_deleted_file_stays_deleted_until_the_author_insists(buffer):
     text = buffer.saved
     buffer.path.unlink()
-    buffer.look(text, 1)
+    buffer.check_disk(text, 1)
     assert buffer.save(text, 1)
     assert (buffer.trouble, buffer.read(), kept(buffer)) == ("missing", None, [text])
     buffer.insist()
@@ -178,7 +178,7 @@ def test_text_survives_a_drive_that_stops_answering(book, buffer, monkeypatch, c
         assert not buffer.save("新的", 1)
         assert (buffer.trouble, files.read_text(buffer.rescue)) == ("failed", "新的")
         for step in (
-            lambda: buffer.look("新的", 1),
+            lambda: buffer.check_disk("新的", 1),
             lambda: daily_tally.record_typed(book, 1, 2),
             book.chapters,
         ):

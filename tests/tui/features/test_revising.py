@@ -90,7 +90,5 @@ async def test_each_change_from_the_tree(story):
         await from_the_tree("删除本章", "删除“第5章", "1", "已删除")
         assert "老人" in ui.ide.editor.text and len(book.chapters()) == 6
         ui.ide.open(1)
-        offered = {
-            action.id for action in ui.ide.registry.available(ui.ide) if action.id.startswith("revise_")
-        }
+        offered = {action.id for action in ui.ide.registry.available() if action.id.startswith("revise_")}
         assert offered == {"revise_insert_after", "revise_locked", "revise_undo", "revise_rename"}

@@ -93,7 +93,7 @@ class Desk(RuleBasedStateMachine):
         if self.project:
             if self.buffer:
                 self.buffer.checkpoint()
-                self.buffer.look(self.buffer.saved, 0)
+                self.buffer.check_disk(self.buffer.saved, 0)
             self.project.sync()
             self.seen()
 

@@ -29,7 +29,7 @@ def found(project, number):
 def test_a_hand_edit_names_only_the_chapters_that_rest_on_it(story, number, old, new, kind, expected):
     edit(story, number, old, new)
     result = impact(story, number)
-    assert result.unread and {one.change.kind for one in result.changes} == {kind}
+    assert result.unextracted and {one.change.kind for one in result.changes} == {kind}
     assert found(story, number) == expected
 
 

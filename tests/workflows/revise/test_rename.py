@@ -53,7 +53,9 @@ def test_published_chapters_change_when_asked(story):
 def test_one_occurrence_can_be_left_out_and_a_stale_chapter_stays_so(story):
     edit(story, 1, "师姐", "师妹")
     plan = rename.plan(story, "林风", "林峰", Job())
-    rename.rename(story, plan, {one for one in plan.usual() if not one.before.endswith("交给")}, Job())
+    rename.rename(
+        story, plan, {one for one in plan.default_selection() if not one.before.endswith("交给")}, Job()
+    )
     assert "林峰还停在炼气" in story.book.text(1) and "交给林风" in story.book.text(1)
     assert story.state(1) == "stale"
     edit(story, 1, "师妹", "师姐")
@@ -108,7 +110,7 @@ def test_a_text_edited_after_the_preview_stops_it(story):
     edit(story, 6, "林风站", "天亮时林风站")
     before = sources(story)
     with pytest.raises(NeedsAuthor, match="刚刚又被改过"):
-        rename.rename(story, plan, plan.usual(), Job())
+        rename.rename(story, plan, plan.default_selection(), Job())
     assert sources(story) == before
 
 

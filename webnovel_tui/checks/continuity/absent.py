@@ -35,7 +35,7 @@ def _returns(context: ChapterContext, entity_id: str) -> bool:
 
 def check(context: ChapterContext) -> Iterator[Finding]:
     warned, returned = set(), {}
-    for mention, clause, before, after in context.story.happening(WHO):
+    for mention, clause, before, after in context.story.actual_mentions(WHO):
         who = mention.ids[0]
         fate, fact = context.before(who).fate, context.before(who).gone
         if fate not in ("dead", "missing") or (who, clause.paragraph) in warned:

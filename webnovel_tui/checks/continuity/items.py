@@ -141,7 +141,7 @@ def _check_use(
 
 def check(context: ChapterContext) -> Iterator[Finding]:
     warned = set()
-    for mention, clause, before, after in context.story.happening(WHAT):
+    for mention, clause, before, after in context.story.actual_mentions(WHAT):
         item, span = mention.ids[0], (clause.start, clause.end)
         if (item, clause.paragraph) in warned or (user := _user(context, mention, before, after)) is None:
             continue

@@ -200,7 +200,7 @@ class Narration:
             (each for each in self.clauses[index : index + 1] if each.sentence == clause.sentence), None
         )
 
-    def happening(self, mark: str) -> Iterator[tuple[Mention, Clause, str, str]]:
+    def actual_mentions(self, mark: str) -> Iterator[tuple[Mention, Clause, str, str]]:
         """Each unambiguous name of this type in an actual clause, with the words before and after it."""
         for each in self.mentions:
             clause = self.told[each.start] == mark and len(each.ids) == 1 and self.clause_at(each.start)

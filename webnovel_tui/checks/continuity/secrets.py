@@ -25,7 +25,7 @@ def check(context: ChapterContext) -> Iterator[Finding]:
     # Whoever learns it in this chapter may say it anywhere in this chapter.
     own = (f for f in context.facts if isinstance(f, Secret | Knowledge | State) and _on_secrets(f))
     merged = context.ledger.roster.merged(context.number)
-    now = Secrets([*(fact.mapped(merged) for fact in context.ledger.told(context.number - 1)), *own])
+    now = Secrets([*(fact.mapped(merged) for fact in context.ledger.secret_facts(context.number - 1)), *own])
     spoken = list(speeches(context.story))
     for secret in now.all:
         if secret.true and secret.chapter < context.number:

@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, job: Job) -> Result:
-    with Project.glancing(find_book(args.book), job) as project:
+    with Project.reading_chapters(find_book(args.book), job) as project:
         project.require_settled()
         done = asdict(export(project.book, args.out, args.first, args.last, job))
         notices = list(project.findings.notices(project.book))

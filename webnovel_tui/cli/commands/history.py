@@ -22,7 +22,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, job: Job) -> Result:
-    open_project = Project.writing if args.restore else Project.glancing
+    open_project = Project.writing if args.restore else Project.reading_chapters
     with open_project(find_book(args.book), job) as project:
         book = project.book
         found = versions.of_number(book, args.number, job)

@@ -43,7 +43,7 @@ def run(args: Namespace, job: Job) -> Result:
         "affected": [one.document() for one in found.affected],
         "dismissed": [one.document() for one in found.dismissed],
     }
-    return Result({"chapter": args.chapter, "unread": found.unread, **data}, text)
+    return Result({"chapter": args.chapter, "unread": found.unextracted, **data}, text)
 
 
 def _fix(project: Project, chosen: list[Affected], job: Job, yes: bool) -> None:
@@ -79,5 +79,5 @@ def _lines(project: Project, found: Impact) -> Iterator[str]:
     yield f"{label(found.number)}  {summary(found)}"
     if found.dismissed:
         yield t("impact.hidden", count=len(found.dismissed))
-    if found.unread:
+    if found.unextracted:
         yield t("impact.unread")

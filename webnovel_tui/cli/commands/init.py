@@ -64,7 +64,7 @@ def _wizard(root: Path, answers: dict[str, str], job: Job) -> Book:
             answered = all(_ask_question(draft, question, job) for question in questions.asked_in(draft.step))
             draft.move(1 if answered else -1)
             continue
-        say(draft.read_back(root))
+        say(draft.summary(root))
         answer = ask(t("init.go_ahead")).lower()
         if answer in YES:
             book = create(root, draft.answers, job)

@@ -9,6 +9,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.workflows.ledger import author_queue, ruling_actions
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
 
@@ -28,7 +29,7 @@ def run(args: Namespace, job: Job) -> Result:
             if duplicates:
                 ruling_actions.merge_duplicates(project, duplicates, job)
         else:
-            gone, kept = (ruling_actions.identify(project, name) for name in args.names)
+            gone, kept = (identify(project, name) for name in args.names)
             ruling_actions.merge(project, gone.id, kept.id, args.at)
             groups = [(kept, gone)]
     merged = [{"into": kept.id, "name": kept.name, "ids": [one.id for one in rest]} for kept, *rest in groups]

@@ -50,6 +50,6 @@ def run(args: argparse.Namespace, job: Job) -> Result:
             for each in used
         ),
         "\n".join(f"{'✓' if trial.ok else '✗'} {trial}" for trial in trials),
-        *("\n".join(filter(None, (host, one.trouble, *one.models))) for host, one in offers.items()),
+        *("\n".join(filter(None, (host, one.error, *one.models))) for host, one in offers.items()),
     )
     return Result(data, "\n\n".join(filter(None, parts)), code=int(not all(trial.ok for trial in trials)))

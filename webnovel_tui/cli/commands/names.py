@@ -11,7 +11,7 @@ from webnovel_tui.manuscript.names.discover import Name
 from webnovel_tui.storage.layout import find_book
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.workflows.catch_up import names
-from webnovel_tui.workflows.ledger.ruling_actions import identify
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
 _SHOWN = 60

@@ -24,7 +24,7 @@ def run(args: Namespace, job: Job) -> Result:
     open_project = Project.reading if args.preview else Project.writing
     with open_project(find_book(args.book), job) as project:
         plan, relative = rename.plan(project, args.old, args.new, job), project.book.paths.relative
-        chosen = plan.usual(args.published, args.doubtful)
+        chosen = plan.default_selection(args.published, args.doubtful)
         listed = [
             {
                 "path": relative(one.path),

@@ -19,7 +19,7 @@ def run(args: argparse.Namespace, job: Job) -> Result:
         ledger, label = project.ledger, project.book.label
         rows, failed = ledger.chapters(), project.router.backlog().due()
         dangling = [(f.chapter, "ledger.dangling_thread", ledger.describe(f)) for f in ledger.dangling()]
-        dangling += [(f.chapter, "ledger.dangling_entity", f.subject) for f in ledger.strangers()]
+        dangling += [(f.chapter, "ledger.dangling_entity", f.subject) for f in ledger.unintroduced()]
         warnings = [
             {"chapter": n, "message": t(key, chapter=label(n), what=what)}
             for n, key, what in sorted(dangling)

@@ -14,8 +14,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def change_result(outcome: ChangeOutcome, **more: object) -> Result:
-    data = {"done": outcome.said, "chapter": outcome.chapter or None, "notes": outcome.notes}
-    return Result(data | more, "\n".join([outcome.said, *outcome.notes]))
+    data = {"done": outcome.message, "chapter": outcome.chapter or None, "notes": outcome.notes}
+    return Result(data | more, "\n".join([outcome.message, *outcome.notes]))
 
 
 def run(args: Namespace, job: Job) -> Result:

@@ -112,7 +112,7 @@ def _balances(ledger: Ledger) -> list[dict[str, Any]]:
 
 def write(book: Book, ledger: Ledger, over: bytes | None = None) -> None:
     path, found = book.paths.resources, claims(ledger)
-    old = files.model_if_any(_ResourceFile, path, typed=True)
+    old = files.model_if_any(_ResourceFile, path, hand_edited=True)
     extras = {claim.id: claim.model_extra for claim in old.claims if claim.model_extra}
     document = {"version": 1, "as_of": ledger.latest(), **(old.model_extra or {})}
     document |= {
@@ -128,7 +128,7 @@ def edits(book: Book, ledger: Ledger) -> list[Ruling]:
     path = book.paths.resources
     if not path.exists():
         return []
-    old = files.read_model(_ResourceFile, path, typed=True)
+    old = files.read_model(_ResourceFile, path, hand_edited=True)
     at = ledger.latest() if old.as_of is None else old.as_of
     facts: list[Fact] = []
     for claim in old.claims:

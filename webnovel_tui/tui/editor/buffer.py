@@ -166,7 +166,7 @@ class Buffer:
         """The text as it is saved now stays in history, whatever is typed next."""
         self._snapshot = None
 
-    def look(self, text: str, revision: int) -> str | None:
+    def check_disk(self, text: str, revision: int) -> str | None:
         """After a change on disk: the text to show in place of `text`, if that loses nothing."""
         with self._lock:
             self._follow_rename(typed=text != self.saved)

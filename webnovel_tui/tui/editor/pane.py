@@ -292,7 +292,7 @@ class EditorPane(Vertical):
         if buffer and (paths is None or buffer.path in set(paths) or not buffer.path.exists()):
             path = buffer.path
             try:
-                newer = buffer.look(self.text, self.area.revision)
+                newer = buffer.check_disk(self.text, self.area.revision)
             except UserError as error:
                 self.alarm(str(error))
                 return

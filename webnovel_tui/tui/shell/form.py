@@ -88,7 +88,7 @@ class Form(Dialog[Values]):
             keys.append(("tab", t("shell.next_field"), self.focus_next))
         return keys
 
-    def unkept(self) -> str:
+    def unsaved_text(self) -> str:
         pairs = zip(self.fields, self.editors, strict=False)
         return "".join(e.text for was, e in pairs if isinstance(e, TextArea) and e.text != was.value).strip()
 

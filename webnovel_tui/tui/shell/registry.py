@@ -58,9 +58,6 @@ class BoundAction:
     anywhere: bool
     needs_book: bool
 
-    def when(self, _ide: object) -> bool:
-        return self.enabled()
-
 
 @dataclass(frozen=True)
 class BoundPane:
@@ -118,7 +115,7 @@ class Registry:
             return second_keys.second(action_id, key) or key
         return key
 
-    def available(self, _ide: object = None) -> list[BoundAction]:
+    def available(self) -> list[BoundAction]:
         return [action for action in self.actions.values() if action.enabled()]
 
 

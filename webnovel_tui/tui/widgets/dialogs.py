@@ -41,13 +41,13 @@ class Dialog(ModalScreen[Answer | None]):
     def keys(self) -> Sequence[DialogKey]:
         return ()
 
-    def unkept(self) -> str:
+    def unsaved_text(self) -> str:
         """Typed text that closing the dialog would lose."""
         return ""
 
     def may_drop(self) -> bool:
         """False, with a warning, the first time that text would be lost: Esc also cancels an IME."""
-        words, warned = self.unkept(), self._warned_of
+        words, warned = self.unsaved_text(), self._warned_of
         self._warned_of = words
         if words and words != warned:
             self.notify(t("shell.unkept"), severity="warning", markup=False)

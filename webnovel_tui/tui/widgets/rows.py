@@ -89,12 +89,12 @@ class Rows(SteadyOptionList):
         at = self.current.identity if at is None and self.current else at
         self.rows = rows
         self._match()
-        self._turn_to(next((i for i, row in enumerate(self.matches) if row.identity == at), place))
+        self.show_page_at(next((i for i, row in enumerate(self.matches) if row.identity == at), place))
 
     def narrow(self, wanted: str) -> None:
         self.wanted = wanted
         self._match()
-        self._turn_to(0)
+        self.show_page_at(0)
 
     def _match(self) -> None:
         words = _folded(self.wanted).split()
@@ -105,7 +105,7 @@ class Rows(SteadyOptionList):
             found.sort(key=lambda each: _match_rank(words[0], each[1]))
             self.matches = [row for row, _ in found]
 
-    def _turn_to(self, index: int) -> None:
+    def show_page_at(self, index: int) -> None:
         """Show the page around this match, with the cursor on it."""
         total = len(self.matches)
         start = max(0, min(index - PAGE // 2, total - PAGE))
@@ -129,13 +129,13 @@ class Rows(SteadyOptionList):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if self.highlighted is not None and isinstance(more := self._shown[self.highlighted], int):
-            self._turn_to(more)
+            self.show_page_at(more)
 
     def action_first(self) -> None:
-        self._turn_to(0)
+        self.show_page_at(0)
 
     def action_last(self) -> None:
-        self._turn_to(len(self.matches) - 1)
+        self.show_page_at(len(self.matches) - 1)
 
 
 class LineInput(Input):

@@ -103,7 +103,7 @@ def catch_up(
             job.report(event)
 
     # A step's own progress would hide the count of chapters.
-    inner = job.through(warnings_only)
+    inner = job.with_reporter(warnings_only)
     gateway = Gateway(project.book.root, inner, run_cap=cap)
     if not gateway.available(ROLE):
         raise NeedsAuthor("catchup.no_model")

@@ -201,7 +201,7 @@ class _Doctor:
             self.attempt(load)
         for path in (paths.idea_bank, paths.meta / "pipeline.json"):
             if path.exists():
-                self.attempt(partial(files.read_json, path, typed=True))
+                self.attempt(partial(files.read_json, path, hand_edited=True))
         for table in TABLES.values():
             if (paths.knowledge / table.file).exists():
                 self.attempt(partial(tables.rows, table))
@@ -298,7 +298,7 @@ class _Doctor:
                 self.report("warning", "pending", question.chapter, mention=question.item.mention)
         for step in ledger.dangling():
             self.report("warning", "dangling", step.chapter, what=ledger.describe(step))
-        for fact in ledger.strangers():
+        for fact in ledger.unintroduced():
             commit = project.commits.get(fact.chapter)
             names = {**(commit.extraction_result.names if commit else {}), **fact.names}
             self.report("warning", "stranger", fact.chapter, what=names.get(fact.subject, fact.subject))

@@ -51,7 +51,7 @@ class Draft(BaseModel):
         self.place = max(0, min(self.place + steps, len(STEPS) - 1))
         self.save()
 
-    def own(self) -> Answers:
+    def author_answers(self) -> Answers:
         """Every answer but those that an idea gave to this step."""
         step = "story" if self.step == "start" else self.step
         return {
@@ -62,12 +62,12 @@ class Draft(BaseModel):
 
     def take(self, idea: Mapping[str, str]) -> None:
         """Apply an idea. It replaces the previous idea's answers, but never what the author typed."""
-        own = self.own()
+        own = self.author_answers()
         self.suggested |= {key: answer for key, answer in idea.items() if key not in own}
         self.answers = {**idea, **own}
         self.save()
 
-    def read_back(self, root: Path) -> str:
+    def summary(self, root: Path) -> str:
         targets = Targets.model_validate(documents.targets(self.answers))
         lines = [f"{q.wording}：{' '.join(answer.split())}" for q, answer in given(self.answers)]
         lines += route(library(), self.answers.get("genre", "")).notices()

@@ -164,7 +164,7 @@ def suggest(draft: Draft, job: Job, seen: Sequence[Idea] = ()) -> list[Idea]:
     job.status(t("init.thinking"))
     if model():
         try:
-            return from_model(draft.step, draft.own(), Gateway(None, job), seen)
+            return from_model(draft.step, draft.author_answers(), Gateway(None, job), seen)
         except ModelError as error:
             job.warn(t("init.model_failed", cause=error))
-    return from_tables(draft.step, draft.own())
+    return from_tables(draft.step, draft.author_answers())

@@ -15,7 +15,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.duplicates import Duplicates
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.workflows.ledger.commit_actions import redo_verdict
-from webnovel_tui.workflows.ledger.entity_lookup import identify as identify
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
 RATIONALES = (

@@ -40,7 +40,7 @@ _VOLUME = re.compile(rf"第?\s*({NUMBER})\s*卷|vol(?:ume)?\s*(\d+)", re.IGNOREC
 
 
 class AssetEntry(NamedTuple):
-    shelf: str
+    kind: str
     # The record as it was read, by which it is found again. None for a new one.
     item: Any = None
     values: Values = MappingProxyType({})
@@ -133,24 +133,24 @@ def save(project: Project, entry: AssetEntry, values: Values | None) -> None:
     """Save the entry, or remove it if `values` is None. Only changed fields are written."""
     project.book.require_writable()
     changed = values and {name: value for name, value in values.items() if value != entry.values.get(name)}
-    if entry.shelf == "claims":
+    if entry.kind == "claims":
         return _save_claim(project, entry, changed)
-    paths, is_style = project.book.paths, entry.shelf in WritingAssets.model_fields
+    paths, is_style = project.book.paths, entry.kind in WritingAssets.model_fields
     model: type[OpenModel] = WritingAssets if is_style else World
     with assets.editing(model, paths.assets if is_style else paths.world) as stored:
-        items = getattr(stored, entry.shelf)
+        items = getattr(stored, entry.kind)
         if entry.item is None:
-            items.append(_MODELS[entry.shelf]())
+            items.append(_MODELS[entry.kind]())
         elif entry.item not in items:
             raise NeedsAuthor("pipeline.entry_changed")
         item = items[-1 if entry.item is None else items.index(entry.item)]
         if "id" in type(item).model_fields:
-            item.id = item.id or f"{entry.shelf}-{secrets.token_hex(4)}"
+            item.id = item.id or f"{entry.kind}-{secrets.token_hex(4)}"
         for name, value in parsed(changed or {}).items():
             setattr(item, name, value)
         if (
             isinstance(stored, WritingAssets)
-            and entry.shelf == "features"
+            and entry.kind == "features"
             and (changed is None or "scope" in changed)
         ):
             others = [binding for binding in stored.bindings if binding.feature_id != item.id]
@@ -166,7 +166,7 @@ def _save_claim(project: Project, entry: AssetEntry, changed: Values | None) -> 
         project.sync()
         resources.edits(project.book, project.ledger)  # Raises if the file is broken.
         old_bytes = files.bytes_if_any(path)
-        document = files.read_json(path, typed=True)
+        document = files.read_json(path, hand_edited=True)
         claims = document["claims"]
         old: dict[str, Any] = next((claim for claim in claims if claim["id"] == entry.item), {})
         claims[:] = [claim for claim in claims if claim is not old]

@@ -67,7 +67,7 @@ class RunProgress:
                 event = Status(f"[{self.headline()}] {event.text}".removeprefix("[] "), seconds=event.seconds)
             outer.report(event)
 
-        return outer.through(report)
+        return outer.with_reporter(report)
 
 
 @dataclass

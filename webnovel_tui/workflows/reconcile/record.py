@@ -176,7 +176,7 @@ class RecordRepair:
         if (live := store.get(number)) is None or merit(theirs) > merit(live):
             store.save(theirs)
         elif theirs.extraction_result != live.extraction_result:
-            store.shelve(theirs)
+            store.archive_version(theirs)
         self._set_aside(path)
 
     def _mirror_settings(self) -> None:

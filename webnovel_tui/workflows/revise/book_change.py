@@ -14,7 +14,7 @@ from webnovel_tui.workflows.project import Project
 
 
 class ChangeOutcome(NamedTuple):
-    said: str
+    message: str
     # The chapter to show afterwards, or 0 for the one that was open.
     chapter: int = 0
     # What the author should look over.

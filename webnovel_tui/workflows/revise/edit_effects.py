@@ -59,7 +59,7 @@ class HandEdit:
             "\n".join(s for _, s in passages.sentences_with(self.old, [needed])), who + words, 0
         )
 
-    def fate(self, fact: Fact) -> str | None:
+    def effect_on(self, fact: Fact) -> str | None:
         """None if the fact still holds. Otherwise what its sentence says now, or empty if that was cut."""
         if isinstance(fact, Introduction | Alias):
             return "" if fact.name in self.old and fact.name not in self.new else None
@@ -68,8 +68,8 @@ class HandEdit:
         start = self.old.find(quote)
         whole = self.old[slice(*passages.sentence_at(self.old, start, start + len(quote)))]
         touched = (one for one in prose.sentences(whole) if any(one in cut for cut in self._removed))
-        fates = (self._reworded(fact, quote, sentence) for sentence in touched)
-        return next((fate for fate in fates if fate is not None), None)
+        effects = (self._reworded(fact, quote, sentence) for sentence in touched)
+        return next((effect for effect in effects if effect is not None), None)
 
     def _reworded(self, fact: Fact, quote: str, sentence: str) -> str | None:
         part = quote if quote in sentence else sentence

@@ -79,7 +79,7 @@ class Impact:
     affected: list[Affected] = field(default_factory=list)
     dismissed: list[Affected] = field(default_factory=list)
     # The text was edited and not extracted again, so the changes are those that rules can see.
-    unread: bool = False
+    unextracted: bool = False
 
     @property
     def chapters(self) -> list[int]:
@@ -170,8 +170,8 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     # Each fact whose sentence was edited or deleted, with how that sentence reads now.
     lost: list[tuple[Fact, str]] = []
     for fact in committed:
-        fates = (edit.fate(fact) for edit in (edits if fact.ruling else since_commit))
-        now = "" if removed else next((one for one in fates if one is not None), None)
+        effects = (edit.effect_on(fact) for edit in (edits if fact.ruling else since_commit))
+        now = "" if removed else next((one for one in effects if one is not None), None)
         if now is not None:
             lost.append((fact, now))
     after = [fact for fact in committed if all(fact is not gone for gone, _ in lost)]
@@ -182,7 +182,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
     versions = [committed, *(rulings.apply(facts_of(one), ruled, number, committed=True) for one in older)]
     names = {key: name for one in (*older, live) if one for key, name in one.extraction_result.names.items()}
     later = LaterChapters(book, ledger, number, job.warn)
-    found = Impact(number, unread=committed_text != text and not removed)
+    found = Impact(number, unextracted=committed_text != text and not removed)
     ids, through = book.identities.ids, book.config.published_through
     ignored = {(d.later_id, d.change) for d in _dismissals(book).dismissed if d.chapter_id == ids.get(number)}
     seen: set[str] = set()

@@ -23,7 +23,7 @@ from webnovel_tui.storage.links import texts_in
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import printable
 from webnovel_tui.workflows.catch_up import names
-from webnovel_tui.workflows.ledger.ruling_actions import identify
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.pipeline import morning_queue, review_results
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change
@@ -62,7 +62,7 @@ class RenamePlan:
     occurrences: list[Occurrence] = field(default_factory=list)
     hashes: dict[Path, str] = field(default_factory=dict)
 
-    def usual(self, published: bool = False, doubtful: bool = False) -> set[Occurrence]:
+    def default_selection(self, published: bool = False, doubtful: bool = False) -> set[Occurrence]:
         """The occurrences that are selected by default."""
         return {
             one

@@ -82,7 +82,7 @@ class RecordRenumbering:
         ids = {place: one for place, one in moved if place} | dict(added)
         seen = self.book.register.chapters
         returning = {n: seen[one].label for n, one in added.items() if one in seen and seen[one].label}
-        self.new: Identities = self.old.supposing(ids, self._labels() | returning)
+        self.new: Identities = self.old.preview(ids, self._labels() | returning)
 
     def _labels(self) -> dict[int, str]:
         """楔子 goes with its chapter. A label that restarts the count stays at the start of its run."""

@@ -25,7 +25,7 @@ from webnovel_tui.tui.shell.form import Field, Values
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import MUTED, line
-from webnovel_tui.workflows.ledger import ruling_actions
+from webnovel_tui.workflows.ledger.entity_lookup import identify
 
 KINDS = ("state", "entity", "relation", "loop", "promise", "rule", "alias", "account", "secret")
 # No field has an empty name, so this can stand for the choice of declaring one.
@@ -133,5 +133,5 @@ def _with_ids(ide: Ide, fact: Fact) -> Fact:
         and attribute_of(fact.field) is HOLDER
         and project.ledger.roster.find(fact.value, at)
     ):
-        return replace(fact, value=ruling_actions.identify(project, fact.value, at).id)
+        return replace(fact, value=identify(project, fact.value, at).id)
     return fact

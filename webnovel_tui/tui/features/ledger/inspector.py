@@ -179,7 +179,7 @@ class InspectorPane(LedgerPane):
         uncommitted = status is None or status.state in ("planned", "draft")
         keys = [
             Key("r", "story.retry", self.retry, writes=True),
-            Key("b", "story.book_it", self.book_it, writes=True),
+            Key("b", "story.book_it", self.accept_held, writes=True),
             Key("q", "story.settle", self.settle),
             self.correct_key,
             self.strike_key,
@@ -197,7 +197,7 @@ class InspectorPane(LedgerPane):
             return isinstance(row.value, WriterResult) and row.value.result in ("failed", "pending")
         if key.method == self.settle:
             return isinstance(row.value, Uncertain)
-        if key.method == self.book_it:
+        if key.method == self.accept_held:
             return held
         return (held and key.method == self.strike) or super().offers(key, row)
 
@@ -206,7 +206,7 @@ class InspectorPane(LedgerPane):
             self.ide, row.value.fact if isinstance(row.value, UncommittedFact) else row.value
         )
 
-    async def book_it(self, row: Row) -> None:
+    async def accept_held(self, row: Row) -> None:
         await ruling_dialogs.save_fact(self.ide, row.value.fact)
 
     async def retry(self, row: Row) -> None:

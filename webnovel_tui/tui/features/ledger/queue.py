@@ -183,7 +183,7 @@ class QueuePane(LedgerPane):
                     Key("i", "story.leave_it", self.dismiss, writes=True),
                 ]
             case _:  # A held fact.
-                return [Key("b", "story.book_it", self.book_it, writes=True), self.strike_key]
+                return [Key("b", "story.book_it", self.accept_held, writes=True), self.strike_key]
 
     def _name_keys(self, unsure: UnsureName) -> Sequence[Key]:
         picks = [
@@ -233,7 +233,7 @@ class QueuePane(LedgerPane):
     async def ignore(self, row: Row) -> None:
         await self._resolve(row)
 
-    async def book_it(self, row: Row) -> None:
+    async def accept_held(self, row: Row) -> None:
         await ruling_dialogs.save_fact(self.ide, row.value)
 
     async def keep(self, row: Row) -> None:

@@ -131,14 +131,14 @@ class SecretsPane(LedgerPane):
             self.open_or_back_key,
             Key("l", "story.someone_learns", self.learns, writes=True),
             Key("d", "story.someone_drops", self.drops, writes=True),
-            Key("p", "story.public", self.come_out, writes=True),
+            Key("p", "story.public", self.make_public, writes=True),
             self.add_key,
             self.correct_key,
             self.strike_key,
         ]
 
     def offers(self, key: Key, row: Row) -> bool:
-        if key.method in (self.learns, self.drops, self.come_out):
+        if key.method in (self.learns, self.drops, self.make_public):
             return not self.opened_row
         return super().offers(key, row)
 
@@ -151,7 +151,7 @@ class SecretsPane(LedgerPane):
     async def drops(self, row: Row) -> None:
         await self._add_knowledge(row.value, t("story.someone_drops"), ended=True)
 
-    async def come_out(self, row: Row) -> None:
+    async def make_public(self, row: Row) -> None:
         await ruling_dialogs.save_fact(
             self.ide, Secret(row.value.id, row.value.content, public=True, chapter=self.ide.as_of)
         )

@@ -37,7 +37,7 @@ class PasteDialog(Dialog[str]):
     def keys(self) -> Sequence[DialogKey]:
         return [("ctrl+s", t("llm.paste_done"), self.submit), ("ctrl+r", t("llm.paste_again"), self.copy)]
 
-    def unkept(self) -> str:
+    def unsaved_text(self) -> str:
         return self.reply.text.strip()
 
     def on_mount(self) -> None:

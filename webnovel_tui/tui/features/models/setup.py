@@ -116,16 +116,16 @@ async def _choose_model(ide: Ide, connection: Connection, prefix: str) -> str | 
             name: configure.price_label(settings, prefix + name, connection.host) for name in offer.models
         }
         found = [Row(line(pad(name, 28), (price, MUTED)), name) for name, price in labels.items()]
-        return found, offer.trouble
+        return found, offer.error
 
     answer = await ide.dialog(ConnectionWaitDialog(ide, t("llm.asking_for_models"), connection, rows))
     if answer is None:
         return None
-    found, trouble = answer
+    found, error = answer
     if not found:
         return ""
     choices = [found[0], Row(t("llm.other_model"), ""), *found[1:]]
-    about = trouble or t("llm.choose_model_about")
+    about = error or t("llm.choose_model_about")
     chosen: str | None = await ide.choose(t("llm.choose_model"), choices, about, filterable=True)
     return chosen
 

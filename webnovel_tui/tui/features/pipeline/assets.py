@@ -32,7 +32,7 @@ def _field(entry: AssetEntry, name: str) -> Field:
         placeholder=t("pipeline.scope_example") if name == "scope" else "",
         choices={value: t(f"pipeline.choice_{value}") for value in _CHOICES.get(name, ())},
         lines=4 if name in _MULTILINE else 1,
-        required=name in (FIELDS[entry.shelf][0], "end", "owner"),
+        required=name in (FIELDS[entry.kind][0], "end", "owner"),
     )
 
 

@@ -83,7 +83,7 @@ async def run_pipeline(ide: Ide, options: Options) -> None:
         Pipeline(
             project.book.root,
             options,
-            job.through(report),
+            job.with_reporter(report),
             project=project,
             ask=asker(ide),
             progress=progress,

@@ -125,7 +125,7 @@ class WatchPane(ListPane):
         keys = [
             Key(key, label, partial(self.ide.run, action), row=False)
             for key, label, action in _ACTION_KEYS
-            if self.ide.registry.actions[action].when(self.ide) and (has_run or action != "resume_run")
+            if self.ide.registry.actions[action].enabled() and (has_run or action != "resume_run")
         ]
         if has_run and not self.run_state.running:
             keys.append(Key("d", "pipeline.key_diagnose", self.diagnose, row=False))

@@ -66,7 +66,7 @@ class WizardStep(Form):
             *((_EXIT_KEYS[way], t(f"init.{way}"), partial(self._leave, way)) for way in self.exits),
         ]
 
-    def unkept(self) -> str:
+    def unsaved_text(self) -> str:
         return ""
 
     def on_resize(self) -> None:
@@ -161,7 +161,7 @@ class Wizard:
         while True:
             title, name = questions.step_title(draft.step), draft.step
             if name == "confirm":
-                text = await self.ide.compute(lambda: draft.read_back(self.root))
+                text = await self.ide.compute(lambda: draft.summary(self.root))
                 key = await self.ide.view(title, text, {"ctrl+s": t("init.create"), "f2": t("init.back")})
                 if key != "f2":
                     return bool(key)
@@ -210,7 +210,9 @@ class Wizard:
         while isinstance(choice, str):
             try:
                 if choice == "tables":
-                    offered = await self.ide.compute(partial(ideas.from_tables, draft.step, draft.own()))
+                    offered = await self.ide.compute(
+                        partial(ideas.from_tables, draft.step, draft.author_answers())
+                    )
                 else:
                     seen = list(offered)
                     offered = await wait_for(

@@ -74,7 +74,7 @@ class ImpactPane(ListPane):
         return Row(text, one, detail, chapter=one.chapter, quote=one.quote, id=name, words=one.quote)
 
     def _change_row(self, cause: Described) -> Row:
-        change, note = cause.change, t("impact.unread") if self.found.unread else ""
+        change, note = cause.change, t("impact.unread") if self.found.unextracted else ""
         detail = paragraphs(cause.text, _old_and_new(cause), plain(note, MUTED))
         text = line(_MARKS[change.kind], cause.text)
         return Row(text, cause, detail, chapter=self.found.number, quote=change.new_quote, id=change.identity)

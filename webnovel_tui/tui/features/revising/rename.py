@@ -41,7 +41,7 @@ class _OccurrenceList(Rows):
     def redraw(self, rows: _LazyRows) -> None:
         place = rows.listed.index(self.current.value) if self.current else 0
         self.rows = self.matches = rows
-        self._turn_to(place)
+        self.show_page_at(place)
 
 
 class RenamePreview(Dialog[set[Occurrence]]):
@@ -51,7 +51,7 @@ class RenamePreview(Dialog[set[Occurrence]]):
 
     def __init__(self, plan: RenamePlan, label: Callable[[int], str]) -> None:
         super().__init__(f"{t('revise.key_rename')} {plan.old} → {plan.new}", "large")
-        self.plan, self.label, self.chosen = plan, label, plan.usual()
+        self.plan, self.label, self.chosen = plan, label, plan.default_selection()
         self.listed = sorted(plan.occurrences, key=lambda one: (one.published, not one.within))
         self.rows, self.tally = _OccurrenceList(), Static()
         self.rows.add_class("dialog-text")

@@ -63,7 +63,7 @@ async def apply_change(
             ide.session.refresh(sync=True)
     for outcome in outcomes:
         hint = t("revise.undo_hint", key=ide.key("palette")) if undoable else ""
-        ide.notify("\n".join(filter(None, (outcome.said, *outcome.notes, hint))))
+        ide.notify("\n".join(filter(None, (outcome.message, *outcome.notes, hint))))
 
 
 async def _ask_title(ide: Ide, message: str = "") -> str | None:

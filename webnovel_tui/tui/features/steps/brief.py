@@ -87,7 +87,7 @@ class _Editing(Dialog[str]):
     def keys(self) -> Sequence[DialogKey]:
         return [("ctrl+s", t("shell.ok"), self.back_out)]
 
-    def unkept(self) -> str:
+    def unsaved_text(self) -> str:
         return "" if self.area.text == self.original else self.area.text
 
     def back_out(self) -> None:

@@ -75,6 +75,11 @@ class BookConfig(OpenModel):
             return given
         return {name: _CHINESE_FOLDS.get(str(fold), fold) for name, fold in given.items()}
 
+    @property
+    def final_chapter(self) -> int:
+        """The book's last chapter if the author set one, or 0. The default target must not end the story."""
+        return self.targets.chapters if "chapters" in self.targets.model_fields_set else 0
+
     def planned_volume(self, chapter: int) -> Volume | None:
         holding = [volume for volume in self.volumes if volume.first <= chapter <= volume.last]
         return min(holding, key=lambda volume: (-volume.first, volume.number), default=None)

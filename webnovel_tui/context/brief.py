@@ -1,30 +1,39 @@
 """The five-part brief: all that the writer of a chapter is told, built by code within a budget."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.outlines import Outline, unlabelled
-from webnovel_tui.context import guidance, ranks
-from webnovel_tui.context.guidance import capped
-from webnovel_tui.context.lines import CAST, CLOSING, CRAFT, STORY, TASK, Authority, Line, fit, paragraphs
+from webnovel_tui.context import craft, guidance, plans, ranks, selection
+from webnovel_tui.context.lines import (
+    CAST,
+    CLOSING,
+    CRAFT,
+    STORY,
+    TASK,
+    Authority,
+    Line,
+    capped,
+    fit,
+    paragraphs,
+)
 from webnovel_tui.context.relevant_facts import RelevantFacts
+from webnovel_tui.context.story_so_far import StorySoFar, recalled_lines
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.errors import UserError
-from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.facts.wording import term
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.search.store import Hit
-from webnovel_tui.text import prose as prose
+from webnovel_tui.text import prose
 from webnovel_tui.text.numerals import stretches
 
 PARTS = {TASK: "一、任务", STORY: "二、故事", CAST: "三、人物", CRAFT: "四、写法", CLOSING: "五、收尾"}
 _BOOK_WIDE_TITLE = "## 全书不变的设定和写法"
-_ENDING_LENGTH, _LONG_ENDING_LENGTH = 260, 700
-_MAX_SUMMARIES, _MAX_RECALLED, _MAX_RANGES = 3, 3, 8
-# The largest share of the budget for each of these kinds of line.
-_WORLD_SHARE, _BIBLE_SHARE, _STYLE_SHARE = 0.07, 0.15, 0.12
+_MAX_RANGES = 8
+_STYLE_SHARE = 0.12
+_MAX_VOICES = 8
 _UNSETTLED = {"stale": "提交后改过", "rejected": "提交被退回", "draft": "还没提交", "planned": "还没写"}
 _SIGNALS = {
     "strand_long": "主线已连写{count}章，给人物和世界留些篇幅",
@@ -44,6 +53,13 @@ class Request:
     recall: Callable[[str], Sequence[Hit]] = lambda query: ()
     # The committed text of an earlier chapter.
     text_of: Callable[[int], str] = lambda number: ""
+    # Lines that someone has said, with their chapters.
+    spoken: Callable[[Entity], Sequence[tuple[int, str]]] = lambda entity: ()
+    last_brief: str = ""
+    # More text to choose facts for, such as the issues that a rewrite must answer.
+    focus: str = ""
+    # Where the outline no longer fits what has been written.
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -66,38 +82,62 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
     """`room` is kept free for the author's own additions."""
     number, budget = request.number, book.config.targets.brief_characters
     outline, before = book.filled_outline(number), StorySoFar(book, ledger, number)
-    planned = _outline_words(outline) if outline else before.ending
-    focus = f"{request.note}\n{planned}"
-    key_names = outline.items("key_entities") if outline else []
-    key_ids = [entity.id for name in key_names for entity in ledger.roster.find(name, number - 1)]
-    relevant = RelevantFacts(book, ledger, number, focus, also=key_ids, pins=request.pins)
-    locations = [ledger.get(one, LOCATION, number - 1) for one in relevant.cast]
-    place_names = [ledger.roster.name(fact.value, number - 1) for fact in locations if fact][:1]
+    planned = plans.outline_words(outline) if outline else before.ending
+    focus = f"{request.note}\n{planned}\n{request.focus}"
+    # Whoever the last chapter ended on is still there when this one opens.
+    ended_on = [
+        one
+        for mention in ledger.roster.mentions(before.handoff + before.ending, number - 1)
+        for one in mention.ids
+    ]
+    facts = RelevantFacts(
+        book,
+        ledger,
+        number,
+        focus,
+        also=selection.key_entity_ids(book, ledger, number),
+        pins=request.pins,
+        nearby=ended_on,
+    )
+    constraints = list(map(str, contracts.master.master_constraints.hard_constraints))
+    past, tone = list(before.lines()), list(craft.tone_lines(contracts))
+    samples = list(guidance.sample_lines(book, number)) or list(_committed_sample(ledger, request))
+    told = "\n".join(line.text for line in (*past, *samples))
+    hits = request.recall(focus) if focus.strip() else ()
     lines = [
         *_task_lines(book, contracts, request),
-        *before.lines(),
-        *_outline_lines(number, outline),
-        *_planned_time(book, number, outline),
-        *(line for _, line in relevant.threads()),
-        *capped(guidance.world_lines(book, " ".join([focus, *place_names])), budget * _WORLD_SHARE),
-        *_recalled(book, request, focus),
-        *relevant.people(),
-        *(line for _, line in relevant.secrets()),
-        *capped(guidance.setting_lines(book, relevant.cast.values(), focus), budget * _BIBLE_SHARE),
+        *past,
+        *plans.outline_lines(number, outline),
+        *plans.planned_time(book, number, outline),
+        *plans.beat_lines(book, number),
+        *(line for _, line in facts.threads()),
+        *facts.people(),
+        *_voices(facts, request),
+        *(line for _, line in facts.secrets()),
+        *selection.setting_lines(book, ledger, facts, constraints, budget),
+        *recalled_lines(book, hits, told, request.last_brief),
         *capped(guidance.style_lines(book, number), budget * _STYLE_SHARE),
+        *tone,
         *guidance.contract_lines(contracts),
         *_pacing(ledger, number),
-        *(list(guidance.sample_lines(book, number)) or _committed_sample(ledger, request)),
-        *_closing(outline),
+        *samples,
+        *plans.closing_lines(book, number, outline),
+        *plans.ahead_lines(book, number),
     ]
+    advice = _with_pins(craft.craft_lines(contracts, facts.overlap), request.pins)
     lines = [
-        replace(line, authority=Authority.AUTHOR, spare=False)
-        if line.key and line.key in request.pins
-        else line
-        for line in lines
+        *_with_pins(lines, request.pins),
+        *(line for line in advice if line.authority is Authority.AUTHOR),
     ]
-    headings = sum(len(f"## {title}\n无\n\n") for title in PARTS.values())
-    kept, left_out = fit(lines, budget - room - headings)
+    room = budget - room - sum(len(f"## {title}\n无\n\n") for title in PARTS.values())
+    kept, left_out = fit(lines, room)
+    # Advice comes last, so that it is a share of what there is to tell and never displaces a fact.
+    used = _length(kept)
+    for_advice = int(used * craft.SHARE) - _length(tone)
+    given, unused = fit(
+        [line for line in advice if line.authority is not Authority.AUTHOR], min(room - used, for_advice)
+    )
+    kept, left_out = kept + given, left_out + unused
     sections = [
         "\n".join([f"## {title}", *(list(paragraphs(line for line in kept if line.part == part)) or ["无"])])
         for part, title in PARTS.items()
@@ -105,9 +145,31 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
     return Brief("\n\n".join(sections) + "\n", sorted(kept, key=lambda line: line.part), left_out, budget)
 
 
-def _outline_words(outline: Outline) -> str:
-    """Without its labels, which every outline shares."""
-    return "\n".join(map(unlabelled, outline.text.splitlines()))
+def _with_pins(lines: Iterable[Line], pins: Collection[str]) -> list[Line]:
+    return [
+        replace(line, authority=Authority.AUTHOR, spare=False) if line.key and line.key in pins else line
+        for line in lines
+    ]
+
+
+def _length(lines: Iterable[Line]) -> int:
+    return sum(len(text) + 1 for text in paragraphs(lines))
+
+
+def _voices(facts: RelevantFacts, request: Request) -> Iterator[Line]:
+    for order, entity in enumerate(facts.on_stage()[:_MAX_VOICES]):
+        for place, (chapter, words) in enumerate(request.spoken(entity)):
+            yield Line(
+                part=CAST,
+                text=f"说过：“{words}”",
+                authority=Authority.COMMITS,
+                source="voice",
+                rank=ranks.SPOKEN_LINE + 2 * place + order / 10,
+                group=entity.name,
+                chapter=chapter,
+                quote=words,
+                key=f"voice:{entity.id}:{place}",
+            )
 
 
 def _task_lines(book: Book, contracts: Contracts, request: Request) -> Iterator[Line]:
@@ -124,6 +186,8 @@ def _task_lines(book: Book, contracts: Contracts, request: Request) -> Iterator[
     focus = chapter.override_allowed.chapter_focus
     if focus and focus != chapter.meta.outline_focus:
         yield from_author(text=f"本章重点：{focus}", source="master", rank=ranks.CHAPTER_FOCUS)
+    for warning in request.warnings:
+        yield Line(TASK, f"注意：{warning}", Authority.OUTLINE, "unsettled", rank=ranks.UNSETTLED_WARNING)
     for state, words in _UNSETTLED.items():
         if numbers := [number for number, found in request.unsettled.items() if found == state]:
             yield Line(
@@ -140,107 +204,6 @@ def _ranges(book: Book, numbers: list[int]) -> str:
     runs, written = stretches(numbers), book.identities.written
     named = ["至".join(map(written, sorted({run[0], run[-1]}))) for run in runs[-_MAX_RANGES:]]
     return "、".join(named) + (f"等共{len(numbers)}章" if len(runs) > _MAX_RANGES else "")
-
-
-def _outline_lines(number: int, outline: Outline | None) -> Iterator[Line]:
-    line = partial(Line, part=STORY, authority=Authority.OUTLINE, source="outline")
-    if outline is None:
-        way = "顺着上一章的结尾往下写" if number > 1 else "这是全书的开篇"
-        yield line(text=f"本章没有章纲：{way}。")
-        return
-    yield line(text="章纲原文：")
-    for place, text in enumerate(outline.filled_lines()):
-        yield line(text=text, rank=place, quote=text.strip())
-    yield line(text="")
-
-
-def _planned_time(book: Book, number: int, outline: Outline | None) -> Iterator[Line]:
-    """The chapter's row of the volume's timeline, unless the outline gives the time itself."""
-    if not outline or outline.value("time_anchor"):
-        return
-    time = book.planned_times(book.volume_of(number)).get(number)
-    if not time:
-        return
-    cells = {"时间": time.anchor, "章内跨度": time.span, "距上章": time.gap, "倒计时": time.countdown}
-    for label, value in cells.items():
-        if value:
-            yield Line(
-                part=STORY,
-                text=f"{label}：{value}",
-                authority=Authority.MASTER,
-                source="timeline",
-                rank=ranks.PLANNED_TIME,
-                group="时间线",
-            )
-
-
-class StorySoFar:
-    """The latest summaries before chapter `number`, and how the previous chapter ended."""
-
-    def __init__(self, book: Book, ledger: Ledger, number: int) -> None:
-        self._number, self._written = number - 1, book.identities.written
-        self._rows = [row for row in ledger.recent(self._number, _MAX_SUMMARIES) if row.summary or row.hook]
-        self._last = self._rows[-1] if self._rows and self._rows[-1].number == self._number else None
-        written = prose.body(book.text(self._number)) if self._number else ""
-        # With no summary, as after an import, a longer stretch of the text is shown.
-        self.ending = _tail(
-            written, _ENDING_LENGTH if self._last and self._last.summary else _LONG_ENDING_LENGTH
-        )
-
-    def lines(self) -> Iterator[Line]:
-        line = partial(Line, part=STORY, authority=Authority.COMMITS, source="summary")
-        for row in self._rows:
-            if row.summary:
-                by_age = min(ranks.OLDER_SUMMARY + self._number - row.number, ranks.OLDEST_SUMMARY)
-                yield line(
-                    text=f"- {self._written(row.number)}：{prose.shorten(row.summary, 220)}",
-                    rank=ranks.PREVIOUS_SUMMARY if row is self._last else by_age,
-                    chapter=row.number,
-                    key=f"summary:{row.number}",
-                )
-        if last := self._last:
-            where = "，".join(filter(None, (last.time, last.location)))
-            for label, value in (("结束于", where), ("留下的钩子", last.hook), ("要接上", last.handoff)):
-                if value:
-                    text = f"{label}：{prose.shorten(value, 100)}"
-                    yield line(text=text, rank=ranks.PREVIOUS_HANDOFF, group="上一章", chapter=last.number)
-        if self.ending:
-            yield line(
-                text=f"- 上一章的结尾：{self.ending}",
-                source="ending",
-                rank=ranks.PREVIOUS_ENDING,
-                chapter=self._number,
-                quote=next(prose.sentences(self.ending), ""),
-            )
-
-
-def _tail(text: str, length: int) -> str:
-    """The last whole sentences that fit."""
-    flat = " ".join(text[-4 * length :].split())
-    first = next(prose.sentences(flat[-length:]), "") if len(flat) > length else ""
-    return flat[-length:].strip().removeprefix(first).strip() or flat[-length:]
-
-
-def _recalled(book: Book, request: Request, focus: str) -> Iterator[Line]:
-    """Earlier passages that a search for `focus` finds, at most one from each chapter."""
-    if not focus.strip():
-        return
-    seen = {request.number - 1}
-    for hit in request.recall(focus):
-        if hit.kind != "fact" and hit.chapter not in seen and len(seen) <= _MAX_RECALLED:
-            seen.add(hit.chapter)
-            start = hit.text.rfind("\n", 0, hit.best_span[0]) + 1
-            text = prose.shorten(hit.text[max(start, hit.best_span[0] - 80) :], 150)
-            yield Line(
-                part=STORY,
-                text=f"- {book.identities.written(hit.chapter)}写过：{text}",
-                authority=Authority.COMMITS,
-                source="recall",
-                rank=ranks.RECALLED_PASSAGE + len(seen),
-                chapter=hit.chapter,
-                quote=next(prose.sentences(hit.text[start:]), ""),
-                key=f"recall:{hit.id}",
-            )
 
 
 def _pacing(ledger: Ledger, number: int) -> Iterator[Line]:
@@ -280,24 +243,3 @@ def _committed_sample(ledger: Ledger, request: Request) -> Iterator[Line]:
             rank=ranks.COMMITTED_SAMPLE,
             chapter=scene.chapter,
         )
-
-
-def _closing(outline: Outline | None) -> Iterator[Line]:
-    fields = (
-        ("写到这里就停", "cen"),
-        ("章末钩子", "hook"),
-        ("留着别回答", "chapter_end_open_question"),
-        ("本章不能写", "forbidden_zones"),
-    )
-    for label, key in fields:
-        if outline and (value := outline.value(key)):
-            yield Line(
-                part=CLOSING,
-                text=f"- {label}：{value}",
-                authority=Authority.OUTLINE,
-                source="outline",
-                rank=ranks.CLOSING_FIELD,
-                quote=value,
-            )
-    text = "- 停在事情还悬着的地方，不总结，不预告。"
-    yield Line(part=CLOSING, text=text, authority=Authority.REASONING, source="reasoning")

@@ -1,55 +1,16 @@
-"""The brief's lines that come from the story bible, the writing assets, and from the contracts."""
+"""The brief's lines that come from the map, the writing assets and the contracts."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
 
-from webnovel_tui.book import bible
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import ranks
-from webnovel_tui.context.lines import CAST, CRAFT, STORY, TASK, Authority, Line
+from webnovel_tui.context.lines import CRAFT, STORY, TASK, Authority, Line
 from webnovel_tui.contracts.refresh import Contracts
-from webnovel_tui.projections.roster import Entity
-from webnovel_tui.text import markdown
 from webnovel_tui.text.prose import shorten
 
 SAMPLE_LENGTH = 200
-_SETTING_LENGTH = 200
-_MAX_ANTI_PATTERNS, _MAX_PROFILE_LINES, _MAX_TABLE_ROWS = 8, 4, 6
+_MAX_ANTI_PATTERNS = 8
 _MAX_LESSONS, _MAX_SAMPLES = 4, 2
-
-
-def capped(lines: Iterable[Line], room: float) -> Iterator[Line]:
-    """Mark the lines past `room` characters as spare, so that one kind cannot crowd out every fact."""
-    for line in lines:
-        room -= len(line.text)
-        yield line if room >= 0 else replace(line, spare=True)
-
-
-def setting_lines(book: Book, cast: Iterable[Entity], focus: str) -> Iterator[Line]:
-    """The story bible's entry for each of `cast`, and for names in `focus` that no chapter has used yet."""
-    entries = book.settings.entries()
-    names = {entity.name: [entity.name, *entity.aliases[:3]] for entity in cast}
-    taken = {name for listed in names.values() for name in listed}
-    for entry in entries:
-        for name in (entry.heading, *(value for label, value in entry.fields() if label == "姓名")):
-            if len(name) > 1 and name in focus and name not in taken:
-                names.setdefault(name, [name])
-    for place, (name, known) in enumerate(names.items()):
-        found = next(filter(None, (bible.about(entries, one) for one in known)), [])
-        fields = [f"{k}：{v.rstrip('。')}" for entry in found for k, v in entry.fields() if v != name]
-        rest = [line for entry in found for line in entry.text.splitlines() if not markdown.labelled(line)]
-        text = shorten("；".join(filter(None, (*fields, " ".join(rest).strip()))), _SETTING_LENGTH)
-        if text:
-            yield Line(
-                part=CAST,
-                text=f"- {name}的初始设定：{text}",
-                authority=Authority.MASTER,
-                source="settings",
-                rank=ranks.STORY_BIBLE + place,
-                quote=book.paths.relative(found[0].path),
-                key=f"setting:{name}",
-            )
 
 
 def world_lines(book: Book, focus: str) -> Iterator[Line]:
@@ -134,35 +95,12 @@ def sample_lines(book: Book, number: int) -> Iterator[Line]:
 
 
 def contract_lines(contracts: Contracts) -> Iterator[Line]:
-    master, chapter = contracts.master, contracts.chapter
-    limits, reasoning = master.master_constraints, chapter.reasoning
     if goal := contracts.volume.volume_goal.summary:
         text = f"本卷的核心冲突：{shorten(goal, 120)}"
         yield Line(part=TASK, text=text, authority=Authority.MASTER, source="master")
-    book_wide = partial(Line, part=CRAFT, authority=Authority.MASTER, book_wide=True)
-    for label, value in (("调性", limits.core_tone), ("节奏", limits.pacing_strategy)):
-        if value:
-            yield book_wide(text=f"- {label}：{value}", source="master")
-    for rule in limits.hard_constraints:
-        yield book_wide(text=str(rule), source="master", rank=ranks.HARD_CONSTRAINT, group="全书的硬约束")
-    for place, advice in enumerate(master.genre_profile):
-        yield book_wide(
-            text=advice,
-            source="profile",
-            rank=ranks.GENRE_PROFILE + place,
-            group="这个题材",
-            key=f"profile:{place}",
-            spare=place >= _MAX_PROFILE_LINES,
-        )
-    for label, value in (
-        ("文风先后", reasoning.style_priority),
-        ("爽点先后", reasoning.payoff_priority),
-        ("快慢", reasoning.pacing_strategy),
-        ("两难时", reasoning.conflict_rule),
-    ):
-        if value:
-            yield book_wide(text=f"- {label}：{value}", authority=Authority.REASONING, source="reasoning")
-    for place, item in enumerate(contracts.anti_patterns[: 2 * _MAX_ANTI_PATTERNS]):
+    # What the author and this book's reviews have ruled out. The tables' pitfalls are craft advice.
+    own = [item for item in contracts.anti_patterns if not item.from_tables]
+    for place, item in enumerate(own[: 2 * _MAX_ANTI_PATTERNS]):
         yield Line(
             part=CRAFT,
             text=item.text,
@@ -172,17 +110,4 @@ def contract_lines(contracts: Contracts) -> Iterator[Line]:
             group="不要出现",
             key=f"avoid:{item.text}",
             spare=place >= _MAX_ANTI_PATTERNS,
-        )
-    rows = sorted([*chapter.dynamic_context, *master.base_context], key=lambda row: not row.written_for)
-    for place, row in enumerate(rows):
-        where = f"{row.table} {row.id}"
-        yield Line(
-            part=CRAFT,
-            text=f"- 可参考：{shorten(row.instruction or row.summary, 140)}",
-            authority=Authority.TABLES,
-            source="tables",
-            rank=place,
-            quote=where,
-            key=f"row:{where}",
-            spare=place >= _MAX_TABLE_ROWS,
         )

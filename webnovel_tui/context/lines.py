@@ -1,7 +1,7 @@
 """The lines that a brief is made of, and fitting them into a budget."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import IntEnum
 
 # The brief's five parts.
@@ -79,6 +79,13 @@ def paragraphs(lines: Iterable[Line]) -> Iterator[str]:
         blocks.setdefault(line.group or place, []).append(line)
     for together in blocks.values():
         if group := together[0].group:
-            yield f"- {group}：{'；'.join(line.text.rstrip('。；') for line in together)}"
+            yield f"- {group}：{'；'.join(dict.fromkeys(line.text.rstrip('。；') for line in together))}"
         else:
             yield together[0].text
+
+
+def capped(lines: Iterable[Line], room: float) -> Iterator[Line]:
+    """Mark the lines past `room` characters as spare, so that one kind cannot crowd out every fact."""
+    for line in lines:
+        room -= len(line.text)
+        yield line if room >= 0 else replace(line, spare=True)

@@ -3,6 +3,7 @@
 Each entity's facts are ranked separately, so a minor character's only fact outranks the hero's tenth.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -16,14 +17,25 @@ from webnovel_tui.context.implied_entities import probably_meant
 from webnovel_tui.context.lines import CAST, STORY, Authority, Line
 from webnovel_tui.context.secrets import secret_lines
 from webnovel_tui.facts.amounts import written
-from webnovel_tui.facts.attributes import ATTRIBUTES, HEALTH, HOLDER, Attribute
+from webnovel_tui.facts.attributes import (
+    ABILITY,
+    AFFILIATION,
+    ATTRIBUTES,
+    HEALTH,
+    HOLDER,
+    LOCATION,
+    SPEECH,
+    Attribute,
+)
 from webnovel_tui.facts.fate import GONE
 from webnovel_tui.facts.kinds import THREAD_KINDS, Fact, Introduction, Relation, State, ThreadKind
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.facts.state import faded
 from webnovel_tui.facts.threads import Thread
-from webnovel_tui.facts.vocabulary import PERSON
+from webnovel_tui.facts.vocabulary import ITEM, MAJOR_TIERS, PERSON, entity_type
 from webnovel_tui.facts.wording import balance_label, unit_label, value_label
+from webnovel_tui.projections.bible_departures import departures
+from webnovel_tui.projections.duplicates import are_duplicates
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.writers.resources import status_of
@@ -31,13 +43,17 @@ from webnovel_tui.text.prose import shorten
 from webnovel_tui.text.similarity import pairs
 
 _MAX_CAST = 40
+_MAX_OWNERS, _MAX_SKILLS = 6, 5
+# Fields of the story bible that say what is yet to happen, and those that are only for the author.
+_PLANNED_FIELD = re.compile("成长|弧光|结局|下场|后期|最终|命运|走向")
+_AUTHORS_FIELDS = ("登场", "出场", "层级")
 # How many items of one entity's list may enter the brief, and how many more are listed as spares.
 # The hero's limit is lower, because most facts involve the hero.
 _DEPTH, _HERO_DEPTH, _SPARES = 24, 8, 12
 # How many threads of each kind may enter the brief with no link to this chapter.
 _MAX_OTHER_THREADS = {"rule": 8, "loop": 4, "promise": 3}
 _MAX_DUE, _MAX_SIMILAR, _MAX_HOLDINGS = 6, 8, 150
-_LINE_LENGTH = 160
+_LINE_LENGTH = 400
 _MAX_NOTES, _NOTE_LENGTH = 4, 80
 _MAX_ALIASES, _MAX_OTHER_RELATIONS = 5, 3
 _GROUPS = {"rule": "不能违背的规则", "loop": "未回收的伏笔", "promise": "未兑现的承诺"}
@@ -58,6 +74,12 @@ def thread_key(thread: Thread) -> str:
     return f"{thread.kind}:{thread.content}"
 
 
+def _source_of(fact: Fact) -> str:
+    if fact.ruling:
+        return "ruling"
+    return "settings" if fact.source == "settings" else "commit"
+
+
 class RelevantFacts:
     """Uses only facts from before chapter `number`.
 
@@ -74,7 +96,8 @@ class RelevantFacts:
         pins: Collection[str] = (),
         nearby: Iterable[str] = (),
     ) -> None:
-        self._ledger, self._number, self._at, self._pins = ledger, number, number - 1, pins
+        self.number, self.text = number, text
+        self._ledger, self._at, self._pins = ledger, number - 1, pins
         roster, self._label = ledger.roster, book.identities.written
         mentions = roster.mentions(text, self._at)
         named = [one for one, _ in Counter(one for mention in mentions for one in mention.ids).most_common()]
@@ -84,17 +107,51 @@ class RelevantFacts:
         ]
         ids = list(dict.fromkeys([*([hero.id] if hero else []), *pinned, *also, *named]))
         self._implied = probably_meant(ledger, self._at, text, ids)
-        self._guessed = [one for one in dict.fromkeys([*self._implied, *nearby]) if one not in ids]
-        ids = [*ids, *self._guessed][:_MAX_CAST]
-        self.cast = {e.id: e for one in ids if (e := roster.entity(one, self._at))}
         self._names_used = {mention.text for mention in mentions}
         # Names are matched as names, so that sharing one does not count as sharing a subject.
         self._pairs = pairs(text) - pairs(" ".join(self._names_used))
+        near = dict.fromkeys([*self._implied, *nearby, *self._in_play(book, ids)])
+        self._guessed = [one for one in near if one not in ids]
+        self.cast = {
+            e.id: e for one in [*ids, *self._guessed][:_MAX_CAST] if (e := roster.entity(one, self._at))
+        }
+        self._outdated = self._older_duplicates()
+        self._departures = {one.in_bible.key: one for one in departures(ledger, self._at)}
+
+    def _in_play(self, book: Book, ids: list[str]) -> Iterator[str]:
+        """The golden finger, and the skills and factions of those named, whose rules hold though unnamed."""
+        roster = self._ledger.roster
+        names = [str(book.config.project.model_dump().get("golden_finger_name") or "")]
+        for entity_id in ids[:_MAX_OWNERS]:
+            state = self._ledger.state(entity_id, self._at)
+            skills = sorted(state.all(ABILITY), key=lambda fact: (self.overlap(fact.value), fact.chapter))
+            names += [fact.value for fact in (*skills[-_MAX_SKILLS:], *state.all(AFFILIATION)[-1:])]
+        for name in filter(None, names):
+            yield from (entity.id for entity in roster.find(name, self._at)[:1])
+
+    def _older_duplicates(self) -> set[str]:
+        """Of an item that was entered several times and is not merged yet, all but the last to move."""
+        by_name: dict[str, list[Entity]] = defaultdict(list)
+        for entity in self.cast.values():
+            if entity_type(entity.type) == ITEM:
+                by_name[entity.name].append(entity)
+        older: set[str] = set()
+        for name, same in by_name.items():
+            if len(same) > 1 and are_duplicates(self._ledger, same, name):
+                holders = {one.id: self._ledger.get(one.id, HOLDER, self._at) for one in same}
+                newest = max(holders, key=lambda one: fact.chapter if (fact := holders[one]) else 0)
+                older |= holders.keys() - {newest}
+        return older
+
+    def on_stage(self) -> list[Entity]:
+        """The living people of the cast, those whom the text names first."""
+        people = (entity for entity in self.cast.values() if entity_type(entity.type) == PERSON)
+        return [entity for entity in people if self._ledger.state(entity.id, self._at).fate != "dead"]
 
     def _name(self, entity_id: str) -> str:
         return self._ledger.roster.name(entity_id, self._at)
 
-    def _overlap(self, text: str) -> int:
+    def overlap(self, text: str) -> int:
         """How many of its character pairs are also in the chapter's text."""
         return len(self._pairs.intersection(pairwise(text)))
 
@@ -123,7 +180,7 @@ class RelevantFacts:
                 yield replace(line, rank=rank)
 
     def secrets(self) -> Iterator[tuple[KnownSecret, Line]]:
-        return secret_lines(self._ledger, self._at, self.cast, self._overlap)
+        return secret_lines(self._ledger, self._at, self.cast, self.overlap)
 
     def _line(
         self, entity: Entity, text: str, fact: Fact, *, rank: float, key: str, spare: bool = False
@@ -132,7 +189,7 @@ class RelevantFacts:
             part=CAST,
             text=shorten(text, _LINE_LENGTH),
             authority=Authority.COMMITS,
-            source="ruling" if fact.ruling else "commit",
+            source=_source_of(fact),
             rank=rank,
             group=entity.name,
             chapter=fact.chapter,
@@ -149,8 +206,17 @@ class RelevantFacts:
             shorten(entity.desc, 60),
             f"又叫{'、'.join(aliases)}" if aliases else "",
         ]
-        if entity.id in self._implied and entity.id in self._guessed:
-            parts.append(f"文中的“{self._implied[entity.id]}”或指此")
+        word = self._implied.get(entity.id, "") if entity.id in self._guessed else ""
+        # A single character, such as 水, is more often only itself.
+        if len(word) > 1 or (word and entity.tier in MAJOR_TIERS):
+            parts.append(f"文中的“{word}”或指此")
+        if (
+            entity.only_in_bible
+            and self._at
+            and entity_type(entity.type) == PERSON
+            and not self._ledger.last_seen(self._at, [entity.id])
+        ):
+            parts.append("前文还没出场")
         text = "，".join(filter(None, parts))
         fact = Introduction(entity.id, quote=entity.quote, chapter=entity.chapter)
         yield self._line(entity, text, fact, rank=ranks.IDENTITY, key=f"entity:{entity.id}")
@@ -159,11 +225,17 @@ class RelevantFacts:
         """Each attribute is ranked separately, so that a fortieth skill does not push out the only wound."""
 
         def closeness(fact: State) -> tuple[float, int]:
-            return self._overlap(f"{fact.field} {fact.value}"), fact.chapter
+            return self.overlap(f"{fact.field} {fact.value}"), fact.chapter
 
         groups: dict[Attribute | None, list[State]] = {attribute: [] for attribute in (*ATTRIBUTES, None)}
+        from_bible = []
         for fact in self._ledger.state(entity.id, self._at).current:
-            groups[fact.attribute if fact.attribute in groups else None].append(fact)
+            if entity.id in self._outdated and fact.attribute in (HOLDER, LOCATION):
+                continue
+            if fact.source == "settings" and fact.attribute not in groups:
+                from_bible.append(fact)
+            else:
+                groups[fact.attribute if fact.attribute in groups else None].append(fact)
         for attribute, facts in groups.items():
             for place, spare, fact in self._ranked(entity, facts, closeness):
                 rank = ranks.STATE + place / 2
@@ -171,13 +243,27 @@ class RelevantFacts:
                     rank += ranks.CUSTOM_ATTRIBUTE_PENALTY
                 text, key = self._state_text(fact), f"state:{entity.id}:{fact.field}"
                 yield self._line(entity, text, fact, rank=rank, key=key, spare=spare and not attribute)
+        for place, fact in enumerate(one for one in from_bible if one.field not in _AUTHORS_FIELDS):
+            text, key = self._bible_text(fact), f"state:{entity.id}:{fact.field}"
+            yield self._line(entity, text, fact, rank=ranks.STATE + place / 2, key=key, spare=place >= _DEPTH)
+
+    def _bible_text(self, fact: State) -> str:
+        text = f"{fact.field}：{fact.value}"
+        if departure := self._departures.get(fact.key):
+            return f"{text}（{self._label(departure.in_text.chapter)}写的是“{departure.words}”，以正文为准）"
+        return f"{text}（后话，章纲没写到的不写）" if _PLANNED_FIELD.search(fact.field) else text
 
     def _state_text(self, fact: State) -> str:
-        text = f"{fact.attribute.label(chinese=True)}：{value_label(fact, self._name, chinese=True)}"
-        if faded(fact, self._number):
+        label = (
+            "说话" if fact.attribute is SPEECH and not fact.chapter else fact.attribute.label(chinese=True)
+        )
+        text = f"{label}：{value_label(fact, self._name, chinese=True)}"
+        if faded(fact, self.number):
             return f"{text}（最后所知，{self._label(fact.chapter)}）"
         if fact.chapter and fact.attribute is HEALTH:
-            return f"{text}（{self._label(fact.chapter)}时）"  # The wound itself may be older.
+            # It gives when this was last so, since the wound itself may be older.
+            row = self._ledger.chapter(fact.chapter)
+            return f"{text}（{self._label(fact.chapter)}时{'，' + row.time if row and row.time else ''}）"
         if fact.chapter and fact.fate in GONE:
             return f"{text}（{self._label(fact.chapter)}起）"
         if fact.attribute is HOLDER and self._ledger.state(fact.value, self._at).fate == "dead":
@@ -186,7 +272,7 @@ class RelevantFacts:
 
     def _accounts(self, entity: Entity) -> Iterator[Line]:
         accounts = self._ledger.accounts(entity.id, self._at)
-        ranked = self._ranked(entity, accounts, lambda one: (self._overlap(one.unit), one.last.chapter))
+        ranked = self._ranked(entity, accounts, lambda one: (self.overlap(one.unit), one.last.chapter))
         for place, spare, account in ranked:
             moved = [posting for posting in account.postings[1:] if posting.change][-_POSTINGS:]
             lately = "，".join(f"{one.fact.note}{written(one.change, signed=True)}" for one in moved)
@@ -197,7 +283,9 @@ class RelevantFacts:
 
     def _holdings(self, entity: Entity) -> Iterator[Line]:
         """What the entity holds. Items past the first few are listed by name only, to save room."""
-        held = self._ledger.holdings(entity.id, self._at)
+        held = [
+            one for one in self._ledger.holdings(entity.id, self._at) if one[0].subject not in self._outdated
+        ]
         held.sort(key=lambda entry: (entry[0].subject in self.cast, entry[0].chapter), reverse=True)
         depth, place = _HERO_DEPTH if entity.protagonist else _DEPTH, 0
         names = self._ledger.roster.names([fact.subject for fact, _ in held], self._at)
@@ -214,7 +302,7 @@ class RelevantFacts:
                 spare = not named and place > depth
                 yield self._line(entity, text, state.gone or fact, rank=place, key=key, spare=spare)
             else:
-                rank = ranks.OTHER_HOLDING + place
+                rank = ranks.OTHER_HOLDING + place / 50
                 line = self._line(entity, name, fact, rank=rank, key=key, spare=place > _MAX_HOLDINGS)
                 yield replace(line, group=f"{entity.name}还持有")
             if place >= _MAX_HOLDINGS + _SPARES:
@@ -273,7 +361,7 @@ class RelevantFacts:
             chosen[place] = min(chosen.get(place, (rank, spare)), (rank, spare))
 
         contents = [thread.content for thread in live]
-        overlaps = [self._overlap(content) for content in contents]
+        overlaps = [self.overlap(content) for content in contents]
         for entity_id, places in self._threads_by_entity(live, contents).items():
             ranked = self._ranked(
                 self.cast[entity_id], places, lambda place: (max(overlaps[place] - 1, 0), live[place].planted)
@@ -287,10 +375,10 @@ class RelevantFacts:
         if kind == "rule":
             rest = sorted(range(len(live)), key=lambda place: -overlaps[place])
         else:
-            rest = sorted(range(len(live)), key=lambda place: -live[place].urgency(self._number))
-            due = [place for place in rest if 0 < live[place].due <= self._number + 2]
+            rest = sorted(range(len(live)), key=lambda place: -live[place].urgency(self.number))
+            due = [place for place in rest if 0 < live[place].due <= self.number + 2]
             # What falls due now matters more than what has been overdue for a year.
-            due.sort(key=lambda place: abs(live[place].due - self._number))
+            due.sort(key=lambda place: abs(live[place].due - self.number))
             for rank, place in enumerate(due[:_MAX_DUE]):
                 offer(place, ranks.DUE_THREAD + rank)
         others, limit = [place for place in rest if place not in chosen], _MAX_OTHER_THREADS[kind]
@@ -321,9 +409,9 @@ class RelevantFacts:
         notes = []
         if thread.kind != "rule" and thread.planted:
             notes.append(self._label(thread.planted))
-            if thread.overdue(self._number):
+            if thread.overdue(self.number):
                 notes.append("已逾期")
-            elif thread.due == self._number:
+            elif thread.due == self.number:
                 notes.append("本章该回收")
             elif thread.due:
                 notes.append(f"{self._label(thread.due)}前回收")

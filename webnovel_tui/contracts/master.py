@@ -74,6 +74,11 @@ def constraints(book: Book) -> list[str]:
     return [rule for rule in rules if rule and isinstance(rule, str)]
 
 
+def hard_constraints(book: Book) -> list[str]:
+    """As the master contract has them, with any that the author added there."""
+    return list(map(str, refresh_master(book, persist=False).master_constraints.hard_constraints))
+
+
 def _premise(book: Book) -> str:
     """What the story is about, without the labels of lines that are still blank."""
     bodies = (body for head, body in markdown.sections(master_outline(book)) if _PREMISE.search(head))

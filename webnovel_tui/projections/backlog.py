@@ -88,8 +88,11 @@ class Backlog:
             n: "\n".join([part.get(n, "") for part in (commits, attempts, ids, paths, ruled)])
             for n in commits.keys() | ruled.keys()
         }
-        from_settings = [fact.identity() for fact in facts_from_settings(self._book)]
-        return found | {ALWAYS: f"\n\n{from_settings} {ruled.get(ALWAYS, '')}"}
+        info, pages = self._book.config.project, self._book.settings.paths()
+        settings = repr(
+            [info.protagonist, info.protagonist_id, *((page, files.stamp(page)) for page in pages)]
+        )
+        return found | {ALWAYS: f"{files.digest(settings)[:16]}\n\n{ruled.get(ALWAYS, '')}"}
 
     def _compare(self, stamps: dict[int, str]) -> None:
         for number in stamps.keys() | self.progress.keys():
@@ -110,6 +113,8 @@ class Backlog:
         commit, attempt, rest = stamp.split("\n", 2)
         # A release that reads the same record differently must also write every store again.
         parts = [f"{VERSION}\n{rest}".encode()]
+        if number == ALWAYS:
+            return files.digest(parts[0] + repr(facts_from_settings(self._book)).encode())[:24]
         for file_stamp, locate in ((commit, self._book.paths.commit), (attempt, self._commits.attempt_path)):
             try:
                 # The writers' results are noted in the commit afterwards, and are not their input.

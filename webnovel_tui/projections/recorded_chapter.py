@@ -65,15 +65,24 @@ class RecordedChapter:
 
 
 def facts_from_settings(book: Book) -> list[Fact]:
-    """The protagonist is known before the first chapter."""
+    """The protagonist, and whatever the story bible states, are known before the first chapter."""
     info = book.config.project
-    if not info.protagonist:
-        return []
-    hero = info.protagonist_id or info.protagonist
-    fact = Introduction(
-        hero, PERSON, info.protagonist, tier="核心", protagonist=True, weak=True, source="settings"
-    )
-    return [fact]
+    facts: list[Fact] = []
+    ids = {}
+    if info.protagonist:
+        hero = ids[info.protagonist] = info.protagonist_id or info.protagonist
+        facts.append(
+            Introduction(
+                hero, PERSON, info.protagonist, tier="核心", protagonist=True, weak=True, source="settings"
+            )
+        )
+    if book.settings.paths():
+        # Its word lists take a moment to load, and most syncs find the story bible unchanged.
+        from webnovel_tui.interchange.bible import facts as bible_facts
+        from webnovel_tui.interchange.bible import reading
+
+        facts += bible_facts.facts_from(reading.read(book).cards, ids)
+    return facts
 
 
 def read_chapter(

@@ -10,7 +10,7 @@ from webnovel_tui.facts.attributes import HOLDER
 from webnovel_tui.facts.common_nouns import ARC, is_common
 from webnovel_tui.facts.kinds import Alias, Fact, Introduction, Merge
 from webnovel_tui.facts.state import EntityState
-from webnovel_tui.facts.vocabulary import MAJOR_TIERS, PERSON, TIERS
+from webnovel_tui.facts.vocabulary import ITEM, MAJOR_TIERS, PERSON, SKILL, TIERS, entity_type
 from webnovel_tui.projections.chapter_rows import last
 from webnovel_tui.projections.index import AMONG, SHIFT, Index, bound, listed
 from webnovel_tui.projections.matcher import Matcher
@@ -31,6 +31,8 @@ class Entity(NamedTuple):
     # The chapter and sentence that introduced it. 0 when it has always been known.
     chapter: int = 0
     quote: str = ""
+    # No chapter or ruling has given its name yet.
+    only_in_bible: bool = False
 
 
 class Mention(NamedTuple):
@@ -62,13 +64,17 @@ class Roster:
 
     def _merges(self) -> list[Merge]:
         merges = self._index.of(Merge, "kind = 'merge'")
-        # A commit from outside may know the protagonist under an id of its own.
-        for hero in self._index.of(Introduction, f"at < {1 << SHIFT} and role = 'hero'"):
-            if hero.source == "settings":
-                same = self._index.facts(
-                    "other = ? and kind = 'entity' and subject != ?", (hero.name, hero.subject)
-                )
-                merges += [Merge(hero.subject, fact.subject, chapter=fact.chapter) for fact in same[:1]]
+        # A commit may know someone from the settings under an id of its own.
+        early = self._index.of(Introduction, f"at < {1 << SHIFT} and kind = 'entity'")
+        from_settings = {fact.name: fact for fact in early if fact.source == "settings"}
+        where = f"at in (select at from facts indexed by facts_by_other where other {AMONG} and {_NAMING})"
+        for fact in self._index.facts(where, (listed(from_settings),)) if from_settings else ():
+            if fact.source == "settings" or not isinstance(fact, Introduction | Alias):
+                continue
+            first = from_settings.get(fact.name)
+            if first and _is_same(first, fact):
+                del from_settings[fact.name]
+                merges.append(Merge(first.subject, fact.subject, chapter=fact.chapter))
         return sorted(merges, key=lambda merge: merge.chapter)
 
     def members(self, entity_id: str, at: int | None = None) -> list[str]:
@@ -225,6 +231,17 @@ class Roster:
             count += 1
 
 
+def _is_same(from_settings: Introduction, fact: Introduction | Alias) -> bool:
+    """Whether a chapter's use of the same name means the same entity."""
+    if from_settings.protagonist:
+        return isinstance(fact, Introduction) and fact.subject != from_settings.subject
+    if isinstance(fact, Alias):
+        return not (fact.removed or is_common(fact.name, from_settings.type))
+    # The sword 青霜 is not the girl 青霜. A page's type is often a guess, so only that difference counts.
+    types = {entity_type(fact.type), from_settings.type}
+    return types not in ({PERSON, ITEM}, {PERSON, SKILL})
+
+
 def in_use(fact: Introduction | Alias) -> bool:
     return not (isinstance(fact, Alias) and fact.removed)
 
@@ -233,13 +250,31 @@ def _describe(entity_id: str, facts: list[Fact]) -> Entity:
     """Later facts override earlier ones. The main id's, non-weak ones and the author's take priority."""
     name, kind, tier, desc, hero = entity_id, PERSON, _LOWEST_TIER, "", False
     introductions = (fact for fact in facts if isinstance(fact, Introduction))
-    for fact in sorted(introductions, key=lambda f: (f.subject == entity_id, not f.weak, bool(f.ruling))):
+    for fact in sorted(
+        introductions,
+        key=lambda f: (
+            f.source != "settings" or f.protagonist,
+            f.subject == entity_id,
+            not f.weak,
+            bool(f.ruling),
+        ),
+    ):
         name, kind, desc = fact.name or name, fact.type or kind, fact.note or desc
         tier, hero = fact.tier or tier, hero or fact.protagonist
     naming = [fact for fact in facts if isinstance(fact, Introduction | Alias) and fact.name]
     names = {fact.name: in_use(fact) for fact in sorted(naming, key=lambda fact: bool(fact.ruling))}
     first = next((fact for fact in facts if fact.source != "settings"), facts[0])
     aliases = tuple(alias for alias, used in names.items() if used and alias not in (name, entity_id))
+    own_names = (fact for fact in naming if isinstance(fact, Introduction) and fact.source != "settings")
     return Entity(
-        entity_id, name, kind, tier, desc, aliases, protagonist=hero, chapter=first.chapter, quote=first.quote
+        entity_id,
+        name,
+        kind,
+        tier,
+        desc,
+        aliases,
+        protagonist=hero,
+        chapter=first.chapter,
+        quote=first.quote,
+        only_in_bible=not (hero or any(own_names)) and facts[0].source == "settings",
     )

@@ -23,8 +23,9 @@ from webnovel_tui.job import Job
 from webnovel_tui.projections.backlog import FINISHED, Backlog
 from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.projections.database import Damaged, Database
+from webnovel_tui.projections.index import bound
 from webnovel_tui.projections.ledger import Ledger
-from webnovel_tui.projections.recorded_chapter import RecordedChapter
+from webnovel_tui.projections.recorded_chapter import ALWAYS, RecordedChapter
 from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector
 from webnovel_tui.projections.writers.sightings import Sightings
@@ -137,14 +138,18 @@ class _SyncRound:
 
     def _update_sightings(self) -> Sightings:
         listed = self.backlog.rulings.items()
-        sightings = Sightings(
-            fact for n, rulings in listed for r in rulings if r.action == "add" for fact in r.added(n)
-        )
+        ruled = [fact for n, rulings in listed for r in rulings if r.action == "add" for fact in r.added(n)]
+        if "index" in self.due.get(ALWAYS, ()):
+            early = self.backlog.read(ALWAYS).facts
+        else:
+            early = self.ledger.index.facts(f"kind in ('entity', 'alias') and at < {bound(ALWAYS)}")
+        sightings = Sightings([*(fact for fact in early if fact.source == "settings"), *ruled])
         first = sightings.first_affected(self.backlog.marks.get("sightings", ""))
         if first is not None:
             with self.db.writing() as db:
                 for row in self.ledger.index.chapters("number >= ? and status = 'accepted'", (first,)):
-                    sightings.write(db, row.number, self._committed_text(row))
+                    text = self._committed_text(row) if sightings.looks_in(imported=row.imported) else ""
+                    sightings.write(db, row.number, text, imported=row.imported)
                 db.execute(
                     "replace into marks values ('sightings', ?)", (to_json(sightings.listing).decode(),)
                 )
@@ -163,7 +168,8 @@ class _SyncRound:
         with self.db.writing() as db:
             for chapter in self._due_among("index", chapters):
                 backlog.note(chapter.number, "index", index.write(db, chapter))
-                sightings.write(db, chapter.number, chapter.text)
+                imported = bool(chapter.commit and chapter.commit.meta.imported)
+                sightings.write(db, chapter.number, chapter.text, imported=imported)
             self._save_progress(db, numbers)
         for chapter in self._due_among("summary", chapters):
             with self._attempt("summary", [chapter.number]):

@@ -30,6 +30,7 @@ def pending(lookup: Lookup) -> LookupAnswer:
     if lookup.at is None:  # These apply only to the latest state of the book.
         others["duplicates"] = [(group.entities[-1].chapter, group.text()) for group in waiting.duplicates]
         others["estates"] = [(one.death.chapter, one.text(ledger)) for one in waiting.estates]
+        others["departures"] = [(one.in_text.chapter, one.text()) for one in waiting.departures]
     for name, listed in others.items():
         data[name] = [{"chapter": n, "text": text} for n, text in listed if n <= last(lookup.at)]
         rows += [

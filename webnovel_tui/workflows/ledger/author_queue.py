@@ -17,6 +17,7 @@ from webnovel_tui.facts.kinds import (
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Unused
+from webnovel_tui.projections.bible_departures import Departure, departures
 from webnovel_tui.projections.duplicates import Duplicates, probable_duplicates
 from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.workflows.ledger import ruling_actions
@@ -60,6 +61,7 @@ class AuthorQueue:
     unused: list[UnusedRow]
     duplicates: list[Duplicates]
     estates: list[Estate]
+    departures: list[Departure]
 
     def __len__(self) -> int:
         return sum(map(len, vars(self).values()))
@@ -77,6 +79,7 @@ def waiting(project: Project) -> AuthorQueue:
         unused=[one for one in unused if one.key not in dismissed],
         duplicates=duplicates(project),
         estates=[one for one in _estates(ledger) if one.key not in dismissed],
+        departures=[one for one in departures(ledger) if one.key not in dismissed],
     )
 
 

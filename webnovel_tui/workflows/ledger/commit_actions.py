@@ -14,12 +14,13 @@ from webnovel_tui.facts.attributes import HOLDER
 from webnovel_tui.facts.kinds import Alias, Introduction, State
 from webnovel_tui.facts.vocabulary import ITEM, PERSON, entity_type
 from webnovel_tui.i18n import t
+from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.job import Job
 from webnovel_tui.projections.duplicates import are_duplicates
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import in_use
 from webnovel_tui.projections.search import embedder
-from webnovel_tui.text.prose import count
+from webnovel_tui.text.prose import count, sentence_with
 from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
 
@@ -73,6 +74,7 @@ def prepare(project: Project, number: int, artifacts: Artifacts, text: str, **me
     known.ruled |= {name: d.id for d in decisions.values() if d.new_name for name in (d.id, d.new_name)}
     evidence.check_quotes(artifacts.extraction, text)
     disambiguation.settle(artifacts, text, known, decisions)
+    _introduce_from_bible(ledger, number, artifacts.extraction, text)
     meta.setdefault("accrues_interest", project.book.config.tracking.debts)
     commit = build_commit(number, project.book.volume_of(number), artifacts, **meta)
     facts = [*facts_of(commit), *facts_of(commit, held=True)]
@@ -84,6 +86,17 @@ def prepare(project: Project, number: int, artifacts: Artifacts, text: str, **me
     names |= {fact.subject: fact.name for fact in facts if isinstance(fact, Introduction) and fact.name}
     artifacts.extraction.names = {one: name for one, name in names.items() if one != name}
     return commit
+
+
+def _introduce_from_bible(ledger: Ledger, number: int, extraction: Extraction, text: str) -> None:
+    """The first commit to use someone from the story bible names them too, so that it outlives the page."""
+    facts = extraction.facts()
+    named = {fact.subject for fact in facts if isinstance(fact, Introduction) and fact.name}
+    for entity_id in dict.fromkeys(one for fact in facts for one in fact.entities()):
+        entity = None if entity_id in named else ledger.roster.entity(entity_id, number - 1)
+        if entity and entity.only_in_bible:
+            quote = sentence_with(text, entity.name)
+            extraction.add(Introduction(entity.id, entity.type, entity.name, quote=quote, source="rule"))
 
 
 def commit(

@@ -77,7 +77,7 @@ def _edited(task: Task, text: str, problems: list[str], role: str) -> str:
 
 
 def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str, round_: int) -> str:
-    brief, length = brief_step.build(task).for_model, count(text)
+    brief, length = brief_step.build(task, focus="\n".join([note, *problems, text])).for_model, count(text)
     values = {"brief": brief, "issues": problems, "note": note, "text": body(text).strip(), "length": length}
     call = task.call(role, "rewrite", "rewrite", length, **values)
     # The author may have asked for a cut, which must not be padded out again.

@@ -16,7 +16,6 @@ from webnovel_tui.workflows.pipeline.options import Options, Scope
 from webnovel_tui.workflows.pipeline.run_context import RunContext
 from webnovel_tui.workflows.pipeline.state import Proof
 from webnovel_tui.workflows.plan.planner import MAX_NOTE, Planner
-from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import ChapterStatus, Project
 from webnovel_tui.workflows.write.task import CALL_SIZES, Task
 
@@ -27,7 +26,7 @@ class Goal:
     def __init__(self, project: Project, scope: Scope) -> None:
         book = self._book = project.book
         self.chapters = {status.number: status for status in project.chapters()}
-        self.end = last_chapter(book)
+        self.end = book.config.final_chapter
         bounds = [scope.write_to, self.end, self._reserve(scope.days) if scope.days else 0]
         # A book with no stated end is written as far as it is planned, never to a default of hundreds.
         planned = [*self.chapters, *(volume.last for volume in book.config.volumes)]

@@ -21,9 +21,9 @@ from webnovel_tui.workflows.plan.volume import VolumeFiles
 Part = TypeVar("Part")
 # How many replies may add nothing before we stop asking.
 _MAX_FRUITLESS = 2
-_TIMES_AT_ONCE = 60
+_TIMES_AT_ONCE, _MOST_CARDS = 60, 30
 # The expected length of a reply, in characters.
-BEAT_SIZE, TIME_ROW_SIZE, OUTLINE_SIZE, ADDITIONS_SIZE = 300, 45, 450, 1200
+BEAT_SIZE, TIME_ROW_SIZE, OUTLINE_SIZE, ADDITIONS_SIZE = 300, 45, 450, 2500
 
 
 class UnusablePlan(UserError):
@@ -146,12 +146,12 @@ class ModelPlanner:
         self._gather(lambda: sorted(set(wanted) - drafted().keys()), ask, 1)
         return "\n\n".join(section for _, section in sorted(drafted().items())) + "\n"
 
-    def additions(self) -> Additions:
-        keys = ("goal", "key_entities", "change", "chapter_end_open_question")
+    def additions(self, undescribed: Sequence[str]) -> Additions:
+        keys = ("goal", "obstacles", "cost", "payoff", "must_cover_nodes", "key_entities", "change")
         chapters = [
-            f"第{n}章 {found.title}：" + "；".join(shorten(found.value(key), 40) for key in keys)
+            f"第{n}章 {found.title}：" + "；".join(shorten(found.value(key), 60) for key in keys)
             for n, found in self.volume.outlines().items()
             if n in self.volume.span
         ]
-        call = self._call("plan_additions", ADDITIONS_SIZE, {"outlines": within(chapters, 12_000)})
-        return self.gateway.structured(call, Additions)
+        values = {"outlines": within(chapters, 16_000), "undescribed": undescribed[:_MOST_CARDS]}
+        return self.gateway.structured(self._call("plan_additions", ADDITIONS_SIZE, values), Additions)

@@ -111,7 +111,13 @@ class Planner:
         self._save()
         batch = self._batch()
         if batch and self.through and self.volume.place(batch[0]) > self.through:
-            return None
+            # The rest of the volume can wait, but the chapters about to be written need their cards.
+            wants_cards = self._state.additions_due and additions.undescribed(
+                self.volume, self.project.ledger
+            )
+            if not (wants_cards or "additions" in self._approved):
+                return None
+            batch = []
         try:
             found = self._draft(job, gateway, batch) if gateway else None
         except UnusablePlan:
@@ -163,7 +169,10 @@ class Planner:
         self._approved.add("additions")
         job.status(t("plan.finding_additions"))
         try:
-            self._state.additions, self._state.additions_due = drafting.additions(), False
+            found = drafting.additions(additions.undescribed(self.volume, self.project.ledger))
+            if self.volume.to_outline():
+                found.next_volume_anchor = None
+            self._state.additions, self._state.additions_due = found, False
         except ModelError as error:
             job.warn(t("plan.no_additions", cause=error))
         self._save()

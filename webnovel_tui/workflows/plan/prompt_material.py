@@ -1,13 +1,11 @@
 """What a model is told when it plans. Each part has a limit, so volume 30 costs what volume 2 does."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.context.secrets import secret_text
+from webnovel_tui.context.lines import fit, paragraphs
+from webnovel_tui.context.relevant_facts import RelevantFacts
 from webnovel_tui.contracts import anti_patterns, master
-from webnovel_tui.facts.kinds import Fact
-from webnovel_tui.facts.wording import balance_label, unit_label
 from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import INSTRUCTION, SUMMARY
 from webnovel_tui.projections.ledger import Ledger
@@ -22,7 +20,7 @@ from webnovel_tui.workflows.plan.volume import VolumeFiles
 
 ROLE = "planner"
 _SUMMARIES = 10
-_VALUES, _SECRETS = 12, 10
+_STATES_BUDGET = 3000
 _CAST = 12
 _ANTI_PATTERNS = 8
 _ENDING = 500
@@ -69,6 +67,7 @@ def _craft(book: Book, about: str, chapter: int) -> str:
             f"调性：{limits.core_tone}",
             f"节奏：{limits.pacing_strategy}",
             *(f"参考：{pick.row[SUMMARY]}{pick.row.get(INSTRUCTION, '')}" for pick in picks),
+            *(f"硬约束：{rule}" for rule in limits.hard_constraints),
             "避免：" + "；".join(avoid[:_ANTI_PATTERNS]),
         ]
     )
@@ -125,25 +124,15 @@ def _settings(book: Book, about: str) -> str:
     return f"{within(cards, 4500)}\n{within([world.summary, *roads, *factions], 1000)}".strip()
 
 
-def _states(ledger: Ledger, at: int, about: str) -> str:
-    seen = ledger.last_seen(at)
-    people = sorted(
-        ledger.roster.entities(at), key=lambda e: (not e.protagonist, e.name not in about, -seen.get(e.id, 0))
-    )
-    lines = []
-    for entity in people[:_CAST]:
-        state = ledger.state(entity.id, at).current[-_VALUES:]
-        facts: list[Fact] = [
-            *(replace(fact, old="") for fact in state),
-            *ledger.relationships(entity.id, at)[-3:],
-        ]
-        lines += [shorten(ledger.describe(fact, at, chinese=True), 80) for fact in facts]
-        for account in ledger.accounts(entity.id, at)[-3:]:
-            unit = unit_label(account.unit, chinese=True)
-            lines.append(f"{entity.name} 的{unit}：{balance_label(account, chinese=True)}")
-    secrets = sorted(ledger.secrets(at), key=lambda secret: -secret.steps[-1].chapter)[:_SECRETS]
-    told = (f"{'秘密' if one.true else '谎言'}：{secret_text(ledger, at, one, [])}" for one in secrets)
-    return f"{within(dict.fromkeys(lines), 2000)}\n{within(told, 600)}".strip()
+def _states(book: Book, ledger: Ledger, number: int, about: str) -> str:
+    """The brief's own selection, for whoever the plan names and whoever was seen last."""
+    seen = ledger.last_seen(number - 1)
+    lately = sorted(seen, key=lambda one: -seen[one])[:_CAST]
+    facts = RelevantFacts(book, ledger, number, about, nearby=lately)
+    # The story bible's pages are given whole, ahead of this.
+    people = [line for line in facts.people() if line.source != "settings"]
+    lines = [*people, *(line for _, line in facts.secrets())]
+    return "\n".join(paragraphs(fit(lines, _STATES_BUDGET)[0]))
 
 
 def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict[str, str]:
@@ -157,7 +146,7 @@ def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict
             for row in ledger.recent(at, _SUMMARIES)
             if row.summary
         ),
-        "states": _states(ledger, at, about),
+        "states": _states(book, ledger, at + 1, about),
         "loops": within(
             (
                 f"{shorten(loop.content, 80)}（{named(loop.planted)}埋下"
@@ -166,7 +155,7 @@ def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict
             ),
             1800,
         ),
-        "rules": within((shorten(rule.content, 80) for rule in rules), 800),
+        "rules": within((shorten(rule.content, 400) for rule in rules), 1200),
     }
 
 

@@ -40,16 +40,10 @@ def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> ra
     before = next((volume for volume in book.config.volumes if volume.number == number - 1), None)
     if found and before and not own:
         # The volume before may have come out longer or shorter than 总纲 foresaw.
-        ends_the_book = before.last < found[-1] == last_chapter(book)
+        ends_the_book = before.last < found[-1] == book.config.final_chapter
         last = found[-1] if ends_the_book else before.last + len(found)
         return range(before.last + 1, last + 1)
     return found or (range(min(own), max(own) + 1) if own else None)
-
-
-def last_chapter(book: Book) -> int:
-    """The book's last chapter if the author set one, or 0. The default target must not end the story."""
-    targets = book.config.targets
-    return targets.chapters if "chapters" in targets.model_fields_set else 0
 
 
 def span_of(book: Book, number: int) -> range:
@@ -59,7 +53,7 @@ def span_of(book: Book, number: int) -> range:
     outlined = book.outlines()
     stated = ((earlier, _stated_span(book, earlier, outlined)) for earlier in range(number, 0, -1))
     known, span = next(((earlier, span) for earlier, span in stated if span), (0, range(1, 1)))
-    ends = [last_chapter(book), *(v.first - 1 for v in book.config.volumes if v.number > known)]
+    ends = [book.config.final_chapter, *(v.first - 1 for v in book.config.volumes if v.number > known)]
     for _ in range(known, number):
         last = min([span.stop + VOLUME_LENGTH - 1, *(end for end in ends if end >= span.stop)])
         span = range(span.stop, last + 1)
@@ -86,7 +80,7 @@ class VolumeFiles:
 
     @property
     def final(self) -> bool:
-        return self.places[-1] == last_chapter(self.book)
+        return self.places[-1] == self.book.config.final_chapter
 
     def place(self, shown: int) -> int:
         return self.book.identities.place(shown, self.places.start)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cache
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import brief as briefs
@@ -10,14 +11,21 @@ from webnovel_tui.context.lines import TASK, Authority, Line
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.storage import files
 from webnovel_tui.workflows.search.book_search import recall
+from webnovel_tui.workflows.write.spoken_lines import spoken_lines
 from webnovel_tui.workflows.write.task import BriefEdit, StepState, Task
 
+_HITS = 16
 
-def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
-    """Always from the book as it is now, so that no stale outline reaches a model."""
+
+def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str = "") -> Brief:
+    """Always from the book as it is now, so that no stale outline reaches a model.
+
+    `focus` is more text to choose facts for, besides the outline.
+    """
     project, number, work = task.project, task.number, task.work
     contracts, states = refresh(task.book, number, persist=persist), project.states()
     for notice in contracts.notices if persist else ():
@@ -25,11 +33,12 @@ def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
 
     def recalled(query: str) -> list[Hit]:
         try:
-            return recall(project, query, number, 12, states)
+            return recall(project, query, number, _HITS, states)
         except UserError as error:
             task.job.warn(str(error))
             return []
 
+    @cache
     def text_of(earlier: int) -> str:
         row = project.ledger.chapter(earlier)
         return (
@@ -37,7 +46,24 @@ def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
         )
 
     unsettled = {n: state for n, state in states.items() if n < number and state != "committed"}
-    request = Request(number, work.note, work.pins, unsettled, recalled, text_of)
+
+    def spoken(entity: Entity) -> list[tuple[int, str]]:
+        try:
+            return spoken_lines(project.ledger, text_of, number - 1, entity)
+        except UserError:
+            return []  # The ledger already reports a lost snapshot.
+
+    request = Request(
+        number,
+        note=work.note,
+        pins=work.pins,
+        unsettled=unsettled,
+        recall=recalled,
+        text_of=text_of,
+        spoken=spoken,
+        last_brief=_last_brief(task),
+        focus=focus,
+    )
     added = [line for edit in work.brief_edits for line in edit.added]
     brief = briefs.build(task.book, project.ledger, contracts, request, sum(len(line) + 1 for line in added))
     if not (edited and work.brief_edits):
@@ -47,6 +73,13 @@ def build(task: Task, *, persist: bool = True, edited: bool = True) -> Brief:
     return replace(
         brief, text=text, lines=[*own, *(line for line in brief.lines if line.text.rstrip("。；") in text)]
     )
+
+
+def _last_brief(task: Task) -> str:
+    before = task.number - 1
+    if before not in task.book.identities.ids:
+        return ""
+    return files.text_if_any(task.book.work_dir(before) / "brief.md")
 
 
 def _with_edits(text: str, edits: list[BriefEdit]) -> str:

@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.pacing import ABSENCE_CRITICAL, ABSENCE_WARNS
 from webnovel_tui.projections.roster import Entity
-from webnovel_tui.tui.features.ledger import ruling_dialogs
+from webnovel_tui.tui.features.ledger import bible_dialogs, ruling_dialogs
 from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.shell.list_pane import Key
 from webnovel_tui.tui.widgets.charts import density
@@ -141,7 +141,9 @@ class EntitiesPane(LedgerPane):
         owned = (ledger.roster.name(fact.subject, at) for fact in ledger.possessions(entity.id, at))
         relations = sorted(ledger.relationships(entity.id, at), key=lambda fact: -fact.chapter)
         secrets = [secret for secret in reversed(ledger.secrets(at)) if entity.id in secret.known_by]
-        changes = ledger.history(entity.id, at)[-_RECENT_CHANGES:][::-1]
+        changes = [
+            one for one in ledger.history(entity.id, at)[-_RECENT_CHANGES:][::-1] if one.source != "settings"
+        ]
         not_listed = len(relations[_MOST_LISTED:])
         values = in_order(ledger.state(entity.id, at).current)
 
@@ -176,6 +178,7 @@ class EntitiesPane(LedgerPane):
     def keys(self) -> Sequence[Key]:
         return [
             self.open_or_back_key,
+            Key("b", "bible.edit_card", self.edit_card, writes=True),
             self.correct_key,
             self.add_key,
             Key("e", "story.end", self.end, writes=True),
@@ -213,6 +216,9 @@ class EntitiesPane(LedgerPane):
 
     def add(self) -> Awaitable[None]:
         return ruling_dialogs.add_fact(self.ide, self._entity(self.rows.current))
+
+    async def edit_card(self, row: Row) -> None:
+        await bible_dialogs.edit_card(self.ide, (self.opened_row or row).value)
 
     async def aliases(self, row: Row) -> None:
         await ruling_dialogs.edit_aliases(self.ide, (self.opened_row or row).value)

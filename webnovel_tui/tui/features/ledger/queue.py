@@ -12,10 +12,11 @@ from webnovel_tui.facts.threads import Thread
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Uncertain
+from webnovel_tui.projections.bible_departures import Departure
 from webnovel_tui.projections.duplicates import Duplicates
 from webnovel_tui.projections.ledger import Ledger, NameQuestion
 from webnovel_tui.projections.roster import Entity
-from webnovel_tui.tui.features.ledger import fact_fields, fact_forms, ruling_dialogs
+from webnovel_tui.tui.features.ledger import bible_dialogs, fact_fields, fact_forms, ruling_dialogs
 from webnovel_tui.tui.features.ledger.entities import state_line
 from webnovel_tui.tui.features.ledger.ledger_pane import LedgerPane
 from webnovel_tui.tui.features.ledger.rulings import ruling_line
@@ -75,6 +76,7 @@ class QueuePane(LedgerPane):
             *section("story.orphans", orphans),
             *section("story.queue_duplicates", map(self._duplicates_row, waiting.duplicates)),
             *section("story.queue_references", map(self._unplaced_row, waiting.references)),
+            *section("bible.departures", map(self._departure_row, waiting.departures)),
             *section("story.queue_estates", map(self._estate_row, waiting.estates)),
             *section("story.held", map(self.fact_row, waiting.held)),
             *section("story.queue_unused", map(self._unused_row, waiting.unused)),
@@ -103,6 +105,12 @@ class QueuePane(LedgerPane):
         death, text = estate.death, estate.text(self.ledger)
         detail = paragraphs(text, quoted(death.quote))
         return Row(text, estate, detail, chapter=death.chapter or None, quote=death.quote, id=estate.key)
+
+    def _departure_row(self, departure: Departure) -> Row:
+        said, text = departure.in_text, departure.text()
+        source = line((self.chapter_label(said.chapter), MUTED), quoted(said.quote))
+        detail = paragraphs(text, source, plain(t("bible.departure_why"), MUTED))
+        return Row(text, departure, detail, chapter=said.chapter, quote=said.quote, id=departure.key)
 
     def _unused_row(self, unused: UnusedRow) -> Row:
         text = unused.row.text()
@@ -177,6 +185,12 @@ class QueuePane(LedgerPane):
                     Key("m", "story.merge_them", self.merge, writes=True),
                     Key("i", "story.keep_apart", self.dismiss, writes=True),
                 ]
+            case Departure():
+                return [
+                    Key("f", "bible.follow_text", self.follow_text, writes=True),
+                    Key("k", "bible.keep_bible", self.keep_bible, writes=True),
+                    Key("i", "bible.keep_both", self.dismiss, writes=True),
+                ]
             case Estate():
                 return [
                     Key("s", "story.settle_estate", self.settle, writes=True),
@@ -238,6 +252,12 @@ class QueuePane(LedgerPane):
 
     async def keep(self, row: Row) -> None:
         await ruling_dialogs.keep(self.ide, row.value)
+
+    async def follow_text(self, row: Row) -> None:
+        await bible_dialogs.follow_text(self.ide, row.value)
+
+    async def keep_bible(self, row: Row) -> None:
+        await bible_dialogs.keep_bible(self.ide, row.value)
 
     async def take_back(self, row: Row) -> None:
         await ruling_dialogs.take_back(self.ide, row.value)

@@ -24,7 +24,6 @@ from webnovel_tui.workflows.pipeline import state as states
 from webnovel_tui.workflows.pipeline.asset_forms import parse_span
 from webnovel_tui.workflows.pipeline.options import DEFAULT_STAGES, STAGES, Options, Scope
 from webnovel_tui.workflows.pipeline.run import Pipeline
-from webnovel_tui.workflows.plan.volume import last_chapter
 from webnovel_tui.workflows.project import Project
 
 _PLANS = {
@@ -50,7 +49,7 @@ def _require_within(number: int, end: int) -> None:
 
 
 def _options(book: Book, values: Values, upcoming: int, restart: bool) -> Options:
-    end = last_chapter(book)
+    end = book.config.final_chapter
     stages, goal, count = _PLANS[values["plan"]], values["goal"], parse_number(values["count"] or "0") or 0
     if "write" not in stages:
         goal = "end"

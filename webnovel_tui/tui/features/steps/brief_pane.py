@@ -9,6 +9,7 @@ from webnovel_tui.context.relevant_facts import thread_key
 from webnovel_tui.contracts import store
 from webnovel_tui.facts.kinds import THREAD_KINDS
 from webnovel_tui.i18n import t
+from webnovel_tui.interchange.bible.reading import page_with
 from webnovel_tui.tui.features.steps.brief import edit, note, readable, size_of
 from webnovel_tui.tui.features.steps.step_jobs import read_task, run_task, task_for
 from webnovel_tui.tui.shell.list_pane import Key, ListPane
@@ -90,8 +91,10 @@ class BriefPane(ListPane):
             return ide.open(one, quote=row.quote)
         if one.source == "outline" and (outline := book.outline(ide.chapter or 0)):
             return ide.open(outline.path, outline.line, one.quote)
-        if one.source == "settings" and one.quote:
-            return ide.open(Path(one.quote))
+        if one.source in ("settings", "premise") and one.quote and (page := page_with(book, one.quote)):
+            return ide.open(page, quote=one.quote)
+        if one.source == "beat":
+            return ide.open(book.volume_file(book.volume_of(ide.chapter or 1), "节拍表"))
         if one.source in ("tables", "reasoning", "avoid", "profile", "master"):
             return ide.show_pane("contracts")
         return super().choose(row)

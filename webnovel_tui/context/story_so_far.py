@@ -1,0 +1,103 @@
+"""What came before a chapter: the last summaries, how the previous chapter ended, and recalled passages."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from webnovel_tui.book.book import Book
+from webnovel_tui.context import ranks
+from webnovel_tui.context.lines import STORY, Authority, Line
+from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.projections.search.store import Hit
+from webnovel_tui.text import prose
+from webnovel_tui.text.similarity import share
+
+LAST_CHAPTERS = 3
+_ENDING_LENGTH, _LONG_ENDING_LENGTH = 320, 700
+_MOST_RECALLED, _RECALLED_LENGTH = 4, 200
+# A passage with this share of its words in the brief already would only repeat it.
+_REPEATED = 0.6
+
+
+class StorySoFar:
+    """The latest summaries before chapter `number`, and how the previous chapter ended."""
+
+    def __init__(self, book: Book, ledger: Ledger, number: int) -> None:
+        self._number, self._written = number - 1, book.identities.written
+        self._rows = [row for row in ledger.recent(self._number, LAST_CHAPTERS) if row.summary or row.hook]
+        self._last = self._rows[-1] if self._rows and self._rows[-1].number == self._number else None
+        self.handoff = f"{self._last.hook} {self._last.handoff}" if self._last else ""
+        written = prose.body(book.text(self._number)) if self._number else ""
+        # With no summary, as after an import, a longer stretch of the text is shown.
+        self.ending = _tail(
+            written, _ENDING_LENGTH if self._last and self._last.summary else _LONG_ENDING_LENGTH
+        )
+
+    def lines(self) -> Iterator[Line]:
+        line = partial(Line, part=STORY, authority=Authority.COMMITS, source="summary")
+        for row in self._rows:
+            if row.summary:
+                by_age = min(ranks.OLDER_SUMMARY + self._number - row.number, ranks.OLDEST_SUMMARY)
+                yield line(
+                    text=f"- {self._written(row.number)}：{prose.shorten(row.summary, 220)}",
+                    rank=ranks.PREVIOUS_SUMMARY if row is self._last else by_age,
+                    chapter=row.number,
+                    key=f"summary:{row.number}",
+                )
+        if last := self._last:
+            where = "，".join(filter(None, (last.time, last.location)))
+            for label, value in (("结束于", where), ("留下的钩子", last.hook), ("要接上", last.handoff)):
+                if value:
+                    text = f"{label}：{prose.shorten(value, 100)}"
+                    yield line(text=text, rank=ranks.PREVIOUS_HANDOFF, group="上一章", chapter=last.number)
+        if self.ending:
+            yield line(
+                text=f"- 上一章的结尾：\n{self.ending}",
+                source="ending",
+                rank=ranks.PREVIOUS_ENDING,
+                chapter=self._number,
+                quote=next(prose.sentences(self.ending), ""),
+            )
+
+
+def _tail(text: str, length: int) -> str:
+    """The last whole paragraphs that fit. If even one does not, its last whole sentences."""
+    kept: list[str] = []
+    for paragraph in filter(None, map(str.strip, reversed(text[-4 * length :].split("\n")))):
+        if len(paragraph) > length:
+            if not kept:
+                cut = paragraph[-length:]
+                kept.append(cut.removeprefix(next(prose.sentences(cut), "")).strip() or cut)
+            break
+        kept.append(paragraph)
+        length -= len(paragraph) + 1
+    return "\n".join(reversed(kept))
+
+
+def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) -> Iterator[Line]:
+    """Passages of prose that a search found, at most one a chapter.
+
+    One that repeats what the brief has `told` already, or that the last brief recalled, is only a spare.
+    """
+    chapters: set[int] = set()
+    for place, hit in enumerate(hits):
+        if hit.kind not in ("scene", "draft"):
+            continue
+        start = hit.text.rfind("\n", 0, hit.best_span[0]) + 1
+        start = max(start, *(hit.text.rfind(stop, 0, max(hit.best_span[0] - 80, 0)) + 1 for stop in "。！？"))
+        text = prose.shorten(hit.text[start:].lstrip("”」"), _RECALLED_LENGTH)
+        opening = text[:20]
+        repeats = opening in last_brief or opening in told or share(text, told) > _REPEATED
+        spare = repeats or hit.chapter in chapters or len(chapters) >= _MOST_RECALLED
+        if not spare:
+            chapters.add(hit.chapter)
+        yield Line(
+            part=STORY,
+            text=f"- {book.identities.written(hit.chapter)}写过：{text}",
+            authority=Authority.COMMITS,
+            source="recall",
+            rank=ranks.RECALLED_PASSAGE + place / 4,
+            chapter=hit.chapter,
+            quote=next(prose.sentences(hit.text[start:]), ""),
+            key=f"recall:{hit.id}",
+            spare=spare,
+        )

@@ -135,6 +135,12 @@ def test_the_models_command_checks_each_model_once_and_shows_no_key(model, capsy
     assert KEY not in said
 
 
+def test_the_models_command_lists_what_the_provider_offers(model, only_the_endpoint, capsys):
+    model.listing = Reply(body={"data": [{"id": "novelist"}]})
+    code, report = run(capsys, "models", "--list")
+    assert (code, list(report["offered"].values())) == (0, [{"models": ["novelist"], "trouble": ""}])
+
+
 def test_checking_with_no_model_fails_with_advice(capsys):
     assert (main(["models"]), main(["models", "--check"])) == (0, 1)
     assert "WEBNOVEL_MODEL" in capsys.readouterr().out

@@ -32,7 +32,8 @@ def run(args: argparse.Namespace, job: Job) -> Result:
     ]
     asked = {each.base: each for each in used if args.list and each.base}
     offers = {each.host: model_list.offered(each) for each in asked.values()}
-    data = {"roles": listed, "checks": trials, "config": path, "offered": offers}
+    offered = {host: {"models": one.models, "trouble": one.error} for host, one in offers.items()}
+    data = {"roles": listed, "checks": trials, "config": path, "offered": offered}
     if not used:
         return Result(data, t("llm.none_set_up", path=path), code=int(args.check))
     parts = (

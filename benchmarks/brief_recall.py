@@ -3,16 +3,18 @@
     python benchmarks/brief_recall.py [--chapters 2000] [--seed 1]
 
 An outline names the protagonist, its chapter's own cast and place, and three of the first fifth's people and
-things; by an alias half the time. It touches what then holds about each: states, possessions, open loops and
-rules. The truth is the generator's own record. Around it lie replaced states, closed loops, names that differ
+things; by an alias half the time. It touches what then holds about each: every kind of fact in `KINDS`.
+The truth is the generator's own record. Around it lie replaced states, closed loops, names that differ
 by one character, and every later chapter, already committed.
 """
 
 import argparse
 import random
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mean
 
 from generated import Named, Said, Story, build
 from timing import scratch
@@ -23,6 +25,7 @@ from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
 KINDS = {"state": "States", "holds": "Possessions", "loop": "Open loops", "rule": "Rules"}
+KINDS |= {"bible": "Story bible entries", "secret": "Secrets", "account": "Accounts"}
 # Summaries and passages of prose tell the past, so a fact found only there is not counted for the brief.
 _RETOLD = ("- 第", "- 上一章")
 
@@ -36,6 +39,11 @@ class Score:
     replaced: list[str] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     budget: int = 0
+
+    @property
+    def recall(self) -> float:
+        """Each kind of fact has the same weight, however many there are of it."""
+        return mean(self.in_brief[kind] / self.touched[kind] for kind in KINDS.values() if self.touched[kind])
 
 
 def _cast(story: Story, number: int, chance: random.Random) -> list[Named]:
@@ -80,14 +88,17 @@ def judge(
             score.touched.update(rows)
             score.in_brief.update(rows * _stated(lines, names[said.about], said))
             score.in_summaries.update(rows * _stated(summaries, names[said.about], said))
-    score.future += _from_the_future(story, number, brief)
+    # The next outlines are plans, which the brief gives on purpose. Later facts must not be there.
+    told = "\n".join(line for line in brief.splitlines() if not line.startswith("- 后面的安排"))
+    score.future += _from_the_future(story, number, told)
     for said in past:
         if said.about in ids and said.words and said[3:] != now[said.key][3:]:
             # Under the heading of whoever it was about, since one line may name two people for other reasons.
             own = [
                 line for line in lines if said.kind == "loop" or line.startswith(f"- {names[said.about]}：")
             ]
-            score.replaced += [said.words] * any(said.words in line for line in own)
+            if any(re.search(f"{said.words}(?!\\d)", line) for line in own):
+                score.replaced.append(said.words)
     score.lengths.append(len(brief))
 
 
@@ -113,6 +124,7 @@ def report(score: Score) -> None:
         ours, theirs = score.in_brief[row] / total, score.in_summaries[row] / total
         print(f"| {row} | {total:,} | {ours:.1%} | {theirs:.1%} |")
     lengths = score.lengths
+    print(f"\nWith each kind weighted alike: {score.recall:.1%}")
     print(f"\n{len(lengths)} briefs of {min(lengths):,} to {max(lengths):,} characters, of {score.budget:,}")
     print(f"From the future: {len(score.future)}. Replaced or closed, but stated: {len(score.replaced)}.")
 
@@ -123,5 +135,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     with scratch() as folder:
-        told = Story(args.chapters, seed=args.seed)
+        told = Story(args.chapters, seed=args.seed, full=True)
         report(measure(build(folder / "book", told), told, args.chapters // 20, args.seed))

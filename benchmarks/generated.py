@@ -9,7 +9,7 @@ Each chapter states 5 entity changes, 3 state changes and 4 events, in 3 scenes,
 import argparse
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
@@ -54,7 +54,7 @@ class Said(NamedTuple):
     """The story's own record, for checking the product against. A later one of a `key` replaces it."""
 
     chapter: int
-    # state, holds, loop or rule
+    # state, holds, loop, rule, bible, secret or account
     kind: str
     key: str
     about: str
@@ -84,7 +84,7 @@ def _vocabulary() -> tuple[list[str], list[int]]:
 class Story:
     """`names` people, things and places enter over `chapters`, at most four a chapter. By default, one.
 
-    `sentences` replaces the made-up prose.
+    `sentences` replaces the made-up prose. `full` adds secrets, accounts and a larger story bible.
     """
 
     def __init__(
@@ -95,7 +95,9 @@ class Story:
         seed: int = 1,
         length: int = 3000,
         sentences: list[str] | None = None,
+        full: bool = False,
     ) -> None:
+        self.full, self._balances = full, Counter[str]()
         self.written, self._length, self._chance = chapters, length, random.Random(seed)
         self._pace = min((chapters if names is None else names) / max(chapters, 1), 4)
         self.hero = Named("wenxiaoman", HERO, PERSON, 0)
@@ -158,6 +160,7 @@ class Story:
             quoted(sentence, event_type=kind, subject=subject, payload=payload)
             for sentence, kind, subject, payload in self._events(number, cast)
         ]
+        extras = self._secrets_and_money(number, cast, quoted) if self.full else {}
         title, hook = self.phrase(1), self.phrase(5)
         lines = [f"# 第{number}章 {title}", "", *self._prose(quotes, cast)]
         third, ids = len(lines) // 3, [one.id for one in cast]
@@ -168,6 +171,7 @@ class Story:
         ]
         extraction = {
             "source": "model",
+            **extras,
             "entity_deltas": entities,
             "state_deltas": states,
             "accepted_events": events,
@@ -258,6 +262,28 @@ class Story:
             events.append((f"{who.name}破入{rank}。", "power_breakthrough", who.id, {"to": rank}))
         return events
 
+    def _secrets_and_money(self, number: int, cast: list[Named], quoted: Any) -> dict[str, Any]:
+        """Someone is paid in every second chapter, and every tenth has a secret about one of its cast."""
+        one, other = self._chance.choice(cast), self._chance.choice(cast)
+        found = {}
+        if number % 2 == 0:
+            change = self._chance.randint(2, 90)
+            amount = {"change" if one.id in self._balances else "balance": change}
+            self._balances[one.id] += change
+            self.said.append(
+                Said(number, "account", f"{one.id} 灵石", one.id, f"灵石：{self._balances[one.id]}")
+            )
+            found["accounts"] = [
+                quoted(f"{one.name}得了{change}块灵石。", entity_id=one.id, unit="灵石", **amount)
+            ]
+        if number % 10 == 0:
+            secret = Said(number, "secret", f"secret{number}", one.id, f"{one.name}其实{self.phrase(3)}")
+            self.said.append(secret)
+            found["secrets"] = [
+                quoted(f"{secret.words}。", id=secret.key, content=secret.words, known_by=[other.id])
+            ]
+        return found
+
     def _prose(self, quotes: list[str], cast: list[Named]) -> list[str]:
         chance, paragraphs = self._chance, [*quotes, "".join(f"{one.name}来了。" for one in cast)]
         room = self._length - sum(map(len, paragraphs))
@@ -314,6 +340,10 @@ def _plan(book: Book, story: Story) -> None:
     cards = [
         f"## {one.name}\n\n- 性情：{story.phrase(8)}\n" for one in story.named[:60] if one.type == PERSON
     ]
+    for one in story.named[1::4] if story.full else ():
+        label = "来历" if one.type == PERSON else "限制"
+        story.said.insert(0, said := Said(0, "bible", f"{one.id} {label}", one.id, story.phrase(6)))
+        cards.append(f"## {one.name}\n\n- 类别：{one.type}\n- {label}：{said.words}\n")
     files.write_text(book.paths.settings / "人物.md", "\n".join(["# 人物\n", *cards]))
     files.write_text(book.paths.settings / "力量体系.md", f"# 力量体系\n\n- 等级体系：{' → '.join(_RANKS)}\n")
     outlines = [story.chapter(number).outline for number in range(1, story.written + AHEAD + 1)]

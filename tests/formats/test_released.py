@@ -29,7 +29,7 @@ def test_a_stored_book_opens_whole(version, tmp_path, capsys):
     assert [one["state"] for one in chapters] == ["committed", "committed", "stale", "draft", "planned"]
     assert [one["number"] for one in chapters if one["published"]] == [1]
     assert entity("林风", 1)["evidence"]["realm"]["quote"] == "林风还是斗者。"
-    assert entity("林风", 2)["state"] == {"location": "船上", "realm": "斗师"}
+    assert entity("林风", 2)["state"] == {"设定": "怕水", "location": "船上", "realm": "斗师"}
     assert entity("林风", 2)["possessions"] == ["lamp"]
     assert [entity("面具人", at)["name"] for at in (2, 3)] == ["面具人", "苏晴"]
     assert entity("苏姑娘", 3)["state"] == {"mood": "欢喜"}

@@ -21,6 +21,8 @@ class Known(Protocol):
 
     def name_and_type(self, entity_id: str) -> tuple[str, str]: ...
 
+    def only_in_bible(self, entity_id: str) -> bool: ...
+
     def likeliest_duplicate(self, ids: list[str]) -> str:
         """If these are probably one entity that was entered several times, the last one mentioned."""
 
@@ -129,7 +131,7 @@ class _Linker:
         by_name = bool(self.matches(newcomer.name))
         if not newcomer.name:
             entity_id, known = self.entity(newcomer.id, newcomer.type), True
-        elif same := self._same_as(newcomer):
+        elif (same := self._same_as(newcomer)) and not self._keeps_own_id(newcomer, same):
             entity_id, known = self._one_of(same, newcomer.name), True
         else:
             keeps_id = newcomer.id and (newcomer.id.isascii() or not newcomer.weak)
@@ -170,6 +172,11 @@ class _Linker:
             and entity_type(newcomer.type) in ("", self._type(one))
         }
         return list(owners) if len(owners) == 1 else []
+
+    def _keeps_own_id(self, newcomer: Newcomer, same: list[str]) -> bool:
+        """Later chapters will use the supplied id. The roster joins it to the story bible's by name."""
+        has_id = bool(newcomer.id) and newcomer.id.isascii() and newcomer.id not in same
+        return has_id and all(map(self._known.only_in_bible, same))
 
     def _is_id(self, reference: str) -> bool:
         return reference in self.matches(reference)

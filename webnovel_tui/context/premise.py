@@ -88,7 +88,7 @@ def note_lines(
             score += _MONEY_WEIGHT
         is_about_world = _WORLD_PAGE.search(note.page)
         # A ladder of ranks has its own line.
-        if "→" not in note.text and (is_about_world or any(name in note.text for name in names)):
+        if "→" not in note.text and (is_about_world or score >= _NAME_WEIGHT):
             scored.append((score, note))
     scored.sort(key=lambda entry: -entry[0])
     for place, (score, note) in enumerate(scored[:_MOST_NOTES]):

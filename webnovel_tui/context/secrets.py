@@ -11,7 +11,8 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import shorten
 
-_OFFERED, _SPARES = 12, 24
+# So many are given with who knows them. The next are given by their words alone, and the rest are spares.
+_IN_FULL, _BRIEFLY, _SPARES = 12, 60, 12
 _MAX_NAMES = 8
 _CONTENT_LENGTH = 100
 
@@ -35,18 +36,29 @@ def secret_lines(
 
     scored = ((closeness(secret), secret) for secret in ledger.secrets(at))
     ranked = sorted((entry for entry in scored if entry[0]), key=lambda e: (-e[0], -e[1].steps[-1].chapter))
-    for place, (_, secret) in enumerate(ranked[: _OFFERED + _SPARES]):
+    for place, (_, secret) in enumerate(ranked[: _IN_FULL + _BRIEFLY + _SPARES]):
         first = secret.steps[0]
+        if place < _IN_FULL or secret.public or not secret.true:
+            text, group = (
+                f"- {'秘密' if secret.true else '谎言'}：{secret_text(ledger, at, secret, people)}",
+                "",
+            )
+            rank, spare = ranks.SECRET + place / 2, place >= _IN_FULL
+        else:
+            text, group = shorten(secret.content, _CONTENT_LENGTH), "别的秘密（不能随口说破）"
+            is_about_cast = any(entity.name in secret.content for entity in cast.values())
+            rank, spare = ranks.OTHER_SECRET + place / 50, place >= _IN_FULL + _BRIEFLY or not is_about_cast
         line = Line(
             part=CAST,
-            text=f"- {'秘密' if secret.true else '谎言'}：{secret_text(ledger, at, secret, people)}",
+            text=text,
+            group=group,
             authority=Authority.COMMITS,
             source="ruling" if first.ruling else "commit",
-            rank=ranks.SECRET + place / 2,
+            rank=rank,
             chapter=first.chapter,
             quote=first.quote,
             key=f"secret:{secret.id}",
-            spare=place >= _OFFERED,
+            spare=spare,
         )
         yield secret, line
 

@@ -103,7 +103,9 @@ def faded(fact: State, at: int) -> bool:
 
 
 def is_trait(fact: State) -> bool:
-    """A lasting value, such as a skill or an appearance. A card lists these after the changing ones."""
+    """A skill, a look or a note in the story bible, which a card lists after what changes by chapter."""
+    if fact.source == "settings" and fact.attribute not in attributes.ATTRIBUTES:
+        return True
     return fact.attribute.fold == "several" and not fact.attribute.fades_after
 
 

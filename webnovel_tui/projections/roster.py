@@ -56,10 +56,14 @@ class Roster:
 
     def _merged(self, at: int | None) -> dict[str, str]:
         merged: dict[str, str] = {}
+        kept_ids: set[str] = set()
         for merge in self._index.cached("merges", self._merges):
             gone, kept = merged.get(merge.subject, merge.subject), merged.get(merge.into, merge.into)
             if merge.chapter <= last(at) and gone != kept:
-                merged = {old: kept if new == gone else new for old, new in merged.items()} | {gone: kept}
+                if gone in kept_ids:
+                    merged = {old: kept if new == gone else new for old, new in merged.items()}
+                merged[gone] = kept
+                kept_ids.add(kept)
         return merged
 
     def _merges(self) -> list[Merge]:
@@ -79,9 +83,14 @@ class Roster:
 
     def members(self, entity_id: str, at: int | None = None) -> list[str]:
         """The entity's main id, then every id merged into it."""
-        merged = self.merged(at)
-        main = merged.get(entity_id, entity_id)
-        return [main, *(old for old, new in merged.items() if new == main)]
+        main = self.merged(at).get(entity_id, entity_id)
+        return [main, *self._index.cached("members", partial(self._members, at), at).get(main, ())]
+
+    def _members(self, at: int | None) -> dict[str, list[str]]:
+        members: dict[str, list[str]] = {}
+        for old, new in self.merged(at).items():
+            members.setdefault(new, []).append(old)
+        return members
 
     def entity(self, entity_id: str, at: int | None = None) -> Entity | None:
         return self._index.cached(("entity", entity_id), partial(self._read, entity_id, at), at)

@@ -39,6 +39,10 @@ def answers_its_story(ask, root, story):
             "status": found["status"],
         }
 
+    def from_chapters(state):
+        """The story bible adds attributes under its own labels."""
+        return {key: value for key, value in state.items() if key.isascii()}
+
     def only_in_index(wanted):
         hooks = {row["chapter"]: row["hook_type"] for row in ask("query", "signals")["chapters"]}
         assert named("九哥") and debt()["balance"] == 1 and hooks[6] == "危机钩"
@@ -55,7 +59,8 @@ def answers_its_story(ask, root, story):
         "volume_of": lambda _: {number: chapter["volume"] for number, chapter in chapters.items()},
         "outline": lambda wanted: {number: outline(number) for number in wanted},
         "state_at": lambda wanted: {
-            who: {at: named(who, "--at", at)[0]["state"] for at in states} for who, states in wanted.items()
+            who: {at: from_chapters(named(who, "--at", at)[0]["state"]) for at in states}
+            for who, states in wanted.items()
         },
         "aliases": lambda wanted: {name: sorted(match["id"] for match in named(name)) for name in wanted},
         "relationships_at": lambda wanted: {at: sorted(ties(at), key=wanted[at].index) for at in wanted},

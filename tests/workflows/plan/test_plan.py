@@ -42,7 +42,14 @@ def test_a_volume_is_planned_in_order_and_only_once(project, model, job):
     assert volume.outlined() == list(range(1, 11))
     for _ in range(2):
         plan_volume(project, 1, job, Gateway(book.root, job))
-    assert model.templates == ["plan_beats", "plan_timeline", *["plan_outlines"] * 5, "plan_additions"]
+    assert model.templates == [
+        "plan_beats",
+        "plan_timeline",
+        "plan_outlines",
+        "plan_additions",
+        *["plan_outlines"] * 4,
+        "plan_additions",
+    ]
     assert all("3100 字" in r.text and "2500" not in r.text for r in model.requests)
     assert volume.faults() == [] and book.outline(37).value("time_anchor") == "第37天"
     assert book.config.volumes[0].title == "渡口" and span_of(book, 2) == range(51, 101)

@@ -233,10 +233,12 @@ def test_fixed_instructions_are_short_and_the_same_for_every_chapter(write, mode
 
 
 def test_what_holds_for_the_whole_book_comes_before_anything_of_the_chapter(write, model):
+    master = "## 故事一句话\n林风要过河。\n## 创意约束\n- 硬约束：不能飞\n"
+    write.book.paths.master_outline.write_text(master, encoding="utf-8")
     write(1), write(2)
     first, second = (request.user for request in model.requests if request.template == "draft")
     shared = first[
         : next(at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
     ]
-    assert all(label in shared for label in ("调性：", "这个题材：", "文风先后："))
+    assert all(label in shared for label in ("调性：", "全书讲的是：林风要过河", "全书的硬约束：不能飞"))
     assert first.count("调性：") == 1

@@ -91,7 +91,8 @@ def check(context: ChapterContext) -> Iterator[Finding]:
             if at != index and each.subject == fact.subject and topic_of(each.field).name == topic.name
         ]
         held = [each for each in before.on(topic) if not _NO_VALUE.fullmatch(each.value.strip())]
-        if not held:
+        # The story bible lists only some values, and the queue shows where a chapter departs from it.
+        if all(each.source == "settings" for each in held):
             continue
         name, label = context.name(fact.subject), fact.attribute.label()
         values = {"name": name, "field": label, "held": "；".join(context.name(each.value) for each in held)}

@@ -144,7 +144,7 @@ def type_from_labels(labels: list[str]) -> str:
 
 def type_from_shape(name: str) -> str:
     """A guess from the name alone. An ordinary word has none."""
-    if is_ordinary_word(name):
+    if len(name) < 2 or is_ordinary_word(name):
         return ""
     if "·" in name or name[:2] in COMPOUND_SURNAMES or (len(name) == 2 and name[0] in SURNAMES):
         return PERSON

@@ -44,6 +44,10 @@ class _KnownEntities:
         entity = self.ledger.roster.entity(entity_id, self.number - 1)
         return (entity.name, entity.type) if entity else ("", "")
 
+    def only_in_bible(self, entity_id: str) -> bool:
+        entity = self.ledger.roster.entity(entity_id, self.number - 1)
+        return entity is not None and entity.only_in_bible
+
     def likeliest_duplicate(self, ids: list[str]) -> str:
         same = [entity for one in ids if (entity := self.ledger.roster.entity(one, self.number - 1))]
         if len({one.name for one in same}) != 1:

@@ -41,7 +41,7 @@ def card_lines(project: Project, card: cards.Card, at: int) -> list[Content]:
         when = project.book.label(fact.chapter) if fact.chapter else ""
         if isinstance(fact, State) and faded(fact, at):
             when = t("story.last_known", chapter=when)
-        quote = f"▏{shorten(fact.quote, _MAX_WIDTH)}" if fact.quote else ""
+        quote = f"▏{shorten(fact.quote, _MAX_WIDTH)}" if fact.quote and fact.source != "settings" else ""
         return line((label.capitalize(), MUTED), (shorten(value, 24), style), (when, MUTED), (quote, MUTED))
 
     def value_row(fact: State) -> Content:
@@ -54,12 +54,13 @@ def card_lines(project: Project, card: cards.Card, at: int) -> list[Content]:
     if card.last_seen:
         rows.append(row(t("cursor.last_seen"), "", card.last_seen))
     rows += [row(t("story.possessions"), name(fact.subject), fact) for fact in card.possessions]
-    rows += [value_row(fact) for fact in card.state if is_trait(fact)]
+    rows += [value_row(fact) for fact in card.state if is_trait(fact) and fact.chapter]
     rows += [row(t("story.relationships"), project.ledger.describe(f, at), f) for f in card.relationships]
     rows += [
         row(t("story.knows" if one.true else "story.believes"), one.content, one.known_by[entity.id])
         for one in card.secrets
     ]
+    rows += [value_row(fact) for fact in card.state if is_trait(fact) and not fact.chapter]
     if entity.desc:
         rows.append(plain(shorten(entity.desc, _MAX_WIDTH), MUTED))
     if card.more:

@@ -24,6 +24,7 @@ class Layout:
         self.world = root / "book_world.json"
         self.meta = root / "meta"
         self.assets = self.meta / "writing_assets.json"
+        self.recaps = self.meta / "recaps.json"
         self.costs = self.meta / "costs.jsonl"
         self.desk = self.meta / "desk"
         self.resources = self.meta / "resource_ledger.json"

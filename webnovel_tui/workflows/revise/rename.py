@@ -305,7 +305,8 @@ class _Renaming:
                 edits.write_json(
                     review_path, self.data(edits.json(review_path), number, self.prose[number][0])
                 )
-        edits.write_json(morning_queue.path(book), self.data(edits.json(morning_queue.path(book))))
+        for path in (morning_queue.path(book), paths.recaps):
+            edits.write_json(path, self.data(edits.json(path)))
         if (path := preferences.path(book)).exists():
             edits.write_text(path, self.in_text(edits.text(path)))
         self._protagonist(book)

@@ -76,8 +76,9 @@ class Renumbering(RecordRenumbering):
             edits.write_text(path, shift.in_settings(edits.text(path)))
 
     def _reviews(self) -> None:
-        """Update saved reviews and the morning queue, so that they apply to the renumbered texts."""
-        book, edits, paths = self.book, self.edits, [morning_queue.path(self.book)]
+        """Update saved reviews, recaps and the morning queue, so that they apply to the renumbered texts."""
+        book, edits = self.book, self.edits
+        paths = [morning_queue.path(book), book.paths.recaps]
         for number in (n for n in self.old.ids if n >= self.shift.first):
             review_path, steps = review_results.path(book, number), book.work_dir(number) / "steps.json"
             edits.derive(review_path, steps)

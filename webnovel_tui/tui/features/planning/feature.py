@@ -42,6 +42,12 @@ def _contracts_pane(ide: Ide) -> Widget:
     return ContractsPane(ide)
 
 
+def _recaps_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.planning.recaps import RecapsPane
+
+    return RecapsPane(ide)
+
+
 FEATURE = Feature(
     actions=[
         Action("quick_start", "init.action_quick", _quick_start, group="book", when=always, welcome=10),
@@ -52,5 +58,14 @@ FEATURE = Feature(
     panes=[
         Pane("knowledge", "knowledge.pane", _knowledge_pane, order=62, reload_on=("changed",)),
         Pane("contracts", "knowledge.contracts", _contracts_pane, side="bottom", order=55, occasional=True),
+        Pane(
+            "recaps",
+            "recap.pane",
+            _recaps_pane,
+            side="bottom",
+            order=56,
+            reload_on=("changed",),
+            occasional=True,
+        ),
     ],
 )

@@ -19,7 +19,7 @@ from webnovel_tui.context.lines import (
     paragraphs,
 )
 from webnovel_tui.context.relevant_facts import RelevantFacts
-from webnovel_tui.context.story_so_far import StorySoFar, recalled_lines
+from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines, recalled_lines
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.wording import term
@@ -100,7 +100,8 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         nearby=ended_on,
     )
     constraints = list(map(str, contracts.master.master_constraints.hard_constraints))
-    past, tone = list(before.lines()), list(craft.tone_lines(contracts))
+    past = [*earlier_lines(book, ledger, number, budget), *before.lines()]
+    tone = list(craft.tone_lines(contracts))
     samples = list(guidance.sample_lines(book, number)) or list(_committed_sample(ledger, request))
     told = "\n".join(line.text for line in (*past, *samples))
     hits = request.recall(focus) if focus.strip() else ()

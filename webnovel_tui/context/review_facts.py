@@ -10,7 +10,7 @@ from webnovel_tui.context import selection
 from webnovel_tui.context.implied_entities import lately_present
 from webnovel_tui.context.lines import Line, fit
 from webnovel_tui.context.relevant_facts import RelevantFacts
-from webnovel_tui.context.story_so_far import StorySoFar
+from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines
 from webnovel_tui.contracts.master import hard_constraints
 from webnovel_tui.facts.attributes import ATTRIBUTES, attribute_of
 from webnovel_tui.facts.secrets import KnownSecret
@@ -54,6 +54,7 @@ def for_reviewer(book: Book, ledger: Ledger, number: int, text: str) -> list[Lin
     """The facts that a reviewer checks the chapter against."""
     found = _relevant_lines(book, ledger, number, text)
     lines = [
+        *earlier_lines(book, ledger, number, _REVIEW_BUDGET),
         *StorySoFar(book, ledger, number).lines(),
         *found.people,
         *found.secrets,

@@ -36,6 +36,8 @@ def secret_lines(
 
     scored = ((closeness(secret), secret) for secret in ledger.secrets(at))
     ranked = sorted((entry for entry in scored if entry[0]), key=lambda e: (-e[0], -e[1].steps[-1].chapter))
+    # Past the first few, a secret about someone here matters more than one that they only know.
+    ranked[_IN_FULL:] = sorted(ranked[_IN_FULL:], key=lambda entry: not _is_about(entry[1], cast))
     for place, (_, secret) in enumerate(ranked[: _IN_FULL + _BRIEFLY + _SPARES]):
         first = secret.steps[0]
         if place < _IN_FULL or secret.public or not secret.true:
@@ -46,8 +48,10 @@ def secret_lines(
             rank, spare = ranks.SECRET + place / 2, place >= _IN_FULL
         else:
             text, group = shorten(secret.content, _CONTENT_LENGTH), "别的秘密（不能随口说破）"
-            is_about_cast = any(entity.name in secret.content for entity in cast.values())
-            rank, spare = ranks.OTHER_SECRET + place / 50, place >= _IN_FULL + _BRIEFLY or not is_about_cast
+            rank, spare = (
+                ranks.OTHER_SECRET + place / 50,
+                place >= _IN_FULL + _BRIEFLY or not _is_about(secret, cast),
+            )
         line = Line(
             part=CAST,
             text=text,
@@ -61,6 +65,10 @@ def secret_lines(
             spare=spare,
         )
         yield secret, line
+
+
+def _is_about(secret: KnownSecret, cast: Mapping[str, Entity]) -> bool:
+    return any(entity.name in secret.content for entity in cast.values())
 
 
 def _is_unaware(secret: KnownSecret, person: Entity) -> bool:

@@ -1,17 +1,21 @@
-"""What came before a chapter: the last summaries, how the previous chapter ended, and recalled passages."""
+"""What came before a chapter: recaps, the last summaries, the last ending, and recalled passages."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import ranks
-from webnovel_tui.context.lines import STORY, Authority, Line
+from webnovel_tui.context.lines import STORY, Authority, Line, capped
+from webnovel_tui.context.recaps import recap_lines
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import share
 
 LAST_CHAPTERS = 3
+_RECAP_RANKS = (ranks.THIS_ARC, ranks.RECENT_VOLUME, ranks.RECENT_VOLUME, ranks.OLDER_VOLUME)
+_RECAP_SHARE = 0.22
 _ENDING_LENGTH, _LONG_ENDING_LENGTH = 320, 700
 _MOST_RECALLED, _RECALLED_LENGTH = 4, 200
 # A passage with this share of its words in the brief already would only repeat it.
@@ -57,6 +61,15 @@ class StorySoFar:
                 chapter=self._number,
                 quote=next(prose.sentences(self.ending), ""),
             )
+
+
+def earlier_lines(book: Book, ledger: Ledger, number: int, budget: int) -> list[Line]:
+    """This arc and the earlier volumes, oldest first. The newest have first claim on the room."""
+    newest_first = [
+        replace(line, rank=_RECAP_RANKS[min(age, len(_RECAP_RANKS) - 1)] + age / 100)
+        for age, line in enumerate(reversed(recap_lines(book, ledger, number, LAST_CHAPTERS)))
+    ]
+    return list(capped(newest_first, budget * _RECAP_SHARE))[::-1]
 
 
 def _tail(text: str, length: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context.lines import fit, paragraphs
+from webnovel_tui.context.recaps import recap_lines
 from webnovel_tui.context.relevant_facts import RelevantFacts
 from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.knowledge.library import Library, library
@@ -145,6 +146,9 @@ def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict
             f"{named(row.number)}：{shorten(row.summary, 200)}"
             for row in ledger.recent(at, _SUMMARIES)
             if row.summary
+        ),
+        "recaps": within(
+            (line.text for line in reversed(recap_lines(book, ledger, at + 1, _SUMMARIES))), 2000
         ),
         "states": _states(book, ledger, at + 1, about),
         "loops": within(

@@ -96,6 +96,8 @@ def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) 
         if hit.kind not in ("scene", "draft"):
             continue
         start = hit.text.rfind("\n", 0, hit.best_span[0]) + 1
+        if hit.text.startswith("#", start):
+            start = hit.text.find("\n", start) + 1
         start = max(start, *(hit.text.rfind(stop, 0, max(hit.best_span[0] - 80, 0)) + 1 for stop in "。！？"))
         text = prose.shorten(hit.text[start:].lstrip("”」"), _RECALLED_LENGTH)
         opening = text[:20]

@@ -220,3 +220,19 @@ def test_a_volume_follows_on_from_where_the_last_one_really_ended(book):
     assert span_of(book, 2) == range(51, 91)
     book.update_config({"volumes": [{"number": 1, "first": 1, "last": 12}]})
     assert span_of(book, 2) == range(13, 53)
+
+
+def test_planning_fills_the_blanks_of_a_card_and_replaces_nothing(project, model, job):
+    book = project.book
+    page = book.paths.settings / "主角卡.md"
+    files.write_text(page, "# 主角卡\n\n- 姓名：林风\n- 身份：船夫\n- 外貌：\n")
+    cards = [
+        {"kind": "人物", "name": "林风", "identity": "剑客", "looks": "断眉", "speech": "话少"},
+        {"kind": "功法", "name": "借火", "text": "点灯用", "limits": "一天一次"},
+    ]
+    model.script({"settings": cards, "world": ["月钱：三块灵石"]}, template="plan_additions")
+    plan_volume(project, 1, job, Gateway(book.root, job), through=1)
+    assert files.read_text(page) == "# 主角卡\n\n- 姓名：林风\n- 身份：船夫\n- 外貌：断眉\n- 说话：话少\n"
+    [skill] = project.ledger.roster.find("借火")
+    assert (skill.type, project.ledger.fields()[skill.id]["限制与代价"][0]) == ("招式", "一天一次")
+    assert "- 月钱：三块灵石" in files.read_text(book.paths.settings / "世界观.md")

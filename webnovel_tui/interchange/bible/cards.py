@@ -19,19 +19,19 @@ _NAME_LISTS = re.compile(
     re.IGNORECASE,
 )
 _ENTRY = re.compile(
-    r"[*《]*(?P<name>[^\s，,。：:—（(*》]{2,12})[*》]*(?P<aside>[（(][^）)]*[）)])?"
-    r"(?:\s*(?:—+|--|\s[-–]\s)\s*(?P<dashed>.+)|[，,]\s*(?P<clauses>.+)|$)"
+    r"[*《]*(?P<name>[^\s，,。：:—（(*》/｜|]{2,12})[*》]*(?P<aside>[（(][^）)]*[）)])?"
+    r"(?:\s*(?:—+|--|\s[-–]\s)\s*(?P<dashed>.+)|(?:[，,]|\s*[/｜|])\s*(?P<clauses>.+)|$)"
 )
 _OPENING_NAME = re.compile(r"(?P<name>[^\s，,。：:]{2,6}?)(?=是|位于|坐落|乃|今年)")
 _CALLED = re.compile(
     r"^(?:.氏，|[^，,。]{0,14}?)(?:名叫|叫做|名为|叫|(?<=氏，)名)(?P<name>[^\s，,。“”]{2,4})[，,。]"
 )
-_OF_A_PERSON = re.compile(r"\d岁|[一二三四五六七八九十]多?岁|十出头|今年.{1,2}十|(?:^|[，,])[男女][，,]")
+_OF_A_PERSON = re.compile(r"\d岁|[一二三四五六七八九十]多?岁|十出头|今年.{1,2}十|(?:^|[，,])[男女] ?[，,/]")
 # The fields that planning writes, which show that their heading is a name.
 _PLANNED_LABELS = {"登场", "设定"}
 # 势力关系 and 人物塑造原则 list no factions or people.
 _ABOUT_THE_WHOLE = re.compile("(?:关系|原则|冲突|提醒|注意.{0,2}|要点|规则|备注|模板)$")
-_LONGEST_LABEL = 8
+_LONGEST_LABEL, _LONGEST_PERSON_NAME = 8, 5
 
 
 @dataclass
@@ -164,7 +164,7 @@ class PageReader:
             else:
                 if len(row.text) <= 2 * _LONGEST_LABEL and not (first.label and first.value):
                     # A short line of its own serves as a heading.
-                    kind = words.type_from_heading(row.text) or (scope.type if len(row.text) <= 4 else kind)
+                    kind = _type_headed_by(row.text) or (scope.type if len(row.text) <= 4 else kind)
                 if not words.is_blank(first.value):
                     self.notes.append(BibleNote(self._path, section.title, row.text))
 
@@ -243,6 +243,12 @@ def _is_about_another(row: Row, card: BibleCard | None) -> bool:
     return bool(opening and card and opening["name"] != card.name and words.type_from_shape(opening["name"]))
 
 
+def _type_headed_by(line: str) -> str:
+    """目前出现过的武技 heads a list, and 地名全部架空 does not."""
+    words_only = _ASIDE.sub("", line).strip("：: ")
+    return words.type_from_heading(words_only[-4:]) if words.is_type_word(words_only) else ""
+
+
 def _is_type_column(label: str) -> bool:
     return len(label) <= 4 and bool(words.type_from_heading(label)) and not label.startswith(("所", "对"))
 
@@ -299,6 +305,8 @@ def _heading_type(section: Section, name: str, asides: list[str], scope: _Scope)
     )
     lists_others = not own and not from_labels and any(_named(child.title)[0] for child in section.children)
     is_promised = scope.type not in ("", PERSON) and any(one.label for one in own)
+    if not from_labels and shape != FACTION and any(_is_another_person(row, name) for row in section.rows):
+        return ""  # It heads a list of people.
     if lists_others or (
         words.is_ordinary_word(name) and not (from_labels or stated or from_aside or is_promised)
     ):
@@ -310,6 +318,8 @@ def _heading_type(section: Section, name: str, asides: list[str], scope: _Scope)
             return ""
     if name.endswith("系统"):
         return ITEM
+    if scope.card and scope.card.type == FACTION and shape == PERSON:
+        return PERSON
     if scope.card and not (shape or stated or from_aside or scope.type):
         return ""  # Under someone's card, a heading is likelier to be one of their topics.
     if kind := stated or from_aside or scope.type or from_labels:
@@ -319,6 +329,13 @@ def _heading_type(section: Section, name: str, asides: list[str], scope: _Scope)
     if set(labels) >= _PLANNED_LABELS:
         return shape or ITEM
     return "" if scope.card else shape
+
+
+def _is_another_person(row: Row, name: str) -> bool:
+    entry = _entry(row)
+    if entry is None or entry.name == name or _entry_type(entry, "") != PERSON:
+        return False
+    return entry.set_apart or (len(entry.name) <= 3 and words.type_from_shape(entry.name) == PERSON)
 
 
 def _is_personal(label: str) -> bool:
@@ -369,7 +386,8 @@ def _entry_type(entry: _Entry, promised: str) -> str:
         return ""
     shape, ordinary = words.type_from_shape(name), words.is_ordinary_word(name)
     if promised in ("", PERSON, FACTION) and _OF_A_PERSON.search(f"{asides}，{entry.about.value}"):
-        return PERSON if promised == PERSON or not ordinary else ""
+        is_short = len(name) <= _LONGEST_PERSON_NAME or "·" in name
+        return PERSON if is_short and (promised == PERSON or not ordinary) else ""
     if words.is_blank(entry.about.value) and not asides:
         return promised if shape == promised or entry.heads_list else ""
     if not entry.set_apart:

@@ -11,7 +11,8 @@ _HEADINGS = (
     re.compile(r"(?P<marks>#{1,6})[ \t\u3000]*(?P<title>\S.*)"),
     re.compile(r"(?P<marks>)[一二三四五六七八九十]{1,3}、\s*(?P<title>[^，。：:]{1,16})"),
     re.compile(
-        r"(?P<marks>)(?:【|\*\*|={2,}\s*)(?P<title>[^【】*=，。]{1,20}?)[:：]?(?:】|\*\*|\s*={2,})[:：]?"
+        r"(?P<marks>)(?:【|\*\*|={2,}\s*)(?P<title>[^【】*=，。]{1,20}?)[:：]?(?:】|\*\*|\s*={2,})"
+        r"(?P<aside>[（(][^）)]*[）)])?[:：]?"
     ),
 )
 # Below any number of #.
@@ -29,6 +30,8 @@ _LABEL = re.compile(
 )
 _SPACED_LABEL = re.compile(r"(\w{2,4})[ \t\u3000]+(?=\S)")
 _BETWEEN_FIELDS = re.compile(r"[\s|｜；;，,。/]+|(?=【)")
+# A table with one of these over its first of two columns is a list of labels and values.
+_LABEL_COLUMNS = ("项目", "属性", "字段", "条目", "项", "")
 _CELL = re.compile(r"(?<=[|｜])[^|｜]*(?=[|｜])")
 
 
@@ -83,6 +86,10 @@ def parse(text: str, title: str) -> Section:
             if not header:
                 header = [cell.value for cell in cells]
             elif any(cell.value.strip(":- ") for cell in cells):
+                if len(cells) == 2 and header[0] in _LABEL_COLUMNS:
+                    only = cells[1]._replace(label=cells[0].value)
+                    open_sections[-1].rows.append(Row([only], f"{only.label}：{only.value}", line.end()))
+                    continue
                 fields = [cell._replace(label=label) for label, cell in zip(header, cells, strict=False)]
                 said = "；".join(f"{one.label}：{one.value}" for one in fields if one.value)
                 open_sections[-1].rows.append(Row(fields, said, line.end(), in_table=True))
@@ -104,7 +111,7 @@ def _heading(content: str, end: int) -> Section | None:
     for place, pattern in enumerate(_HEADINGS):
         if found := pattern.fullmatch(content):
             level = len(found["marks"]) or _PLAIN_LEVEL + place
-            title = found["title"].strip("*# \u3000")
+            title = found["title"].strip("*# \u3000") + (found.groupdict().get("aside") or "")
             # 【外貌】 on a line of its own belongs to the 【name】 above it.
             return Section(title, level + 1 if place and words.is_label(title) else level, end)
     return None

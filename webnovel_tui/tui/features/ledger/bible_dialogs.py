@@ -52,7 +52,7 @@ async def follow_text(ide: Ide, departure: Departure) -> None:
     # A description holds more than the one value, and must not lose the rest.
     offered = departure.words if field.value.rstrip("。") == departure.in_bible.value else field.value
     about = t("bible.both", bible=field.value, text=departure.words)
-    if value := await ide.ask(t("bible.follow_text"), offered, about, lines=2):
+    if value := await ide.ask(t("bible.follow_text"), offered, about):
         await run_ledger_job(ide, lambda job: bible_edits.save(ide.project, form, {field: value}, {}, job))
 
 

@@ -1,0 +1,118 @@
+"""What the writer and the reviewer are told."""
+
+import pytest
+
+from tests.support.books import change, commit, event, person
+from webnovel_tui.context.craft import SHARE
+from webnovel_tui.storage import files
+from webnovel_tui.workflows.project import Project
+from webnovel_tui.workflows.write import brief_step, model_review
+from webnovel_tui.workflows.write.task import Task
+
+MASTER = """## 故事一句话
+孤儿林风要替师门讨债。
+## 创意约束
+- 硬约束：林风不会飞
+## 最初的想法
+> 写一本仙侠，共四章。林风的外号是三帚。韩照怕猫。
+"""
+OUTLINES = """### 第1章：起
+- 目标：拜师
+### 第2章：承
+- 目标：林风向师父讨主意
+### 第3章：转
+- 目标：用攒下的十块灵石买船
+### 第4章：合
+- 目标：回家
+- 章末未闭合问题：无
+"""
+FIRST = """# 第1章
+
+　　葛长顺磕了磕烟袋：“路是人走的，急什么。”
+
+　　林风对葛长顺说：“我记下了，明天就走。”
+
+　　“先把难处说在前头，再说好处。”葛长顺道。
+
+　　雨停了。
+"""
+
+
+@pytest.fixture
+def story(project):
+    book = project.book
+    book.update_config({"targets": {"chapters": 4}, "volumes": [{"number": 1, "first": 1, "last": 2}]})
+    files.write_text(book.paths.master_outline, MASTER)
+    files.write_text(book.volume_file(1, "详细大纲"), OUTLINES)
+    files.write_text(
+        book.volume_file(1, "节拍表"), "## 中段反转\n师父早知内情（第2章）。\n## 尾声\n远行（第4章）。\n"
+    )
+    skill = "## 敛息诀\n- 类别：功法\n- 限制：只撑一炷香\n## 物价\n- 货币：灵石，杂役月钱三块\n"
+    files.write_text(book.paths.settings / "世界观.md", skill)
+    commit(
+        project,
+        1,
+        FIRST,
+        people=[person("ge", "葛长顺")],
+        changes=[change("linfeng", "ability", "敛息诀"), change("linfeng", "health", "左肩刀伤")],
+        events=[
+            event("world_rule_revealed", "渡", rule_content="林风过渡口" + "须先验牌，" * 40 + "违者沉河")
+        ],
+        relationships_new=[{"from": "linfeng", "to": "ge", "type": "师徒"}],
+        entities_appeared=[{"id": "ge"}, {"id": "linfeng"}],
+        summary_text="林风拜了师。",
+        chapter_meta={"ending": {"time": "九月初四"}},
+    )
+    return project
+
+
+def test_the_brief_holds_what_the_chapter_needs(story):
+    brief = brief_step.build(Task(story, 2)).text
+    for words in (
+        "孤儿林风要替师门讨债",
+        "林风不会飞",
+        "林风的外号是三帚",
+        "限制：只撑一炷香",
+        "月钱三块",
+        "违者沉河",
+        "左肩刀伤（第1章时，九月初四）",
+        "师父早知内情",
+        "不能提前写出或点破）：第3章：用攒下的十块灵石买船",
+        "这是第1卷的最后一章",
+        "葛长顺道。\n雨停了。\n",
+    ):
+        assert words in brief
+    assert "怕猫" not in brief and "远行" not in brief
+    master = next(line for line in brief.splitlines() if line.startswith("- 葛长顺："))
+    assert (
+        "说过：“路是人走的，急什么。”" in master and "说过：“先把难处" in master and "明天就走" not in master
+    )
+
+
+def test_the_last_chapter_is_told_to_end_the_book(story):
+    closing = brief_step.build(Task(story, 4)).text.partition("## 五、收尾")[2]
+    assert "全书的最后一章" in closing and "悬着" not in closing and "留着别回答" not in closing
+
+
+def test_the_reviewer_gets_the_constraints_and_the_rules_of_a_skill_that_is_not_named(story):
+    facts = "\n".join(model_review.call(Task(story, 2), "林风屏住了呼吸。")[0].values["facts"])
+    assert "林风不会飞" in facts and "只撑一炷香" in facts
+
+
+def test_advice_is_a_tenth_at_most_and_no_passage_is_recalled_twice_running(demo):
+    recalled = []
+    with Project.writing(demo) as project:
+        for number in (10, 11, 12):
+            task = Task(project, number)
+            brief = brief_step.build(task)
+            brief_step.approve(task, brief)
+            general = ("tables", "profile", "reasoning")
+            advice = [
+                one
+                for one in brief.lines
+                if one.source in general or one.text.startswith(("- 调性", "- 节奏"))
+            ]
+            assert 0 < sum(len(one.text) for one in advice) <= SHARE * len(brief.text)
+            assert any(one.source == "profile" for one in brief.left_out)
+            recalled.append({one.text for one in brief.lines if one.source == "recall"})
+    assert all(recalled) and not recalled[0] & recalled[1] and not recalled[1] & recalled[2]

@@ -31,6 +31,7 @@ COMMANDS: dict[str, Callable[[], Subcommand]] = {
     "adopt": lambda: commands.adopt,
     "export": lambda: commands.export,
     "plan": lambda: commands.plan,
+    "replan": lambda: commands.replan,
     "recap": lambda: commands.recap,
     "brief": lambda: commands.brief,
     "write": lambda: commands.write,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import (  # noqa: F401, I001
         adopt, backup, brief, chapter, check, commit, costs, demo, doctor, eval_, export, extract, history,
         impact, import_, init, knowledge, mend, merge, models, names, pipeline, plan, query, recap, rename,
-        replay, resolve, restore, search, status, undo, write,
+        replan, replay, resolve, restore, search, status, undo, write,
     )  # fmt: skip
 else:  # Hidden from mypy, which would otherwise accept a misspelt command.
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.labels import listed
+from webnovel_tui.checks.outdated_outlines import outdated
 from webnovel_tui.errors import ChapterChanged, NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Gateway, Total
@@ -128,17 +129,28 @@ def run_stage(run: RunContext) -> None:
     # Rewrite chapters that were sent back before writing any that depend on them.
     if goal.due():
         rewrite_stage.run_stage(run, sent_back_only=True)
-    reached = 0
+    reached, warned = 0, bool(goal.due()) and _warn_of_outdated(run)
     # With `days`, the goal moves, because chapters come out longer or shorter than planned.
     while due := [number for number in goal.due() if number > reached]:
         for task in run.tasks(due):
             _write(run, task)
             reached = task.number
+            warned = warned or _warn_of_outdated(run)
             if scope.days and Goal(project, scope).last <= reached:
                 break
         goal = Goal(project, scope)
     if goal.beyond:
         raise NeedsAuthor("pipeline.past_the_end", end=goal.end, wanted=scope.write_to)
+
+
+def _warn_of_outdated(run: RunContext) -> bool:
+    """Whether there was anything to warn of. Only the author changes an outline, so the run goes on."""
+    book = run.project.book
+    found = outdated(book, run.project.ledger)
+    if found:
+        chapters = listed(book, (one.chapter for one in found))
+        run.job.warn(t("outdated.pipeline_warning", chapters=chapters, example=found[0].message))
+    return bool(found)
 
 
 def _write(run: RunContext, task: Task) -> None:

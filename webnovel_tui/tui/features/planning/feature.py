@@ -1,7 +1,8 @@
-"""New books, volume plans, the craft tables and the contracts."""
+"""New books, volume plans, recaps, outdated outlines, the craft tables and the contracts."""
 
 from textual.widget import Widget
 
+from webnovel_tui.tui.features.planning.outdated_state import OutdatedState, recount
 from webnovel_tui.tui.shell.feature import Action, Feature, Pane, always, writable
 from webnovel_tui.tui.shell.ide import Ide
 
@@ -48,6 +49,12 @@ def _recaps_pane(ide: Ide) -> Widget:
     return RecapsPane(ide)
 
 
+def _outdated_pane(ide: Ide) -> Widget:
+    from webnovel_tui.tui.features.planning.outdated import OutdatedPane
+
+    return OutdatedPane(ide)
+
+
 FEATURE = Feature(
     actions=[
         Action("quick_start", "init.action_quick", _quick_start, group="book", when=always, welcome=10),
@@ -67,5 +74,16 @@ FEATURE = Feature(
             reload_on=("changed",),
             occasional=True,
         ),
+        Pane(
+            "outdated",
+            "outdated.pane",
+            _outdated_pane,
+            side="bottom",
+            order=46,
+            reload_on=("changed",),
+            badge=lambda ide: ide.state(OutdatedState).count,
+            occasional=True,
+        ),
     ],
+    hooks={"changed": recount},
 )

@@ -102,7 +102,7 @@ def test_the_reviewer_gets_the_constraints_and_the_rules_of_a_skill_that_is_not_
 def test_advice_is_a_tenth_at_most_and_no_passage_is_recalled_twice_running(demo):
     recalled = []
     with Project.writing(demo) as project:
-        for number in (10, 11, 12):
+        for number in (9, 10, 11):
             task = Task(project, number)
             brief = brief_step.build(task)
             brief_step.approve(task, brief)
@@ -116,3 +116,10 @@ def test_advice_is_a_tenth_at_most_and_no_passage_is_recalled_twice_running(demo
             assert any(one.source == "profile" for one in brief.left_out)
             recalled.append({one.text for one in brief.lines if one.source == "recall"})
     assert all(recalled) and not recalled[0] & recalled[1] and not recalled[1] & recalled[2]
+
+
+def test_the_writer_is_warned_of_an_outline_that_the_text_has_overtaken(story):
+    commit(story, 2, changes=[change("ge", "life", "死亡")])
+    files.write_text(story.book.paths.outlines / "第3章.md", "# 第3章\n- CBN: 葛长顺 | 赶到 | 渡口\n")
+    warnings = [one.text for one in brief_step.build(Task(story, 3)).lines if one.text.startswith("注意")]
+    assert len(warnings) == 1 and "葛长顺" in warnings[0]

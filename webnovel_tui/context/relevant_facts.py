@@ -23,7 +23,9 @@ from webnovel_tui.facts.attributes import (
     ATTRIBUTES,
     HEALTH,
     HOLDER,
+    IDENTITY,
     LOCATION,
+    LOOKS,
     SPEECH,
     Attribute,
 )
@@ -78,6 +80,14 @@ def _source_of(fact: Fact) -> str:
     if fact.ruling:
         return "ruling"
     return "settings" if fact.source == "settings" else "commit"
+
+
+def _is_said_elsewhere(fact: State, current: list[State]) -> bool:
+    """The story bible and a chapter often give one identity, the one in more words than the other."""
+    if fact.attribute not in (IDENTITY, LOOKS) or fact.detail or fact.secret:
+        return False
+    others = (one.value for one in current if one.attribute is fact.attribute and one.value != fact.value)
+    return any(fact.value in other for other in others)
 
 
 class RelevantFacts:
@@ -176,7 +186,7 @@ class RelevantFacts:
             ):
                 rank = line.rank + order / 100  # The order of the cast only breaks ties.
                 if entity.id in self._guessed and line.rank > ranks.IDENTITY:
-                    rank += ranks.IMPLIED_ENTITY_PENALTY
+                    rank = rank * ranks.IMPLIED_ENTITY_FACTOR + ranks.IMPLIED_ENTITY_PENALTY
                 yield replace(line, rank=rank)
 
     def secrets(self) -> Iterator[tuple[KnownSecret, Line]]:
@@ -229,7 +239,10 @@ class RelevantFacts:
 
         groups: dict[Attribute | None, list[State]] = {attribute: [] for attribute in (*ATTRIBUTES, None)}
         from_bible = []
-        for fact in self._ledger.state(entity.id, self._at).current:
+        current = self._ledger.state(entity.id, self._at).current
+        for fact in current:
+            if _is_said_elsewhere(fact, current):
+                continue
             if entity.id in self._outdated and fact.attribute in (HOLDER, LOCATION):
                 continue
             if fact.source == "settings" and fact.attribute not in groups:

@@ -14,10 +14,11 @@ from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import share
 
 LAST_CHAPTERS = 3
-_RECAP_RANKS = (ranks.THIS_ARC, ranks.RECENT_VOLUME, ranks.RECENT_VOLUME, ranks.OLDER_VOLUME)
+_RECAP_RANKS = (ranks.THIS_ARC, ranks.LAST_VOLUME, ranks.RECENT_VOLUME, ranks.OLDER_VOLUME)
 _RECAP_SHARE = 0.22
 _ENDING_LENGTH, _LONG_ENDING_LENGTH = 320, 700
 _MOST_RECALLED, _RECALLED_LENGTH = 4, 200
+_PER_PASSAGE = 4
 # A passage with this share of its words in the brief already would only repeat it.
 _REPEATED = 0.6
 
@@ -92,7 +93,7 @@ def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) 
     One that repeats what the brief has `told` already, or that the last brief recalled, is only a spare.
     """
     chapters: set[int] = set()
-    for place, hit in enumerate(hits):
+    for hit in hits:
         if hit.kind not in ("scene", "draft"):
             continue
         start = hit.text.rfind("\n", 0, hit.best_span[0]) + 1
@@ -110,7 +111,7 @@ def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) 
             text=f"- {book.identities.written(hit.chapter)}写过：{text}",
             authority=Authority.COMMITS,
             source="recall",
-            rank=ranks.RECALLED_PASSAGE + place / 4,
+            rank=ranks.RECALLED_PASSAGE + _PER_PASSAGE * (len(chapters) - 1),
             chapter=hit.chapter,
             quote=next(prose.sentences(hit.text[start:]), ""),
             key=f"recall:{hit.id}",

@@ -182,9 +182,12 @@ class PageReader:
 
     def _entry_row(self, row: Row, kind: str, scope: _Scope) -> BibleCard | None:
         """A line that names someone or something and describes it."""
-        if scope.card and not kind:
-            return None
         entry = _entry(row)
+        if scope.card and not kind:
+            # Only a faction's card lists others without a heading that says so: its members.
+            if not (entry and scope.card.type == FACTION and _is_another_person(row, scope.card.name)):
+                return None
+            kind = PERSON
         if not entry or not (kind := _entry_type(entry, kind)):
             return None
         card = self._add(entry.name, kind, row.fields[0].start, entry.asides, scope)
@@ -246,7 +249,11 @@ def _is_about_another(row: Row, card: BibleCard | None) -> bool:
 def _type_headed_by(line: str) -> str:
     """目前出现过的武技 heads a list, and 地名全部架空 does not."""
     words_only = _ASIDE.sub("", line).strip("：: ")
-    return words.type_from_heading(words_only[-4:]) if words.is_type_word(words_only) else ""
+    return (
+        words.type_from_heading(words_only[-4:])
+        if words.is_type_word(words_only) and "，" not in line
+        else ""
+    )
 
 
 def _is_type_column(label: str) -> bool:
@@ -305,8 +312,8 @@ def _heading_type(section: Section, name: str, asides: list[str], scope: _Scope)
     )
     lists_others = not own and not from_labels and any(_named(child.title)[0] for child in section.children)
     is_promised = scope.type not in ("", PERSON) and any(one.label for one in own)
-    if not from_labels and shape != FACTION and any(_is_another_person(row, name) for row in section.rows):
-        return ""  # It heads a list of people.
+    if not from_labels and shape != PERSON and any(_is_another_person(row, name) for row in section.rows):
+        return FACTION if shape == FACTION else ""  # It heads a list of people.
     if lists_others or (
         words.is_ordinary_word(name) and not (from_labels or stated or from_aside or is_promised)
     ):

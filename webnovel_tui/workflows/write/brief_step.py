@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.checks.outdated_outlines import outdated_at
 from webnovel_tui.context import brief as briefs
 from webnovel_tui.context.brief import Brief, Request
 from webnovel_tui.context.lines import TASK, Authority, Line
@@ -63,6 +64,7 @@ def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str =
         spoken=spoken,
         last_brief=_last_brief(task),
         focus=focus,
+        warnings=[one.for_model for one in outdated_at(task.book, project.ledger, number)],
     )
     added = [line for edit in work.brief_edits for line in edit.added]
     brief = briefs.build(task.book, project.ledger, contracts, request, sum(len(line) + 1 for line in added))

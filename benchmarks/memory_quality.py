@@ -15,7 +15,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.checks.all_rules import check_chapter
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.facts.common_nouns import is_common
-from webnovel_tui.facts.fate import plain_fate
+from webnovel_tui.facts.life_and_condition import plain_fate
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.project import Project

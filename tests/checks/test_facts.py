@@ -10,8 +10,8 @@ from webnovel_tui.checks.all_rules import check_commit
 from webnovel_tui.checks.preferences import MutedFinding
 from webnovel_tui.commits.artifacts import Artifacts
 from webnovel_tui.commits.commit_facts import facts_of
-from webnovel_tui.facts.fate import plain_fate
 from webnovel_tui.facts.kinds import State
+from webnovel_tui.facts.life_and_condition import plain_fate
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.workflows.ledger import commit_actions, ruling_actions
 from webnovel_tui.workflows.project import Project

@@ -14,11 +14,11 @@ from webnovel_tui.book import assets, chapters, config, timeline
 from webnovel_tui.book.bible import Bible
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.book.config import BookConfig
-from webnovel_tui.book.file_register import Register
 from webnovel_tui.book.identity import Identities, slug
+from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
+from webnovel_tui.book.last_seen_files import Register
 from webnovel_tui.book.lengths import Lengths
 from webnovel_tui.book.outlines import Outline, Outlines, volume_files
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from webnovel_tui.book.chapters import parse_name, safe_stem, title_in_name
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
+from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text import markdown
 from webnovel_tui.text.numerals import NUMBER, parse_number

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from webnovel_tui.book.reader_numbers import AS_WRITTEN, ReaderNumbers
+from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.text import markdown
 
 

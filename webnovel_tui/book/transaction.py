@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from webnovel_tui.book import chapters, record_mirror
+from webnovel_tui.book import chapters, last_good_copies
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.file_register import SeenFile
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -211,7 +211,7 @@ def _applying(
     """Turn the files from `start` to `end`, then run the body. On any failure, turn them back."""
     names, done = _write_order(start, end), list[str]()
     modes = {new: files.mode_of(book.root / old) for old, new in moves.items() if new and new != old}
-    record_mirror.forget(book, [*start, *end])
+    last_good_copies.forget(book, [*start, *end])
     try:
         for name in names:
             job.status(t("revise.writing"), len(done), len(names))

@@ -12,9 +12,9 @@ from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterCon
 from webnovel_tui.checks.finding import Finding
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
-from webnovel_tui.checks.style.pairs import unpaired
 from webnovel_tui.checks.style.repetition import repetition
 from webnovel_tui.checks.style.typesetting import fix_all, typesetting
+from webnovel_tui.checks.style.unclosed_marks import unpaired
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of

@@ -6,7 +6,6 @@ from typing import Literal, assert_never
 
 from webnovel_tui.facts.amounts import unit_key
 from webnovel_tui.facts.attributes import Declared, fold_of
-from webnovel_tui.facts.fate import GONE
 from webnovel_tui.facts.kinds import (
     AccountEntry,
     Alias,
@@ -21,6 +20,7 @@ from webnovel_tui.facts.kinds import (
     State,
     ThreadStep,
 )
+from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.names import bare
 
 

@@ -14,7 +14,6 @@ from webnovel_tui.checks.fact_changes import FactChange, slot_of, topic_key
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.amounts import unit_key
 from webnovel_tui.facts.attributes import ABILITY, HOLDER, KNOWS, LOCATION, LOOKS, SPEECH
-from webnovel_tui.facts.fate import GONE
 from webnovel_tui.facts.kinds import (
     AccountEntry,
     Alias,
@@ -29,6 +28,7 @@ from webnovel_tui.facts.kinds import (
     State,
     ThreadStep,
 )
+from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.vocabulary import ITEM, PERSON
 from webnovel_tui.projections import lookups
 from webnovel_tui.projections.chapter_rows import LAST_CHAPTER

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from webnovel_tui.book import record_mirror
+from webnovel_tui.book import last_good_copies
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.config import OpenModel
-from webnovel_tui.commits import format1
+from webnovel_tui.commits import old_rulings
 from webnovel_tui.commits.artifacts import Decision
 from webnovel_tui.facts import storage
 from webnovel_tui.facts.kinds import Fact, Relation, ThreadStep
@@ -29,7 +29,7 @@ def stored(fact: Fact) -> dict[str, Any]:
 def _read(data: dict[str, Any] | None) -> list[Fact]:
     if not data:
         return []
-    return [storage.from_document(data)] if "format" in data else list(format1.facts_in(data))
+    return [storage.from_document(data)] if "format" in data else list(old_rulings.facts_in(data))
 
 
 class Ruling(OpenModel):
@@ -130,7 +130,7 @@ class Rulings:
         document = (changed.model_extra or {}) | {"rulings": [ruling.document() for ruling in rulings]}
         data = files.json_bytes(document | ({"withdrawn": withdrawn} if withdrawn else {}))
         files.write_bytes(path, data)
-        record_mirror.keep(record_mirror.of_file(self._book.paths, path), data)
+        last_good_copies.keep(last_good_copies.of_file(self._book.paths, path), data)
         self._file, self._stamp = changed, files.stamp(path)
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from webnovel_tui.book import record_mirror
+from webnovel_tui.book import last_good_copies
 from webnovel_tui.book.book import Book
 from webnovel_tui.commits.commit import Commit, contract_refs
 from webnovel_tui.errors import UserError
@@ -23,7 +23,7 @@ class CommitStore:
             return {
                 int(m[1]): files.stamp(entry)
                 for entry in entries
-                if (m := record_mirror.COMMIT_NAME.fullmatch(entry.name))
+                if (m := last_good_copies.COMMIT_NAME.fullmatch(entry.name))
             }
 
     def get(self, number: int) -> Commit | None:
@@ -93,7 +93,7 @@ class CommitStore:
         data = files.json_bytes(commit.document())
         files.write_bytes(path or self._paths.commit(commit.number), data, durable=durable)
         if not path and (chapter_id := self._book.identities.ids.get(commit.number)):
-            record_mirror.keep(record_mirror.of_commit(self._paths, chapter_id), data)
+            last_good_copies.keep(last_good_copies.of_commit(self._paths, chapter_id), data)
 
     def archive_version(self, commit: Commit) -> None:
         """Keep a version that was never live here among the chapter's earlier ones."""
@@ -125,7 +125,7 @@ class CommitStore:
         self.rewrite(live, self._history(number) / "withdrawn.json")
         files.remove(self._paths.events(number))
         files.remove(self._paths.commit(number))
-        files.remove(record_mirror.of_commit(self._paths, self._book.identities.id_of(number)))
+        files.remove(last_good_copies.of_commit(self._paths, self._book.identities.id_of(number)))
 
     def undo(self, number: int) -> None:
         """Take back the last attempt, commit or withdrawal."""

@@ -29,8 +29,8 @@ from webnovel_tui.facts.attributes import (
     SPEECH,
     Attribute,
 )
-from webnovel_tui.facts.fate import GONE
 from webnovel_tui.facts.kinds import THREAD_KINDS, Fact, Introduction, Relation, State, ThreadKind
+from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.facts.state import faded
 from webnovel_tui.facts.threads import Thread
@@ -40,7 +40,7 @@ from webnovel_tui.projections.bible_departures import departures
 from webnovel_tui.projections.duplicates import are_duplicates
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
-from webnovel_tui.projections.writers.resources import status_of
+from webnovel_tui.projections.writers.resource_ledger import status_of
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.text.similarity import pairs
 

@@ -14,7 +14,7 @@ from typing import Any, Literal, Self
 
 from webnovel_tui.facts.amounts import Number
 from webnovel_tui.facts.attributes import CONDITION, HOLDER, LIFE, STATUS, Attribute, attribute_of
-from webnovel_tui.facts.fate import LIVES, Fate
+from webnovel_tui.facts.life_and_condition import LIVES, Fate
 from webnovel_tui.storage import files
 
 # "" is the default for the attribute's fold: replace a single value, or add to several.

@@ -10,8 +10,8 @@ from webnovel_tui.facts import attributes
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.amounts import parse_amount
 from webnovel_tui.facts.attributes import Attribute, Declared, attribute_of, fold_of, topic_of
-from webnovel_tui.facts.fate import GONE, Fate, plain_fate
 from webnovel_tui.facts.kinds import State, as_text
+from webnovel_tui.facts.life_and_condition import GONE, Fate, plain_fate
 from webnovel_tui.facts.names import bare, member_named
 
 JOINER = "；"

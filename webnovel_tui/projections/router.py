@@ -27,7 +27,7 @@ from webnovel_tui.projections.index import bound
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.recorded_chapter import ALWAYS, RecordedChapter
 from webnovel_tui.projections.search.store import SearchStore
-from webnovel_tui.projections.writers import index, memory, resources, state, summary, vector
+from webnovel_tui.projections.writers import index, memory, resource_ledger, state, summary, vector
 from webnovel_tui.projections.writers.sightings import Sightings
 from webnovel_tui.storage import files
 
@@ -238,12 +238,12 @@ class _SyncRound:
                 on_disk = files.bytes_if_any(path)
                 edited = edited or files.stamp(path) != stamp
                 known = {ruling.id for ruling in rulings.all()}
-                found = resources.edits(self.book, self.ledger) if edited else []
+                found = resource_ledger.edits(self.book, self.ledger) if edited else []
                 if new := [ruling for ruling in found if ruling.id not in known]:
                     rulings.change(new)
                     self.job.warn(t("ledger.claims_taken", count=len(new)))
                     return False
-                resources.write(self.book, self.ledger, over=on_disk)
+                resource_ledger.write(self.book, self.ledger, over=on_disk)
                 self.marks["resources"] = files.stamp(path)
             except files.ChangedMeanwhile:
                 return False

@@ -9,8 +9,8 @@ from webnovel_tui.checks.finding import Finding
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.accounts import entry_of
 from webnovel_tui.facts.attributes import fold_of, topic_of
-from webnovel_tui.facts.fate import GONE, plain_fate
 from webnovel_tui.facts.kinds import Relation, State
+from webnovel_tui.facts.life_and_condition import GONE, plain_fate
 from webnovel_tui.facts.relations import live_relations, named_relation
 from webnovel_tui.facts.state import ended_by, member_ended
 from webnovel_tui.i18n import t

@@ -8,12 +8,12 @@ from typing import Literal
 
 from webnovel_tui.book import rescued_text
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.file_register import SeenFile
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import INDENT, MAX_CHARACTERS, body, count
-from webnovel_tui.workflows.reconcile.survey import Survey, survey
+from webnovel_tui.workflows.reconcile.renamed_files import Survey, survey
 
 _SNAPSHOT_SECONDS = 600
 # A save that removes this many characters puts the text before it in history.

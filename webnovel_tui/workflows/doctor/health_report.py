@@ -20,7 +20,7 @@ from webnovel_tui.knowledge.registry import TABLES
 from webnovel_tui.llm.settings import Settings
 from webnovel_tui.projections.integrity import unusable_stores
 from webnovel_tui.projections.search import embedder
-from webnovel_tui.projections.writers import resources
+from webnovel_tui.projections.writers import resource_ledger
 from webnovel_tui.storage import fence, files, links
 from webnovel_tui.workflows.adopt import archive
 from webnovel_tui.workflows.adopt.plan import prepare
@@ -285,7 +285,7 @@ class _Doctor:
         """What waits for the author. None of it is a fault."""
         project = self.project
         ledger, listed = project.ledger, project.chapters()
-        self.attempt(partial(resources.edits, self.book, ledger))
+        self.attempt(partial(resource_ledger.edits, self.book, ledger))
         damaged = {file.number for file in project.findings.damaged}
         for state in ("stale", "rejected"):
             self._summarise(

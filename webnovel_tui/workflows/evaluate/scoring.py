@@ -8,7 +8,7 @@ from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.commit_facts import facts_of
 from webnovel_tui.facts import attributes, kinds
 from webnovel_tui.facts.amounts import written
-from webnovel_tui.facts.fate import WORDS
+from webnovel_tui.facts.life_and_condition import WORDS
 from webnovel_tui.facts.names import bare
 from webnovel_tui.facts.state import ended_by
 from webnovel_tui.projections.ledger import Ledger

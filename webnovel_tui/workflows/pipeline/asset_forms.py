@@ -11,7 +11,7 @@ from webnovel_tui.book.assets import Binding, World, WritingAssets
 from webnovel_tui.book.config import OpenModel
 from webnovel_tui.errors import NeedsAuthor, UsageError
 from webnovel_tui.llm.money import parse_typed_number
-from webnovel_tui.projections.writers import resources
+from webnovel_tui.projections.writers import resource_ledger
 from webnovel_tui.storage import files
 from webnovel_tui.text.numerals import NUMBER, parse_number
 from webnovel_tui.workflows.project import Project
@@ -105,7 +105,7 @@ def entries(project: Project) -> dict[str, list[AssetEntry]]:
             elif kind == "routes":
                 values |= {name: world.place_name(values[name]) for name in ("start", "end")}
             found[kind].append(AssetEntry(kind, item, values))
-    for claim in resources.claims(project.ledger):
+    for claim in resource_ledger.claims(project.ledger):
         found["claims"].append(
             AssetEntry("claims", claim["id"], {name: claim[name] for name in FIELDS["claims"]})
         )
@@ -164,7 +164,7 @@ def _save_claim(project: Project, entry: AssetEntry, changed: Values | None) -> 
     path = project.book.paths.resources
     with project.changing():
         project.sync()
-        resources.edits(project.book, project.ledger)  # Raises if the file is broken.
+        resource_ledger.edits(project.book, project.ledger)  # Raises if the file is broken.
         old_bytes = files.bytes_if_any(path)
         document = files.read_json(path, hand_edited=True)
         claims = document["claims"]

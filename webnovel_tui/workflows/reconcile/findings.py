@@ -7,14 +7,14 @@ from pathlib import Path
 from webnovel_tui.book import rescued_text
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import SeenFile
 from webnovel_tui.book.labels import listed
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.book.rescued_text import RescuedText
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files, links
 from webnovel_tui.storage.links import FileLink
 from webnovel_tui.workflows.reconcile import last_good, record
-from webnovel_tui.workflows.reconcile.survey import AmbiguousChapter, Clash, Survey, survey
+from webnovel_tui.workflows.reconcile.renamed_files import AmbiguousChapter, Clash, Survey, survey
 
 
 @dataclass

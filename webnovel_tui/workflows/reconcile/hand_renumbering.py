@@ -11,7 +11,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.journal import Manifest
-from webnovel_tui.workflows.reconcile.survey import Survey
+from webnovel_tui.workflows.reconcile.renamed_files import Survey
 from webnovel_tui.workflows.revise.numbering import NumberShift
 from webnovel_tui.workflows.revise.renumber_record import HEADING, RecordRenumbering
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import record_mirror
+from webnovel_tui.book import last_good_copies
 from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
@@ -15,7 +15,7 @@ from webnovel_tui.workflows.backup import backup, backup_reader
 
 
 def committed(paths: Layout) -> set[int]:
-    named = map(record_mirror.COMMIT_NAME.fullmatch, files.names_in(paths.commits))
+    named = map(last_good_copies.COMMIT_NAME.fullmatch, files.names_in(paths.commits))
     return {int(found[1]) for found in named if found}
 
 
@@ -43,9 +43,9 @@ def git_is_busy(paths: Layout) -> bool:
 
 def start_afresh(paths: Layout) -> None:
     for path in (paths.rulings, paths.chapter_ids):
-        files.remove(record_mirror.of_file(paths, path))
-    shutil.rmtree(record_mirror.commits_folder(paths), ignore_errors=True)
-    record_mirror.keep(paths.mirror / "git-log", _reflog_size(paths))
+        files.remove(last_good_copies.of_file(paths, path))
+    shutil.rmtree(last_good_copies.commits_folder(paths), ignore_errors=True)
+    last_good_copies.keep(paths.mirror / "git-log", _reflog_size(paths))
 
 
 def _backed_up(paths: Layout, path: Path) -> dict[Path, bytes]:
@@ -58,21 +58,21 @@ def _backed_up(paths: Layout, path: Path) -> dict[Path, bytes]:
 def of_file(paths: Layout, path: Path) -> bytes:
     """The last good book.toml, rulings or chapter ids. Empty if there is none."""
     with suppress(UserError):
-        if not files.is_blank(data := files.bytes_if_any(record_mirror.of_file(paths, path))):
+        if not files.is_blank(data := files.bytes_if_any(last_good_copies.of_file(paths, path))):
             return data
     return _backed_up(paths, path).get(path, b"")
 
 
 def of_commit(book: Book, number: int) -> bytes:
     key = book.identities.id_of(number)
-    if meta_in(data := files.bytes_if_any(record_mirror.of_commit(book.paths, key))):
+    if meta_in(data := files.bytes_if_any(last_good_copies.of_commit(book.paths, key))):
         return data
     return _backed_up_commits(book.paths).get(key, b"")
 
 
 def _backed_up_commits(paths: Layout) -> dict[str, bytes]:
     found = _backed_up(paths, paths.commits).items()
-    live = (data for path, data in found if record_mirror.COMMIT_NAME.fullmatch(path.name))
+    live = (data for path, data in found if last_good_copies.COMMIT_NAME.fullmatch(path.name))
     return {str(meta_in(data).get("chapter_id")): data for data in live}
 
 
@@ -81,7 +81,7 @@ def lost_files(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
     paths, lost = book.paths, {}
     for path in (paths.rulings, paths.chapter_ids):
         # Most books never have rulings, and the backup is not asked about them at every opening.
-        expected = no_copies or files.stamp(path) or files.stamp(record_mirror.of_file(paths, path))
+        expected = no_copies or files.stamp(path) or files.stamp(last_good_copies.of_file(paths, path))
         if expected and files.is_blank(files.bytes_if_any(path)):
             lost[path] = _backed_up(paths, path).get(path, b"") if no_copies else of_file(paths, path)
     return {path: data for path, data in lost.items() if data}
@@ -93,7 +93,7 @@ def lost_commits(book: Book, *, no_copies: bool) -> dict[Path, bytes]:
     absent, lost = sorted(ids.keys() - committed(paths)), {}
     kept = _backed_up_commits(paths) if no_copies and absent else {}
     for number in absent:
-        copy = record_mirror.of_commit(paths, ids[number])
+        copy = last_good_copies.of_commit(paths, ids[number])
         data = kept.get(ids[number]) if no_copies else files.stamp(copy) and files.read_bytes(copy)
         if data and not _withdrawn(paths, ids[number], data):
             lost[paths.commit(number)] = data
@@ -112,7 +112,7 @@ def _withdrawn(paths: Layout, chapter_id: str, commit: bytes) -> bool:
 def newer_commit(book: Book, number: int) -> bytes:
     """Our copy, if an older commit was put in its place and the chapter's text was not put back with it."""
     paths, file = book.paths, book.chapter(number)
-    data = files.bytes_if_any(record_mirror.of_commit(paths, book.identities.id_of(number)))
+    data = files.bytes_if_any(last_good_copies.of_commit(paths, book.identities.id_of(number)))
     ours, live = meta_in(data), meta_in(files.bytes_if_any(paths.commit(number)))
     if not (file and ours and live) or ours.get("chapter_id") != live.get("chapter_id"):
         return b""

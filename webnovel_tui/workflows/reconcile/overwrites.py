@@ -13,7 +13,7 @@ from webnovel_tui.storage.history import text_id
 from webnovel_tui.text import diff
 from webnovel_tui.text.prose import sentences
 from webnovel_tui.workflows.reconcile import last_good
-from webnovel_tui.workflows.reconcile.survey import Survey
+from webnovel_tui.workflows.reconcile.renamed_files import Survey
 
 # A change that takes out this many characters is pointed out, and can be taken back.
 _LARGE_LOSS = 200

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import record_mirror
+from webnovel_tui.book import last_good_copies
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.identity import SAFE_ID, Identities
 from webnovel_tui.errors import UserError
@@ -25,7 +25,7 @@ def conflict_copies(paths: Layout) -> list[Path]:
             name for name in files.names_in(own.parent) if name.startswith(own.stem) and own.suffix in name
         )
         found += [own.with_name(name) for name in names if name != own.name]
-    odd = (name for name in files.names_in(paths.commits) if not record_mirror.COMMIT_NAME.fullmatch(name))
+    odd = (name for name in files.names_in(paths.commits) if not last_good_copies.COMMIT_NAME.fullmatch(name))
     found += [paths.commits / name for name in odd if name.startswith("chapter_") and ".json" in name]
     return sorted(found)
 
@@ -79,7 +79,7 @@ class RecordRepair:
         if self._no_copies or committed(self.paths) - own.ids.keys():
             self.ids_from_commits()
         if files.stamp(path):
-            record_mirror.keep(record_mirror.of_file(self.paths, path), files.read_bytes(path))
+            last_good_copies.keep(last_good_copies.of_file(self.paths, path), files.read_bytes(path))
 
     def ids_from_commits(self) -> bool:
         """Correct the list of ids from the chapter id in each commit. True if any was corrected."""
@@ -102,7 +102,7 @@ class RecordRepair:
         return changed
 
     def _mend_rulings(self) -> None:
-        path, copy = self.paths.rulings, record_mirror.of_file(self.paths, self.paths.rulings)
+        path, copy = self.paths.rulings, last_good_copies.of_file(self.paths, self.paths.rulings)
         for other in self._conflict_copies_of(path):
             self._merge_rulings(other)
             self._set_aside(other)
@@ -111,7 +111,7 @@ class RecordRepair:
             if not files.is_blank(kept) and (count := self._merge_rulings(copy)):
                 self.tell(t("mend.rulings_back", count=count))
                 data = files.read_bytes(path)
-            record_mirror.keep(copy, data)
+            last_good_copies.keep(copy, data)
 
     def _merge_rulings(self, other: Path) -> int:
         """Returns how many it added. One that either side says was withdrawn stays out."""
@@ -137,10 +137,10 @@ class RecordRepair:
         for copy in conflict_copies(paths):
             if copy.parent == paths.commits:
                 self._merge_commit(copy)
-        kept = set(files.names_in(record_mirror.commits_folder(paths)))
+        kept = set(files.names_in(last_good_copies.commits_folder(paths)))
         for number, chapter_id in self._committed_ids():
             if f"{chapter_id}.json" not in kept and meta_in(data := files.read_bytes(paths.commit(number))):
-                record_mirror.keep(record_mirror.of_commit(paths, chapter_id), data)
+                last_good_copies.keep(last_good_copies.of_commit(paths, chapter_id), data)
 
     def _committed_ids(self) -> Iterator[tuple[int, str]]:
         ids = self.book.identities.ids
@@ -156,7 +156,7 @@ class RecordRepair:
                 self.tell(t("mend.older_commit", path=paths.relative(paths.commit(number))))
                 mended = True
             elif meta_in(data := files.read_bytes(paths.commit(number))).get("chapter_id") == key:
-                record_mirror.keep(record_mirror.of_commit(paths, key), data)
+                last_good_copies.keep(last_good_copies.of_commit(paths, key), data)
         return mended
 
     def _merge_commit(self, path: Path) -> None:
@@ -181,8 +181,8 @@ class RecordRepair:
 
     def _mirror_settings(self) -> None:
         if self.book.config and not self.book.foreign:
-            record_mirror.keep(
-                record_mirror.of_file(self.paths, self.paths.config), files.read_bytes(self.paths.config)
+            last_good_copies.keep(
+                last_good_copies.of_file(self.paths, self.paths.config), files.read_bytes(self.paths.config)
             )
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import SeenFile
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -13,7 +13,7 @@ from webnovel_tui.storage.history import text_id
 from webnovel_tui.workflows.reconcile import last_good, record
 from webnovel_tui.workflows.reconcile.findings import Findings, hides_chapters, inspect
 from webnovel_tui.workflows.reconcile.overwrites import Overwrites
-from webnovel_tui.workflows.reconcile.survey import copies_among
+from webnovel_tui.workflows.reconcile.renamed_files import copies_among
 
 
 def reconcile(book: Book, job: Job) -> Findings:
@@ -26,7 +26,7 @@ def reconcile(book: Book, job: Job) -> Findings:
     mending = record.RecordRepair(book, job.warn)
     mending.run()
     if book.config.format == 1 and book.identities.labels:
-        from webnovel_tui.workflows.reconcile.format1 import migrate
+        from webnovel_tui.workflows.reconcile.old_outline_numbers import migrate
 
         migrate(book, job)
     found, supposed = inspect(book)

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from webnovel_tui.book import config, record_mirror
+from webnovel_tui.book import config, last_good_copies
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import SeenFile
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -19,7 +19,7 @@ from webnovel_tui.storage.layout import Layout
 from webnovel_tui.text.prose import count, shorten
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile import findings, last_good
-from webnovel_tui.workflows.reconcile.survey import AmbiguousChapter, Clash
+from webnovel_tui.workflows.reconcile.renamed_files import AmbiguousChapter, Clash
 from webnovel_tui.workflows.recover import recycle_bin
 
 
@@ -147,7 +147,7 @@ def _ask_about_broken_record(project: Project) -> Iterator[RepairQuestion]:
     copies = {
         paths.commit(number): last_good.of_commit(book, number) for number in _unreadable_commits(project)
     }
-    copies[paths.rulings] = files.bytes_if_any(record_mirror.of_file(paths, paths.rulings))
+    copies[paths.rulings] = files.bytes_if_any(last_good_copies.of_file(paths, paths.rulings))
     for path, data in copies.items():
         if data and files.stamp(path) and files.bytes_if_any(path) != data:
             choice = RepairChoice(t("mend.use_last_good"), partial(_replace, paths, path, data))

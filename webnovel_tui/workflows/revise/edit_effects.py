@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from webnovel_tui.checks import passages
 from webnovel_tui.facts.attributes import HOLDER, STATUS
-from webnovel_tui.facts.fate import WORDS
 from webnovel_tui.facts.kinds import (
     Alias,
     Appearance,
@@ -17,6 +16,7 @@ from webnovel_tui.facts.kinds import (
     State,
     ThreadStep,
 )
+from webnovel_tui.facts.life_and_condition import WORDS
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.facts.wording import gist
 from webnovel_tui.projections.roster import Roster

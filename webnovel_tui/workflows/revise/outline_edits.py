@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webnovel_tui.book import outlines
-from webnovel_tui.book.reader_numbers import ReaderNumbers
+from webnovel_tui.book.label_numbers import ReaderNumbers
 from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.text.numerals import NUMBER
 from webnovel_tui.workflows.revise.numbering import NumberShift

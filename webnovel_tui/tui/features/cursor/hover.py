@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.facts.fate import GONE
 from webnovel_tui.facts.kinds import Fact, State
+from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.state import faded, is_trait
 from webnovel_tui.facts.wording import balance_label, term, unit_label, value_label
 from webnovel_tui.i18n import t

@@ -8,7 +8,6 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.amounts import Number, parse_amount, written
 from webnovel_tui.facts.attributes import ATTRIBUTES, Attribute, fold_of
-from webnovel_tui.facts.fate import CONDITIONS, LIVES, WORDS
 from webnovel_tui.facts.kinds import (
     AccountEntry,
     Alias,
@@ -23,6 +22,7 @@ from webnovel_tui.facts.kinds import (
     State,
     ThreadStep,
 )
+from webnovel_tui.facts.life_and_condition import CONDITIONS, LIVES, WORDS
 from webnovel_tui.facts.secrets import secret_id
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.facts.vocabulary import ENTITY_TYPES, LOOP_WEIGHTS, PERSON, TIERS, entity_type

@@ -3,7 +3,7 @@
 from functools import partial
 
 from webnovel_tui.i18n import t
-from webnovel_tui.projections.writers.resources import STATUSES
+from webnovel_tui.projections.writers.resource_ledger import STATUSES
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.shell.form import Field
 from webnovel_tui.tui.shell.ide import Ide

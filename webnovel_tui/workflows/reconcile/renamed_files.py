@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webnovel_tui.book import chapters
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
-from webnovel_tui.book.file_register import SeenFile
+from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.text.prose import count

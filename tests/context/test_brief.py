@@ -34,6 +34,8 @@ FIRST = """# 第1章
 
 　　“先把难处说在前头，再说好处。”葛长顺道。
 
+　　葛长顺没有答。“你倒是给句痛快话啊。”
+
 　　雨停了。
 """
 
@@ -79,13 +81,14 @@ def test_the_brief_holds_what_the_chapter_needs(story):
         "师父早知内情",
         "不能提前写出或点破）：第3章：用攒下的十块灵石买船",
         "这是第1卷的最后一章",
-        "葛长顺道。\n雨停了。\n",
+        "痛快话啊。”\n雨停了。\n",
     ):
         assert words in brief
     assert "怕猫" not in brief and "远行" not in brief
     master = next(line for line in brief.splitlines() if line.startswith("- 葛长顺："))
     assert (
-        "说过：“路是人走的，急什么。”" in master and "说过：“先把难处" in master and "明天就走" not in master
+        "说过：“路是人走的，急什么。”" in master and "说过：“先把难处" in master 
+    assert "明天就走" not in master and "痛快话" not in master
     )
 
 

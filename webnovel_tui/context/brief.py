@@ -6,6 +6,8 @@ from functools import partial
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import craft, guidance, plans, ranks, selection
+from webnovel_tui.context.cast import Cast
+from webnovel_tui.context.entity_lines import EntityLines
 from webnovel_tui.context.lines import (
     CAST,
     CLOSING,
@@ -18,8 +20,9 @@ from webnovel_tui.context.lines import (
     fit,
     paragraphs,
 )
-from webnovel_tui.context.relevant_facts import RelevantFacts
-from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines, recalled_lines
+from webnovel_tui.context.secrets import secret_lines
+from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines, recalled_lines, source_lines
+from webnovel_tui.context.thread_lines import ThreadLines
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.errors import UserError
 from webnovel_tui.facts.wording import term
@@ -33,7 +36,9 @@ PARTS = {TASK: "一、任务", STORY: "二、故事", CAST: "三、人物", CRAF
 _BOOK_WIDE_TITLE = "## 全书不变的设定和写法"
 _MAX_RANGES = 8
 _STYLE_SHARE = 0.12
-_MAX_VOICES = 8
+_MAX_VOICES, _MAX_SOURCES = 8, 3
+# How many names and pairs of characters a fact shares with an outline that is about it.
+_IN_PLAY = 2
 _UNSETTLED = {"stale": "提交后改过", "rejected": "提交被退回", "draft": "还没提交", "planned": "还没写"}
 _SIGNALS = {
     "strand_long": "主线已连写{count}章，给人物和世界留些篇幅",
@@ -90,7 +95,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         for mention in ledger.roster.mentions(before.handoff + before.ending, number - 1)
         for one in mention.ids
     ]
-    facts = RelevantFacts(
+    cast = Cast(
         book,
         ledger,
         number,
@@ -103,7 +108,12 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
     past = [*earlier_lines(book, ledger, number, budget), *before.lines()]
     tone = list(craft.tone_lines(contracts))
     samples = list(guidance.sample_lines(book, number)) or list(_committed_sample(ledger, request))
-    told = "\n".join(line.text for line in (*past, *samples))
+    threads, secrets = (
+        [line for _, line in ThreadLines(cast).lines()],
+        [line for _, line in secret_lines(cast)],
+    )
+    sources = list(source_lines(book, _most_in_play([*threads, *secrets], cast), request.text_of))
+    told = "\n".join(line.text for line in (*past, *samples, *sources))
     hits = request.recall(focus) if focus.strip() else ()
     lines = [
         *_task_lines(book, contracts, request),
@@ -111,11 +121,12 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         *plans.outline_lines(number, outline),
         *plans.planned_time(book, number, outline),
         *plans.beat_lines(book, number),
-        *(line for _, line in facts.threads()),
-        *facts.people(),
-        *_voices(facts, request),
-        *(line for _, line in facts.secrets()),
-        *selection.setting_lines(book, ledger, facts, constraints, budget),
+        *threads,
+        *EntityLines(cast).lines(),
+        *_voices(cast, request),
+        *secrets,
+        *selection.setting_lines(book, ledger, cast, constraints, budget),
+        *sources,
         *recalled_lines(book, hits, told, request.last_brief),
         *capped(guidance.style_lines(book, number), budget * _STYLE_SHARE),
         *tone,
@@ -125,7 +136,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         *plans.closing_lines(book, number, outline),
         *plans.ahead_lines(book, number),
     ]
-    advice = _with_pins(craft.craft_lines(contracts, facts.overlap), request.pins)
+    advice = _with_pins(craft.craft_lines(contracts, cast.overlap), request.pins)
     lines = [
         *_with_pins(lines, request.pins),
         *(line for line in advice if line.authority is Authority.AUTHOR),
@@ -157,8 +168,22 @@ def _length(lines: Iterable[Line]) -> int:
     return sum(len(text) + 1 for text in paragraphs(lines))
 
 
-def _voices(facts: RelevantFacts, request: Request) -> Iterator[Line]:
-    for order, entity in enumerate(facts.on_stage()[:_MAX_VOICES]):
+def _most_in_play(lines: list[Line], cast: Cast) -> list[Line]:
+    """The loops, promises, rules and secrets that the outline is about, one for each quotation."""
+    quoted = {line.quote: line for line in lines if line.chapter and line.quote and not line.spare}
+    others = [
+        entity.name for entity in cast.on_stage() if not entity.protagonist and entity.id not in cast.guessed
+    ]
+    scores = {
+        line: cast.overlap(line.text) + sum(name in line.text for name in others) for line in quoted.values()
+    }
+    return sorted((line for line in scores if scores[line] >= _IN_PLAY), key=lambda line: -scores[line])[
+        :_MAX_SOURCES
+    ]
+
+
+def _voices(cast: Cast, request: Request) -> Iterator[Line]:
+    for order, entity in enumerate(cast.on_stage()[:_MAX_VOICES]):
         for place, (chapter, words) in enumerate(request.spoken(entity)):
             yield Line(
                 part=CAST,

@@ -1,6 +1,6 @@
 """The brief's lines that come from the map, the writing assets and the contracts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import ranks
@@ -13,9 +13,13 @@ _MAX_ANTI_PATTERNS = 8
 _MAX_LESSONS, _MAX_SAMPLES = 4, 2
 
 
-def world_lines(book: Book, focus: str) -> Iterator[Line]:
+def world_lines(book: Book, focus: str, is_from_later: Callable[[str], bool]) -> Iterator[Line]:
     world = book.world()
-    here = [place for place in world.places if place.name and place.name in focus]
+    here = [
+        place
+        for place in world.places
+        if place.name and place.name in focus and not is_from_later(place.name)
+    ]
     named = {place.name for place in here}
     texts = [
         f"{place.name}，{'，'.join(part.rstrip('。') for part in (place.description, *place.rules) if part)}"

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import selection
+from webnovel_tui.context.cast import Cast
+from webnovel_tui.context.entity_lines import EntityLines
 from webnovel_tui.context.implied_entities import lately_present
 from webnovel_tui.context.lines import Line, fit
-from webnovel_tui.context.relevant_facts import RelevantFacts
+from webnovel_tui.context.secrets import secret_lines
 from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines
+from webnovel_tui.context.thread_lines import ThreadLines
 from webnovel_tui.contracts.master import hard_constraints
 from webnovel_tui.facts.attributes import ATTRIBUTES, attribute_of
 from webnovel_tui.facts.secrets import KnownSecret
@@ -24,7 +27,7 @@ _HOLDING_RANK_LIMIT = 4
 
 
 class _RelevantLines(NamedTuple):
-    facts: RelevantFacts
+    cast: Cast
     people: list[Line]
     threads: dict[Line, Thread]
     secrets: dict[Line, KnownSecret]
@@ -36,14 +39,12 @@ def _relevant_lines(book: Book, ledger: Ledger, number: int, text: str) -> _Rele
     planned = selection.key_entity_ids(book, ledger, number)
 
     def find(text: str) -> _RelevantLines:
-        relevant = RelevantFacts(
-            book, ledger, number, text, also=planned, nearby=lately_present(ledger, number - 1)
-        )
+        cast = Cast(book, ledger, number, text, also=planned, nearby=lately_present(ledger, number - 1))
         return _RelevantLines(
-            facts=relevant,
-            people=list(relevant.people()),
-            threads={line: thread for thread, line in relevant.threads()},
-            secrets={line: secret for secret, line in relevant.secrets()},
+            cast=cast,
+            people=list(EntityLines(cast).lines()),
+            threads={line: thread for thread, line in ThreadLines(cast).lines()},
+            secrets={line: secret for secret, line in secret_lines(cast)},
         )
 
     key = ("relevant_lines", tuple(planned), *ledger.declared.items())
@@ -59,7 +60,7 @@ def for_reviewer(book: Book, ledger: Ledger, number: int, text: str) -> list[Lin
         *found.people,
         *found.secrets,
         *found.threads,
-        *selection.setting_lines(book, ledger, found.facts, hard_constraints(book), _REVIEW_BUDGET),
+        *selection.setting_lines(book, ledger, found.cast, hard_constraints(book), _REVIEW_BUDGET),
     ]
     return fit(lines, _REVIEW_BUDGET)[0]
 

@@ -1,12 +1,12 @@
 """The secrets that are relevant to the people of a chapter, as lines for a model."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 from webnovel_tui.context import ranks
+from webnovel_tui.context.cast import Cast
 from webnovel_tui.context.lines import CAST, Authority, Line
 from webnovel_tui.facts.kinds import Secret
 from webnovel_tui.facts.secrets import KnownSecret
-from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.prose import shorten
@@ -17,17 +17,13 @@ _MAX_NAMES = 8
 _CONTENT_LENGTH = 100
 
 
-def secret_lines(
-    ledger: Ledger, at: int, cast: Mapping[str, Entity], overlap: Callable[[str], int]
-) -> Iterator[tuple[KnownSecret, Line]]:
-    """`overlap` counts the character pairs that a text shares with the chapter."""
-    people = [entity for entity in cast.values() if entity_type(entity.type) == PERSON]
-    people = [entity for entity in people if ledger.state(entity.id, at).fate != "dead"]
+def secret_lines(cast: Cast) -> Iterator[tuple[KnownSecret, Line]]:
+    ledger, at, overlap, people = cast.ledger, cast.at, cast.overlap, cast.on_stage()
     # The hero is in every chapter, so their part in a secret counts for less.
-    weights = {entity.id: 1 if entity.protagonist else 3 for entity in cast.values()}
+    weights = {entity.id: 1 if entity.protagonist else 3 for entity in cast.entities.values()}
 
     def closeness(secret: KnownSecret) -> int:
-        named = {entity.id for entity in cast.values() if entity.name in secret.content}
+        named = {entity.id for entity in cast.entities.values() if entity.name in secret.content}
         concerned = sum(weights.get(one, 0) for one in secret.people | named)
         if secret.public:
             return overlap(secret.content)
@@ -67,8 +63,8 @@ def secret_lines(
         yield secret, line
 
 
-def _is_about(secret: KnownSecret, cast: Mapping[str, Entity]) -> bool:
-    return any(entity.name in secret.content for entity in cast.values())
+def _is_about(secret: KnownSecret, cast: Cast) -> bool:
+    return any(entity.name in secret.content for entity in cast.entities.values())
 
 
 def _is_unaware(secret: KnownSecret, person: Entity) -> bool:
@@ -93,7 +89,13 @@ def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entit
     elif secret.true:
         unaware = [one.id for one in people if _is_unaware(secret, one)]
         # Where the record says only that someone learned it, others may know it too.
-        label = "按前文不知情" if any(isinstance(step, Secret) for step in secret.steps) else "没写过知情"
+        label = "按前文不知情"
+        if not any(isinstance(step, Secret) for step in secret.steps):
+            label = "没写过知情"
+            hero = next((one for one in people if one.protagonist), None)
+            # Most of these are only news to someone. What others have learned about the hero is worth hiding.
+            is_heros = hero is not None and secret.content.startswith(hero.name)
+            unaware = unaware if is_heros else []
         parts = [listed("知情", [*secret.known_by]), listed(label, unaware)]
         parts.append("" if secret.reader_knows else "读者还不知道")
     else:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import guidance, premise
+from webnovel_tui.context.cast import Cast
 from webnovel_tui.context.lines import Line, capped
-from webnovel_tui.context.relevant_facts import RelevantFacts
 from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.projections.ledger import Ledger
 
@@ -14,23 +14,30 @@ _WORLD_SHARE, _NOTES_SHARE, _INSTRUCTION_SHARE = 0.07, 0.12, 0.07
 
 
 def setting_lines(
-    book: Book, ledger: Ledger, facts: RelevantFacts, constraints: Collection[str], budget: int
+    book: Book, ledger: Ledger, cast: Cast, constraints: Collection[str], budget: int
 ) -> list[Line]:
     """What the author laid down that bears on the text, apart from the cards of its cast."""
-    cast, at = facts.cast.values(), facts.number - 1
-    locations = filter(None, (ledger.get(entity.id, LOCATION, at) for entity in cast))
+    entities, at = cast.entities.values(), cast.at
+    locations = filter(None, (ledger.get(entity.id, LOCATION, at) for entity in entities))
     place = next((ledger.roster.name(fact.value, at) for fact in locations), "")
     # The protagonist is in every chapter, so naming them does not make a line relevant.
-    names = [entity.name for entity in cast if not entity.protagonist]
-    has_money = any(word in facts.text for word in "钱银价账债币") or any(
-        ledger.accounts(one.id, at) for one in cast
+    names = [entity.name for entity in entities if not entity.protagonist]
+    has_money = any(word in cast.text for word in "钱银价账债币") or any(
+        ledger.accounts(one.id, at) for one in entities
     )
-    notes = premise.note_lines(book, names, facts.overlap, has_money=has_money)
+
+    def is_from_later(name: str) -> bool:
+        """Delivery copies a place's description to the map, and an earlier chapter must not see it there."""
+        described = [one for one in ledger.roster.find(name) if one.desc]
+        return any(one.chapter > at and one.desc == descriptions.get(name) for one in described)
+
+    descriptions = {one.name: one.description for one in book.world().places}
+    notes = premise.note_lines(book, names, cast.overlap, has_money=has_money)
     return [
         *premise.premise_lines(book, constraints),
-        *capped(guidance.world_lines(book, f"{facts.text} {place}"), budget * _WORLD_SHARE),
+        *capped(guidance.world_lines(book, f"{cast.text} {place}", is_from_later), budget * _WORLD_SHARE),
         *capped(notes, budget * _NOTES_SHARE),
-        *capped(premise.instruction_lines(book, cast), budget * _INSTRUCTION_SHARE),
+        *capped(premise.instruction_lines(book, entities), budget * _INSTRUCTION_SHARE),
     ]
 
 

@@ -1,6 +1,6 @@
 """What came before a chapter: recaps, the last summaries, the last ending, and recalled passages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ from webnovel_tui.book.book import Book
 from webnovel_tui.context import ranks
 from webnovel_tui.context.lines import STORY, Authority, Line, capped
 from webnovel_tui.context.recaps import recap_lines
+from webnovel_tui.errors import UserError
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.text import prose
@@ -17,8 +18,8 @@ LAST_CHAPTERS = 3
 _RECAP_RANKS = (ranks.THIS_ARC, ranks.LAST_VOLUME, ranks.RECENT_VOLUME, ranks.OLDER_VOLUME)
 _RECAP_SHARE = 0.22
 _ENDING_LENGTH, _LONG_ENDING_LENGTH = 320, 700
-_MOST_RECALLED, _RECALLED_LENGTH = 4, 200
-_PER_PASSAGE = 4
+_MOST_RECALLED, _MOST_A_CHAPTER, _RECALLED_LENGTH = 8, 2, 200
+_PER_PASSAGE, _SOURCE_PARAGRAPHS = 4, 5
 # A passage with this share of its words in the brief already would only repeat it.
 _REPEATED = 0.6
 
@@ -87,12 +88,34 @@ def _tail(text: str, length: int) -> str:
     return "\n".join(reversed(kept))
 
 
+def source_lines(book: Book, facts: Iterable[Line], text_of: Callable[[int], str]) -> Iterator[Line]:
+    """The prose around the quotation of each of these facts, since paying one off needs its details."""
+    for place, fact in enumerate(facts):
+        try:
+            lines = [line.strip() for line in prose.body(text_of(fact.chapter)).split("\n") if line.strip()]
+        except UserError:
+            continue  # The ledger already reports the lost snapshot.
+        at = next((at for at, line in enumerate(lines) if fact.quote.strip()[:12] in line), None)
+        if at is not None:
+            passage = prose.shorten(" ".join(lines[at : at + _SOURCE_PARAGRAPHS]), _RECALLED_LENGTH)
+            yield Line(
+                part=STORY,
+                text=f"- {book.identities.written(fact.chapter)}写过：{passage}",
+                authority=Authority.COMMITS,
+                source="recall",
+                rank=ranks.RECALLED_PASSAGE + _PER_PASSAGE * place,
+                chapter=fact.chapter,
+                quote=fact.quote,
+                key=f"source:{fact.key}",
+            )
+
+
 def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) -> Iterator[Line]:
-    """Passages of prose that a search found, at most one a chapter.
+    """Passages of prose that a search found, at most two a chapter.
 
     One that repeats what the brief has `told` already, or that the last brief recalled, is only a spare.
     """
-    chapters: set[int] = set()
+    chapters: list[int] = []
     for hit in hits:
         if hit.kind not in ("scene", "draft"):
             continue
@@ -103,9 +126,9 @@ def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) 
         text = prose.shorten(hit.text[start:].lstrip("”」"), _RECALLED_LENGTH)
         opening = text[:20]
         repeats = opening in last_brief or opening in told or share(text, told) > _REPEATED
-        spare = repeats or hit.chapter in chapters or len(chapters) >= _MOST_RECALLED
+        spare = repeats or chapters.count(hit.chapter) >= _MOST_A_CHAPTER or len(chapters) >= _MOST_RECALLED
         if not spare:
-            chapters.add(hit.chapter)
+            chapters.append(hit.chapter)
         yield Line(
             part=STORY,
             text=f"- {book.identities.written(hit.chapter)}写过：{text}",

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.context.cast import Cast
+from webnovel_tui.context.entity_lines import EntityLines
 from webnovel_tui.context.lines import fit, paragraphs
 from webnovel_tui.context.recaps import recap_lines
-from webnovel_tui.context.relevant_facts import RelevantFacts
+from webnovel_tui.context.secrets import secret_lines
 from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import INSTRUCTION, SUMMARY
@@ -129,10 +131,10 @@ def _states(book: Book, ledger: Ledger, number: int, about: str) -> str:
     """The brief's own selection, for whoever the plan names and whoever was seen last."""
     seen = ledger.last_seen(number - 1)
     lately = sorted(seen, key=lambda one: -seen[one])[:_CAST]
-    facts = RelevantFacts(book, ledger, number, about, nearby=lately)
+    cast = Cast(book, ledger, number, about, nearby=lately)
     # The story bible's pages are given whole, ahead of this.
-    people = [line for line in facts.people() if line.source != "settings"]
-    lines = [*people, *(line for _, line in facts.secrets())]
+    people = [line for line in EntityLines(cast).lines() if line.source != "settings"]
+    lines = [*people, *(line for _, line in secret_lines(cast))]
     return "\n".join(paragraphs(fit(lines, _STATES_BUDGET)[0]))
 
 

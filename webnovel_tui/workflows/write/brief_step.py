@@ -19,7 +19,7 @@ from webnovel_tui.workflows.search.book_search import recall
 from webnovel_tui.workflows.write.spoken_lines import spoken_lines
 from webnovel_tui.workflows.write.task import BriefEdit, StepState, Task
 
-_HITS = 16
+_HITS = 24
 
 
 def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str = "") -> Brief:

@@ -5,8 +5,8 @@ from typing import Any
 from webnovel_tui.book.config import Fold
 from webnovel_tui.context import review_facts
 from webnovel_tui.context.lines import paragraphs
-from webnovel_tui.context.relevant_facts import thread_progress
 from webnovel_tui.context.secrets import secret_text
+from webnovel_tui.context.thread_lines import thread_progress
 from webnovel_tui.facts.attributes import ATTRIBUTES
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.i18n import t

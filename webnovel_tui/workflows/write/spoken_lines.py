@@ -1,57 +1,84 @@
 """Lines that someone has really said, for the brief to show their voice."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 
-from webnovel_tui.checks.continuity.narration import Narration
-from webnovel_tui.checks.continuity.speech import speeches
-from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 
 _WANTED = 2
-_CHAPTERS_TRIED, _PARAGRAPHS_TRIED = 3, 10
+_LAST_CHAPTERS = 2
 _SHORTEST, _BEST, _LONGEST = 7, 24, 60
+_SPEECH = re.compile('“[^”]*”|「[^」]*」|"[^"]*"')
+_NOT_SPEAKING = re.compile(
+    "[没不]有?[答说吭出应接作]|听[见到着]|[想记]起|被|看见|写[着道]|心[里想]|身后|传来"
+)
+_PHRASE = re.compile(r"[^\W\d]{3,6}")
 
 
 def spoken_lines(
     ledger: Ledger, text_of: Callable[[int], str], at: int, entity: Entity
 ) -> list[tuple[int, str]]:
-    """With their chapters, from the last few in which they appear up to chapter `at`."""
-    found: list[tuple[int, str]] = []
+    """With their chapters: from their last two up to chapter `at`, and the first, which sets their voice."""
+    numbers: list[int] = []
     before = at
-    for _ in range(_CHAPTERS_TRIED):
-        number = ledger.last_seen(before, [entity.id]).get(entity.id) if before else None
-        if not number:
+    while before and len(numbers) < _LAST_CHAPTERS:
+        if not (seen := ledger.last_seen(before, [entity.id]).get(entity.id)):
             break
-        said = sorted(
-            _said_in(ledger, text_of(number), at, entity), key=lambda words: abs(len(words) - _BEST)
-        )
-        found += [(number, words) for words in said]
-        if len(found) >= _WANTED:
-            break
-        before = number - 1
-    return found[:_WANTED]
+        numbers.append(seen)
+        before = seen - 1
+    if numbers and 0 < entity.chapter < numbers[-1]:
+        numbers.append(entity.chapter)
+    said = [(number, words) for number in numbers for words in _said_in(ledger, text_of(number), at, entity)]
+    # A short phrase that they say more than once is a habit, such as 小本生意.
+    times = Counter(phrase for _, words in said for phrase in _phrases(words))
+    chosen: list[tuple[int, str]] = []
+    while said and len(chosen) < _WANTED:
+        best = max(said, key=lambda line: _merit(line[1], times))
+        chosen.append(best)
+        said.remove(best)
+        for phrase in _phrases(best[1]):
+            times[phrase] = 0
+    return chosen
+
+
+def _merit(words: str, times: Counter[str]) -> tuple[bool, int]:
+    return any(times[phrase] > 1 for phrase in _phrases(words)), -abs(len(words) - _BEST)
+
+
+def _phrases(words: str) -> list[str]:
+    return [clause for clause in re.split(r"\W+", words) if _PHRASE.fullmatch(clause)]
 
 
 def _said_in(ledger: Ledger, text: str, at: int, entity: Entity) -> list[str]:
-    """Only paragraphs that name them are read, each alone, which is quicker and leaves less doubt."""
-    names, roster, said = (entity.name, *entity.aliases), ledger.roster, []
-    paragraphs = [
-        line
-        for line in text.split("\n")
-        if any(mark in line for mark in '“「"') and any(name in line for name in names)
-    ]
-    for paragraph in paragraphs[-_PARAGRAPHS_TRIED:]:
-        mentions = roster.mentions(paragraph, at)
-        known = {one: roster.entity(one, at) for mention in mentions for one in mention.ids}
-        types = {one: entity_type(found.type) if found else PERSON for one, found in known.items()}
-        for speech in speeches(Narration(paragraph, mentions, types)):
-            words = paragraph[speech.start : speech.end].strip('“”「」"')
-            # A word in quotation marks, such as a name or a sign, ends with no stop.
-            if (
-                speech.speaker == entity.id
-                and _SHORTEST <= len(words) <= _LONGEST
-                and not words[-1].isalnum()
-            ):
-                said.append(words)
-    return list(dict.fromkeys(said))
+    """A line under the wrong name would mislead the writer, so any doubt leaves it out."""
+    names = (entity.name, *entity.aliases)
+
+    def is_theirs(narration: str) -> bool:
+        """It opens with their name, and nobody else opens a clause of it."""
+        if not narration.startswith(names) or _NOT_SPEAKING.search(narration):
+            return False
+        for mention in ledger.roster.mentions(narration, at):
+            opens_clause = mention.start == 0 or not narration[mention.start - 1].isalnum()
+            if opens_clause and mention.ids != (entity.id,):
+                return False
+        return True
+
+    said: list[str] = []
+    for before, paragraph in pairwise(["", *filter(None, map(str.strip, text.split("\n")))]):
+        narration = _SPEECH.sub("。", paragraph).strip("。")
+        if not _SPEECH.search(paragraph):
+            continue
+        if pronoun := re.match("[他她](?!们)", narration):
+            # It must carry on from a paragraph that is about them and already calls them so.
+            is_speaker = f"。{pronoun[0]}" in before and not _SPEECH.search(before) and is_theirs(before)
+        elif narration:
+            is_speaker = not re.search("[。，][他她]", narration) and is_theirs(narration)
+        else:
+            is_speaker = before.endswith("：") and is_theirs(before)
+        if is_speaker:
+            said += [found[1:-1] for found in _SPEECH.findall(paragraph)]
+    # A word in quotation marks, such as a name or a sign, ends with no stop.
+    return [one for one in dict.fromkeys(said) if _SHORTEST <= len(one) <= _LONGEST and not one[-1].isalnum()]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webnovel_tui.context.brief import PARTS
 from webnovel_tui.context.lines import Line
-from webnovel_tui.context.relevant_facts import thread_key
+from webnovel_tui.context.thread_lines import thread_key
 from webnovel_tui.contracts import store
 from webnovel_tui.facts.kinds import THREAD_KINDS
 from webnovel_tui.i18n import t

@@ -86,10 +86,8 @@ def test_the_brief_holds_what_the_chapter_needs(story):
         assert words in brief
     assert "怕猫" not in brief and "远行" not in brief
     master = next(line for line in brief.splitlines() if line.startswith("- 葛长顺："))
-    assert (
-        "说过：“路是人走的，急什么。”" in master and "说过：“先把难处" in master 
+    assert "说过：“路是人走的，急什么。”" in master and "说过：“先把难处" in master
     assert "明天就走" not in master and "痛快话" not in master
-    )
 
 
 def test_the_last_chapter_is_told_to_end_the_book(story):

@@ -9,7 +9,7 @@ from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
 
 _WANTED = 2
-_LAST_CHAPTERS = 2
+_LAST_CHAPTERS = 3
 _SHORTEST, _BEST, _LONGEST = 7, 24, 60
 _SPEECH = re.compile('“[^”]*”|「[^」]*」|"[^"]*"')
 _NOT_SPEAKING = re.compile(
@@ -21,7 +21,7 @@ _PHRASE = re.compile(r"[^\W\d]{3,6}")
 def spoken_lines(
     ledger: Ledger, text_of: Callable[[int], str], at: int, entity: Entity
 ) -> list[tuple[int, str]]:
-    """With their chapters: from their last two up to chapter `at`, and the first, which sets their voice."""
+    """With their chapters: from their last few up to chapter `at`, and the first, which sets their voice."""
     numbers: list[int] = []
     before = at
     while before and len(numbers) < _LAST_CHAPTERS:
@@ -66,6 +66,9 @@ def _said_in(ledger: Ledger, text: str, at: int, entity: Entity) -> list[str]:
                 return False
         return True
 
+    def names_another(narration: str) -> bool:
+        return any(mention.ids != (entity.id,) for mention in ledger.roster.mentions(narration, at))
+
     said: list[str] = []
     for before, paragraph in pairwise(["", *filter(None, map(str.strip, text.split("\n")))]):
         narration = _SPEECH.sub("。", paragraph).strip("。")
@@ -75,7 +78,10 @@ def _said_in(ledger: Ledger, text: str, at: int, entity: Entity) -> list[str]:
             # It must carry on from a paragraph that is about them and already calls them so.
             is_speaker = f"。{pronoun[0]}" in before and not _SPEECH.search(before) and is_theirs(before)
         elif narration:
-            is_speaker = not re.search("[。，][他她]", narration) and is_theirs(narration)
+            # After their name a pronoun is still them, unless someone else has been named.
+            is_speaker = is_theirs(narration) and not (
+                re.search("[。，][他她]", narration) and names_another(narration)
+            )
         else:
             is_speaker = before.endswith("：") and is_theirs(before)
         if is_speaker:

@@ -112,8 +112,10 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         [line for _, line in ThreadLines(cast).lines()],
         [line for _, line in secret_lines(cast)],
     )
-    sources = list(source_lines(book, _most_in_play([*threads, *secrets], cast), request.text_of))
-    told = "\n".join(line.text for line in (*past, *samples, *sources))
+    sources = list(
+        source_lines(book, _most_in_play([*threads, *secrets], cast), request.text_of, request.last_brief)
+    )
+    told = "\n".join(line.text for line in (*past, *samples, *sources) if not line.spare)
     hits = request.recall(focus) if focus.strip() else ()
     lines = [
         *_task_lines(book, contracts, request),

@@ -19,6 +19,8 @@ _RECAP_RANKS = (ranks.THIS_ARC, ranks.LAST_VOLUME, ranks.RECENT_VOLUME, ranks.OL
 _RECAP_SHARE = 0.22
 _ENDING_LENGTH, _LONG_ENDING_LENGTH = 320, 700
 _MOST_RECALLED, _MOST_A_CHAPTER, _RECALLED_LENGTH = 8, 2, 200
+# A passage is recognised by so many of its first characters.
+_OPENING = 20
 _PER_PASSAGE, _SOURCE_PARAGRAPHS = 4, 5
 # A passage with this share of its words in the brief already would only repeat it.
 _REPEATED = 0.6
@@ -88,7 +90,9 @@ def _tail(text: str, length: int) -> str:
     return "\n".join(reversed(kept))
 
 
-def source_lines(book: Book, facts: Iterable[Line], text_of: Callable[[int], str]) -> Iterator[Line]:
+def source_lines(
+    book: Book, facts: Iterable[Line], text_of: Callable[[int], str], last_brief: str
+) -> Iterator[Line]:
     """The prose around the quotation of each of these facts, since paying one off needs its details."""
     for place, fact in enumerate(facts):
         try:
@@ -107,6 +111,7 @@ def source_lines(book: Book, facts: Iterable[Line], text_of: Callable[[int], str
                 chapter=fact.chapter,
                 quote=fact.quote,
                 key=f"source:{fact.key}",
+                spare=passage[:_OPENING] in last_brief,
             )
 
 
@@ -124,7 +129,7 @@ def recalled_lines(book: Book, hits: Iterable[Hit], told: str, last_brief: str) 
             start = hit.text.find("\n", start) + 1
         start = max(start, *(hit.text.rfind(stop, 0, max(hit.best_span[0] - 80, 0)) + 1 for stop in "。！？"))
         text = prose.shorten(hit.text[start:].lstrip("”」"), _RECALLED_LENGTH)
-        opening = text[:20]
+        opening = text[:_OPENING]
         repeats = opening in last_brief or opening in told or share(text, told) > _REPEATED
         spare = repeats or chapters.count(hit.chapter) >= _MOST_A_CHAPTER or len(chapters) >= _MOST_RECALLED
         if not spare:

@@ -27,7 +27,7 @@ from webnovel_tui.workflows.write.task import Task
 KINDS = {"state": "States", "holds": "Possessions", "loop": "Open loops", "rule": "Rules"}
 KINDS |= {"bible": "Story bible entries", "secret": "Secrets", "account": "Accounts"}
 # Summaries and passages of prose tell the past, so a fact found only there is not counted for the brief.
-_RETOLD = ("- 第", "- 上一章")
+_RETOLD = ("- 第", "- 上一章", "- 本卷")
 
 
 @dataclass
@@ -79,7 +79,7 @@ def judge(
     names, ids = {one.id: one.name for one in story.named}, {one.id for one in cast}
     past = [said for said in story.said if said.chapter < number]
     now, old = {said.key: said for said in past}, story.written * 3 // 4
-    lines = [line for line in brief.splitlines() if not line.startswith(_RETOLD)]
+    lines = [line for line in brief.splitlines() if line.startswith("- ") and not line.startswith(_RETOLD)]
     for said in now.values():
         if said.words and {said.about, said.key} & ids:
             rows = ["All", KINDS[said.kind]]

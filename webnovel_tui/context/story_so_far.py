@@ -36,7 +36,7 @@ class StorySoFar:
         self.handoff = f"{self._last.hook} {self._last.handoff}" if self._last else ""
         written = prose.body(book.text(self._number)) if self._number else ""
         # With no summary, as after an import, a longer stretch of the text is shown.
-        self.ending = _tail(
+        self.ending = ending_of(
             written, _ENDING_LENGTH if self._last and self._last.summary else _LONG_ENDING_LENGTH
         )
 
@@ -76,7 +76,7 @@ def earlier_lines(book: Book, ledger: Ledger, number: int, budget: int) -> list[
     return list(capped(newest_first, budget * _RECAP_SHARE))[::-1]
 
 
-def _tail(text: str, length: int) -> str:
+def ending_of(text: str, length: int) -> str:
     """The last whole paragraphs that fit. If even one does not, its last whole sentences."""
     kept: list[str] = []
     for paragraph in filter(None, map(str.strip, reversed(text[-4 * length :].split("\n")))):

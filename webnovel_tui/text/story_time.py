@@ -26,7 +26,7 @@ _DAYS_IN = {"天": (1, 1), "日": (1, 1), "周": (7, 7), "旬": (10, 10), "月":
 _COUNTER = re.compile(rf"(?:第\s*({_N})\s*[天日]|\bday\s*(\d{{1,6}})|\bD(\d{{1,6}}))", re.I)
 _ISO = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
 _YEAR = re.compile(rf"第?\s*({_N}|元)\s*年(?![后前])")
-_MONTH = re.compile(rf"({_N}|[正元冬腊])\s*月(?![后前])\s*(?:初?({_N}))?")
+_MONTH = re.compile(rf"({_N}|[正元冬腊])\s*月(?![后前])\s*(?:初?((?<=初)[一二三四五六七八九十]|{_N}))?")
 _COUNTDOWN = re.compile(
     rf"(?:\bD|(?<![a-z])D)\s*([-+—–−])\s*(\d{{1,6}})|(?:还有|还剩|剩余?|余)\s*({_N})\s*[天日]", re.I
 )
@@ -58,6 +58,8 @@ def moment(anchor: str) -> Moment:
     """Of a stretch such as 第3天至第5天, its start."""
     text = unicodedata.normalize("NFKC", anchor)[:200]
     text = re.split(r"(?<![冬夏])[至到~→]", text)[0]
+    # In 初二三更 and 二十三更 the last digit is the watch, and no part of the day.
+    text = re.sub("[一二三四五][更鼓]", " 深夜", text)
     hour = next((hour for hour, names in _HOURS.items() if re.search(names, text)), None)
     if found := _ISO.search(text):
         return Moment(year=int(found[1]), month=int(found[2]), day=int(found[3]), hour=hour)

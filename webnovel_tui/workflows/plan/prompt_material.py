@@ -8,6 +8,7 @@ from webnovel_tui.context.entity_lines import EntityLines
 from webnovel_tui.context.lines import fit, paragraphs
 from webnovel_tui.context.recaps import recap_lines
 from webnovel_tui.context.secrets import secret_lines
+from webnovel_tui.context.story_so_far import ending_of
 from webnovel_tui.contracts import anti_patterns, master
 from webnovel_tui.knowledge.library import Library, library
 from webnovel_tui.knowledge.registry import INSTRUCTION, SUMMARY
@@ -169,7 +170,7 @@ def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, obj
     """For planning from chapter `first`, which sees only what came before it."""
     book, head, place = volume.book, volume.head(), volume.place(first)
     about = " ".join([*head.values(), volume.text(forms.BEATS)])
-    ending = body(book.text(place - 1)).strip()[-_ENDING:]
+    ending = ending_of(body(book.text(place - 1)), _ENDING)
     return {
         "title": book.title,
         "protagonist": book.config.project.protagonist,

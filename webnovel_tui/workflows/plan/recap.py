@@ -103,6 +103,7 @@ def _call(book: Book, recap: VolumeRecap) -> Call:
         "volume": recap.volume,
         "volume_title": recap.title,
         "summaries": _summaries(book, recap),
+        "unfinished": book.volume_of(recap.rows[-1].number + 1) == recap.volume,
         "length": RECENT_LENGTH,
         "short_length": OLD_LENGTH,
     }

@@ -99,6 +99,7 @@ def departed(project):
         1,
         "　　催动听涛印要二十块灵石。\n",
         changes=[change("柳三娘", "age", "三十岁")],
+        people=[person("seal", "听涛印", "物品")],
         events=[rule],
     )
     (project.book.paths.outlines / "第2章.md").write_text("# 第2章\n- 目标：催动听涛印\n", encoding="utf-8")
@@ -133,3 +134,12 @@ def test_a_form_never_overwrites_a_page_that_changed(project):
     with pytest.raises(NeedsAuthor):
         bible_edits.save(project, form, {}, {"外貌": "圆脸"}, Job())
     assert files.read_text(form.path).endswith("祖传\n")
+
+
+def test_a_price_that_only_the_prose_gives_is_a_departure_until_it_is_mended(project):
+    write_page(project)
+    rule = event("world_rule_revealed", "印", "印里的灵气空了。", rule_content="听涛印再用须耗灵石")
+    commit(project, 1, "　　印里的灵气空了。\n\n　　“要二十块。”他说。\n", events=[rule])
+    assert [one.quote for one in author_queue.waiting(project).departures] == ["要二十块"]
+    commit(project, 1, "　　印里的灵气空了。\n\n　　“要十块。”他说。\n", events=[rule])
+    assert not author_queue.waiting(project).departures

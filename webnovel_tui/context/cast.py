@@ -20,7 +20,7 @@ from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text.similarity import pairs
 
 _MAX_CAST = 40
-_MAX_OWNERS, _MAX_SKILLS = 6, 5
+_MAX_OWNERS, _MAX_SKILLS, _MAX_ASSOCIATES = 6, 5, 2
 # How many items of one entity's list may enter the brief, and how many more are listed as spares.
 # The hero's limit is lower, because most facts involve the hero.
 DEPTH, HERO_DEPTH, SPARES = 24, 8, 12
@@ -58,7 +58,7 @@ class Cast:
         self.names_used = {mention.text for mention in mentions}
         # Names are matched as names, so that sharing one does not count as sharing a subject.
         self._pairs = pairs(text) - pairs(" ".join(self.names_used))
-        near = dict.fromkeys([*self.implied, *nearby, *self._in_play(book, ids)])
+        near = dict.fromkeys([*self.implied, *nearby, *self._in_play(book, ids), *self._tied_to(ids[1:])])
         near |= dict.fromkeys(self._namesakes([*ids, *near]))
         self.guessed = [one for one in near if one not in ids]
         self.entities = {
@@ -76,6 +76,13 @@ class Cast:
             names += [fact.value for fact in (*skills[-_MAX_SKILLS:], *state.all(AFFILIATION)[-1:])]
         for name in filter(None, names):
             yield from (entity.id for entity in roster.find(name, self.at)[:1])
+
+    def _tied_to(self, ids: list[str]) -> Iterator[str]:
+        """The latest associates of those named, such as a shopkeeper's clerk, who may well be about."""
+        for entity_id in ids[:_MAX_OWNERS]:
+            ties = sorted(self.ledger.relationships(entity_id, self.at), key=lambda tie: -tie.chapter)
+            others = (one for tie in ties for one in tie.entities() if one not in ids)
+            yield from list(dict.fromkeys(others))[:_MAX_ASSOCIATES]
 
     def _namesakes(self, ids: list[str]) -> Iterator[str]:
         """The other entries of an item that was entered several times."""

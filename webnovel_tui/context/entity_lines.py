@@ -60,7 +60,9 @@ def _is_said_elsewhere(fact: State, current: list[State]) -> bool:
 class EntityLines:
     def __init__(self, cast: Cast) -> None:
         self._cast, self._ledger, self._at, self._label = cast, cast.ledger, cast.at, cast.label
-        self._departures = {one.in_bible.key: one for one in departures(cast.ledger, cast.at)}
+        self._departures = {
+            (one.entity.id, one.in_bible.field): one for one in departures(cast.ledger, cast.at)
+        }
 
     def _name(self, entity_id: str) -> str:
         return self._ledger.roster.name(entity_id, self._at)
@@ -161,7 +163,7 @@ class EntityLines:
         text = f"{fact.field}：{fact.value}"
         if self._at and self._may_have_changed(fact):
             text = f"开篇时的{text}"
-        if departure := self._departures.get(fact.key):
+        if departure := self._departures.get((fact.subject, fact.field)):
             return f"{text}（{self._label(departure.in_text.chapter)}写的是“{departure.words}”，以正文为准）"
         return f"{text}（后话，章纲没写到的不写）" if _PLANNED_FIELD.search(fact.field) else text
 

@@ -15,7 +15,7 @@ from webnovel_tui.text.prose import shorten
 
 _CHAPTERS = re.compile(rf"第\s*({NUMBER})\s*章?\s*(?:[-–—~～至到、]\s*第?\s*({NUMBER})\s*)?章")
 # The fields shown, and their greatest length, for the next chapter and for the one after it.
-_AHEAD = ((("goal", "obstacles", "cost", "must_cover_nodes"), 200), (("goal", "obstacles"), 80))
+_AHEAD = ((("goal", "obstacles", "cost", "payoff", "must_cover_nodes"), 220), (("goal", "obstacles"), 80))
 _BEAT_LENGTH, _MOST_BEATS = 150, 3
 _NOT_YET = "只作铺垫，不能提前写出或点破"
 _CLOSING_FIELDS = (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from webnovel_tui.errors import UserError
 from webnovel_tui.facts import attributes
 from webnovel_tui.facts.amounts import parse_amount
 from webnovel_tui.facts.kinds import State, ThreadStep
@@ -21,6 +22,8 @@ _MEASURED = re.compile(
     r"(?<![第初每])([\d一二两三四五六七八九十百千万]+)个?(时辰|小时|分钟|[块枚颗两文点年天日次炷息里丈斤滴岁])"
 )
 _TERMS = re.compile("代价|限制|消耗|价格|售价|冷却|条件|时限|效果|规则|设定")
+_PRICE = re.compile(f"(?:需要|要|须|耗|耗费|消耗){_MEASURED.pattern}")
+_NEAR = 200
 _ALIKE = 0.5
 
 
@@ -30,6 +33,12 @@ class Departure(NamedTuple):
     in_text: State | ThreadStep
     # What the chapter says, in words that could replace the story bible's.
     words: str
+    # The words are a sentence beside `in_text`, which is itself right.
+    is_in_prose: bool = False
+
+    @property
+    def quote(self) -> str:
+        return self.words if self.is_in_prose else self.in_text.quote
 
     @property
     def key(self) -> str:
@@ -103,11 +112,28 @@ def _terms(ledger: Ledger, entity: Entity, facts: list[State], at: int | None) -
         told += [(skill, skill.detail) for skill in skills if skill.value in names and skill.chapter]
     for fact in terms:
         for said, words in told:
-            ours, theirs = _numbers(fact.value), _numbers(words)
-            if not said.ruling and any(
-                ours[unit].isdisjoint(theirs[unit]) for unit in ours.keys() & theirs.keys()
-            ):
+            if said.ruling:
+                continue
+            if _differ(fact.value, words):
                 yield Departure(entity, fact, said, words)
+            elif not _numbers(words) and (price := _price_near(ledger, said)) and _differ(fact.value, price):
+                yield Departure(entity, fact, said, price, is_in_prose=True)
+
+
+def _differ(first: str, second: str) -> bool:
+    ours, theirs = _numbers(first), _numbers(second)
+    return any(ours[unit].isdisjoint(theirs[unit]) for unit in ours.keys() & theirs.keys())
+
+
+def _price_near(ledger: Ledger, fact: State | ThreadStep) -> str:
+    """A rule may be recorded as only "it costs stones", with the number in the sentences that follow."""
+    try:
+        text = ledger.book.text(fact.chapter) if fact.quote else ""
+    except UserError:
+        return ""  # Doctor reports a chapter that cannot be read.
+    start = text.find(fact.quote) if text else -1
+    found = _PRICE.search(text, start, start + _NEAR) if start >= 0 else None
+    return found[0] if found else ""
 
 
 def _numbers(text: str) -> dict[str, set[object]]:

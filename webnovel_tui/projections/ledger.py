@@ -73,7 +73,7 @@ class Ledger:
         self.index = Index(book, heal)
         self.vectors = Database(book, book.paths.vectors, _SEARCH_VERSION, SearchStore)
         self.roster = Roster(self.index, self.state)
-        self._book, self._heal = book, heal
+        self.book, self._heal = book, heal
         # Lets other layers cache what they compute from the ledger, until it next changes.
         self.cached = self.index.cached
 
@@ -99,7 +99,7 @@ class Ledger:
 
     @property
     def declared(self) -> Declared:
-        return self._book.config.attributes
+        return self.book.config.attributes
 
     def _members(self, ids: Iterable[str], at: int | None) -> str:
         return listed(member for one in ids for member in self.roster.members(one, at))

@@ -90,4 +90,5 @@ def field_of(book: Book, departure: Departure) -> tuple[CardForm, Field] | None:
 
 def keep_bible(project: Project, departure: Departure, job: Job) -> None:
     """The chapter's fact is struck, so that briefs go by the story bible. The author mends the prose."""
-    ruling_actions.strike(project, departure.in_text, job)
+    if not departure.is_in_prose:
+        ruling_actions.strike(project, departure.in_text, job)

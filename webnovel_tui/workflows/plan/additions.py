@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 
 from webnovel_tui.contracts.master import master_outline
-from webnovel_tui.facts.vocabulary import ITEM, SKILL
+from webnovel_tui.facts.vocabulary import ITEM, PERSON, SKILL
 from webnovel_tui.interchange.bible import editing, reading, words
 from webnovel_tui.interchange.bible.cards import PageReader
 from webnovel_tui.projections.ledger import Ledger
@@ -156,11 +156,13 @@ def _filled_in(text: str, page: str, hero: str, name: str, fields: dict[str, str
 
 
 def undescribed(volume: VolumeFiles, ledger: Ledger) -> list[str]:
-    """The outlines' key entities of which neither the story bible nor a chapter says anything."""
+    """The outlines' key entities, and people on a page, of whom no card or chapter tells."""
     cards = reading.read(volume.book).cards
     described = {card.name for card in cards if any(not words.is_blank(one.value) for one in card.fields)}
     outlines = (outline for number, outline in volume.outlines().items() if number in volume.span)
     names = dict.fromkeys(name for outline in outlines for name in outline.items("key_entities"))
+    # A villain whom the wizard only named is spoken of long before an outline brings him on.
+    names |= dict.fromkeys(card.name for card in cards if card.type == PERSON)
     return [
         name
         for name in names

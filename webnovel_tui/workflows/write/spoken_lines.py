@@ -70,7 +70,8 @@ def _said_in(ledger: Ledger, text: str, at: int, entity: Entity) -> list[str]:
         return any(mention.ids != (entity.id,) for mention in ledger.roster.mentions(narration, at))
 
     said: list[str] = []
-    for before, paragraph in pairwise(["", *filter(None, map(str.strip, text.split("\n")))]):
+    paragraphs = [line.strip() for line in text.split("\n") if line.strip()]
+    for before, paragraph in pairwise(["", *paragraphs]):
         narration = _SPEECH.sub("。", paragraph).strip("。")
         if not _SPEECH.search(paragraph):
             continue
@@ -78,7 +79,7 @@ def _said_in(ledger: Ledger, text: str, at: int, entity: Entity) -> list[str]:
             # It must carry on from a paragraph that is about them and already calls them so.
             is_speaker = f"。{pronoun[0]}" in before and not _SPEECH.search(before) and is_theirs(before)
         elif narration:
-            # After their name a pronoun is still them, unless someone else has been named.
+            # After their name a pronoun is still them, unless another has been named.
             is_speaker = is_theirs(narration) and not (
                 re.search("[。，][他她]", narration) and names_another(narration)
             )

@@ -50,7 +50,8 @@ async def follow_text(ide: Ide, departure: Departure) -> None:
         return
     form, field = found
     # A description holds more than the one value, and must not lose the rest.
-    offered = departure.words if field.value.rstrip("。") == departure.in_bible.value else field.value
+    is_whole = field.value.rstrip("。") == departure.in_bible.value and not departure.is_in_prose
+    offered = departure.words if is_whole else field.value
     about = t("bible.both", bible=field.value, text=departure.words)
     if value := await ide.ask(t("bible.follow_text"), offered, about):
         await run_ledger_job(ide, lambda job: bible_edits.save(ide.project, form, {field: value}, {}, job))
@@ -58,5 +59,5 @@ async def follow_text(ide: Ide, departure: Departure) -> None:
 
 async def keep_bible(ide: Ide, departure: Departure) -> None:
     await run_ledger_job(ide, lambda job: bible_edits.keep_bible(ide.project, departure, job))
-    ide.open(departure.in_text.chapter, quote=departure.in_text.quote)
+    ide.open(departure.in_text.chapter, quote=departure.quote)
     ide.notify(t("bible.mend_prose", value=departure.in_bible.value))

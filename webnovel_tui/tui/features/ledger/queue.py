@@ -108,9 +108,9 @@ class QueuePane(LedgerPane):
 
     def _departure_row(self, departure: Departure) -> Row:
         said, text = departure.in_text, departure.text()
-        source = line((self.chapter_label(said.chapter), MUTED), quoted(said.quote))
+        source = line((self.chapter_label(said.chapter), MUTED), quoted(departure.quote))
         detail = paragraphs(text, source, plain(t("bible.departure_why"), MUTED))
-        return Row(text, departure, detail, chapter=said.chapter, quote=said.quote, id=departure.key)
+        return Row(text, departure, detail, chapter=said.chapter, quote=departure.quote, id=departure.key)
 
     def _unused_row(self, unused: UnusedRow) -> Row:
         text = unused.row.text()

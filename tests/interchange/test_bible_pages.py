@@ -96,3 +96,14 @@ def test_the_pages_that_the_rules_were_tuned_on_stay_read(monkeypatch):
     counts, _ = import_module("bible_quality").score("tuning")
     for kind in ("Entities read that are labelled", "Labelled entities that are read"):
         assert counts[f"{kind} right"] >= 0.9 * counts[kind] > 150
+
+
+def test_notes_and_prose_after_a_list_are_not_attributes():
+    text = "## 沈鹤\n- 身份：掌柜 %%其实是魔尊%%\n<!--\n- 境界：元婴\n-->\n- 能力：\n  - 闭气\n\n他怕水。\n"
+    expected = {("identity", "掌柜"), ("ability", "闭气"), ("设定", "他怕水")}
+    assert {one[1:] for one in stated(read("人物.md", text))} == expected
+
+
+def test_a_person_and_a_thing_of_one_name_are_two():
+    facts = read("设定.md", "## 青云\n- 类别：人物\n- 身份：道童\n## 青云\n- 类别：物品\n- 持有者：张三\n")
+    assert [one.type for one in facts if isinstance(one, Introduction)] == ["角色", "物品"]

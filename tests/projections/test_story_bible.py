@@ -117,6 +117,11 @@ def test_both_sides_of_a_departure_are_shown_to_the_author_and_the_writer(projec
     )
 
 
+def test_departures_are_listed_on_the_command_line(project, departed, capsys):
+    listed = command(capsys, project.book.root, "query", "pending")["departures"]
+    assert len(listed) == 2 and "四十岁" in str(listed[0])
+
+
 def test_either_choice_settles_a_departure(project, departed):
     age, price = departed
     form, field = bible_edits.field_of(project.book, age)

@@ -70,7 +70,7 @@ class Roster:
         merges = self._index.of(Merge, "kind = 'merge'")
         # A commit may know someone from the settings under an id of its own.
         early = self._index.of(Introduction, f"at < {1 << SHIFT} and kind = 'entity'")
-        from_settings = {fact.name: fact for fact in early if fact.source == "settings"}
+        from_settings = {fact.name: fact for fact in reversed(early) if fact.source == "settings"}
         where = f"at in (select at from facts indexed by facts_by_other where other {AMONG} and {_NAMING})"
         for fact in self._index.facts(where, (listed(from_settings),)) if from_settings else ():
             if fact.source == "settings" or not isinstance(fact, Introduction | Alias):

@@ -137,8 +137,10 @@ class PageReader:
 
     def _rows(self, section: Section, scope: _Scope) -> None:
         card, kind, label, depth = scope.card, scope.type, scope.label, -1
-        for row in section.rows:
+        for before, row in zip([None, *section.rows], section.rows, strict=False):
             first = row.fields[0]
+            if before and before.listed and not row.listed:
+                label = scope.label  # The list that it headed has ended.
             if depth >= 0 and row.indent <= depth:
                 card, label, depth = scope.card, scope.label, -1
             if row.in_table:

@@ -8,7 +8,7 @@ from webnovel_tui.facts import attributes
 from webnovel_tui.facts.attributes import Attribute
 from webnovel_tui.facts.kinds import Alias, Fact, Introduction, State
 from webnovel_tui.facts.state import states_from_value
-from webnovel_tui.facts.vocabulary import FACTION, PERSON, SKILL, entity_type
+from webnovel_tui.facts.vocabulary import FACTION, ITEM, PERSON, SKILL, entity_type
 from webnovel_tui.interchange.bible import words
 from webnovel_tui.interchange.bible.cards import BibleCard
 
@@ -53,15 +53,20 @@ _LONGEST_IDENTITY = 14
 
 def facts_from(cards: Sequence[BibleCard], ids: Mapping[str, str]) -> list[Fact]:
     """An entity's id is its name, unless `ids` gives another. Cards of one name are one entity."""
-    by_name: dict[str, list[BibleCard]] = {}
+    people = {card.name for card in cards if card.type == PERSON and card.fields}
+    by_id: dict[str, list[BibleCard]] = {}
     for card in cards:
-        by_name.setdefault(card.name, []).append(card)
+        # The sword 青云 is not the boy 青云.
+        is_namesake = card.name in people and card.type in (ITEM, SKILL) and card.fields
+        by_id.setdefault(
+            f"{card.name}（{card.type}）" if is_namesake else ids.get(card.name, card.name), []
+        ).append(card)
     facts: list[Fact] = []
-    for name, same in by_name.items():
-        entity_id = ids.get(name, name)
+    for entity_id, same in by_id.items():
+        name = same[0].name
         fullest = max(same, key=lambda card: len(card.fields))
         major = any(_MAJOR_ROLE.search(aside) for card in same for aside in card.asides)
-        if name not in ids:
+        if entity_id not in ids.values():
             tier = "重要" if major else "次要"
             facts.append(Introduction(entity_id, fullest.type, name, tier=tier, weak=True, source=SOURCE))
         stated = [fact for card in same for fact in _card_facts(card, entity_id, fullest.type, ids)]

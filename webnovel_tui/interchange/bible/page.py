@@ -17,6 +17,7 @@ _HEADINGS = (
 )
 # Below any number of #.
 _PLAIN_LEVEL = 7
+_NOTE = re.compile("%%.*?%%|<!--.*?-->", re.DOTALL)
 _RULE = re.compile(r"[-=*_—~\s]{3,}")
 _BULLET = re.compile(
     r"\s*(?:[-•·+●○◆■▪]\s*|\*(?!\*)\s*|>\s*|[（(]?\d{1,3}(?:[、．)）]|\.(?!\d))\s*|[①-⑳]\s*)*"
@@ -77,6 +78,8 @@ class Section:
 
 def parse(text: str, title: str) -> Section:
     """The page as one section, under the `title` of its file."""
+    # Spaces take the place of the author's notes, so that the offsets hold.
+    text = _NOTE.sub(lambda note: re.sub(".", " ", note[0]), text)
     open_sections = [Section(title, 0)]
     header: list[str] = []
     for line in re.finditer(r"[^\n]+", text):

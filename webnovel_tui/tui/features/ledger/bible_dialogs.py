@@ -50,8 +50,11 @@ async def follow_text(ide: Ide, departure: Departure) -> None:
         return
     form, field = found
     # A description holds more than the one value, and must not lose the rest.
-    is_whole = field.value.rstrip("。") == departure.in_bible.value and not departure.is_in_prose
-    offered = departure.words if is_whole else field.value
+    offered = (
+        field.value
+        if departure.is_in_prose
+        else field.value.replace(departure.in_bible.value, departure.words)
+    )
     about = t("bible.both", bible=field.value, text=departure.words)
     if value := await ide.ask(t("bible.follow_text"), offered, about):
         await run_ledger_job(ide, lambda job: bible_edits.save(ide.project, form, {field: value}, {}, job))

@@ -98,7 +98,7 @@ def _agree(first: str, second: str) -> bool:
 
 def _terms(ledger: Ledger, entity: Entity, facts: list[State], at: int | None) -> Iterator[Departure]:
     """A price or a limit that a rule of the story, or a skill's detail, gives another number for."""
-    terms = [fact for fact in facts if _TERMS.search(fact.field) and _numbers(fact.value)]
+    terms = [fact for fact in facts if _TERMS.search(fact.field) and _MEASURED.search(fact.value)]
     if not terms or entity_type(entity.type) == PERSON:
         return
     names = (entity.name, *entity.aliases, entity.name[-2:])
@@ -121,6 +121,8 @@ def _terms(ledger: Ledger, entity: Entity, facts: list[State], at: int | None) -
 
 
 def _differ(first: str, second: str) -> bool:
+    if not _MEASURED.search(second):
+        return False
     ours, theirs = _numbers(first), _numbers(second)
     return any(ours[unit].isdisjoint(theirs[unit]) for unit in ours.keys() & theirs.keys())
 

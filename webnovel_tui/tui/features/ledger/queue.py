@@ -76,7 +76,7 @@ class QueuePane(LedgerPane):
             *section("story.orphans", orphans),
             *section("story.queue_duplicates", map(self._duplicates_row, waiting.duplicates)),
             *section("story.queue_references", map(self._unplaced_row, waiting.references)),
-            *section("bible.departures", map(self._departure_row, waiting.departures)),
+            *section("story.queue_departures", map(self._departure_row, waiting.departures)),
             *section("story.queue_estates", map(self._estate_row, waiting.estates)),
             *section("story.held", map(self.fact_row, waiting.held)),
             *section("story.queue_unused", map(self._unused_row, waiting.unused)),

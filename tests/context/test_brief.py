@@ -124,3 +124,18 @@ def test_the_writer_is_warned_of_an_outline_that_the_text_has_overtaken(story):
     files.write_text(story.book.paths.outlines / "第3章.md", "# 第3章\n- CBN: 葛长顺 | 赶到 | 渡口\n")
     warnings = [one.text for one in brief_step.build(Task(story, 3)).lines if one.text.startswith("注意")]
     assert len(warnings) == 1 and "葛长顺" in warnings[0]
+
+
+def test_a_hidden_name_is_marked_and_a_new_skill_is_told_its_later_use(story):
+    secret = {"id": "s", "content": "林风就是沈青崖", "known_by": ["ge"]}
+    commit(
+        story,
+        1,
+        people=[person("ge", "葛长顺"), {"entity_id": "linfeng", "aliases": ["沈青崖", "少爷", "阿风"]}],
+        secrets=[secret],
+    )
+    planned = OUTLINES.replace("向师父讨主意", "学会换血术").replace("回家", "用换血术过验血")
+    files.write_text(story.book.volume_file(1, "详细大纲"), planned)
+    brief = brief_step.build(Task(story, 2)).text
+    assert "沈青崖（是秘密）、少爷（知情人才这样叫）、阿风" in brief
+    assert "换血术到第4章要用：用换血术过验血" in brief

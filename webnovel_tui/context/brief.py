@@ -137,6 +137,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         *samples,
         *plans.closing_lines(book, number, outline),
         *plans.ahead_lines(book, number),
+        *plans.later_use_lines(book, number, outline),
     ]
     advice = _with_pins(craft.craft_lines(contracts, cast.overlap), request.pins)
     lines = [

@@ -35,6 +35,7 @@ from webnovel_tui.text.prose import shorten
 _PLANNED_FIELD = re.compile("成长|弧光|结局|下场|后期|最终|命运|走向")
 _AUTHORS_FIELDS = ("登场", "出场", "层级")
 _LASTING_FIELD = re.compile("欲望|想要|动机|性[格情]|缺陷|来[历由]|经历|代价|限制|表现|效果")
+_HIGH_BIRTH = re.compile("少[爷主]|殿下|陛下|[公郡]主|世子|王爷|大小姐")
 _MAX_HOLDINGS = 150
 _LINE_LENGTH = 400
 _MAX_ALIASES, _MAX_OTHER_RELATIONS = 5, 3
@@ -100,9 +101,7 @@ class EntityLines:
 
     def _identity(self, entity: Entity) -> Iterator[Line]:
         aliases = sorted(entity.aliases, key=lambda alias: alias not in self._cast.names_used)[:_MAX_ALIASES]
-        aliases = [
-            f"{alias}（是秘密）" if self._is_secret_name(entity, alias) else alias for alias in aliases
-        ]
+        aliases = self._marked_if_secret(entity, aliases)
         kind = "主角" if entity.protagonist else entity.type
         parts = [
             kind if kind != PERSON or not (entity.desc or aliases) else "",
@@ -118,6 +117,20 @@ class EntityLines:
         text = "，".join(filter(None, parts))
         fact = Introduction(entity.id, quote=entity.quote, chapter=entity.chapter)
         yield self._line(entity, text, fact, rank=ranks.IDENTITY, key=f"entity:{entity.id}")
+
+    def _marked_if_secret(self, entity: Entity, aliases: list[str]) -> list[str]:
+        """A hidden name, and the titles that go with it, such as 沈少主 and 少爷."""
+        hidden = [alias for alias in entity.aliases if self._is_secret_name(entity, alias)]
+        surnames = tuple({name[0] for name in hidden} - {entity.name[0]})
+        marked = []
+        for alias in aliases:
+            if alias in hidden:
+                marked.append(f"{alias}（是秘密）")
+            elif hidden and (alias.startswith(surnames) or _HIGH_BIRTH.search(alias)):
+                marked.append(f"{alias}（知情人才这样叫）")
+            else:
+                marked.append(alias)
+        return marked
 
     def _is_secret_name(self, entity: Entity, alias: str) -> bool:
         """陈砚就是沈青崖 makes 沈青崖 a name that must not be used freely."""

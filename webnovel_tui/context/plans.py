@@ -16,6 +16,8 @@ from webnovel_tui.text.prose import shorten
 _CHAPTERS = re.compile(rf"第\s*({NUMBER})\s*章?\s*(?:[-–—~～至到、]\s*第?\s*({NUMBER})\s*)?章")
 # The fields shown, and their greatest length, for the next chapter and for the one after it.
 _AHEAD = ((("goal", "obstacles", "cost", "payoff", "must_cover_nodes"), 220), (("goal", "obstacles"), 80))
+_GAINED = re.compile(r"(?:学会|习得|练成|领悟|觉醒|得到|获得)[ |了]*(\w{2,8})(?!\w)")
+_LOOKED_AHEAD = 30
 _BEAT_LENGTH, _MOST_BEATS = 150, 3
 _NOT_YET = "只作铺垫，不能提前写出或点破"
 _CLOSING_FIELDS = (
@@ -80,6 +82,28 @@ def ahead_lines(book: Book, number: int) -> Iterator[Line]:
                 group=f"后面的安排（{_NOT_YET}）",
                 key=f"ahead:{later - number}",
             )
+
+
+def later_use_lines(book: Book, number: int, outline: Outline | None) -> Iterator[Line]:
+    """What later outlines do with a skill or thing that is gained here, so that it is made fit for that."""
+    gained = dict.fromkeys(_GAINED.findall(outline.text)) if outline else {}
+    forbidden = outline.value("forbidden_zones") if outline else ""
+    for name in (name for name in gained if name not in forbidden):
+        for later in range(number + 1, number + 1 + _LOOKED_AHEAD):
+            if not (planned := book.filled_outline(later)):
+                break
+            steps = (planned.value(key) for key in ("goal", "payoff", "cbn", "cpns", "cen"))
+            if uses := [step for step in steps if name in step]:
+                yield Line(
+                    part=CLOSING,
+                    text=f"{name}到{book.identities.written(later)}要用：{shorten('；'.join(uses), _BEAT_LENGTH)}",
+                    authority=Authority.COMMITS,
+                    source="ahead",
+                    rank=ranks.NEXT_CHAPTER,
+                    group=f"后面的安排（{_NOT_YET}）",
+                    key=f"use:{name}",
+                )
+                break
 
 
 def beat_lines(book: Book, number: int) -> Iterator[Line]:

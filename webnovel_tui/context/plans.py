@@ -94,9 +94,10 @@ def later_use_lines(book: Book, number: int, outline: Outline | None) -> Iterato
                 break
             steps = (planned.value(key) for key in ("goal", "payoff", "cbn", "cpns", "cen"))
             if uses := [step for step in steps if name in step]:
+                use = shorten("；".join(uses), _BEAT_LENGTH)
                 yield Line(
                     part=CLOSING,
-                    text=f"{name}到{book.identities.written(later)}要用：{shorten('；'.join(uses), _BEAT_LENGTH)}",
+                    text=f"{name}到{book.identities.written(later)}要用：{use}",
                     authority=Authority.COMMITS,
                     source="ahead",
                     rank=ranks.NEXT_CHAPTER,

@@ -139,3 +139,42 @@ def test_a_hidden_name_is_marked_and_a_new_skill_is_told_its_later_use(story):
     brief = brief_step.build(Task(story, 2)).text
     assert "沈青崖（是秘密）、少爷（知情人才这样叫）、阿风" in brief
     assert "换血术到第4章要用：用换血术过验血" in brief
+
+
+def kill_the_master(story):
+    text = (
+        "# 第2章\n\n　　葛长顺把烟袋推过来：“藏在井里。”\n\n　　说完他咽了气。\n\n"
+        + "　　雪一直下。\n\n" * 200
+    )
+    commit(story, 2, text, changes=[change("ge", "status", "死亡") | {"quote": "说完他咽了气。"}])
+
+
+def test_a_burial_does_not_move_the_death(story):
+    kill_the_master(story)
+    commit(story, 3, changes=[change("ge", "status", "已下葬")])
+    assert story.ledger.state("ge", 3).gone.chapter == 2
+    task = Task(story, 4)
+    brief_step.set_note(task, "林风给葛长顺上坟")
+    assert "死亡（见第2章）" in brief_step.build(task).text
+
+
+def test_a_chapter_about_a_recent_death_is_given_the_last_words(story):
+    kill_the_master(story)
+    task = Task(story, 3)
+    assert "藏在井里" not in brief_step.build(task).text
+    brief_step.set_note(task, "林风想起葛长顺")
+    assert "藏在井里。” 说完他咽了气" in brief_step.build(task).text
+    assert "藏在井里" in "".join(model_review.call(task, "林风想起葛长顺。")[0].values["facts"])
+
+
+def test_prices_come_before_other_notes(story):
+    notes = "".join(
+        f"- 旧闻{number}：林风向师父讨主意的第{number}种传闻，众说纷纭。\n" for number in range(40)
+    )
+    files.write_text(story.book.paths.settings / "常识.md", f"## 常识\n{notes}- 物价：船一条十块\n")
+    story.book.update_config({"targets": {"brief_characters": 1200}})
+    task = Task(story, 2)
+    brief_step.set_note(task, "问问价钱")
+    brief = brief_step.build(task)
+    assert "船一条十块" in brief.text
+    assert any("旧闻" in line.text for line in brief.left_out)

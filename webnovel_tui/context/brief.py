@@ -21,7 +21,13 @@ from webnovel_tui.context.lines import (
     paragraphs,
 )
 from webnovel_tui.context.secrets import secret_lines
-from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines, recalled_lines, source_lines
+from webnovel_tui.context.story_so_far import (
+    StorySoFar,
+    death_scene,
+    earlier_lines,
+    recalled_lines,
+    source_lines,
+)
 from webnovel_tui.context.thread_lines import ThreadLines
 from webnovel_tui.contracts.refresh import Contracts
 from webnovel_tui.errors import UserError
@@ -112,9 +118,11 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         [line for _, line in ThreadLines(cast).lines()],
         [line for _, line in secret_lines(cast)],
     )
-    sources = list(
-        source_lines(book, _most_in_play([*threads, *secrets], cast), request.text_of, request.last_brief)
-    )
+    in_play = _most_in_play([*threads, *secrets], cast)
+    sources = [
+        *death_scene(book, cast, request.text_of, before.ending),
+        *source_lines(book, in_play, request.text_of, request.last_brief + before.ending.replace("\n", " ")),
+    ]
     told = "\n".join(line.text for line in (*past, *samples, *sources) if not line.spare)
     hits = request.recall(focus) if focus.strip() else ()
     lines = [

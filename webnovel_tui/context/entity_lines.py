@@ -30,13 +30,18 @@ from webnovel_tui.projections.bible_departures import departures
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.writers.resource_ledger import status_of
 from webnovel_tui.text.prose import shorten
+from webnovel_tui.text.similarity import share
 
 # Fields of the story bible that say what is yet to happen, and those that are only for the author.
 _PLANNED_FIELD = re.compile("成长|弧光|结局|下场|后期|最终|命运|走向")
 _AUTHORS_FIELDS = ("登场", "出场", "层级")
 _LASTING_FIELD = re.compile("欲望|想要|动机|性[格情]|缺陷|来[历由]|经历|代价|限制|表现|效果")
 _HIGH_BIRTH = re.compile("少[爷主]|殿下|陛下|[公郡]主|世子|王爷|大小姐")
-_MAX_HOLDINGS = 150
+_MAX_HOLDINGS, _NEWEST_HOLDINGS = 150, 20
+# How many pairs of characters a line shares with a chapter that is about it.
+_TAKEN_UP = 2
+# A description with this share of its words on the entity's page only repeats the page.
+_REPEATS_PAGE = 0.6
 _LINE_LENGTH = 400
 _MAX_ALIASES, _MAX_OTHER_RELATIONS = 5, 3
 # An entity's latest movements of money, shown beside its balance.
@@ -81,7 +86,16 @@ class EntityLines:
                 rank = line.rank + order / 100  # The order of the cast only breaks ties.
                 if entity.id in self._cast.guessed and line.rank > ranks.IDENTITY:
                     rank = rank * ranks.IMPLIED_ENTITY_FACTOR + ranks.IMPLIED_ENTITY_PENALTY
+                if self._is_background(entity, line):
+                    rank += ranks.BACKGROUND_PENALTY
                 yield replace(line, rank=rank)
+
+    def _is_background(self, entity: Entity, line: Line) -> bool:
+        """The story bible's words on the dead, or on what is only near, unless the chapter takes them up."""
+        if line.source != "settings" or self._cast.overlap(line.text) >= _TAKEN_UP:
+            return False
+        is_only_near = entity.id in self._cast.guessed and entity_type(entity.type) != PERSON
+        return is_only_near or self._ledger.state(entity.id, self._at).fate == "dead"
 
     def _line(
         self, entity: Entity, text: str, fact: Fact, *, rank: float, key: str, spare: bool = False
@@ -105,7 +119,7 @@ class EntityLines:
         kind = "主角" if entity.protagonist else entity.type
         parts = [
             kind if kind != PERSON or not (entity.desc or aliases) else "",
-            shorten(entity.desc, 60),
+            "" if self._is_on_page(entity) else shorten(entity.desc, 60),
             f"又叫{'、'.join(aliases)}" if aliases else "",
         ]
         word = self._cast.implied.get(entity.id, "") if entity.id in self._cast.guessed else ""
@@ -117,6 +131,12 @@ class EntityLines:
         text = "，".join(filter(None, parts))
         fact = Introduction(entity.id, quote=entity.quote, chapter=entity.chapter)
         yield self._line(entity, text, fact, rank=ranks.IDENTITY, key=f"entity:{entity.id}")
+
+    def _is_on_page(self, entity: Entity) -> bool:
+        current = self._ledger.state(entity.id, self._at).current
+        page = "".join(fact.value for fact in current if fact.source == "settings")
+        is_named = entity.id not in self._cast.guessed
+        return is_named and share(entity.desc, page) >= _REPEATS_PAGE
 
     def _marked_if_secret(self, entity: Entity, aliases: list[str]) -> list[str]:
         """A hidden name, and the titles that go with it, such as 沈少主 and 少爷."""
@@ -175,7 +195,7 @@ class EntityLines:
     def _bible_text(self, fact: State) -> str:
         text = f"{fact.field}：{fact.value}"
         if self._at and self._may_have_changed(fact):
-            text = f"开篇时的{text}"
+            text = f"原先的{text}"
         if departure := self._departures.get((fact.subject, fact.field)):
             return f"{text}（{self._label(departure.in_text.chapter)}写的是“{departure.words}”，以正文为准）"
         return f"{text}（后话，章纲没写到的不写）" if _PLANNED_FIELD.search(fact.field) else text
@@ -208,6 +228,9 @@ class EntityLines:
             return f"{text}（最后所知，{self._label(fact.chapter)}）"
         if fact.chapter and fact.attribute is HEALTH:
             return f"{text}（{self._wound_text(fact)}）"
+        if fact.chapter and fact.fate == "dead":
+            # A chapter may tell of a death that was years before it.
+            return f"{text}（见{self._label(fact.chapter)}）"
         if fact.chapter and fact.fate in GONE:
             return f"{text}（{self._label(fact.chapter)}起）"
         if fact.attribute is HOLDER and self._ledger.state(fact.value, self._at).fate == "dead":
@@ -250,7 +273,8 @@ class EntityLines:
                 spare = not named and place > depth
                 yield self._line(entity, text, state.gone or fact, rank=place, key=key, spare=spare)
             else:
-                rank = ranks.OTHER_HOLDING + place / 50
+                base = ranks.NEWEST_OTHER_HOLDING if place <= _NEWEST_HOLDINGS else ranks.OTHER_HOLDING
+                rank = base + place / 50
                 line = self._line(entity, name, fact, rank=rank, key=key, spare=place > _MAX_HOLDINGS)
                 yield replace(line, group=f"{entity.name}还持有")
             if place >= _MAX_HOLDINGS + SPARES:

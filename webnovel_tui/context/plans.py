@@ -15,9 +15,12 @@ from webnovel_tui.text.prose import shorten
 
 _CHAPTERS = re.compile(rf"第\s*({NUMBER})\s*章?\s*(?:[-–—~～至到、]\s*第?\s*({NUMBER})\s*)?章")
 # The fields shown, and their greatest length, for the next chapter and for the one after it.
-_AHEAD = ((("goal", "obstacles", "cost", "payoff", "must_cover_nodes"), 220), (("goal", "obstacles"), 80))
+_AHEAD = (
+    (("goal", "must_cover_nodes", "obstacles", "cost", "payoff"), 200),
+    (("goal", "must_cover_nodes", "obstacles"), 110),
+)
 _GAINED = re.compile(r"(?:学会|习得|练成|领悟|觉醒|得到|获得)[ |了]*(\w{2,8})(?!\w)")
-_LOOKED_AHEAD = 30
+_LOOKED_AHEAD, _NEEDED_LENGTH = 30, 60
 _BEAT_LENGTH, _MOST_BEATS = 150, 3
 _NOT_YET = "只作铺垫，不能提前写出或点破"
 _CLOSING_FIELDS = (
@@ -73,9 +76,13 @@ def ahead_lines(book: Book, number: int) -> Iterator[Line]:
         planned = "；".join(filter(None, map(outline.value, fields)))
         planned = planned or " ".join(map(markdown.unbullet, outline.filled_lines()[1:])).strip()
         if planned:
+            needed = "、".join(outline.items("key_entities"))
+            planned = shorten(planned, length) + (
+                f"（要用到{shorten(needed, _NEEDED_LENGTH)}）" if needed else ""
+            )
             yield Line(
                 part=CLOSING,
-                text=f"{book.identities.written(later)}：{shorten(planned, length)}",
+                text=f"{book.identities.written(later)}：{planned}",
                 authority=Authority.COMMITS,
                 source="ahead",
                 rank=ranks.NEXT_CHAPTER + (later - number),

@@ -17,8 +17,11 @@ _PREMISE_HEADING = re.compile("一句话|故事简介|故事梗概|内容简介"
 _INSTRUCTION_HEADING = "最初的想法"
 _WORLD_PAGE = re.compile("世界|体系|规则|设定|背景|常识|物价|经济")
 _MONEY = re.compile("货币|月[钱例俸]|物价|工钱|俸禄|汇率|[一二两三四五六七八九十百千\\d][块两文]|价")
+_PRICES = re.compile("^[^：]*(?:价|货币|行情)")
 _LENGTH, _MOST_NOTES = 200, 40
-_NAME_WEIGHT, _MONEY_WEIGHT, _RELEVANT = 3, 3, 2
+_NAME_WEIGHT, _MONEY_WEIGHT, _PRICES_WEIGHT, _RELEVANT = 2, 3, 20, 2
+# A note that is not on a page about the world needs this score to be offered at all.
+_RELEVANT_ELSEWHERE = 3
 
 
 def _master_lines(book: Book) -> Iterator[tuple[str, str]]:
@@ -85,10 +88,10 @@ def note_lines(
     for note in reading.read(book).notes:
         score = overlap(note.text) + _NAME_WEIGHT * sum(name in note.text for name in names)
         if has_money and _MONEY.search(note.text):
-            score += _MONEY_WEIGHT
+            score += _PRICES_WEIGHT if _PRICES.search(note.text) else _MONEY_WEIGHT
         is_about_world = _WORLD_PAGE.search(note.page)
         # A ladder of ranks has its own line.
-        if "→" not in note.text and (is_about_world or score >= _NAME_WEIGHT):
+        if "→" not in note.text and (is_about_world or score >= _RELEVANT_ELSEWHERE):
             scored.append((score, note))
     scored.sort(key=lambda entry: -entry[0])
     for place, (score, note) in enumerate(scored[:_MOST_NOTES]):
@@ -97,7 +100,7 @@ def note_lines(
             text=shorten(note.text, _LENGTH),
             authority=Authority.COMMITS,
             source="settings",
-            rank=(ranks.RELEVANT_NOTE if score >= _RELEVANT else ranks.OTHER_NOTE) + place / 2,
+            rank=(ranks.RELEVANT_NOTE if score >= _RELEVANT else ranks.OTHER_NOTE) + place / 3,
             group=f"设定·{note.heading}",
             quote=note.text.rpartition("：")[2],
             key=f"note:{note.text[:20]}",

@@ -12,7 +12,7 @@ from webnovel_tui.context.entity_lines import EntityLines
 from webnovel_tui.context.implied_entities import lately_present
 from webnovel_tui.context.lines import Line, fit
 from webnovel_tui.context.secrets import secret_lines
-from webnovel_tui.context.story_so_far import StorySoFar, earlier_lines
+from webnovel_tui.context.story_so_far import StorySoFar, death_scene, earlier_lines
 from webnovel_tui.context.thread_lines import ThreadLines
 from webnovel_tui.contracts.master import hard_constraints
 from webnovel_tui.facts.attributes import ATTRIBUTES, attribute_of
@@ -20,7 +20,7 @@ from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.projections.ledger import Ledger
 
-_REVIEW_BUDGET = 5000
+_REVIEW_BUDGET = 6000
 _PEOPLE_BUDGET, _THREAD_BUDGET, _SECRET_BUDGET = 2800, 2000, 2000
 # An extractor is shown only the holdings ranked below this.
 _HOLDING_RANK_LIMIT = 4
@@ -54,9 +54,11 @@ def _relevant_lines(book: Book, ledger: Ledger, number: int, text: str) -> _Rele
 def for_reviewer(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:
     """The facts that a reviewer checks the chapter against."""
     found = _relevant_lines(book, ledger, number, text)
+    before = StorySoFar(book, ledger, number)
     lines = [
         *earlier_lines(book, ledger, number, _REVIEW_BUDGET),
-        *StorySoFar(book, ledger, number).lines(),
+        *before.lines(),
+        *death_scene(book, found.cast, book.text, before.ending),
         *found.people,
         *found.secrets,
         *found.threads,

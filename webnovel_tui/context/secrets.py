@@ -18,7 +18,8 @@ _CONTENT_LENGTH = 100
 
 
 def secret_lines(cast: Cast) -> Iterator[tuple[KnownSecret, Line]]:
-    ledger, at, overlap, people = cast.ledger, cast.at, cast.overlap, cast.on_stage()
+    ledger, at, overlap = cast.ledger, cast.at, cast.overlap
+    people = [one for one in cast.on_stage() if one.id not in cast.guessed or one.id in cast.implied]
     # The hero is in every chapter, so their part in a secret counts for less.
     weights = {entity.id: 1 if entity.protagonist else 3 for entity in cast.entities.values()}
 
@@ -41,7 +42,7 @@ def secret_lines(cast: Cast) -> Iterator[tuple[KnownSecret, Line]]:
                 f"- {'秘密' if secret.true else '谎言'}：{secret_text(ledger, at, secret, people)}",
                 "",
             )
-            rank, spare = ranks.SECRET + place / 2, place >= _IN_FULL
+            rank, spare = ranks.SECRET + place / 3, place >= _IN_FULL
         else:
             text, group = shorten(secret.content, _CONTENT_LENGTH), "别的秘密（不能随口说破）"
             rank, spare = (
@@ -96,7 +97,8 @@ def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entit
             # Most of these are only news to someone. What others have learned about the hero is worth hiding.
             is_heros = hero is not None and secret.content.startswith(hero.name)
             unaware = unaware if is_heros else []
-        parts = [listed("知情", [*secret.known_by]), listed(label, unaware)]
+        living = [one for one in secret.known_by if ledger.state(one, at).fate != "dead"]
+        parts = [listed("知情", living or [*secret.known_by]), listed(label, unaware)]
         parts.append("" if secret.reader_knows else "读者还不知道")
     else:
         parts = [

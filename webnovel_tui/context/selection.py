@@ -10,7 +10,7 @@ from webnovel_tui.facts.attributes import LOCATION
 from webnovel_tui.projections.ledger import Ledger
 
 # The largest share of a budget for each of these kinds of line.
-_WORLD_SHARE, _NOTES_SHARE, _INSTRUCTION_SHARE = 0.07, 0.12, 0.07
+_WORLD_SHARE, _NOTES_SHARE, _INSTRUCTION_SHARE = 0.07, 0.14, 0.07
 
 
 def setting_lines(

@@ -6,6 +6,7 @@ from functools import partial
 
 from webnovel_tui.book.book import Book
 from webnovel_tui.context import ranks
+from webnovel_tui.context.cast import Cast
 from webnovel_tui.context.lines import STORY, Authority, Line, capped
 from webnovel_tui.context.recaps import recap_lines
 from webnovel_tui.errors import UserError
@@ -90,18 +91,51 @@ def ending_of(text: str, length: int) -> str:
     return "\n".join(reversed(kept))
 
 
+def _split_at(quote: str, chapter: int, text_of: Callable[[int], str]) -> tuple[list[str], list[str]]:
+    """A chapter's paragraphs before the one with the quotation, and those from it on."""
+    try:
+        lines = [line.strip() for line in prose.body(text_of(chapter)).split("\n") if line.strip()]
+    except UserError:
+        return [], []  # The ledger already reports the lost snapshot.
+    at = next((at for at, line in enumerate(lines) if quote.strip()[:12] in line), len(lines))
+    return lines[:at], lines[at:]
+
+
+def death_scene(book: Book, cast: Cast, text_of: Callable[[int], str], ending: str) -> Iterator[Line]:
+    """The passage in which someone whom the chapter names has lately died, with their last words."""
+    named = (one for one in cast.entities if one not in cast.guessed)
+    gone = filter(None, (cast.ledger.state(one, cast.at).gone for one in named))
+    lately = max(cast.at - LAST_CHAPTERS, 0)
+    deaths = [fact for fact in gone if fact.fate == "dead" and fact.quote and fact.chapter > lately]
+    if not deaths:
+        return
+    death = max(deaths, key=lambda fact: fact.chapter)
+    before, after = _split_at(death.quote, death.chapter, text_of)
+    if after and after[0] not in ending:
+        passage = ending_of("\n".join([*before, after[0]]), _ENDING_LENGTH).replace("\n", " ")
+        yield Line(
+            part=STORY,
+            text=f"- {book.identities.written(death.chapter)}写过：{passage}",
+            authority=Authority.COMMITS,
+            source="recall",
+            rank=ranks.DEATH_SCENE,
+            chapter=death.chapter,
+            quote=death.quote,
+            key=f"death:{death.subject}",
+        )
+
+
 def source_lines(
-    book: Book, facts: Iterable[Line], text_of: Callable[[int], str], last_brief: str
+    book: Book, facts: Iterable[Line], text_of: Callable[[int], str], seen: str
 ) -> Iterator[Line]:
-    """The prose around the quotation of each of these facts, since paying one off needs its details."""
+    """The prose around the quotation of each of these facts, since paying one off needs its details.
+
+    A passage that the writer has `seen` is only a spare.
+    """
     for place, fact in enumerate(facts):
-        try:
-            lines = [line.strip() for line in prose.body(text_of(fact.chapter)).split("\n") if line.strip()]
-        except UserError:
-            continue  # The ledger already reports the lost snapshot.
-        at = next((at for at, line in enumerate(lines) if fact.quote.strip()[:12] in line), None)
-        if at is not None:
-            passage = prose.shorten(" ".join(lines[at : at + _SOURCE_PARAGRAPHS]), _RECALLED_LENGTH)
+        _, after = _split_at(fact.quote, fact.chapter, text_of)
+        if after:
+            passage = prose.shorten(" ".join(after[:_SOURCE_PARAGRAPHS]), _RECALLED_LENGTH)
             yield Line(
                 part=STORY,
                 text=f"- {book.identities.written(fact.chapter)}写过：{passage}",
@@ -111,7 +145,7 @@ def source_lines(
                 chapter=fact.chapter,
                 quote=fact.quote,
                 key=f"source:{fact.key}",
-                spare=passage[:_OPENING] in last_brief,
+                spare=passage[:_OPENING] in seen,
             )
 
 

@@ -16,13 +16,15 @@ from webnovel_tui.text.prose import shorten
 _MAX_OTHER_THREADS = {"rule": 8, "loop": 4, "promise": 3}
 _MAX_DUE, _MAX_SIMILAR = 6, 8
 _LINE_LENGTH = 400
-_MAX_NOTES, _NOTE_LENGTH = 4, 80
+_MAX_NOTES, _MAX_IDLE_NOTES, _NOTE_LENGTH = 4, 2, 80
+# How many pairs of characters a thread shares with a chapter that takes it up.
+_IN_PLAY = 2
 _GROUPS = {"rule": "不能违背的规则", "loop": "未回收的伏笔", "promise": "未兑现的承诺"}
 
 
-def thread_progress(thread: Thread) -> str:
+def thread_progress(thread: Thread, most: int = _MAX_NOTES) -> str:
     """What has come out since it was planted, which its payoff will need."""
-    notes = [shorten(step.note, _NOTE_LENGTH).rstrip("。") for step in thread.progress[-_MAX_NOTES:]]
+    notes = [shorten(step.note, _NOTE_LENGTH).rstrip("。") for step in thread.progress[-most:]]
     return f"后来：{'；'.join(notes)}" if notes else ""
 
 
@@ -122,6 +124,8 @@ class ThreadLines:
                 notes.append("本章该回收")
             elif thread.due:
                 notes.append(f"{self._label(thread.due)}前回收")
-        if progress := thread_progress(thread):
+        is_due = 0 < thread.due <= self._cast.number + 2
+        is_in_play = is_due or self._cast.overlap(thread.content) >= _IN_PLAY
+        if progress := thread_progress(thread, _MAX_NOTES if is_in_play else _MAX_IDLE_NOTES):
             notes.append(progress)
         return shorten(thread.content, _LINE_LENGTH) + (f"（{'，'.join(notes)}）" if notes else "")

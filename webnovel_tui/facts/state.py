@@ -109,6 +109,13 @@ def is_trait(fact: State) -> bool:
     return fact.attribute.fold == "several" and not fact.attribute.fades_after
 
 
+def _restates_death(fact: State, fated: State | None) -> bool:
+    """A burial or a later mention must not move the chapter in which someone died."""
+    if fated is None or fact.ruling:
+        return False
+    return fact.fate == fated.fate == "dead" and fact.chapter > fated.chapter > 0
+
+
 def in_order(values: Iterable[State]) -> list[State]:
     """As the registry lists their attributes, and within one the newest first."""
     places = {attribute: place for place, attribute in enumerate(attributes.ATTRIBUTES)}
@@ -137,6 +144,8 @@ class EntityState:
     def after(self, facts: Iterable[State], declared: Declared) -> "EntityState":
         slots, fated = dict(self.slots), self.fated
         for fact in facts:
+            if _restates_death(fact, fated):
+                continue
             if fact.fate:
                 fated = fact
             elif fated and fact.op == "remove" and (fact.field, fact.value) == (fated.field, fated.value):

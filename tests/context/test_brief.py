@@ -178,3 +178,20 @@ def test_prices_come_before_other_notes(story):
     brief = brief_step.build(task)
     assert "船一条十块" in brief.text
     assert any("旧闻" in line.text for line in brief.left_out)
+
+
+def test_the_place_where_the_hero_stands_has_its_card(story):
+    files.write_text(story.book.paths.settings / "地点.md", "## 寒山寺\n- 类别：地点\n- 设定：钟楼下有暗门\n")
+    commit(story, 2, changes=[change("linfeng", "location", "寒山寺后院")])
+    assert "钟楼下有暗门" in brief_step.build(Task(story, 3)).text
+
+
+@pytest.mark.parametrize(("card", "is_unaware"), [("知道林风的身世", False), ("不知道林风的身世", True)])
+def test_whoever_knows_by_the_story_bible_is_not_called_unaware(story, card, is_unaware):
+    files.write_text(story.book.paths.settings / "配角.md", f"## 葛长顺\n- 身份：老镖师，{card}\n")
+    commit(story, 2, secrets=[{"content": "林风是前朝太子", "known_by": ["linfeng"]}])
+    task = Task(story, 3)
+    brief_step.set_note(task, "葛长顺说起前朝太子")
+    brief = brief_step.build(task).text
+    assert "林风是前朝太子" in brief
+    assert ("不知情：葛长顺" in brief) is is_unaware

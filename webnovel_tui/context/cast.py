@@ -11,9 +11,10 @@ from webnovel_tui.facts.attributes import (
     ABILITY,
     AFFILIATION,
     HOLDER,
+    LOCATION,
 )
 from webnovel_tui.facts.common_nouns import is_common
-from webnovel_tui.facts.vocabulary import ITEM, PERSON, entity_type
+from webnovel_tui.facts.vocabulary import ITEM, PERSON, PLACE, entity_type
 from webnovel_tui.projections.duplicates import are_duplicates
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import Entity
@@ -54,6 +55,7 @@ class Cast:
             pin.split(":")[1] for pin in pins if pin.startswith(("entity:", "state:", "holds:", "relation:"))
         ]
         ids = list(dict.fromkeys([*([hero.id] if hero else []), *pinned, *also, *named]))
+        ids += [one for one in self._place_of(hero) if one not in ids]
         self.implied = probably_meant(ledger, self.at, text, ids)
         self.names_used = {mention.text for mention in mentions}
         # Names are matched as names, so that sharing one does not count as sharing a subject.
@@ -65,6 +67,16 @@ class Cast:
             e.id: e for one in [*ids, *self.guessed][:_MAX_CAST] if (e := roster.entity(one, self.at))
         }
         self.outdated = self._older_duplicates()
+
+    def _place_of(self, hero: Entity | None) -> list[str]:
+        """Where the hero is, which an outline seldom repeats. 聚变站主控室 is in 聚变站."""
+        roster = self.ledger.roster
+        where = self.ledger.get(hero.id, LOCATION, self.at) if hero else None
+        if where is None:
+            return []
+        mentions = roster.mentions(roster.name(where.value, self.at), self.at)
+        named = (roster.entity(one, self.at) for mention in mentions for one in mention.ids)
+        return [one.id for one in named if one and entity_type(one.type) == PLACE][:1]
 
     def _in_play(self, book: Book, ids: list[str]) -> Iterator[str]:
         """The golden finger, and the skills and factions of those named, whose rules hold though unnamed."""

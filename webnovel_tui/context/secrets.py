@@ -1,5 +1,6 @@
 """The secrets that are relevant to the people of a chapter, as lines for a model."""
 
+import re
 from collections.abc import Iterator
 
 from webnovel_tui.context import ranks
@@ -15,6 +16,7 @@ from webnovel_tui.text.prose import shorten
 _IN_FULL, _BRIEFLY, _SPARES = 12, 60, 12
 _MAX_NAMES = 8
 _CONTENT_LENGTH = 100
+_KNOWS = re.compile("(?<![不没未])(?:知道|知情|晓得)")
 
 
 def secret_lines(cast: Cast) -> Iterator[tuple[KnownSecret, Line]]:
@@ -76,6 +78,24 @@ def _is_unaware(secret: KnownSecret, person: Entity) -> bool:
     return False
 
 
+def _in_on_it_by_bible(ledger: Ledger, at: int, secret: KnownSecret, people: list[str]) -> set[str]:
+    """Those who, by the story bible, know something about whoever or whatever the secret names.
+
+    A card's 知道林风的身份 may well be this secret, so they must not be called unaware of it.
+    """
+
+    def named_in(text: str) -> set[str]:
+        return {one for mention in ledger.roster.mentions(text, at) for one in mention.ids}
+
+    def named_in_knowledge(entity_id: str) -> set[str]:
+        facts = (fact for fact in ledger.state(entity_id, at).current if fact.source == "settings")
+        return named_in("\n".join(fact.value for fact in facts if _KNOWS.search(fact.field + fact.value)))
+
+    subjects = named_in(secret.content) if people else set()
+    on_own_card = {one for one in people if named_in_knowledge(one) & subjects}
+    return on_own_card.union(*map(named_in_knowledge, subjects))
+
+
 def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entity]) -> str:
     """What it says, who knows, and who among `people` does not."""
     present = {entity.id for entity in people}
@@ -89,6 +109,8 @@ def secret_text(ledger: Ledger, at: int, secret: KnownSecret, people: list[Entit
         parts = ["已公开" if secret.true else "已揭穿"]
     elif secret.true:
         unaware = [one.id for one in people if _is_unaware(secret, one)]
+        in_on_it = _in_on_it_by_bible(ledger, at, secret, unaware)
+        unaware = [one for one in unaware if one not in in_on_it]
         # Where the record says only that someone learned it, others may know it too.
         label = "按前文不知情"
         if not any(isinstance(step, Secret) for step in secret.steps):

@@ -5,6 +5,8 @@ import pytest
 from tests.support.books import change, commit, event, person
 from webnovel_tui.context.craft import SHARE
 from webnovel_tui.storage import files
+from webnovel_tui.workflows.plan import prompt_material
+from webnovel_tui.workflows.plan.volume import VolumeFiles
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import brief_step, model_review
 from webnovel_tui.workflows.write.task import Task
@@ -195,3 +197,12 @@ def test_whoever_knows_by_the_story_bible_is_not_called_unaware(story, card, is_
     brief = brief_step.build(task).text
     assert "林风是前朝太子" in brief
     assert ("不知情：葛长顺" in brief) is is_unaware
+
+
+def test_the_planner_is_warned_of_settings_that_the_text_has_left_behind(story):
+    page = "## 葛长顺\n- 年龄：六十岁\n- 设定：只有林风知道他的来路\n"
+    files.write_text(story.book.paths.settings / "配角.md", page)
+    commit(story, 2, changes=[change("ge", "age", "五十岁")], entities_appeared=[{"id": "ge"}])
+    settings = prompt_material.background(VolumeFiles(story.book, 2, 0), story.ledger, 3)["settings"]
+    assert "年龄：六十岁（第2章写的是“五十岁”，以正文为准）" in settings
+    assert "只有林风知道他的来路（开篇时如此" in settings

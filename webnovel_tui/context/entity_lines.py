@@ -26,7 +26,7 @@ from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.state import faded
 from webnovel_tui.facts.vocabulary import MAJOR_TIERS, PERSON, entity_type
 from webnovel_tui.facts.wording import balance_label, unit_label, value_label
-from webnovel_tui.projections.bible_departures import departures
+from webnovel_tui.projections.bible_departures import Departure, departures
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.writers.resource_ledger import status_of
 from webnovel_tui.text.prose import shorten
@@ -197,8 +197,20 @@ class EntityLines:
         if self._at and self._may_have_changed(fact):
             text = f"原先的{text}"
         if departure := self._departures.get((fact.subject, fact.field)):
-            return f"{text}（{self._label(departure.in_text.chapter)}写的是“{departure.words}”，以正文为准）"
+            return text + self._departure_text(departure)
         return f"{text}（后话，章纲没写到的不写）" if _PLANNED_FIELD.search(fact.field) else text
+
+    def _departure_text(self, departure: Departure) -> str:
+        return f"（{self._label(departure.in_text.chapter)}写的是“{departure.words}”，以正文为准）"
+
+    def caveats(self) -> dict[str, str]:
+        """By their words, the story bible's statements that may no longer hold, each with a warning."""
+        found = {one.in_bible.value: self._departure_text(one) for one in self._departures.values()}
+        for entity_id in self._cast.entities if self._at else ():
+            for fact in self._ledger.state(entity_id, self._at).current:
+                if fact.source == "settings" and self._may_have_changed(fact):
+                    found.setdefault(fact.value, "（开篇时如此，现在未必，看人物现状）")
+        return found
 
     def _may_have_changed(self, fact: State) -> bool:
         """A note that names someone else, as in 只有周伯知道, tells of how things stood."""

@@ -19,9 +19,7 @@ _WORLD_PAGE = re.compile("世界|体系|规则|设定|背景|常识|物价|经�
 _MONEY = re.compile("货币|月[钱例俸]|物价|工钱|俸禄|汇率|[一二两三四五六七八九十百千\\d][块两文]|价")
 _PRICES = re.compile("^[^：]*(?:价|货币|行情)")
 _LENGTH, _MOST_NOTES = 200, 40
-_NAME_WEIGHT, _MONEY_WEIGHT, _PRICES_WEIGHT, _RELEVANT = 2, 3, 20, 2
-# A note that is not on a page about the world needs this score to be offered at all.
-_RELEVANT_ELSEWHERE = 3
+_NAME_WEIGHT, _MONEY_WEIGHT, _PRICES_WEIGHT, _RELEVANT = 3, 3, 20, 2
 
 
 def _master_lines(book: Book) -> Iterator[tuple[str, str]]:
@@ -91,7 +89,7 @@ def note_lines(
             score += _PRICES_WEIGHT if _PRICES.search(note.text) else _MONEY_WEIGHT
         is_about_world = _WORLD_PAGE.search(note.page)
         # A ladder of ranks has its own line.
-        if "→" not in note.text and (is_about_world or score >= _RELEVANT_ELSEWHERE):
+        if "→" not in note.text and (is_about_world or score >= _NAME_WEIGHT):
             scored.append((score, note))
     scored.sort(key=lambda entry: -entry[0])
     for place, (score, note) in enumerate(scored[:_MOST_NOTES]):

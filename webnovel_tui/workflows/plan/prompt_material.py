@@ -109,14 +109,22 @@ def _is_relevant(row: dict[str, str], volume: VolumeFiles) -> bool:
     return "卷" in due or not 0 < number_in(due) < volume.span.start
 
 
-def _settings(book: Book, about: str) -> str:
+def _settings(book: Book, about: str, caveats: dict[str, str]) -> str:
     """Whole cards first, then the sections that this volume names."""
+
+    def with_caveat(line: str) -> str:
+        for words, caveat in caveats.items():
+            if line.rstrip("。").endswith((f"：{words.rstrip('。')}", f"，{words.rstrip('。')}")):
+                return line + caveat
+        return line
+
     entries = [entry for entry in book.settings.entries() if _filled(entry.text)]
     entries.sort(
         key=lambda e: (e.path.stem not in ("主角卡", "力量体系", "金手指设计"), e.heading not in about)
     )
     cards = (
-        f"【{entry.heading or entry.path.stem}】\n{within(_filled(entry.text), 700)}" for entry in entries
+        f"【{entry.heading or entry.path.stem}】\n{within(map(with_caveat, _filled(entry.text)), 700)}"
+        for entry in entries
     )
     world = book.world()
     roads = [
@@ -128,19 +136,22 @@ def _settings(book: Book, about: str) -> str:
     return f"{within(cards, 4500)}\n{within([world.summary, *roads, *factions], 1000)}".strip()
 
 
-def _states(book: Book, ledger: Ledger, number: int, about: str) -> str:
-    """The brief's own selection, for whoever the plan names and whoever was seen last."""
+def _cast(book: Book, ledger: Ledger, number: int, about: str) -> Cast:
+    """Whoever the plan names, and whoever was seen last."""
     seen = ledger.last_seen(number - 1)
     lately = sorted(seen, key=lambda one: -seen[one])[:_CAST]
-    cast = Cast(book, ledger, number, about, nearby=lately)
+    return Cast(book, ledger, number, about, nearby=lately)
+
+
+def _states(cast: Cast) -> str:
     # The story bible's pages are given whole, ahead of this.
     people = [line for line in EntityLines(cast).lines() if line.source != "settings"]
     lines = [*people, *(line for _, line in secret_lines(cast))]
     return "\n".join(paragraphs(fit(lines, _STATES_BUDGET)[0]))
 
 
-def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict[str, str]:
-    named = book.identities.written
+def _so_far(book: Book, cast: Cast, until: int) -> dict[str, str]:
+    ledger, at, about, named = cast.ledger, cast.at, cast.text, book.identities.written
     loops = [*ledger.open_threads("loop", at), *ledger.open_threads("promise", at)]
     loops.sort(key=lambda loop: (not 0 < loop.due <= until, -loop.urgency(until)))
     rules = sorted(ledger.open_threads("rule", at), key=lambda rule: -len(set(rule.content) & set(about)))
@@ -153,7 +164,7 @@ def _so_far(book: Book, ledger: Ledger, at: int, until: int, about: str) -> dict
         "recaps": within(
             (line.text for line in reversed(recap_lines(book, ledger, at + 1, _SUMMARIES))), 2000
         ),
-        "states": _states(book, ledger, at + 1, about),
+        "states": _states(cast),
         "loops": within(
             (
                 f"{shorten(loop.content, 80)}（{named(loop.planted)}埋下"
@@ -171,6 +182,7 @@ def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, obj
     book, head, place = volume.book, volume.head(), volume.place(first)
     about = " ".join([*head.values(), volume.text(forms.BEATS)])
     ending = ending_of(body(book.text(place - 1)), _ENDING)
+    cast = _cast(book, ledger, place, about)
     return {
         "title": book.title,
         "protagonist": book.config.project.protagonist,
@@ -183,6 +195,6 @@ def background(volume: VolumeFiles, ledger: Ledger, first: int) -> dict[str, obj
         "characters": book.config.targets.chapter_characters,
         "craft": _craft(book, about, place),
         "master": _master_outline(volume),
-        "settings": _settings(book, about),
-        **_so_far(book, ledger, place - 1, volume.places[-1], about),
+        "settings": _settings(book, about, EntityLines(cast).caveats()),
+        **_so_far(book, cast, volume.places[-1]),
     }

@@ -87,3 +87,31 @@ def upgrade(root):
     with closing(sqlite3.connect(root / ".webnovel" / "index.db")) as db, db:
         db.execute("update entities set canonical_name = id, first_appearance = 0 where id = 'shaogong'")
     return root
+
+
+PROSE = "阿禾赶到渡口，当了发簪。老艄公没有抬头。"
+
+
+def bare_book(root, state=(), chapters=2, files=()):
+    """A book with no index.db, as most are after a trip through git. `files` maps a path to its content."""
+    for number in range(1, chapters + 1):
+        write(root / "正文" / f"第{number:04d}章.md", f"# 第{number}章\n\n{PROSE}\n")
+    usual = {
+        "project_info": {"title": "夜渡"},
+        "progress": {"current_chapter": chapters},
+        "protagonist_state": {"name": "阿禾"},
+    }
+    merged = {key: value for key, value in (usual | dict(state)).items() if value is not None}
+    write(root / ".webnovel" / "state.json", merged)
+    for path, content in dict(files).items():
+        write(root / path, content)
+    return root
+
+
+def commit_file(number):
+    return f".story-system/commits/chapter_{number:03d}.commit.json"
+
+
+def their_commit(number, extraction=(), **parts):
+    facts = {"summary_text": "阿禾当了发簪。"} | dict(extraction)
+    return {"meta": {"chapter": number, "status": "accepted"}, "extraction_result": facts} | parts

@@ -6,12 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, FiniteFloat
 
 from webnovel_tui.book.config import LenientModel
+from webnovel_tui.book.salvage import salvaged
+from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
 
 _EDIT_LOCK = threading.RLock()
+_PLACES_LISTED = 5
 
 
 class StyleFeature(LenientModel):
@@ -20,7 +24,7 @@ class StyleFeature(LenientModel):
     category: str = "prose"
     description: str = ""
     enabled: bool = True
-    weight: float = 1
+    weight: FiniteFloat = 1
     rules: list[str] = Field(default_factory=list)
     sample_ids: list[str] = Field(default_factory=list)
     source: str = ""
@@ -92,7 +96,7 @@ class MapRoute(LenientModel):
     start: str = Field(default="", alias="from")
     end: str = Field(default="", alias="to")
     description: str = ""
-    travel_days: float | None = None
+    travel_days: FiniteFloat | None = None
 
 
 class Faction(LenientModel):
@@ -117,6 +121,22 @@ class World(LenientModel):
 
 def load(model: type[files.Model], path: Path) -> files.Model:
     return files.model_if_any(model, path, hand_edited=True)
+
+
+def usable(model: type[files.Model], path: Path) -> tuple[files.Model, str]:
+    """What can be read of a file that writing can do without, and a warning if that is not all of it."""
+    try:
+        if not files.stamp(path):
+            return model(), ""
+        if files.is_blank(files.read_bytes(path)):
+            return model(), t("book.asset_empty", path=path)
+        data = files.read_json(path, hand_edited=True)
+        found, dropped = salvaged(model, data)
+        found = found or files.validate(model, data, path)
+    except UserError as error:
+        return model(), t("book.asset_unused", cause=error)
+    where = ", ".join(dropped[:_PLACES_LISTED]) + ("…" if dropped[_PLACES_LISTED:] else "")
+    return found, t("book.asset_partly_used", path=path, where=where) if dropped else ""
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import assets, chapters, config, timeline
+from webnovel_tui.book import assets, chapters, config, master_volumes, timeline
 from webnovel_tui.book.bible import Bible
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.book.config import BookConfig
@@ -46,6 +46,7 @@ class Book:
         self._outlines = Outlines(self.paths.outlines, self.places)
         self._files: dict[int, list[ChapterFile]] = {}
         self._config = files.stamp(self.paths.config), config.load(self.paths)
+        self._outlined: tuple[object, BookConfig] | None = None
         self._identities: Identities | None = None
         self._register: Register | None = None
         self._id_lock = threading.Lock()
@@ -93,6 +94,19 @@ class Book:
         if (stamp := files.stamp(self.paths.config)) != self._config[0]:
             self._config = stamp, config.load(self.paths)
         return self._config[1]
+
+    @property
+    def outlined_config(self) -> BookConfig:
+        """The settings, with the volumes and titles that only 总纲 gives. For reading, and never saved."""
+        own, path, places = self.config, self.paths.master_outline, self.places()
+        stamp = self._config[0], files.stamp(path), places.identities and places.identities.stamp
+        if self._outlined is None or self._outlined[0] != stamp:
+            text = ""
+            with suppress(UserError):  # Doctor names it, and the chapters can be listed without it.
+                text = files.text_if_any(path)
+            volumes = master_volumes.merged(own.volumes, master_volumes.volumes_in(text), places)
+            self._outlined = stamp, own.model_copy(update={"volumes": volumes})
+        return self._outlined[1]
 
     def raise_format(self) -> None:
         """Call before the record changes, so that an earlier release refuses a book it would misread."""
@@ -304,12 +318,14 @@ class Book:
         return ReaderNumbers(self.identities, self.config.first_of(volume) if volume else 0)
 
     def outline(self, number: int) -> Outline | None:
-        planned = self.config.planned_volume(number)
-        return self._outlines.get(number, planned.number if planned else self.config.default_volume(number))
+        return self._outlines.get(number, self.config.volume_of(number))
 
     def filled_outline(self, number: int) -> Outline | None:
         outline = self.outline(number)
         return None if outline is None or outline.blank else outline
+
+    def outlines_covering(self, number: int) -> list[Outline]:
+        return self._outlines.covering(number)
 
     def outlines(self) -> dict[int, Outline]:
         return self._outlines.all()
@@ -318,7 +334,7 @@ class Book:
         if planned := self.config.planned_volume(number):
             return planned.number
         outline = self.outline(number)
-        return outline.volume if outline and outline.volume else self.config.default_volume(number)
+        return outline.volume if outline and outline.volume else self.outlined_config.volume_of(number)
 
     def volume_text(self, volume: int, kind: str) -> str:
         path = self.volume_file(volume, kind)
@@ -328,7 +344,15 @@ class Book:
         return timeline.planned_times(self.volume_text(volume, "时间线"), self.places(volume))
 
     def writing_assets(self) -> assets.WritingAssets:
-        return assets.load(assets.WritingAssets, self.paths.assets)
+        return assets.usable(assets.WritingAssets, self.paths.assets)[0]
 
     def world(self) -> assets.World:
-        return assets.load(assets.World, self.paths.world)
+        return assets.usable(assets.World, self.paths.world)[0]
+
+    def asset_problems(self) -> list[str]:
+        """What `world` and `writing_assets` had to leave out."""
+        read = (
+            assets.usable(assets.World, self.paths.world),
+            assets.usable(assets.WritingAssets, self.paths.assets),
+        )
+        return [problem for _, problem in read if problem]

@@ -20,6 +20,11 @@ _COPY_MARK = re.compile(
     r"\(\d+\)|（\d+）|副本|冲突|备份|[旧废]稿|[(（]旧|conflict|copy|backup|\.bak|\bold\b", re.IGNORECASE
 )
 _VOLUME = re.compile(rf"第\s*(?:{NUMBER})\s*卷.*")
+_NUMBERED_LINE = re.compile(
+    rf"(?:第\s*(?:{NUMBER})\s*卷.*?)?(?:第\s*(?:{NUMBER})\s*[章回]|chapter\s*\d+|\d+(?:[.、]|$))(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_LONGEST_TITLE = 40
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,24 @@ def spelled(title: str, text: str) -> str:
     line = heading[1].strip() if heading else ""
     endings = (line[space.end() :] for space in re.finditer(r"\s+", line))
     return next((ending for ending in endings if safe_name(ending) == title), title)
+
+
+def title_in_text(text: str) -> str:
+    """The title in a chapter's first line, or in its first numbered heading under the book's or volume's."""
+    unnumbered = ""
+    for line in filter(None, map(str.strip, text[:400].split("\n"))):
+        words, is_marked = line.strip("#* \t\u3000"), line.startswith(("#", "**"))
+        if found := _NUMBERED_LINE.fullmatch(words):
+            rest = found["rest"]
+            # 第三章的内容他早背熟了。 is prose.
+            is_apart = re.match(r"[\s:：]|$", rest) and "。" not in rest and not words[0].isdigit()
+            if is_marked or (is_apart and len(rest) <= _LONGEST_TITLE):
+                return rest.lstrip("*:：-—_、.．· \t\u3000")
+        if not line.startswith("#"):
+            break
+        if not (unnumbered or _VOLUME.fullmatch(words) or re.fullmatch(f"{NUMBER}|正文", words)):
+            unnumbered = words
+    return unnumbered if len(unnumbered) <= _LONGEST_TITLE else ""
 
 
 def file_name(number: int, title: str) -> str:

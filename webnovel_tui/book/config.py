@@ -9,10 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.storage.layout import Layout
+from webnovel_tui.text.numerals import NUMBER, number_in, parse_number
 
 FORMAT = 2
 VOLUME_LENGTH = 50
 BOOK_CAP = "cost_cap"
+# Where webnovel-writer's state.json has kept the title and genre, the latest last.
+PROJECT_SECTIONS = ("meta", "book_info", "metadata", "project", "project_info")
 # What a new value of an attribute does: it replaces the last, joins the others, or changes a balance.
 Fold = Literal["one", "several", "number"]
 _CHINESE_FOLDS = {"单个": "one", "多个": "several", "数值": "number"}
@@ -84,6 +87,10 @@ class BookConfig(OpenModel):
         holding = [volume for volume in self.volumes if volume.first <= chapter <= volume.last]
         return min(holding, key=lambda volume: (-volume.first, volume.number), default=None)
 
+    def volume_of(self, chapter: int) -> int:
+        planned = self.planned_volume(chapter)
+        return planned.number if planned else self.default_volume(chapter)
+
     def first_of(self, volume: int) -> int:
         """The number of the volume's first chapter."""
         before = max((v for v in self.volumes if v.number <= volume), key=lambda v: v.number, default=None)
@@ -108,7 +115,9 @@ def settings_lost(root: Path) -> bool:
 
 def load(paths: Layout) -> BookConfig:
     if not paths.config.exists():
-        return files.validate(BookConfig, from_state(files.read_json(paths.state)), paths.state)
+        return files.validate(
+            BookConfig, from_state(files.read_json(paths.state, hand_edited=True)), paths.state
+        )
     data = {} if files.is_zeroed(files.read_bytes(paths.config)) else files.read_toml(paths.config)
     if not data and (paths.commits.exists() or (paths.mirror / paths.config.name).exists()):
         # Its defaults would unlock every published chapter.
@@ -126,24 +135,42 @@ def from_state(state: Any) -> dict[str, Any]:
         found = state.get(name) if isinstance(state, dict) else None
         return found if isinstance(found, dict) else {}
 
-    info = {key: value for key, value in section("project_info").items() if value not in (None, "")}
-    hero = section("protagonist_state")
-    genre = info.get("genre") or section("project").get("genre") or ""
-    volumes = []
-    for planned in section("progress").get("volumes_planned") or []:
-        if isinstance(planned, dict) and "volume" in planned:
-            span = re.findall(r"\d+", str(planned.get("chapters_range")))
-            if len(span) == 2:
-                volumes.append({"number": planned["volume"], "first": int(span[0]), "last": int(span[1])})
+    info: dict[str, Any] = {}
+    if isinstance(state, dict):
+        info = {key: state[key] for key in ("title", "genre", "author") if state.get(key)}
+    for name in PROJECT_SECTIONS:
+        info |= {key: value for key, value in section(name).items() if value not in (None, "")}
+
+    def words(*values: Any) -> str:
+        """The first that is given. A genre may be a list."""
+        value = next(filter(None, values), "")
+        if isinstance(value, dict):
+            value = value.get("name", "")
+        return "+".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+
+    hero = section("protagonist_state") or section("protagonist")
+    genre, chapters = words(info.get("genre")), number_in(str(info.get("target_chapters")).replace(",", ""))
+    planned, volumes = section("progress").get("volumes_planned"), []
+    for one in planned if isinstance(planned, list) else ():
+        if isinstance(one, dict) and (number := number_in(str(one.get("volume")))):
+            given = one.get("chapters_range") or one.get("chapter_range") or one.get("chapters")
+            span = [parse_number(found) for found in re.findall(NUMBER, str(given))]
+            if len(span) == 2 and all(span):
+                title = words(one.get("title"), one.get("name"))
+                volumes.append(
+                    {"number": number, "first": span[0], "last": span[1]}
+                    | ({"title": title} if title else {})
+                )
     return {
         "format": FORMAT,
         "project": info
         | {
+            "title": words(*map(info.get, ("title", "book_title", "name"))),
             "genre": genre,
-            "genre_label": info.get("genre_label") or genre,
-            "protagonist": hero.get("name") or "",
-            "protagonist_id": hero.get("entity_id") or "",
+            "genre_label": words(info.get("genre_label"), genre),
+            "protagonist": words(hero.get("name"), info.get("protagonist"), info.get("protagonist_name")),
+            "protagonist_id": words(hero.get("entity_id")),
         },
-        "targets": {"chapters": info["target_chapters"]} if info.get("target_chapters") else {},
+        "targets": {"chapters": chapters} if chapters else {},
         "volumes": volumes,
     }

@@ -10,6 +10,9 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
 from webnovel_tui.text import prose
 
+# Raised when counts or titles are worked out differently, so that older ones are not used.
+_RULES = "2"
+
 
 class Measure(NamedTuple):
     stamp: str
@@ -20,7 +23,9 @@ class Measure(NamedTuple):
 
 def _title(location: str, prose: str) -> str:
     parsed = chapters.parse_name(Path(location).name)
-    return chapters.spelled(parsed[1], prose) if parsed else ""
+    if not parsed:
+        return ""
+    return chapters.spelled(parsed[1], prose) if parsed[1] else chapters.title_in_text(prose)
 
 
 class Lengths:
@@ -29,8 +34,9 @@ class Lengths:
         self._cache = cache
         self._changed = False
         try:
-            self._known = {name: Measure(*row) for name, row in from_json(files.read_bytes(cache)).items()}
-        except (UserError, ValueError, TypeError, AttributeError):
+            saved = from_json(files.read_bytes(cache))[_RULES]
+            self._known = {name: Measure(*row) for name, row in saved.items()}
+        except (UserError, ValueError, TypeError, LookupError, AttributeError):
             self._known = {}  # Only a cache: the files are read instead.
 
     def of(self, location: str) -> Measure:
@@ -56,4 +62,4 @@ class Lengths:
     def save(self) -> None:
         if self._changed:
             self._changed = False
-            files.write_bytes(self._cache, to_json(dict(self._known)), durable=False)
+            files.write_bytes(self._cache, to_json({_RULES: dict(self._known)}), durable=False)

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 
+from webnovel_tui.book import outline_ranges
 from webnovel_tui.book.chapters import parse_name, safe_stem, title_in_name
 from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
+from webnovel_tui.errors import UserError
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text import markdown
-from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.text.numerals import NUMBER, RANGE_MARK, parse_number
 
 _LABELS = {
     "goal": "目标 本章目标 章目标",
@@ -45,11 +49,17 @@ _SEPARATORS = {
     "key_entities": "[、,，；;|]",
 }
 _EMPTY_VALUES = {"", "无", "暂无", "-", "—"}
-_CHAPTER = rf"第[ \u3000]*(?P<number>{NUMBER})[ \u3000]*[章回]"
+_NOT_A_RANGE = rf"(?![ \u3000]*(?:{RANGE_MARK})[ \u3000]*第?[ \u3000]*(?:{NUMBER})[ \u3000]*[章回])"
+_CHAPTER = rf"第[ \u3000]*(?P<number>{NUMBER})[ \u3000]*[章回]{_NOT_A_RANGE}"
 _MARK = r"^[ \t\u3000]*(?:(?P<level>#{1,6})[ \t\u3000]*\**|\*\*)"
 _MARKED = re.compile(rf"{_MARK}{_CHAPTER}(?P<title>.*)$", re.M)
 _PLAIN = re.compile(rf"^[ \t\u3000]*(?P<level>){_CHAPTER}(?P<title>(?:[:： \u3000].{{0,40}})?)$", re.M)
 _VOLUME_FILE = re.compile(rf"第\s*({NUMBER})\s*卷[-_\s—－]*(\S+?)\s*\.md", re.IGNORECASE)
+# The volume files that may hold outlines, besides 详细大纲.
+_OUTLINE_KINDS = ("详细大纲", "大纲", "章纲", "细纲", "章节大纲", "分章大纲", "卷纲")
+_MASTER = "总纲.md"
+# The other fields, such as nodes and the hook, cannot be asked of every chapter of a range.
+_SHARED_FIELDS = ("goal", "obstacles", "key_entities", "forbidden_zones", "strand", "viewpoint")
 
 
 @dataclass(frozen=True)
@@ -60,10 +70,17 @@ class Outline:
     path: Path
     line: int = 1
     volume: int = 0
+    # The chapters that it is for, if it is no section or file of the chapter's own.
+    span: range | None = None
+
+    @property
+    def shared(self) -> bool:
+        return self.span is not None and len(self.span) > 1
 
     @cached_property
     def directive(self) -> dict[str, str | list[str]]:
-        return parse_fields(self.text)
+        fields = parse_fields(self.text)
+        return {key: value for key, value in fields.items() if key in _SHARED_FIELDS or not self.shared}
 
     def filled_lines(self) -> list[str]:
         """The lines, without template fields that the author left empty."""
@@ -82,7 +99,7 @@ class Outline:
     @property
     def blank(self) -> bool:
         return (
-            not self.title
+            not (self.title or self.span)
             and not any(line.strip() for line in self.filled_lines()[1:])
             and "章" in self.text[:20]
         )
@@ -144,7 +161,10 @@ def split(text: str, path: Path, volume: int = 0, places: ReaderNumbers = AS_WRI
         level = len(head["level"] or "######")
         closing = re.compile(rf"^#{{1,{level}}}(?!#)", re.M).search(text, head.end(), end)
         line, seen = line + text.count("\n", seen, head.start()), head.start()
-        section = text[head.start() : closing.start() if closing else end].strip().removesuffix("---").strip()
+        lines = text[head.start() : closing.start() if closing else end].split("\n")
+        if not head["level"]:  # No heading ends such a section, so an outline for a range must.
+            lines[1:] = takewhile(lambda line: not outline_ranges.starts_several(line), lines[1:])
+        section = "\n".join(lines).strip().removesuffix("---").strip()
         if label := head.groupdict().get("label"):
             number = next((place for place in places.of_label(label) if place not in found), 0)
         else:
@@ -165,11 +185,20 @@ def volume_in(path: Path) -> int:
     return (parse_number(found[1]) or 0) if (found := _VOLUME_FILE.fullmatch(path.name)) else 0
 
 
+@lru_cache(maxsize=20_000)
+def _range_in_name(name: str) -> range | None:
+    """The chapters of a file such as 第3-5章-大纲.md."""
+    found = outline_ranges.leading_chapters(name) if name.endswith((".md", ".txt")) else None
+    return found[0] if found and len(found[0]) > 1 and not files.is_misnamed(name) else None
+
+
 def own_files(folder: Path, places: ReaderNumbers) -> Iterator[tuple[int, Path]]:
     """The files that are named like a chapter, with its place."""
     extras = {safe_stem(label): label for label in places.extras()}
     for name in _names(folder):
         stem, _, suffix = name.rpartition(".")
+        if _range_in_name(name):
+            continue
         if parsed := None if files.is_misnamed(name) else parse_name(name):
             yield places.of_number(parsed[0]), folder / name
         elif stem in extras and suffix in ("md", "txt"):
@@ -197,8 +226,53 @@ class Outlines:
     def __init__(self, folder: Path, places: Callable[[int], ReaderNumbers]) -> None:
         self._folder, self._places = folder, places
         self._parsed: dict[Path, tuple[object, dict[int, Outline]]] = {}
+        self._stretches: dict[Path, tuple[object, list[Outline]]] = {}
 
     def get(self, number: int, volume: int) -> Outline | None:
+        """The chapter's own outline or, if that is missing or blank, the narrowest one that covers it."""
+        own = self._own(number, volume)
+        if own and not own.blank:
+            return own
+        return next((one for one in self.covering(number) if one.path.name != _MASTER), own)
+
+    def covering(self, number: int) -> list[Outline]:
+        """The ranges, bullets and table rows that take in the chapter, narrowest first."""
+        found = []
+        for name in _names(self._folder):
+            kind = _VOLUME_FILE.fullmatch(name)
+            if name == _MASTER or (kind and kind[2] in _OUTLINE_KINDS) or _range_in_name(name):
+                found += [
+                    one for one in self._read_stretches(self._folder / name) if number in (one.span or ())
+                ]
+        return [replace(one, number=number) for one in sorted(found, key=lambda one: len(one.span or ()))]
+
+    def _read_stretches(self, path: Path) -> list[Outline]:
+        volume = volume_in(path)
+        places = self._places(volume)
+        stamp = files.stamp(path), places, places.identities and places.identities.stamp
+        if path not in self._stretches or self._stretches[path][0] != stamp:
+            text = ""
+            with suppress(UserError):  # Doctor names it. It must not hide the other files' outlines.
+                text = files.read_text(path)
+            stretches = list(outline_ranges.stretches(text))
+            if (whole := _range_in_name(path.name)) and text.strip():
+                if all(one.chapters == whole for one in stretches):
+                    stretches = [outline_ranges.Stretch(whole, "", text.strip(), 1)]
+            elif path.name == _MASTER:
+                stretches = [one for one in stretches if len(one.chapters) > 1]
+            elif path.stem.endswith("详细大纲"):
+                # What a chapter's own section says of other chapters is not their outline.
+                sections = split(text, path, volume, places).values()
+                taken = {one.line + row for one in sections for row in range(one.text.count("\n") + 1)}
+                stretches = [one for one in stretches if one.line not in taken]
+            found = []
+            for chapters, title, words, line in stretches:
+                span = range(places.of_number(chapters[0]), places.of_number(chapters[-1]) + 1)
+                found.append(Outline(span.start, title, words, path, line, volume, span))
+            self._stretches[path] = stamp, found
+        return self._stretches[path][1]
+
+    def _own(self, number: int, volume: int) -> Outline | None:
         """The chapter's own file, else its section in `volume`, else in whichever volume has it."""
         if (own := self._own_files().get(number)) and (found := self._read(own, 0, number).get(number)):
             return found
@@ -209,6 +283,7 @@ class Outlines:
         return None
 
     def all(self) -> dict[int, Outline]:
+        """Only chapters' own sections and files. One that a range covers can still be planned in detail."""
         found: dict[int, Outline] = {}
         for volume, path in sorted(volume_files(self._folder, "详细大纲").items()):
             found.update(self._read(path, volume))

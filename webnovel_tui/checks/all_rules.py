@@ -18,6 +18,7 @@ from webnovel_tui.checks.style.unclosed_marks import unpaired
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
+from webnovel_tui.text import chapter_notes
 from webnovel_tui.text.prose import MAX_CHARACTERS, count
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     """Unmuted findings in the order of the text, followed by those about the whole chapter."""
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
+    text = chapter_notes.blanked(text)
     settings = preferences.load(book)
     recent = _recent(book, number, max(settings.recent_chapters, LOOK_BACK))
     compared = {n: earlier for n, earlier in recent.items() if n >= number - settings.recent_chapters}

@@ -69,7 +69,8 @@ def outdated(book: Book, ledger: Ledger) -> list[OutdatedOutline]:
 def outdated_at(book: Book, ledger: Ledger, number: int) -> list[OutdatedOutline]:
     """In one chapter's outline, as of the chapter before it."""
     outline, accepted = book.outline(number), ledger.recent(number - 1, 1)
-    if not (outline and accepted):
+    # What a range plans may have happened in its earlier chapters.
+    if not (outline and accepted) or outline.shared:
         return []
     unwritten = range(max(accepted[0].number + 1, number - _LOOK_BACK), number)
     planned = "\n".join(events_of(one) for one in map(book.outline, unwritten) if one)

@@ -39,6 +39,9 @@ def outline_lines(number: int, outline: Outline | None) -> Iterator[Line]:
         way = "顺着上一章的结尾往下写" if number > 1 else "这是全书的开篇"
         yield line(text=f"本章没有章纲：{way}。")
         return
+    if outline.span and outline.shared:
+        share = f"下面是{len(outline.span)}章合用的章纲，本章是其中的第{number - outline.span.start + 1}个"
+        yield line(text=f"{share}：接着前文，只写属于本章的一段。")
     yield line(text="章纲原文：")
     for place, text in enumerate(outline.filled_lines()):
         yield line(text=text, rank=place, quote=text.strip())
@@ -70,6 +73,8 @@ def ahead_lines(book: Book, number: int) -> Iterator[Line]:
     for later, (fields, length) in enumerate(_AHEAD, number + 1):
         if not (outline := book.filled_outline(later)):
             return
+        if outline.span and number in outline.span:
+            continue
         planned = "；".join(filter(None, map(outline.value, fields)))
         planned = planned or " ".join(map(markdown.unbullet, outline.filled_lines()[1:])).strip()
         if planned:
@@ -119,6 +124,13 @@ def beat_lines(book: Book, number: int) -> Iterator[Line]:
                 words = "；".join(cell for cell in cells if cell and not cell.isdigit())
                 title = re.sub(r"^[\d).、\s]+", "", heading)
                 found.append((min(map(len, spans)), f"{title}：{shorten(words, _BEAT_LENGTH)}"))
+    own = book.outline(number)
+    for wider in book.outlines_covering(number):
+        if wider.span and wider.shared and wider != own:
+            words = "；".join(
+                filter(None, (markdown.unbullet(one.lstrip("# ")) for one in wider.filled_lines()))
+            )
+            found.append((len(wider.span), shorten(words.replace("**", ""), _BEAT_LENGTH)))
     texts = [text for _, text in sorted(found, key=lambda entry: entry[0])]
     line = partial(Line, part=STORY, authority=Authority.COMMITS, source="beat")
     for place, text in enumerate(texts):
@@ -160,7 +172,7 @@ def closing_lines(book: Book, number: int, outline: Outline | None) -> Iterator[
                 rank=ranks.CLOSING_FIELD,
                 quote=value,
             )
-    volume = book.config.planned_volume(number)
+    volume = book.outlined_config.planned_volume(number)
     if number == book.config.final_chapter:
         text = "这是全书的最后一章：收住主线，交代主要人物的去向，不留新的悬念。"
     elif volume and number == volume.last:

@@ -192,7 +192,7 @@ def _summaries_hash(rows: Sequence[ChapterRow]) -> str:
 
 def _accepted_by_volume(book: Book, ledger: Ledger) -> dict[int, list[ChapterRow]]:
     """As `Book.volume_of` would group them. Asking that for each of 2,000 chapters is far too slow."""
-    config, rows = book.config, [row for row in ledger.chapters() if row.status == "accepted"]
+    config, rows = book.outlined_config, [row for row in ledger.chapters() if row.status == "accepted"]
     last = rows[-1].number if rows else 0
     volume_of: dict[int, int] = {}
     # Where ranges overlap, the one that starts later wins.

@@ -258,8 +258,8 @@ def subject_type(field: str) -> str:
 class StateRow(ExtractionRow):
     entity_id: str = named("entity_id", "entity", "name", default=..., min_length=1)
     field: str = named("field", "field_path", "attribute", default=..., min_length=1)
-    old: Any = named("old", "old_value")
-    new: Any = named("new", "new_value", "value", default=None)
+    old: Any = named("old", "old_value", "from", "before")
+    new: Any = named("new", "new_value", "value", "to", "after", default=None)
     op: Operation = ""
     detail: str = ""
     secret: Flag = None

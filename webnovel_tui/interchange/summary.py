@@ -48,6 +48,18 @@ def digest_of(extraction: Extraction) -> Digest:
     )
 
 
+def summary_in_notes(notes: str) -> str:
+    """The notes at the end of a chapter as a summary file. Empty if they hold no summary or loop."""
+    lines = [line.strip() for line in notes.split("\n") if line.strip("-*_ ")]
+    fields = dict(filter(None, map(markdown.labelled, lines)))
+    plain = (line for line in lines if line[0] not in "#|【-*" and not markdown.labelled(line))
+    summary = next(filter(None, map(fields.get, ("剧情", "剧情摘要", "摘要", "本章摘要"))), next(plain, ""))
+    loops = [line for line in lines if re.search(r"[\[【](?:埋设|推进|回收)[\]】]", line)]
+    if not (summary or loops):
+        return ""
+    return "\n".join(["## 剧情摘要", summary, "## 伏笔", *loops, "## 承接点", fields.get("承接点", "")])
+
+
 def advanced_loops(extraction: Extraction) -> list[str]:
     """The 推进 bullets of a summary file, which are webnovel-writer's only record of a loop's progress."""
     if "推进" not in extraction.summary_text:

@@ -17,7 +17,7 @@ from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.projections.chapter_rows import ChapterRow, last
 from webnovel_tui.projections.database import Damaged, Database
 
-VERSION = 2
+VERSION = 3
 # A fact's row number is `chapter << SHIFT` plus its position in the chapter.
 SHIFT = 20
 SCHEMA = """

@@ -14,6 +14,7 @@ import apsw
 from pydantic_core import to_json
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.labels import listed
 from webnovel_tui.commits.commit import WRITERS, Commit
 from webnovel_tui.commits.rulings import Rulings
 from webnovel_tui.commits.store import CommitStore
@@ -137,8 +138,8 @@ class _SyncRound:
         return [chapter for chapter in chapters if writer in self.due[chapter.number]]
 
     def _update_sightings(self) -> Sightings:
-        listed = self.backlog.rulings.items()
-        ruled = [fact for n, rulings in listed for r in rulings if r.action == "add" for fact in r.added(n)]
+        placed = self.backlog.rulings.items()
+        ruled = [fact for n, rulings in placed for r in rulings if r.action == "add" for fact in r.added(n)]
         if "index" in self.due.get(ALWAYS, ()):
             early = self.backlog.read(ALWAYS).facts
         else:
@@ -281,7 +282,14 @@ class _SyncRound:
         ):
             self.router.warn_once(t("ledger.store_rebuilt", name=", ".join(dict.fromkeys(self.backlog.lost))))
         self.db.fresh = self.db.outdated = False
-        for number, problem in self.db.rows("select number, problem from chapters where problem != ''"):
+        problems = dict(self.db.rows("select number, problem from chapters where problem != ''"))
+        if len(problems) > 1:
+            chapters, cause = listed(self.book, problems), problems[min(problems)]
+            self.router.warn_once(
+                t("ledger.bad_commits", count=len(problems), chapters=chapters, cause=cause)
+            )
+        elif problems:
+            [(number, problem)] = problems.items()
             self.router.warn_once(t("ledger.bad_commit", chapter=self.book.label(number), cause=problem))
 
 

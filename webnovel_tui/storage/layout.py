@@ -33,6 +33,8 @@ class Layout:
         self.commits = self.record / "commits"
         self.rulings = self.record / "rulings.json"
         self.chapter_ids = self.record / "chapter_ids.json"
+        self.adoption = self.record / "adoption.json"
+        self.archive = self.record / "adopted"
         self.snapshots = self.record / "snapshots"
         self.history = self.record / "history"
         self.register = self.history / "register.json"

@@ -27,16 +27,18 @@ def sections(text: str) -> Iterator[tuple[str, str]]:
         yield heading.strip("*# \u3000"), body.strip()
 
 
+def cells(row: str) -> list[str]:
+    row = row.strip().replace("｜", "|").removesuffix("|")
+    return [cell.strip().strip("*").replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row)[1:]]
+
+
 def tables(text: str) -> Iterator[dict[str, str]]:
     """The rows of every table, each keyed by its own table's header."""
     header: list[str] = []
     for line in text.splitlines():
-        line = line.strip().replace("｜", "|")
-        if not line.startswith("|"):
+        if not line.strip().startswith(("|", "｜")):
             header = []
-            continue
-        cells = [cell.strip().strip("*") for cell in re.split(r"(?<!\\)\|", line.removesuffix("|"))[1:]]
-        if not header:
-            header = cells
-        elif any(cell.strip(":- ") for cell in cells):
-            yield {name: cell.replace("\\|", "|") for name, cell in zip(header, cells, strict=False)}
+        elif not header:
+            header = cells(line)
+        elif any(cell.strip(":- ") for cell in cells(line)):
+            yield dict(zip(header, cells(line), strict=False))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 NUMBER = "[0-9０-９]{1,9}|[零〇○一二两三四五六七八九十百千万廿卅]{1,12}"
+RANGE_MARK = "[-–—－~～〜]{1,2}|至|到"
 
 
 def parse_number(text: str) -> int | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from webnovel_tui.text import chapter_notes
+
 MAX_CHARACTERS = 200_000  # In one chapter. Anything longer is a manuscript, and is imported.
 INDENT = "\u3000\u3000"
 _LINE_BREAKS = ("\r\n", *"\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029")
@@ -21,12 +23,12 @@ def normalise(text: str) -> str:
 
 
 def body(text: str) -> str:
-    """The text with Markdown headings and rules blanked, so line numbers still match."""
-    return _NOT_PROSE.sub("", text)
+    """The text with Markdown headings, rules and working notes blanked, so line numbers still match."""
+    return _NOT_PROSE.sub("", chapter_notes.blanked(text))
 
 
 def count(text: str) -> int:
-    """The one length rule: every visible character outside headings, punctuation included."""
+    """The one length rule: every visible character outside headings and notes, punctuation included."""
     return len(INVISIBLE.sub("", "".join(body(text).split())))
 
 

@@ -255,7 +255,7 @@ class Project:
         book = self.book
         written, outlines, skip = book.chapters(), book.outlines(), len(str(book.root)) + 1
         config, identities, rows = book.config, book.identities, self._rows()
-        found, unread = [], morning_queue.unread(book)
+        found, unread, outlined = [], morning_queue.unread(book), book.outlined_config
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)
             _, characters, sha, title = book.lengths.of(file.location) if file else ("", 0, "", "")
@@ -269,7 +269,7 @@ class Project:
                     characters,
                     _state(row, characters, sha),
                     n <= config.published_through,
-                    planned.number if planned else (outline and outline.volume) or config.default_volume(n),
+                    planned.number if planned else (outline and outline.volume) or outlined.volume_of(n),
                     bool(row and row.imported),
                     bool(characters) and n in unread,
                 )

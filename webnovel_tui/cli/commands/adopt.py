@@ -27,7 +27,7 @@ def run(args: Namespace, job: Job) -> Result:
     plan = prepare(book.root, job)
     if not confirm(plan.question(), args.yes):
         raise NeedsAuthor("adopt.declined")
-    counts = plan.counts()
-    message = carry_out(plan, job, args.published)
-    data = {"status": "adopted", "title": book.title, **counts, "warnings": plan.warnings}
-    return Result(data, "\n".join((*plan.warnings, message)))
+    message, account = carry_out(plan, job, args.published), plan.account
+    left = {"unextracted": len(account.unextracted), "queued": account.queued, "unread": account.unread}
+    data = {"status": "adopted", "title": book.title, **account.counts, **left, "warnings": plan.left_out()}
+    return Result(data, message)

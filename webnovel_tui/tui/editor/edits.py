@@ -9,7 +9,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from webnovel_tui.i18n import t
-from webnovel_tui.text import diff
+from webnovel_tui.text import chapter_notes, diff
 from webnovel_tui.text.prose import MAX_CHARACTERS, count, normalise
 from webnovel_tui.tui.editor.highlights import line_starts
 from webnovel_tui.tui.editor.view import ProseView
@@ -30,6 +30,8 @@ class _Edit(Edit):
         before = text_area.count_rows(self.top[0], self.bottom[0])
         result = super().do(text_area, record_selection)
         self.gained = text_area.count_rows(self.top[0], result.end_location[0]) - before
+        if text_area.notice_notes(self.top[0], result.end_location[0]):
+            self.gained = count(text_area.text) - text_area.characters
         text_area.highlights.follow(self.top, self.bottom, result.end_location)
         text_area.count_edit(self.gained, self.typed)
         return result
@@ -50,6 +52,7 @@ class EditedProse(ProseView):
         self.held = ""  # What was typed while locked, to be put in if the author goes ahead.
         self.revision = 0
         self.characters = count(text)
+        self._may_hold_notes = chapter_notes.may_hold_notes(text)
         self.typed = 0  # The net characters that the author's own edits have added.
         super().__init__(normalise(text), id=id)
 
@@ -57,10 +60,17 @@ class EditedProse(ProseView):
         self.highlights.clear()
         self.revision += 1
         self.characters, self.held = count(text), ""
+        self._may_hold_notes = chapter_notes.may_hold_notes(text)
         super().load_text(normalise(text))
 
     def count_rows(self, first: int, last: int) -> int:
         return count("\n".join(self.document[first : last + 1]))
+
+    def notice_notes(self, first: int, last: int) -> bool:
+        """Whether the text may hold notes, now that these rows changed. Then no row can be counted alone."""
+        rows = "\n".join(self.document[first : last + 1])
+        self._may_hold_notes = self._may_hold_notes or chapter_notes.may_hold_notes(rows)
+        return self._may_hold_notes
 
     def count_edit(self, gained: int, typed: bool) -> None:
         self.revision += 1

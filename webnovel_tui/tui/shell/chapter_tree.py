@@ -90,7 +90,7 @@ def _folder(path: Path, name: str) -> TreeItem:
 
 
 def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
-    titles = {volume.number: volume.title for volume in book.config.volumes}
+    titles = {volume.number: volume.title for volume in book.outlined_config.volumes}
     volumes, runs = [], Counter[int]()
     for number, run in groupby(statuses, key=lambda status: status.volume):
         members = list(run)

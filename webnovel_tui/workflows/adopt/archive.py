@@ -20,7 +20,7 @@ def marker(paths: Layout) -> Path:
 
 
 def _folder(paths: Layout, number: int) -> Path:
-    return paths.record / ("adopted" if number == 1 else f"adopted-{number}")
+    return paths.archive if number == 1 else paths.record / f"adopted-{number}"
 
 
 def earlier(paths: Layout) -> list[Path]:

@@ -11,6 +11,8 @@ from webnovel_tui.facts.vocabulary import PERSON, PLACE
 from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, listed, mapping, real, unpacked, whole
 from webnovel_tui.interchange.rows import pick
 from webnovel_tui.text.name_finder import NameFinder
+from webnovel_tui.workflows.adopt import relationships
+from webnovel_tui.workflows.adopt.entity_ids import EntityIds
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _CHANGE = ("entity_id", "field", "old_value", "new_value")
@@ -19,11 +21,14 @@ _TEMPLATE = {"power.layer": "1", "golden_finger.level": "1", "golden_finger.cool
 _NOT_STATE = {"name", "entity_id", "golden_finger.name", "location.last_chapter"}
 
 
-def convert(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) -> tuple[str, str]:
-    """Returns the protagonist's name and id."""
+def convert(
+    old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str], linker: EntityIds, name: str
+) -> tuple[str, str]:
+    """`name` is the protagonist's, if the settings give it. Returns that name and the id."""
     _history(old, record)
     first, last = _spans(record)
     _entities(old, record, first)
+    _introduce_guessed(record, linker, first)
     introductions = [fact for fact in record.everything() if isinstance(fact, Introduction)]
     names = {fact.subject: fact.name for fact in introductions if fact.name}
     ids = {as_text(row["alias"]): as_text(row["entity_id"]) for row in old.tables["aliases"]}
@@ -32,10 +37,16 @@ def convert(old: LegacyStores, record: AdoptedRecord, texts: Mapping[int, str]) 
     _world(old, record, ids)
 
     state = mapping(old.state, "protagonist_state")
-    name = as_text(state.get("name"))
     marked = next((fact.subject for fact in introductions if fact.protagonist), "")
-    hero = as_text(state.get("entity_id")) or ids.get(name) or marked or (slug(name) if name else "")
-    _latest_states(old, record, last, hero, ids)
+    hero = linker.known(as_text(state.get("entity_id"))) or ids.get(name) or marked
+    if name and not hero:
+        hero = linker.known(name) if linker.known(name) != name else slug(name)
+    ids |= {one: one for one in first} | {
+        one: hero for one in (name, hero, "主角", "protagonist") if one and hero
+    }
+    ties, noted = relationships.read(old, ids, name or hero)
+    _relationships(record, ties, ids)
+    _latest_states(old, record, last, hero, ids, noted)
     _strike_invalid(old, record)
     return name or names.get(hero, ""), hero
 
@@ -54,9 +65,9 @@ def _history(old: LegacyStores, record: AdoptedRecord) -> None:
         record.add(number, entities_appeared=[seen])
     # v5.5 stores each change twice. The later copy is kept, so that the chapter ends as it did.
     backwards = reversed(list(rows("state_changes", "entity_id", "field")))
-    changes = {(number, *(row[key] for key in _CHANGE)): row for number, row in backwards}
+    changes = {(number, *(as_text(row[key]) for key in _CHANGE)): row for number, row in backwards}
     for (number, *_), row in reversed(changes.items()):
-        record.add(number, state_deltas=[{key: as_text(row[key]) for key in (*_CHANGE, "reason")}])
+        record.add(number, state_deltas=[{key: row[key] for key in (*_CHANGE, "reason")}])
     # No commit writes relationship_events, so each of them lives nowhere else.
     events = [(whole(row["chapter"]), row) for row in old.tables["relationship_events"]]
     logged = {(number, *_relationship(row)) for number, row in events}
@@ -96,7 +107,11 @@ def _entities(old: LegacyStores, record: AdoptedRecord, first: dict[str, int]) -
             declared.setdefault(fact.subject, fact)
     called: dict[str, str] = {}
     for row in old.tables["aliases"]:
-        if not as_text(row["alias"]).isascii() and row["alias"] != "主角":
+        if (
+            as_text(row["entity_id"]).isascii()
+            and not as_text(row["alias"]).isascii()
+            and row["alias"] != "主角"
+        ):
             called.setdefault(as_text(row["entity_id"]), row["alias"])
     for row in filter(lambda row: row["id"], old.tables["entities"]):
         entity = as_text(row["id"])
@@ -153,11 +168,53 @@ def _aliases(
 
 def _world(old: LegacyStores, record: AdoptedRecord, ids: dict[str, str]) -> None:
     for key, kind in (("factions", "势力"), ("locations", PLACE)):
-        for item in listed(mapping(old.state, "world_settings").get(key)):
+        given = mapping(old.state, "world_settings").get(key)
+        keyed = [
+            {"name": name, "desc": one} if isinstance(one, str) else {"name": name} | mapping(one)
+            for name, one in mapping(given).items()
+        ]
+        if not isinstance(given, dict | list):
+            old.set_aside(f"world_settings.{key}", given)
+        for item in listed(given) or keyed:
             name = item if isinstance(item, str) else as_text(mapping(item).get("name"))
-            if name and name not in ids:
+            if not name:
+                old.set_aside(f"world_settings.{key}", item)
+            elif name not in ids:
                 note = as_text(pick(mapping(item), "desc", "description"))
                 record.rule(0, Introduction(_new_id(name, ids), kind, name, note=note))
+
+
+def _introduce_guessed(record: AdoptedRecord, linker: EntityIds, first: Mapping[str, int]) -> None:
+    """Name the ids that commits use and never introduce."""
+    named = {fact.subject for fact in record.everything() if isinstance(fact, Introduction) and fact.name}
+    types = {
+        row.id: row.type
+        for commit in record.accepted.values()
+        for row in commit.extraction_result.entities_appeared
+    }
+    for entity, name in linker.guessed.items():
+        if entity in first and entity not in named:
+            record.rule(first[entity], Introduction(entity, types.get(entity, ""), name, weak=True))
+
+
+def _person(record: AdoptedRecord, name: str, number: int, ids: dict[str, str]) -> str:
+    if name not in ids:
+        record.rule(number, Introduction(_new_id(name, ids), PERSON, name))
+    return ids[name]
+
+
+def _relationships(record: AdoptedRecord, ties: list[Row], ids: dict[str, str]) -> None:
+    """One with no chapter is dated last, and only if nothing else says how the two stand."""
+    stated = {(frozenset(f.entities()), f.chapter) for f in record.everything() if isinstance(f, Relation)}
+    related = {pair for pair, _ in stated}
+    for tie in sorted(ties, key=lambda tie: whole(tie.get("chapter")) or record.last):
+        given = whole(tie.get("chapter"))
+        number = given or record.last
+        one, other = (_person(record, tie[key], number, ids) for key in ("from_entity", "to_entity"))
+        pair = frozenset((one, other))
+        if one != other and (pair, given) not in stated and (given or pair not in related):
+            delta = {"from_entity": one, "to_entity": other, "relationship_type": tie["relationship_type"]}
+            record.add(number, entity_deltas=[delta | {"description": as_text(tie.get("description"))}])
 
 
 def _new_id(name: str, ids: dict[str, str]) -> str:
@@ -177,7 +234,12 @@ def _leaves(data: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _latest_states(
-    old: LegacyStores, record: AdoptedRecord, last: Mapping[str, int], hero: str, ids: dict[str, str]
+    old: LegacyStores,
+    record: AdoptedRecord,
+    last: Mapping[str, int],
+    hero: str,
+    ids: dict[str, str],
+    noted: Row,
 ) -> None:
     """Values that no change explains. They are dated as late as possible, so no earlier chapter sees them."""
     known = {(f.subject, attribute_of(f.field).name): f for f in record.facts() if isinstance(f, State)}
@@ -196,15 +258,15 @@ def _latest_states(
                 add(entity, field, value, last.get(entity) or record.last)
 
     # state.json is often behind, so it is used only where nothing else gives a value.
-    states = {entity: dict(_leaves(mapping(s))) for entity, s in mapping(old.state, "entity_state").items()}
-    for field, value in _leaves(mapping(old.state, "protagonist_state")):
+    states: dict[str, Row] = {}
+    for entity, state in mapping(old.state, "entity_state").items():
+        states.setdefault(ids.get(entity, entity), {}).update(_leaves(mapping(state)))
+    for field, value in _leaves(mapping(old.state, "protagonist_state") or mapping(old.state, "protagonist")):
         if field not in _NOT_STATE and as_text(value) != _TEMPLATE.get(field):
             states.setdefault(hero, {}).setdefault(field, value)
-    for name, feelings in mapping(old.state, "relationships").items():
+    for name, feelings in noted.items():
         if name and (fields := dict(_leaves(mapping(feelings), "关系."))):
-            if name not in ids:
-                record.rule(record.last, Introduction(_new_id(name, ids), PERSON, name))
-            states.setdefault(ids[name], {}).update(fields)
+            states.setdefault(_person(record, name, record.last, ids), {}).update(fields)
     for entity, state in states.items():
         for field, value in state.items():
             if entity and (entity, attribute_of(field).name) not in seen:

@@ -13,8 +13,16 @@ from webnovel_tui.storage import files
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _BULLET = re.compile(r"^\s*[-*•]?\s*[\[【](埋设|回收)[\]】][ \t:：]*(\S.*?)\s*$", re.MULTILINE)
-_PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete"}
-_PLANTED = ("planted_chapter", "added_chapter", "source_chapter", "start_chapter", "chapter")
+_PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete", "completed", "closed", "回收"}
+_PLANTED = (
+    "planted_chapter",
+    "added_chapter",
+    "source_chapter",
+    "start_chapter",
+    "chapter_created",
+    "chapter",
+)
+_CONTENT = ("content", "description", "desc", "thread_name", "name", "title", "text", "内容")
 _DUE = ("target_chapter", "due_chapter", "deadline_chapter", "resolve_by_chapter", "target")
 _MIN_SIMILARITY = 0.6
 
@@ -103,7 +111,7 @@ def convert(old: LegacyStores, record: AdoptedRecord) -> None:
     first_planted = {content: number for number, step, content in reversed(bullets) if step == "埋设"}
     undated = []
     for row in old.foreshadowing:
-        if content := as_text(row.get("content")).strip():
+        if content := as_text(pick(row, *_CONTENT)).strip():
             details = {"tier": as_text(row.get("tier")), "expected_payoff": whole(pick(row, *_DUE))}
             planted = whole(pick(row, *_PLANTED)) or first_planted.get(content) or record.last
             loop = by_content.get(content) or plant(content, planted, details)
@@ -112,6 +120,8 @@ def convert(old: LegacyStores, record: AdoptedRecord) -> None:
                     pay(loop, number)
                 else:
                     undated.append(loop)
+        else:
+            old.set_aside("plot_threads", {key: value for key, value in row.items() if value})
     by_chapter = defaultdict(list)
     for loop in loops:
         by_chapter[loop.planted].append(loop)

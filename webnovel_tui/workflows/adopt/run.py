@@ -6,7 +6,6 @@ adoption that was killed simply starts again from them.
 
 from typing import Any
 
-from webnovel_tui.commits.commit import WRITERS
 from webnovel_tui.commits.rulings import Rulings
 from webnovel_tui.commits.store import CommitStore
 from webnovel_tui.errors import NeedsAuthor
@@ -14,14 +13,15 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.lock import BookLock
-from webnovel_tui.workflows.adopt import archive
-from webnovel_tui.workflows.adopt.plan import ADOPTED, AdoptionPlan
-from webnovel_tui.workflows.adopt.record import AdoptedRecord
+from webnovel_tui.workflows.adopt import archive, unextracted
+from webnovel_tui.workflows.adopt.plan import AdoptionPlan
+from webnovel_tui.workflows.adopt.record import AdoptedRecord, make_ours
+from webnovel_tui.workflows.ledger.commit_actions import commit_imported
 from webnovel_tui.workflows.project import Project
 
 
 def carry_out(plan: AdoptionPlan, job: Job, published: int = 0) -> str:
-    """Returns what to tell the author."""
+    """Returns the closing account. Its first line says what was carried over."""
     book, paths, lock = plan.book, plan.book.paths, BookLock(plan.book.paths.lock)
     lock.acquire(wait=0.3)
     try:
@@ -33,15 +33,21 @@ def carry_out(plan: AdoptionPlan, job: Job, published: int = 0) -> str:
             kept = archive.keep(paths, job)
             files.update_toml(archive.marker(paths), settings)
             _write_record(plan, plan.record, job)
+            unextracted.save(book, plan.account.unextracted)
             files.move(archive.marker(paths), paths.config)
             archive.clear_stores(paths)
-            told = t("adopt.done", title=book.title, found=plan.found(), archive=paths.relative(kept))
+            done = t("adopt.done", title=book.title, found=plan.account.found(), archive=paths.relative(kept))
+            left_out = [f"- {line}" for line in plan.left_out()]
+            heading = t("adopt.left_out" if left_out else "adopt.nothing_left_out")
+            told = "\n".join([done, heading, *left_out, *plan.account.advice()])
         else:
             files.update_toml(paths.config, settings)
     finally:
         lock.release()
     with Project.writing(book.root, job, sync=False) as project:
         project.replay(job)
+        if finished := {*plan.imported, *(n for n in plan.account.unextracted if n <= published)}:
+            commit_imported(project, job, finished)
     return told
 
 
@@ -51,10 +57,8 @@ def _write_record(plan: AdoptionPlan, record: AdoptedRecord, job: Job) -> None:
     ids = book.identities.ids
     for done, (number, commit) in enumerate(record.commits.items()):
         job.status(t("adopt.writing"), done, len(record.commits))
-        commit.meta.chapter_id, commit.meta.revision, commit.meta.origin = ids[number], 1, "import"
-        commit.meta.text_sha256 = store.keep_text(plan.texts[number])
-        commit.provenance[ADOPTED] = "stores" if number in record.from_stores else "commit"
-        commit.projection_status = dict.fromkeys(WRITERS, "pending")
+        source = "stores" if number in record.from_stores else "commit"
+        make_ours(commit, ids[number], store.keep_text(plan.texts[number]), source)
         if number in record.from_stores:
             commit.extraction_result.number_events(number, afresh=True)
             files.write_json(book.paths.events(number), commit.extraction_result.events_document())

@@ -13,6 +13,7 @@ from webnovel_tui.llm.gateway import Cap, Gateway, ModelError, Total
 from webnovel_tui.llm.money import tokens_in
 from webnovel_tui.projections.chapter_rows import ChapterRow
 from webnovel_tui.storage import files
+from webnovel_tui.workflows.adopt import unextracted as adopted_chapters
 from webnovel_tui.workflows.ledger import author_queue, commit_actions
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.write import extract, rule_extract
@@ -55,16 +56,27 @@ class ExtractOutcome:
         return " ".join(parts)
 
 
-def _needs_extraction(row: ChapterRow | None) -> bool:
-    return bool(row and row.imported and row.characters and not row.summary and not row.attempt)
+def _needs_extraction(row: ChapterRow | None, is_adopted: bool) -> bool:
+    """`is_adopted`: it came from another tool with no facts. That lasts until it is committed here."""
+    if row is None:
+        return is_adopted
+    if row.imported:
+        return bool(row.characters and not row.summary and not row.attempt)
+    return is_adopted and row.origin == "import" and row.status == "accepted" and not row.attempt
 
 
 def unextracted(project: Project, first: int | None = None, last: int | None = None) -> list[int]:
     if first is not None and last is not None and first > last:
         raise UsageError("catchup.backwards", first=first, last=last)
-    written = project.book.chapters()
-    rows = (row for row in project.ledger.chapters(last) if row.number >= (first or 0))
-    return [row.number for row in rows if row.number in written and _needs_extraction(row)]
+    book, rows = project.book, {row.number: row for row in project.ledger.chapters(last)}
+    adopted = adopted_chapters.load(book)
+    return [
+        number
+        for number, file in book.chapters().items()
+        if (first or 0) <= number <= (number if last is None else last)
+        and _needs_extraction(rows.get(number), number in adopted)
+        and (number not in adopted or book.lengths.of(file.location).characters)
+    ]
 
 
 def interrupted(project: Project) -> list[int]:
@@ -88,7 +100,8 @@ def estimate(project: Project, numbers: Sequence[int], job: Job) -> Total:
     prose = sum(map(tokens_in, texts))
     prompts = sum(gateway.estimate(call).prompt_tokens for call in calls)
     overhead = (prompts - prose) / len(calls) + _KNOWN_TOKENS
-    sizes = {row.number: row.characters for row in project.ledger.chapters()}
+    written = project.book.chapters()
+    sizes = {number: project.book.lengths.of(written[number].location).characters or 1 for number in numbers}
     prose_in_all = prose * sum(sizes[n] for n in numbers) / sum(sizes[task.number] for task in samples)
     return gateway.forecast(ROLE, round(prose_in_all + overhead * len(numbers)), calls[0].size * len(numbers))
 
@@ -110,12 +123,12 @@ def catch_up(
     if numbers:
         asked = _RequestedRange(first=numbers[0], last=numbers[-1])
         files.write_json(project.book.paths.cache / _RANGE_FILE, asked, durable=False)
-    outcome, failures = ExtractOutcome(gateway.spent), 0
+    outcome, failures, adopted = ExtractOutcome(gateway.spent), 0, adopted_chapters.load(project.book)
     for done, number in enumerate(numbers):
         task = Task(project, number, inner, shared_gateway=gateway)
         job.status(t("catchup.reading", chapter=task.label, spent=gateway.spent.short), done, len(numbers))
         try:
-            pending = _extract_chapter(task)
+            pending = _extract_chapter(task, number in adopted)
             failures = 0
         except ModelError as error:
             failures += 1
@@ -133,14 +146,18 @@ def catch_up(
     return outcome
 
 
-def _extract_chapter(task: Task) -> int | None:
+def _extract_chapter(task: Task, is_adopted: bool) -> int | None:
     """Returns how many names are left open, or None if the chapter is empty or the author changed it."""
     project, number, text = task.project, task.number, task.text
     chapter_id = task.book.chapter_id(number)
 
     def is_free() -> bool:
         in_place = task.book.chapter_id(number) == chapter_id
-        return in_place and _needs_extraction(project.ledger.chapter(number)) and not project.unsaved(number)
+        return (
+            in_place
+            and _needs_extraction(project.ledger.chapter(number), is_adopted)
+            and not project.unsaved(number)
+        )
 
     if not (text.strip() and is_free()):
         return None

@@ -14,7 +14,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.manuscript import extras, headings, markdown
 from webnovel_tui.manuscript.edition import Edition, EditionSection, render_markdown, render_text
 from webnovel_tui.storage import files
-from webnovel_tui.text import prose
+from webnovel_tui.text import chapter_notes, prose
 
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?>{7} ", re.M)
 
@@ -45,6 +45,7 @@ class Exported:
 
 def section(book: Book, number: int, written: str) -> EditionSection:
     """A chapter's heading and its prose. The heading is its first line, if that is one."""
+    written = chapter_notes.without_notes(written)
     top, _, rest = written.lstrip("\n").partition("\n")
     marked = markdown.HEADING.fullmatch(top.strip())
     plain = headings.parse(top)
@@ -89,10 +90,14 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
     numbers = [n for n in written if (first or 0) <= n and (last is None or n <= last)]
     if damaged := [number for number in book.damaged() if number in numbers]:
         raise book.damage_error(damaged[0])
-    chapters = {}
+    chapters, with_notes = {}, []
     for done, number in enumerate(numbers):
         job.status(t("export.reading"), done, len(numbers))
-        chapters[number] = section(book, number, finished_text(book, number))
+        chapters[number] = section(book, number, text := finished_text(book, number))
+        if chapter_notes.blanked(text) != text:
+            with_notes.append(number)
+    if with_notes:
+        job.warn(t("export.notes_left_out", count=len(with_notes), chapter=book.label(with_notes[0])))
     if empty := [number for number, chapter in chapters.items() if not chapter.body]:
         job.warn(t("export.left_out", count=len(empty), chapter=book.label(empty[0])))
     chapters = {number: chapter for number, chapter in chapters.items() if chapter.body}
@@ -120,7 +125,7 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
 def _sections(book: Book, chapters: dict[int, EditionSection], from_the_start: bool) -> list[EditionSection]:
     front = _front_matter(extras.front(book.root)) if from_the_start else ""
     sections = [EditionSection("", front)] if front else []
-    config, current = book.config, None
+    config, current = book.outlined_config, None
     for number, chapter in chapters.items():
         volume = config.planned_volume(number)
         heading = _volume_heading(volume) if volume else ""

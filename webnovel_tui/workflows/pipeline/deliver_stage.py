@@ -140,7 +140,10 @@ def run_stage(run: RunContext) -> None:
     ready, not_ready = _ready_and_not(project)
     logged = _read_log(book)
     undelivered = {one.row.number: one for one in _undelivered(book, ready, logged)}
-    _extend_world(project, {n for n in undelivered if book.chapter_id(n) not in logged})
+    try:
+        _extend_world(project, {n for n in undelivered if book.chapter_id(n) not in logged})
+    except UserError as error:  # The chapters can be delivered without the map.
+        job.warn(str(error))
     if not _log_path(book, "jsonl").exists():
         files.write_text(_log_path(book, "jsonl"), "")
     for task in run.tasks(list(undelivered)):

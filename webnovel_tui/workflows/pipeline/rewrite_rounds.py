@@ -7,6 +7,7 @@ from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
+from webnovel_tui.text import chapter_notes
 from webnovel_tui.text.prose import body, count
 from webnovel_tui.workflows.pipeline import review_results, review_stage
 from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
@@ -86,7 +87,9 @@ def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str,
         raise NeedsAuthor("pipeline.rewrite_unfinished", chapter=task.label)
     heading, _, paragraphs = draft_step.laid_out(task, prose.text).partition("\n")
     heading = text.partition("\n")[0] if text.startswith("#") else heading
-    return fix_chapter(task.book, task.number, f"{heading}\n{paragraphs}")
+    new = fix_chapter(task.book, task.number, f"{heading}\n{paragraphs}")
+    notes = chapter_notes.notes_in(text)  # The model was given only the prose.
+    return f"{new.rstrip()}\n\n{notes}\n" if notes else new
 
 
 def _fault(old: str, new: str, asked: bool) -> str:

@@ -29,6 +29,10 @@ def reconcile(book: Book, job: Job) -> Findings:
         from webnovel_tui.workflows.reconcile.old_outline_numbers import migrate
 
         migrate(book, job)
+    if book.paths.archive.is_dir() and not book.paths.adoption.exists():
+        from webnovel_tui.workflows.adopt.mend import mend
+
+        mend(book, job)
     found, supposed = inspect(book)
     if found.survey.moves and mending.ids_from_commits():
         found, supposed = inspect(book)

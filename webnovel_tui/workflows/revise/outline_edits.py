@@ -83,7 +83,7 @@ def remove(edits: Transaction, number: int) -> str:
 def merge(edits: Transaction, number: int) -> None:
     """The next chapter's outline goes under this one's, where lists such as the nodes add up."""
     first, second = edits.book.outline(number), edits.book.outline(number + 1)
-    if first and second:
+    if first and second and not (first.span or second.span):
         lines = remove(edits, number + 1).split("\n")
         # A heading would end the section, and a table row would read as part of the last field.
         plain = (re.sub(r"^[\s*]*#+\s*|^(?=\s*[|｜])", "- 并入: ", line) for line in lines[1:])

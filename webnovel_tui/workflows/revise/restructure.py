@@ -20,7 +20,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.storage.links import texts_in
-from webnovel_tui.text import diff, prose
+from webnovel_tui.text import chapter_notes, diff, prose
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile.hand_renumbering import note_deletion
 from webnovel_tui.workflows.revise import book_change, outline_edits, split_commit
@@ -240,7 +240,8 @@ def _ruling_for_second_half(
 
 def _joined(first: str, second: str) -> str:
     second = _without_heading(second)
-    return f"{first.rstrip()}\n\n{second}" if second.strip() else first
+    gap = "\n\n---\n\n" if chapter_notes.ends_in_notes(first) else "\n\n"
+    return f"{first.rstrip()}{gap}{second}" if second.strip() else first
 
 
 def merge(project: Project, number: int, job: Job) -> ChangeOutcome:

@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.reply import ExtractorReply, Shown, labelled
 from webnovel_tui.llm.gateway import Call
-from webnovel_tui.text import prose
+from webnovel_tui.text import chapter_notes, prose
 from webnovel_tui.workflows.write import rule_extract
 from webnovel_tui.workflows.write.task import Task
 
@@ -42,7 +42,7 @@ def call(task: Task, text: str, before: dict[str, Any] | None = None) -> tuple[C
         "own_fields": "；".join(f"{name}（{_FOLD_WORDS[fold]}）" for name, fold in ledger.declared.items()),
         "known": [*paragraphs(people), *(f"- {label}：{words(one)}" for label, one in labels.items())],
         "before": before,
-        "text": text,
+        "text": chapter_notes.without_notes(text),
     }
     return task.call("extractor", "extract", "extract", 800 if before else 3000, **values), labels
 

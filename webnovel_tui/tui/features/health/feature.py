@@ -44,10 +44,13 @@ async def adopt(ide: Ide) -> None:
     if published is None:
         return
     try:
-        ide.notify(await ide.job(t("adopt.action"), partial(carry_out, plan, published=published)))
+        account = await ide.job(t("adopt.action"), partial(carry_out, plan, published=published))
+        ide.notify(account.partition("\n")[0])
     finally:
         if not book.foreign and ide.session and not ide.session.closing and ide.project.book is book:
             await ide.open_book(book.root, ide.chapter)
+    if plan.record:
+        await ide.view(t("adopt.account"), account.replace("\n", "\n\n"))
 
 
 async def doctor(ide: Ide) -> None:

@@ -13,7 +13,11 @@ _LATEST = (10, 50)
 
 
 def _has_imports(ide: Ide) -> bool:
-    return writable(ide) and any(status.imported for status in ide.chapters.values())
+    if not writable(ide):
+        return False
+    return (
+        any(status.imported for status in ide.chapters.values()) or ide.project.book.paths.adoption.exists()
+    )
 
 
 def _spans(ide: Ide, unextracted: list[int], interrupted: list[int]) -> dict[Span, str]:

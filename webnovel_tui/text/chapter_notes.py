@@ -1,0 +1,119 @@
+"""Working notes in a chapter's file, such as the 本章摘要 that an agent appends. They are not prose.
+
+Words for the reader (作者有话说, 下章预告) are not notes.
+"""
+
+import re
+
+_TOPIC = (
+    "摘要|总结|小结|概要|梗概|统计|字数|元?数据|元?信息|备注|笔记|要点|自检|审查|伏笔|爽点|钩子"
+    "|状态变[化更]|承接点|出场(?:人物|角色)|新增(?:实体|设定)"
+)
+_OWNER = "本章|章节|章末|剧情|写作|创作"
+_TITLE = re.compile(
+    rf"(?P<mark>#{{1,6}}\s*|(?:\*\*|[【\[（(])+)?[^\w\s“「\"]{{0,3}}\s*(?P<owner>(?:{_OWNER})+)?(?:{_TOPIC})+"
+    r"(?:记录|清单|追踪|报告)?\s*(?:[（(][^）)]*[）)])?[*】\]）)\s]*(?P<rest>[:：].*)?"
+)
+# A quick test that spares most chapters the reading by line.
+_HINT = re.compile(rf"(?:{_OWNER})(?:{_TOPIC})|<!--")
+_HEADING_HINT = re.compile(rf"#[^\w\n]*(?:{_TOPIC})")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_RULE = re.compile(r"(?:[-*_]\s*){3,}")
+_HEADING = re.compile(r"#{1,6}(?=[^#])")
+_STRUCTURED = re.compile(r"[-*+•>|]|\d{1,3}[.、)]|[【\[]|[^\s，。！？：:“「]{1,10}[:：](?!\s*[“「\"])")
+# Plain paragraphs under a note's title are the story itself if there is more of them than this.
+_LONGEST_SUMMARY = 600
+
+
+def may_hold_notes(text: str) -> bool:
+    return bool(_HINT.search(text) or ("-->" in text) or _HEADING_HINT.search(text))
+
+
+def _is_title(line: str, after_rule: bool) -> bool:
+    """A bare `## 摘要` may be part of the story, so it counts only under a rule."""
+    found = _TITLE.fullmatch(line)
+    if not found:
+        return False
+    if found["owner"]:
+        return bool(found["mark"] or after_rule or found["owner"].startswith("本章"))
+    return after_rule and line.startswith("#")
+
+
+def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: bool) -> int:
+    """Where the prose goes on. `lines` are those that are not blank, with their rows."""
+    title = _HEADING.match(lines[start][1])
+    level = len(title[0]) if title else 6
+    # `end` follows the last line that is certainly a note. Plain lines after it are in doubt.
+    end, place, has_fields = start + 1, start + 1, False
+    while place < len(lines):
+        (row, line), (row_above, above) = lines[place], lines[place - 1]
+        heading = _HEADING.match(line)
+        closes = heading and len(heading[0]) <= level and not _TITLE.fullmatch(line)
+        reads_as_story = place > start + 1 and line.startswith(("\u3000", "“", "「"))
+        if closes or reads_as_story or _RULE.fullmatch(line):
+            break
+        # A heading or a label with no value is followed by its text.
+        found = _TITLE.fullmatch(above)
+        awaited = above.rstrip("*").endswith((":", "：")) or _HEADING.match(above) or (found and not found["rest"])
+        if heading or _STRUCTURED.match(line):
+            doubted = sum(len(words) for _, words in lines[end:place])
+            if doubted > _LONGEST_SUMMARY or (doubted and not has_prose_above):
+                return end
+            end, has_fields = place + 1, not heading
+        elif end == place and (awaited or (row == row_above + 1 and line.startswith(" "))):
+            end, has_fields = place + 1, False
+        place += 1
+    is_summary = end > start + 1 and has_prose_above and not has_fields
+    if is_summary and sum(len(words) for _, words in lines[end:place]) <= _LONGEST_SUMMARY:
+        return place
+    return end
+
+
+def _note_rows(text: str) -> set[int]:
+    """The rows, counted from 0, of each block of notes and of the rules around it."""
+    lines = [(row, line.rstrip()) for row, line in enumerate(text.split("\n")) if line.strip()]
+    rows: set[int] = set()
+    place, has_prose = 0, False
+    while place < len(lines):
+        line = lines[place][1]
+        after_rule = place > 0 and bool(_RULE.fullmatch(lines[place - 1][1]))
+        if not _is_title(line.strip(), after_rule):
+            has_prose = has_prose or not (line.startswith("#") or _RULE.fullmatch(line))
+            place += 1
+            continue
+        first = place - 1 if after_rule else place
+        place = _end_of_block(lines, place, has_prose)
+        if place < len(lines) and _RULE.fullmatch(lines[place][1]):
+            place += 1
+        rows.update(range(lines[first][0], lines[place - 1][0] + 1))
+    return rows
+
+
+def _uncommented(text: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
+def blanked(text: str) -> str:
+    """The text with its notes emptied, so that line numbers still match."""
+    if not may_hold_notes(text):
+        return text
+    rows = _note_rows(text := _uncommented(text))
+    return "\n".join("" if row in rows else line for row, line in enumerate(text.split("\n")))
+
+
+def without_notes(text: str) -> str:
+    if (kept := blanked(text)) == text:
+        return text
+    pairs = zip(kept.split("\n"), text.split("\n"), strict=True)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(left for left, whole in pairs if left or not whole))
+
+
+def notes_in(text: str) -> str:
+    """The blocks of notes, without comments."""
+    rows = _note_rows(text := _uncommented(text)) if may_hold_notes(text) else set()
+    return "\n".join(line for row, line in enumerate(text.split("\n")) if row in rows)
+
+
+def ends_in_notes(text: str) -> bool:
+    """Whether text that is added at the end needs a rule above it to count as prose."""
+    return may_hold_notes(text) and text.rstrip().count("\n") in _note_rows(_uncommented(text))

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import AliasChoices, Field, FiniteFloat
 
 from webnovel_tui.book.config import LenientModel
+from webnovel_tui.book.identity import id_key
 from webnovel_tui.book.salvage import salvaged
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
@@ -116,7 +117,9 @@ class World(LenientModel):
     protagonist_position: Any = ""
 
     def place_name(self, reference: str) -> str:
-        return next((place.name for place in self.places if place.id == reference), reference)
+        same = (place.name for place in self.places if place.id == reference)
+        alike = (place.name for place in self.places if place.id and id_key(place.id) == id_key(reference))
+        return next(same, "") or next(alike, reference)
 
 
 def load(model: type[files.Model], path: Path) -> files.Model:

@@ -74,13 +74,14 @@ def title_in_text(text: str) -> str:
     """The title in a chapter's first line, or in its first numbered heading under the book's or volume's."""
     unnumbered = ""
     for line in filter(None, map(str.strip, text[:400].split("\n"))):
-        words, is_marked = line.strip("#* \t\u3000"), line.startswith(("#", "**"))
+        words, is_marked = line.strip("#*【 \t\u3000"), line.startswith(("#", "**", "【第"))
         if found := _NUMBERED_LINE.fullmatch(words):
             rest = found["rest"]
             # 第三章的内容他早背熟了。 is prose.
             is_apart = re.match(r"[\s:：]|$", rest) and "。" not in rest and not words[0].isdigit()
             if is_marked or (is_apart and len(rest) <= _LONGEST_TITLE):
-                return rest.lstrip("*:：-—_、.．· \t\u3000")
+                title = rest.lstrip("*】:：-—_、.．· \t\u3000")
+                return title if "【" in title else title.removesuffix("】")
         if not line.startswith("#"):
             break
         if not (unnumbered or _VOLUME.fullmatch(words) or re.fullmatch(f"{NUMBER}|正文", words)):

@@ -3,6 +3,7 @@
 import re
 import secrets
 import sys
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from copy import copy
@@ -119,6 +120,11 @@ def document(ids: Mapping[int, str], labels: Mapping[int, str]) -> dict[str, obj
             for number in sorted(ids)
         }
     }
+
+
+def id_key(entity_id: str) -> str:
+    """Equal for ids that differ only in case, width, spaces or punctuation, as typed ones do."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", entity_id)).lower()
 
 
 def slug(name: str) -> str:

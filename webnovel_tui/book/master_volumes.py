@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from webnovel_tui.book.config import Volume
 from webnovel_tui.book.label_numbers import ReaderNumbers
 from webnovel_tui.text import markdown
-from webnovel_tui.text.numerals import NUMBER, RANGE_MARK, parse_number
+from webnovel_tui.text.numerals import NUMBER, RANGE_MARK, number_in, parse_number
 
 _VOLUME = re.compile(
     rf"[*【\s]*(?:第\s*({NUMBER})\s*[卷部]|(?:卷|vol(?:ume|\.)?)\s*({NUMBER}))", re.IGNORECASE
 )
 _RANGE = re.compile(rf"第?\s*({NUMBER})\s*[章回]?\s*(?:{RANGE_MARK})\s*第?\s*({NUMBER})\s*([章回])?")
 _RANGE_LABEL = re.compile("章节|章回|范围|起止|章数")
+_END_LABEL = re.compile("(?:起始?|开始|结束|终止?|截止)章")
 _TITLE_LABEL = re.compile("卷名|名称|标题")
 
 
@@ -47,7 +48,10 @@ def _in_tables(text: str) -> Iterator[Volume]:
         column = next((name for name in row if "卷" in name), "")
         number, title = _named(row.get(column, ""))
         number = number or (parse_number(row[column]) if column and row[column] else 0) or 0
-        spans = (_span(cell, bare=True) for name, cell in row.items() if _RANGE_LABEL.search(name))
+        spans = [_span(cell, bare=True) for name, cell in row.items() if _RANGE_LABEL.search(name)]
+        ends = [number_in(cell) for name, cell in row.items() if _END_LABEL.search(name)]
+        if len(ends) == 2 and 0 < ends[0] <= ends[1]:
+            spans.append((ends[0], ends[1]))
         if number and (span := next(filter(None, spans), None)):
             titles = (cell for name, cell in row.items() if name != column and _TITLE_LABEL.search(name))
             title = next(titles, title).strip("《》")

@@ -9,7 +9,9 @@ from webnovel_tui.text.numerals import NUMBER, RANGE_MARK, parse_number
 
 _GAP = r"[ \t\u3000]*"
 _JOIN = rf"{_GAP}[章回]?{_GAP}(?P<join>{RANGE_MARK}|[、,，]){_GAP}第?{_GAP}"
-_CHAPTERS = re.compile(rf"第?{_GAP}(?P<first>{NUMBER})(?:{_JOIN}(?P<last>{NUMBER}))?{_GAP}(?P<unit>[章回])?")
+_CHAPTERS = re.compile(
+    rf"(?:第|(?P<latin>(?i:ch(?:apters?|\.)?)))?{_GAP}(?P<first>{NUMBER})(?:{_JOIN}(?P<last>{NUMBER}))?{_GAP}(?P<unit>[章回])?"
+)
 _BRACKETED = re.compile(r"[（(【\[]([^（(【\[）)】\]]*)[）)】\]]")
 _HEADING = re.compile(r"\s*(#{1,6})\s*(.*)")
 _MARKS = "*_【】[] \t\u3000"
@@ -28,7 +30,7 @@ def leading_chapters(words: str, *, bare: bool = False) -> tuple[range, str] | N
     """The chapters that `words` start with, and the rest. With `bare`, 3-5 needs no 章."""
     words = words.lstrip(_MARKS)
     found = _CHAPTERS.match(words)
-    if not found or not (found["unit"] or bare):
+    if not found or not (found["unit"] or found["latin"] or bare):
         return None
     first, last = (parse_number(number) or 0 for number in (found["first"], found["last"] or found["first"]))
     skips_some = found["join"] in ("、", ",", "，") and last != first + 1

@@ -1,5 +1,6 @@
 """An extraction as an agent wrote it for webnovel-writer, which checked little more than three lists."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,11 +23,11 @@ SECTION_NAMES = by_synonym(
         "scenes": "",
     }
 )
-_WHO = "entity_id entity entity_name character character_id subject name id target"
+_WHO = "entity_id entity entity_name character character_id subject name id target 角色 人物 实体"
 _STATE_KEYS = {
-    "field": "field_path attribute attr property key path",
-    "old": "old_value from from_value before previous previous_state old_state",
-    "new": "new_value to to_value after value new_state current",
+    "field": "field_path attribute attr property key path 属性 字段",
+    "old": "old_value from from_value before previous previous_state old_state 旧值 原值",
+    "new": "new_value to to_value after value new_state current 新值",
 }
 RELATION_KEYS = {
     "from_entity": "from source source_id entity_a entity1 a subject character entity_id entity",
@@ -73,7 +74,10 @@ def state_rows(given: Row) -> Iterator[Row]:
     row = renamed(given, {"entity_id": _WHO} | _STATE_KEYS)
     changes = mapping(pick(row, "changes", "updates", "fields", "delta"))
     if "field" in row or not changes:
-        yield renamed(row, {"new": "change"})
+        if "new" not in row and isinstance(change := pick(row, "change", "变化"), str) and change:
+            old, *later = re.split(r"\s*(?:→|->|=>)\s*", change)
+            row |= {"old": old, "new": later[-1]} if later else {"new": change}
+        yield row
         return
     for field, value in changes.items():
         change = renamed(mapping(value), _STATE_KEYS)
@@ -148,12 +152,28 @@ def _readable(section: str, given: Any) -> Iterator[Any]:
         yield {key: value for key, value in row.items() if key not in unusable}
 
 
+def _as_rows(section: str, value: Any) -> list[Any]:
+    """A section may be one row without its list, or an object that is keyed by entity."""
+    if isinstance(value, list):
+        return value
+    keyed = mapping(value)
+    if keyed and all(isinstance(one, dict) for one in keyed.values()):
+        if section == "state_deltas":
+            return [
+                {"entity_id": who} | (one if "field" in renamed(one, _STATE_KEYS) else {"changes": one})
+                for who, one in keyed.items()
+            ]
+        if section == "entity_deltas":
+            return [{"entity_id": who} | one for who, one in keyed.items()]
+    return [value] if value else []
+
+
 def read_extraction(given: Row) -> Extraction:
     """Rows that cannot be understood end up in `unused`, for the author's queue."""
     data: Row = {}
     for key, value in given.items():
         if section := SECTION_NAMES.get(key):
-            rows = value if isinstance(value, list) else [value] if value else []
+            rows = _as_rows(section, value)
             data.setdefault(section, []).extend(row for one in rows for row in _readable(section, one))
         elif value is not None:
             data[key] = value

@@ -12,6 +12,13 @@ from webnovel_tui.interchange.loose_rows import NOT_STATE, renamed, state_rows, 
 from webnovel_tui.interchange.rows import pick, split_names
 
 _ENTITY_LISTS = re.compile(r"entities(?:_v\d+)?")
+_ENTITY_KEYS = {
+    "id": "entity_id",
+    "name": "canonical_name 姓名 名称 名字",
+    "type": "entity_type 类型",
+    "aliases": "alias 别名 别称",
+    "desc": "description 描述 简介",
+}
 _FIRST_CHAPTER = ("first_appearance", "created_chapter", "first_chapter", "first_appearance_chapter")
 
 
@@ -52,7 +59,7 @@ def _entities(old: LegacyStores, where: str, value: Any, kind: str) -> Iterator[
             yield from _entities(old, f"{where}.{key}", item, _type_of(key) or key)
             continue
         row = {"desc" if key else "name": item} if isinstance(item, str) else mapping(item)
-        row = renamed(row, {"id": "entity_id", "name": "canonical_name", "type": "entity_type"})
+        row = renamed(row, _ENTITY_KEYS)
         if isinstance(item, str | dict) and (entity := as_text(row.get("id") or key or row.get("name"))):
             own_type = usual_type(as_text(row.get("type")))
             yield row | {"id": entity, "type": kind or own_type or PERSON}
@@ -65,7 +72,7 @@ def _add(old: LegacyStores, table: str, **columns: Any) -> None:
 
 
 def _add_entity(old: LegacyStores, row: Row) -> None:
-    entity, tier, desc = row["id"], as_text(row.get("tier")), as_text(pick(row, "desc", "description"))
+    entity, tier, desc = row["id"], as_text(row.get("tier")), as_text(row.get("desc"))
     state = {key: value for key, value in row.items() if key not in NOT_STATE and key not in _FIRST_CHAPTER}
     for group in ("attributes", "state", "current"):
         state |= {key: value for key, value in mapping(row, group).items() if key != "last_chapter"}
@@ -82,7 +89,7 @@ def _add_entity(old: LegacyStores, row: Row) -> None:
         first_appearance=whole(pick(row, *_FIRST_CHAPTER)),
         is_protagonist=row.get("is_protagonist") is True or is_lead,
     )
-    aliases = pick(row, "aliases", "alias")
+    aliases = row.get("aliases")
     for alias in split_names(aliases) if isinstance(aliases, str) else listed(aliases):
         _add(old, "aliases", alias=as_text(alias), entity_id=entity)
     for change in records(row.get("history")):

@@ -8,7 +8,7 @@ from webnovel_tui.facts import vocabulary
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.text import markdown
 
-_FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*\n", re.DOTALL)
 
 
 class Digest(NamedTuple):

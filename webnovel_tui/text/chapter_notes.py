@@ -16,7 +16,8 @@ _TITLE = re.compile(
 )
 # A quick test that spares most chapters the reading by line.
 _HINT = re.compile(rf"(?:{_OWNER})(?:{_TOPIC})|<!--")
-_HEADING_HINT = re.compile(rf"#[^\w\n]*(?:{_TOPIC})")
+_HEADING_HINT = re.compile(rf"[#*][^\w\n]{{0,9}}(?:{_TOPIC})")
+_CRAFT_TITLE = re.compile(r"(?:#+|(?:- )?\*\*)\W*(?:字数|伏笔|爽点|钩子|承接点|元数据)|#+\W*摘要")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _RULE = re.compile(r"(?:[-*_]\s*){3,}")
 _HEADING = re.compile(r"#{1,6}(?=[^#])")
@@ -30,13 +31,15 @@ def may_hold_notes(text: str) -> bool:
 
 
 def _is_title(line: str, after_rule: bool) -> bool:
-    """A bare `## 摘要` may be part of the story, so it counts only under a rule."""
-    found = _TITLE.fullmatch(line)
+    """A bare `## 摘要` or `**伏笔**：` may be part of the story, so it counts only under a rule."""
+    found = _TITLE.fullmatch(line.removeprefix("- "))
     if not found:
         return False
+    if found["owner"] == "剧情":  # A story's own system may announce 【剧情梗概】.
+        return line.startswith("#") or (after_rule and line.startswith("**"))
     if found["owner"]:
         return bool(found["mark"] or after_rule or found["owner"].startswith("本章"))
-    return after_rule and line.startswith("#")
+    return after_rule and bool(_CRAFT_TITLE.match(line))
 
 
 def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: bool) -> int:
@@ -54,7 +57,9 @@ def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: boo
             break
         # A heading or a label with no value is followed by its text.
         found = _TITLE.fullmatch(above)
-        awaited = above.rstrip("*").endswith((":", "：")) or _HEADING.match(above) or (found and not found["rest"])
+        awaited = (
+            above.rstrip("*").endswith((":", "：")) or _HEADING.match(above) or (found and not found["rest"])
+        )
         if heading or _STRUCTURED.match(line):
             doubted = sum(len(words) for _, words in lines[end:place])
             if doubted > _LONGEST_SUMMARY or (doubted and not has_prose_above):

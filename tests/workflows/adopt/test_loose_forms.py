@@ -5,6 +5,8 @@ import pytest
 from tests.support.legacy import PROSE, bare_book, commit_file, their_commit
 from webnovel_tui.book.book import Book
 from webnovel_tui.text.prose import count
+from webnovel_tui.workflows.catch_up.bulk_extract import unextracted
+from webnovel_tui.workflows.project import Project
 
 
 def names(ask):
@@ -168,9 +170,6 @@ PAST_THE_RECORD = [
 
 @pytest.mark.parametrize(("state", "files", "wanted"), PAST_THE_RECORD)
 def test_chapters_without_facts_wait_for_extract(root, ask, state, files, wanted):
-    from webnovel_tui.workflows.catch_up.bulk_extract import unextracted
-    from webnovel_tui.workflows.project import Project
-
     assert ask("adopt", "--yes", bare_book(root, state, 4, files))["unextracted"] == len(wanted)
     with Project.reading(root) as project:
         assert unextracted(project) == wanted

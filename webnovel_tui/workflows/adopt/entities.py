@@ -45,6 +45,8 @@ def convert(
         one: hero for one in (name, hero, "主角", "protagonist") if one and hero
     }
     ties, noted = relationships.read(old, ids, name or hero)
+    mentioned = {tie[key] for tie in ties for key in ("from_entity", "to_entity")} - ids.keys()
+    ids |= {one: ids[linker.known(one)] for one in mentioned if linker.known(one) in ids}
     _relationships(record, ties, ids)
     _latest_states(old, record, last, hero, ids, noted)
     _strike_invalid(old, record)
@@ -65,8 +67,8 @@ def _history(old: LegacyStores, record: AdoptedRecord) -> None:
         record.add(number, entities_appeared=[seen])
     # v5.5 stores each change twice. The later copy is kept, so that the chapter ends as it did.
     backwards = reversed(list(rows("state_changes", "entity_id", "field")))
-    changes = {(number, *(as_text(row[key]) for key in _CHANGE)): row for number, row in backwards}
-    for (number, *_), row in reversed(changes.items()):
+    changes = {(number, tuple(as_text(row[key]) for key in _CHANGE)): row for number, row in backwards}
+    for (number, _), row in reversed(changes.items()):
         record.add(number, state_deltas=[{key: row[key] for key in (*_CHANGE, "reason")}])
     # No commit writes relationship_events, so each of them lives nowhere else.
     events = [(whole(row["chapter"]), row) for row in old.tables["relationship_events"]]

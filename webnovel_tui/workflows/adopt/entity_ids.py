@@ -3,15 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from webnovel_tui.book.identity import slug
+from webnovel_tui.book.identity import id_key, slug
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.facts.kinds import Appearance, Introduction, ThreadStep
 from webnovel_tui.interchange.extraction import Unused
 from webnovel_tui.interchange.rows import LinkedEntity, Newcomer
-
-
-def _letters(entity_id: str) -> str:
-    return entity_id.lower().replace("_", "").replace("-", "")
 
 
 class EntityIds:
@@ -27,12 +23,12 @@ class EntityIds:
         by_sound = defaultdict(set)
         for name in {hero, *self.names.values(), *used, *mentions}:
             if not name.isascii():
-                by_sound[_letters(slug(name))].add(name)
+                by_sound[id_key(slug(name))].add(name)
         # The ids that nothing names, and that are the pinyin of exactly one name.
         self.guessed = {
-            one: next(iter(by_sound[_letters(one)]))
+            one: next(iter(by_sound[id_key(one)]))
             for one in used
-            if one not in self.names and len(by_sound[_letters(one)]) == 1
+            if one not in self.names and len(by_sound[id_key(one)]) == 1
         }
         ids = defaultdict(list)
         for one in (*(one for one in used if one in self.names), *self.guessed):
@@ -41,8 +37,12 @@ class EntityIds:
             ids[hero].append(slug(hero))
         self._usual: dict[str, str] = {}
         for name, own in ids.items():
-            if len(set(map(_letters, own))) == 1:
+            if len(set(map(id_key, own))) == 1:
                 self._usual |= dict.fromkeys((name, *own), own[0])
+        spellings = defaultdict(set)
+        for one in self.names:
+            spellings[id_key(one)].add(self._usual.get(one, one))
+        self._by_key = {key: own.pop() for key, own in spellings.items() if key and len(own) == 1}
         self._entities = {*used, *ids}
 
     def introduce(self, newcomer: Newcomer) -> LinkedEntity:
@@ -52,7 +52,9 @@ class EntityIds:
         return self.known(reference)
 
     def known(self, reference: str) -> str:
-        return self._usual.get(reference, reference)
+        if reference in self._usual or reference in self.names:
+            return self._usual.get(reference, reference)
+        return self._by_key.get(id_key(reference), reference)
 
     def apply(self, commit: Commit) -> None:
         extraction = commit.extraction_result

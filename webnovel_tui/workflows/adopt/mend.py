@@ -80,11 +80,13 @@ def _withdraw_stand_ins(rulings: Rulings, stated: list[Fact]) -> None:
     def value(fact: Fact) -> tuple[str, ...]:
         return replace(fact, old="").identity() if isinstance(fact, State) else ()
 
-    values = set(map(value, stated)) - {()}
+    last_stated = {value(fact): fact.chapter for fact in stated if value(fact)}
     early = [
         ruling.id
-        for ruling in rulings.all()
-        if ruling.action == "add" and any(f.source == SOURCE and value(f) in values for f in ruling.added(0))
+        for number, own in rulings.by_chapter().items()
+        for ruling in own
+        for fact in (ruling.added(number) if ruling.action == "add" else ())
+        if fact.source == SOURCE and 0 <= number < last_stated.get(value(fact), 0)
     ]
     if early:
         rulings.change(remove=early)

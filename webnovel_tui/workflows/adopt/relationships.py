@@ -33,6 +33,9 @@ def _pair(key: str, known: Container[str]) -> tuple[str, str] | None:
 def _tie(value: Any, first: str = "", second: str = "") -> Row:
     row = renamed({"type": value} if isinstance(value, str) else mapping(value), RELATION_KEYS)
     row = renamed(row, {"to_entity": "name", "chapter": "since_chapter since last_chapter"})
+    for both in map(listed, map(row.get, ("between", "pair", "characters", "entities", "parties"))):
+        if len(both) == 2:
+            row |= {"from_entity": both[0], "to_entity": both[1]}
     if first:
         row.setdefault("from_entity", first)
     if second:

@@ -32,7 +32,10 @@ def reconcile(book: Book, job: Job) -> Findings:
     if book.paths.archive.is_dir() and not book.paths.adoption.exists():
         from webnovel_tui.workflows.adopt.mend import mend
 
-        mend(book, job)
+        try:
+            mend(book, job)
+        except UserError as error:  # It is tried again, and the rest must not wait for it.
+            job.warn(str(error))
     found, supposed = inspect(book)
     if found.survey.moves and mending.ids_from_commits():
         found, supposed = inspect(book)

@@ -344,13 +344,20 @@ class Book:
         return timeline.planned_times(self.volume_text(volume, "时间线"), self.places(volume))
 
     def writing_assets(self) -> assets.WritingAssets:
-        return assets.usable(assets.WritingAssets, self.paths.assets)[0]
+        return assets.load(assets.WritingAssets, self.paths.assets)
 
     def world(self) -> assets.World:
+        return assets.load(assets.World, self.paths.world)
+
+    def usable_writing_assets(self) -> assets.WritingAssets:
+        return assets.usable(assets.WritingAssets, self.paths.assets)[0]
+
+    def usable_world(self) -> assets.World:
+        """For prompts, which a fault in the file must not hold up."""
         return assets.usable(assets.World, self.paths.world)[0]
 
     def asset_problems(self) -> list[str]:
-        """What `world` and `writing_assets` had to leave out."""
+        """What `usable_world` and `usable_writing_assets` have to leave out."""
         read = (
             assets.usable(assets.World, self.paths.world),
             assets.usable(assets.WritingAssets, self.paths.assets),

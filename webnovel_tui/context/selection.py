@@ -31,7 +31,7 @@ def setting_lines(
         described = [one for one in ledger.roster.find(name) if one.desc]
         return any(one.chapter > at and one.desc == descriptions.get(name) for one in described)
 
-    descriptions = {one.name: one.description for one in book.world().places}
+    descriptions = {one.name: one.description for one in book.usable_world().places}
     notes = premise.note_lines(book, names, cast.overlap, has_money=has_money)
     return [
         *premise.premise_lines(book, constraints),

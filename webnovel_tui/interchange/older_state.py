@@ -62,7 +62,7 @@ def _entities(old: LegacyStores, where: str, value: Any, kind: str) -> Iterator[
         row = renamed(row, _ENTITY_KEYS)
         if isinstance(item, str | dict) and (entity := as_text(row.get("id") or key or row.get("name"))):
             own_type = usual_type(as_text(row.get("type")))
-            yield row | {"id": entity, "type": kind or own_type or PERSON}
+            yield row | {"id": entity.strip(), "type": kind or own_type or PERSON}
         else:
             old.set_aside(where, {key: item} if key else item)
 

@@ -17,7 +17,9 @@ class EntityIds:
         """`declared` gives names by id, besides those in the commits. `hero` is the protagonist's name."""
         facts = [fact for commit in commits for fact in commit.extraction_result.facts()]
         pairs = [(f.subject, f.name) for f in facts if isinstance(f, Introduction)] + list(declared.items())
-        self.names = {one: name for one, name in reversed(pairs) if name and name != one and one.isascii()}
+        self.names = {
+            one: name for one, name in reversed(pairs) if name and name != one and id_key(one).isascii()
+        }
         used = dict.fromkeys([*declared, *(one for fact in facts for one in fact.entities())])
         mentions = (name for fact in facts if isinstance(fact, Appearance) for name in fact.mentions[:1])
         by_sound = defaultdict(set)

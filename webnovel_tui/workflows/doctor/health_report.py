@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from webnovel_tui.book import assets, chapters
+from webnovel_tui.book import chapters
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import ChapterFile
 from webnovel_tui.errors import Cancelled, UserError
@@ -197,8 +197,8 @@ class _Doctor:
         book, paths, tables = self.book, self.paths, library(self.book)
         for path in (*links.texts_in(paths.outlines), *book.settings.paths()):
             self.attempt(partial(files.read_text, path))
-        for model, path in ((assets.World, paths.world), (assets.WritingAssets, paths.assets)):
-            self.attempt(partial(assets.load, model, path))
+        for load in (book.world, book.writing_assets):
+            self.attempt(load)
         for path in (paths.idea_bank, paths.meta / "pipeline.json"):
             if path.exists():
                 self.attempt(partial(files.read_json, path, hand_edited=True))

@@ -118,7 +118,7 @@ def _settings(book: Book, about: str) -> str:
     cards = (
         f"【{entry.heading or entry.path.stem}】\n{within(_filled(entry.text), 700)}" for entry in entries
     )
-    world = book.world()
+    world = book.usable_world()
     roads = [
         f"{world.place_name(road.start)}到{world.place_name(road.end)}要走 {road.travel_days:g} 天"
         for road in world.routes

@@ -349,17 +349,11 @@ class Book:
     def world(self) -> assets.World:
         return assets.load(assets.World, self.paths.world)
 
-    def usable_writing_assets(self) -> assets.WritingAssets:
-        return assets.usable(assets.WritingAssets, self.paths.assets)[0]
-
     def usable_world(self) -> assets.World:
         """For prompts, which a fault in the file must not hold up."""
         return assets.usable(assets.World, self.paths.world)[0]
 
-    def asset_problems(self) -> list[str]:
-        """What `usable_world` and `usable_writing_assets` have to leave out."""
-        read = (
-            assets.usable(assets.World, self.paths.world),
-            assets.usable(assets.WritingAssets, self.paths.assets),
-        )
-        return [problem for _, problem in read if problem]
+    def world_warnings(self) -> list[str]:
+        """What `usable_world` has to leave out."""
+        _, warning = assets.usable(assets.World, self.paths.world)
+        return [warning] if warning else []

@@ -57,7 +57,7 @@ def world_lines(book: Book, focus: str, is_from_later: Callable[[str], bool]) ->
 
 
 def style_lines(book: Book, number: int) -> Iterator[Line]:
-    assets = book.usable_writing_assets()
+    assets = book.writing_assets()
     for place, feature in enumerate(assets.in_force(number, book.volume_of(number))):
         for rule in feature.rules or filter(None, [feature.description]):
             yield Line(
@@ -85,7 +85,7 @@ def style_lines(book: Book, number: int) -> Iterator[Line]:
 
 def sample_lines(book: Book, number: int) -> Iterator[Line]:
     # A passage from this chapter or a later one would tell what happens in it.
-    earlier = [sample for sample in book.usable_writing_assets().samples if sample.chapter < number]
+    earlier = [sample for sample in book.writing_assets().samples if sample.chapter < number]
     for sample in earlier[-_MAX_SAMPLES:]:
         yield Line(
             part=CRAFT,

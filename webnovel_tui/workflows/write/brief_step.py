@@ -29,7 +29,7 @@ def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str =
     """
     project, number, work = task.project, task.number, task.work
     contracts, states = refresh(task.book, number, persist=persist), project.states()
-    for notice in (*contracts.notices, *task.book.asset_problems()) if persist else ():
+    for notice in (*contracts.notices, *task.book.world_warnings()) if persist else ():
         task.job.warn(notice)
 
     def recalled(query: str) -> list[Hit]:

@@ -90,7 +90,7 @@ def call(project: Project, edit: SmallEdit, number: int = 0) -> Call:
         before = f"{book.text(chapter - 1).rstrip()}\n\n{before}"
     before, after = before[-_BEFORE:].strip("\n"), edit.text[edit.end :][:_AFTER].strip("\n")
     outline = book.outline(chapter) if chapter else None
-    features = book.usable_writing_assets().in_force(chapter, book.volume_of(chapter)) if chapter else []
+    features = book.writing_assets().in_force(chapter, book.volume_of(chapter)) if chapter else []
     values = {
         "kind": edit.kind,
         "instruction": edit.instruction,

@@ -14,7 +14,7 @@ _MAX_LESSONS, _MAX_SAMPLES = 4, 2
 
 
 def world_lines(book: Book, focus: str, is_from_later: Callable[[str], bool]) -> Iterator[Line]:
-    world = book.world()
+    world = book.usable_world()
     here = [
         place
         for place in world.places

@@ -219,7 +219,7 @@ class _Doctor:
         elif archive.marker(self.paths).exists():
             self.report("warning", "adoption_cut_short")
         else:
-            self.report("note", "foreign", found=plan.found())
+            self.report("note", "foreign", found=plan.account.found())
         for warning in plan.warnings:
             self.findings[warning] = HealthFinding("fault", "old_record", warning)
 

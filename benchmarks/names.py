@@ -15,7 +15,6 @@ from pathlib import Path
 from webnovel_tui import PACKAGE_DIR
 from webnovel_tui.book.book import Book
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript.names import lexicon
 from webnovel_tui.manuscript.names.discover import discover
 from webnovel_tui.workflows.catch_up.names import TYPES
 from webnovel_tui.workflows.manuscript.importer import prepare
@@ -48,7 +47,6 @@ def classic(novel: Path, dictionary: Path) -> None:
         if listing["type"][name] == "人名"
     }
     texts = {number: part.body for number, part in enumerate(prepare(novel, None, Job()).chapters(), 1)}
-    lexicon.words.cache_clear()  # Both pay for loading their word list.
     start = time.process_time()
     ours = [name.name for name in discover(texts, [], Job()) if name.kind == "person"][:100]
     middle = time.process_time()
@@ -60,7 +58,7 @@ def classic(novel: Path, dictionary: Path) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) > 1:  # First, so that both sides pay for loading their word list.
+        classic(Path(sys.argv[1]), Path(sys.argv[2]))
     passages()
     demo()
-    if len(sys.argv) > 1:
-        classic(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -14,7 +14,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Fact, Introduction
 from webnovel_tui.facts.vocabulary import PERSON, entity_type
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.classifier import is_title, surname
+from webnovel_tui.manuscript.names.lexicon import is_title, surname
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.text import dictionary
 from webnovel_tui.text.prose import sentence_with

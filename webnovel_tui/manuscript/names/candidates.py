@@ -1,87 +1,187 @@
-"""Candidate names: repeated strings of two to six characters, with statistics of their neighbours."""
+"""Candidate names: the strings that a text repeats, with how it uses each."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from webnovel_tui.manuscript.names import lexicon
+from webnovel_tui.manuscript.names import cues, lexicon
+from webnovel_tui.manuscript.names.usage import Usage
 
-LONGEST = 6
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+
+_LONGEST = 7
+_LONGEST_DOTTED = 16
 _CODE_POINT_BITS = 21
-_COMMON_WORD = 100
+_COMMON_WORD = 30
+# As far as a verb of speech may be from its speaker, as in 林远不耐烦地问：
+_SPEECH_REACH = 6
+_SPEECH_TAG = re.compile(r"[道曰说问喊答說問](?=[：:]|[，,]?[“「『])")
+_LATIN_WORD = r"[A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ][A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ0-9]*+"
+_LATIN = re.compile(rf"{_LATIN_WORD}(?:(?:[-'’·]|\.? ?(?=[A-Z])|-(?=\d)\d*+)(?:{_LATIN_WORD})?+(?<=\w))*+")
+# Authors often put a space between Latin letters and Chinese.
+_SPACE_BESIDE_CHINESE = re.compile(r"(?<=[A-Za-z0-9]) (?=[一-鿿，。！？])|(?<=[一-鿿“”]) (?=[A-Za-z])")
 
 
-class Usage(NamedTuple):
-    """After `count`, each figure is the share of the string's occurrences that…"""
-
-    text: str
-    count: int  # type: ignore[assignment]
-    opens: float  # start a clause
-    closes: float  # end one
-    speaks: float  # come before a verb of speech
-    acts: float  # come before any word that usually follows a subject
-    called: float  # open a quotation and stand alone, as in “林远，…”
-    met: float  # follow a word that takes a person
-    visited: float  # follow a word that takes a place
-    counted: float  # follow a number or measure word, as common nouns do
-    modified: float  # follow an adverb, as verbs do
-    cut_left: float  # start inside an ordinary word
-    cut_right: float  # end inside one
-    bound_left: float  # follow its commonest neighbour
-    bound_right: float  # precede its commonest neighbour
+def _key(word: str) -> int:
+    key = 0
+    for character in word:
+        key = key << _CODE_POINT_BITS | ord(character)
+    return key
 
 
 @cache
-def _common_pairs() -> NDArray[np.int64]:
-    pairs = (w for w, (count, tag) in lexicon.words().items() if len(w) == 2 and count >= _COMMON_WORD)
-    return np.array([ord(pair[0]) << _CODE_POINT_BITS | ord(pair[1]) for pair in pairs], dtype=np.int64)
+def _common_pairs() -> Numbers:
+    pairs = (w for w, (count, _) in lexicon.words().items() if len(w) == 2 and count >= _COMMON_WORD)
+    return np.array(sorted(map(_key, pairs)), dtype=np.int64)
 
 
-def repeated(text: str, least: int) -> Iterator[Usage]:
-    text = f"\n{text}" + "\n" * (LONGEST + 1)
-    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
-    han = ((codes >= 0x3400) & (codes <= 0x9FFF)) | ((codes >= 0x20000) & (codes <= 0x323AF))
+def _among(keys: Numbers, ordered: Numbers) -> Flags:
+    return np.asarray(ordered[np.searchsorted(ordered, keys) % len(ordered)] == keys)
 
-    def among(characters: str | set[str]) -> NDArray[np.bool_]:
-        return np.isin(codes, [ord(character) for character in characters])
 
-    usable = han & ~among(lexicon.NEVER_INSIDE)
-    speech, acts, quote = among(lexicon.SPEECH), among(lexicon.ACTS), among(lexicon.OPENING_QUOTES)
-    before = (lexicon.BEFORE_PERSON, lexicon.BEFORE_PLACE, lexicon.BEFORE_THING, lexicon.BEFORE_VERB)
-    leads = [among(characters) for characters in before]
-    starts_word = np.isin(codes << _CODE_POINT_BITS | np.roll(codes, -1), _common_pairs())
+class Passage:
+    """A text with its cues marked, so that the usage of thousands of strings is counted at once."""
 
-    # A string can repeat only if the one a character shorter does, so each round looks at fewer places.
-    places = np.flatnonzero(usable)
-    groups = codes[places]
-    for length in range(2, LONGEST + 1):
-        longer = usable[places + length - 1]
-        places, groups = places[longer], groups[longer]
-        _, groups, counts = np.unique(
-            groups << _CODE_POINT_BITS | codes[places + length - 1], return_inverse=True, return_counts=True
-        )
-        often = counts[groups] >= least
-        places = places[often]
+    def __init__(self, text: str) -> None:
+        self.text = "\n" + _SPACE_BESIDE_CHINESE.sub("", text) + "\n" * (_LONGEST_DOTTED + 1)
+        encoded = self.text.encode("utf-32-le", "surrogatepass")
+        self.codes = codes = np.frombuffer(encoded, dtype=np.uint32).astype(np.int64)
+        han = ((codes >= 0x3400) & (codes <= 0x9FFF)) | ((codes >= 0x20000) & (codes <= 0x323AF))
+        self.dot = self._starts(lexicon.DOTS) & np.roll(han, 1) & np.roll(han, -1)
+        self.usable = (han | self.dot) & ~self._starts(cues.BORDERS)
+        self.pause = ~han & ~self.dot
+        self.quote = self._starts(lexicon.OPENING_QUOTES)
+        self.speech = self._starts(cues.SPEECH)
+        self.before_speech = self._before_speech()
+        self.after = {
+            "acts": self._starts(cues.CONDUCT),
+            "continues": self._starts(cues.PREDICATE),
+            "inflected": self._starts(cues.VERB_ENDING),
+            "plural": self._starts(cues.PLURAL),
+            "located": self._starts(cues.POSITION),
+            "has_members": self._starts(cues.MEMBERS),
+        }
+        self.before = {
+            "met": self._ends(cues.TAKES_PERSON),
+            "named": self._ends(cues.NAMING),
+            "visited": self._ends(cues.TAKES_PLACE) & ~self._ends(cues.PERCEIVES),
+            "joined": self._ends(cues.TAKES_FACTION),
+        }
+        # 整个 and 这座 end in a measure word, but come before names.
+        self.before["counted"] = self._ends(cues.MEASURE) & ~self.before["visited"]
+        self.before["modified"] = self._ends(cues.BEFORE_VERB)
+        leads = self.before["met"] | self.before["named"] | self.before["visited"] | self.before["joined"]
+        follows = self.speech | self.after["acts"] | self.after["continues"] | self.after["has_members"]
+        # A name that is always followed by 道 is still whole.
+        self.binds_left = self.usable & ~leads
+        self.binds_right = self.usable & ~follows & ~self.after["located"]
+        self.starts_word = _among(codes << _CODE_POINT_BITS | np.roll(codes, -1), _common_pairs())
+
+    def _matches(self, words: Collection[str]) -> Iterator[tuple[int, Numbers]]:
+        """For each length, where the words of that length start."""
+        for length in {len(word) for word in words}:
+            chosen = [word for word in words if len(word) == length]
+            places = np.flatnonzero(np.isin(self.codes, [ord(word[0]) for word in chosen], kind="table"))
+            keys = self.codes[places]
+            for offset in range(1, length):
+                keys = keys << _CODE_POINT_BITS | self.codes[places + offset]
+            yield length, places[_among(keys, np.array(sorted(map(_key, chosen))))]
+
+    def _starts(self, words: Collection[str]) -> Flags:
+        flags = np.zeros(len(self.codes), dtype=np.bool_)
+        for _, places in self._matches(words):
+            flags[places] = True
+        return flags
+
+    def _ends(self, words: Collection[str]) -> Flags:
+        flags = np.zeros(len(self.codes), dtype=np.bool_)
+        for length, places in self._matches(words):
+            flags[places + length - 1] = True
+        return flags
+
+    def _before_speech(self) -> Flags:
+        """The last few characters of each clause that introduces a quotation."""
+        flags = np.zeros(len(self.codes), dtype=np.bool_)
+        places = np.array([match.start() for match in _SPEECH_TAG.finditer(self.text)], dtype=np.int64)
+        for _ in range(_SPEECH_REACH + 1):
+            flags[places] = True
+            places = places[~self.pause[places - 1]] - 1
+        return flags
+
+    def repeated(self, least: int) -> Iterator[Usage]:
+        """The strings of Chinese characters that occur `least` times or more."""
+        near_dot = np.convolve(self.dot, np.ones(_LONGEST, dtype=np.bool_))[_LONGEST - 1 :]
+        # A string can repeat only if the one a character shorter does, so each round looks at fewer places.
+        places = np.flatnonzero(self.usable & ~self.dot)
+        groups = self.codes[places]
+        for length in range(2, _LONGEST_DOTTED + 1):
+            longer = self.usable[places + length - 1]
+            if length > _LONGEST:
+                longer &= near_dot[places]
+            places, groups = places[longer], groups[longer]
+            keys = groups << _CODE_POINT_BITS | self.codes[places + length - 1]
+            _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
+            often = counts[groups] >= least
+            places, groups = places[often], groups[often]
+            whole = ~self.dot[places + length - 1]
+            yield from self._usages(places[whole], length, groups[whole])
+
+    def latin(self, least: int) -> Iterator[Usage]:
+        """The words in Latin letters that occur `least` times or more. Mary Jane is one word."""
+        found: dict[str, list[int]] = defaultdict(list)
+        for match in _LATIN.finditer(self.text):
+            if len(match[0]) <= 2 * _LONGEST_DOTTED and self._is_in_chinese(*match.span()):
+                found[match[0]].append(match.start())
+        by_length: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for group, (word, starts) in enumerate(found.items()):
+            if len(starts) >= least:
+                by_length[len(word)] += [(start, group) for start in starts]
+        for length, rows in by_length.items():
+            places, groups = np.array(rows).T
+            yield from self._usages(places, length, groups)
+
+    def _is_in_chinese(self, start: int, end: int) -> bool:
+        return not self.pause[max(start - 2, 0) : start].all() or not self.pause[end : end + 2].all()
+
+    def _usages(self, places: Numbers, length: int, groups: Numbers) -> Iterator[Usage]:
+        """`groups` has the same number for each of the places at which one string starts."""
         _, firsts, groups, counts = np.unique(
-            groups[often], return_index=True, return_inverse=True, return_counts=True
+            groups, return_index=True, return_inverse=True, return_counts=True
         )
         left, right = places - 1, places + length
-        flags = [~han[left], ~han[right], speech[right], acts[right], quote[left] & ~han[right]]
-        flags += [*(lead[left] for lead in leads), starts_word[left], starts_word[right - 1]]
-        totals: list[NDArray[np.number]] = [np.bincount(groups, flag, len(counts)) for flag in flags]
-        # A name that is always followed by 道 is still whole.
-        for side, inside in ((left, usable[left] & ~leads[1][left]), (right, usable[right] & ~speech[right])):
-            pairs, sizes = np.unique(
-                groups[inside] << _CODE_POINT_BITS | codes[side[inside]], return_counts=True
-            )
-            totals.append(np.zeros(len(counts)))
-            np.maximum.at(totals[-1], pairs >> _CODE_POINT_BITS, sizes)
-        shares = np.array(totals) / counts
-        # Most strings only ever occur inside a longer one.
-        free = shares[-2:].max(axis=0, initial=0) < 1
+        opens, closes = self.pause[left], self.pause[right]
+        cut_left, cut_right = self.starts_word[left], self.starts_word[right - 1]
+        flags = {
+            "opens": opens,
+            "closes": closes,
+            "speaks": (self.speech[right] & ~cut_right) | (opens & self.before_speech[right]),
+            "called": self.quote[left] & closes,
+            "cut_left": cut_left,
+            "cut_right": cut_right & ~self.after["located"][right],
+        }
+        flags |= {name: cue[right] for name, cue in self.after.items()}
+        flags |= {name: cue[left] for name, cue in self.before.items()}
+        totals = {name: np.bincount(groups, flag, len(counts)) for name, flag in flags.items()}
+        totals["bound_left"] = self._commonest(groups, left, self.binds_left, len(counts))
+        totals["bound_right"] = self._commonest(groups, right, self.binds_right, len(counts))
+        shares = np.array([totals[name] for name in Usage._fields[2:]]) / counts
+        # Most strings only ever occur inside a longer one. Two that end alike may be chance.
+        free = (totals["bound_left"] < counts) & (totals["bound_right"] < np.maximum(counts, 3))
         rows = zip(places[firsts[free]].tolist(), counts[free].tolist(), shares.T[free].tolist(), strict=True)
         for start, count, row in rows:
-            yield Usage(text[start : start + length], count, *row)
+            yield Usage(self.text[start : start + length], count, *row)
+
+    def _commonest(self, groups: Numbers, side: Numbers, binds: Flags, size: int) -> NDArray[np.float64]:
+        """How often each string has its commonest neighbour on one side."""
+        inside = binds[side]
+        pairs, sizes = np.unique(
+            groups[inside] << _CODE_POINT_BITS | self.codes[side[inside]], return_counts=True
+        )
+        most = np.zeros(size)
+        np.maximum.at(most, pairs >> _CODE_POINT_BITS, sizes.astype(np.float64))
+        return most

@@ -4,23 +4,29 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from math import inf
-from typing import NamedTuple
 
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.classifier import Kind, classify, is_title, surname
+from webnovel_tui.manuscript.names.classifier import Guess, Kind, classify
+from webnovel_tui.manuscript.names.lexicon import DOTS, is_latin, is_title, surname
+from webnovel_tui.manuscript.names.overlaps import without_accidents
+from webnovel_tui.manuscript.names.people import may_be_several
 from webnovel_tui.text.name_finder import NameFinder
 from webnovel_tui.text.prose import body
 
 # Classifying a block at a time keeps memory flat, and lets a name from a single arc stand out there.
 _BLOCK = 1_000_000
+_FEW_CHAPTERS = 20_000
 _SHORT_TEXT = 60_000
-_POSSIBLE = 0.3
-_LIKELY = 0.45
+# A long text has more strings that pass for names by chance.
+_POSSIBLE, _POSSIBLE_IF_LONG = 0.5, 0.6
+_LIKELY = 0.65
+_AT_MOST_IF_SEVERAL = 0.52
 _SAMPLES = 3
 _BEFORE, _AFTER = 30, 40
+_NAME_BREAK = re.compile(f"[{DOTS} ]")
 _SENTENCE_END = re.compile('[\n。．！？!?][”’」』"]?')
 
 
@@ -41,35 +47,39 @@ class Name:
         return self.likelihood < _LIKELY
 
 
-class _Guess(NamedTuple):
-    kind: Kind
-    likelihood: float
-    occurrences: int
-
-
 def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> list[Name]:
     """`known` names are not proposed, and neither is a piece of one."""
     prose = {number: body(text) for number, text in chapters.items()}
-    least = 2 if sum(map(len, prose.values())) < _SHORT_TEXT else 3
+    least = _fewest_mentions(sum(map(len, prose.values())))
     votes: dict[str, Counter[Kind]] = defaultdict(Counter)
     seen: Counter[str] = Counter()
     for done, block in _blocks(prose):
         job.status(t("names.judging"), done, len(prose))
-        for text, (kind, likelihood, count) in _classify_block(block, least, known).items():
-            votes[text][kind] += round(1000 * likelihood * count)
-            seen[text] += count
+        for text, guess in _classify_block(block, least, known).items():
+            votes[text][guess.kind] += round(1000 * guess.likelihood * guess.occurrences)
+            seen[text] += guess.occurrences
     names = {
         text: Name(text, kinds.most_common(1)[0][0], kinds.total() / 1000 / seen[text])
         for text, kinds in votes.items()
         if text not in known
     }
+    for name in names.values():
+        if may_be_several(name.name):
+            name.likelihood = min(name.likelihood, _AT_MOST_IF_SEVERAL)
     tally(prose, names, known, job)
-    found = [name for name in names.values() if name.count >= least]
+    found = [name for name in names.values() if name.count >= max(least, 2 if name.kind == "person" else 1)]
     found.sort(
         key=lambda name: (-min(name.count, seen[name.name]) * min(name.likelihood / 0.8, 1) ** 4, name.name)
     )
     _link_short_forms(found, known)
     return found
+
+
+def _fewest_mentions(characters: int) -> int:
+    """The longer the text, the more strings repeat by chance."""
+    if characters < _FEW_CHAPTERS:
+        return 1
+    return 2 if characters < _SHORT_TEXT else 3
 
 
 def _blocks(prose: Mapping[int, str]) -> Iterator[tuple[int, str]]:
@@ -84,36 +94,17 @@ def _blocks(prose: Mapping[int, str]) -> Iterator[tuple[int, str]]:
             texts, size = [], 0
 
 
-def _classify_block(block: str, least: int, known: Collection[str]) -> dict[str, _Guess]:
-    from webnovel_tui.manuscript.names.candidates import repeated
+def _classify_block(block: str, least: int, known: Collection[str]) -> dict[str, Guess]:
+    from webnovel_tui.manuscript.names.candidates import Passage  # It imports numpy, which is slow to load.
 
-    likely: dict[str, _Guess] = {}
-    counts = {}
-    for usage in repeated(block, least):
-        counts[usage.text] = usage.count
-        kind, likelihood = classify(usage)
-        if likelihood >= _POSSIBLE or usage.text in known:
-            likely[usage.text] = _Guess(kind, likelihood, usage.count)
-
-    def is_accident(text: str) -> bool:
-        """A name and whatever happened to stand beside it, such as 林远皱 or 见林远."""
-        kind, likelihood, count = likely[text]
-        if kind != "person" and counts.get(text[1:], 0) > 3 * count and text[1:] not in lexicon.words():
-            return True
-        for cut in range(1, len(text)):
-            head, tail = text[:cut], text[cut:]
-            if tail in likely and likely[tail].occurrences > 2 * count:
-                is_full_name = head == surname(text) and head not in lexicon.BEFORE_PERSON
-                ratio = 20 if cut == 1 else 3
-                if not is_full_name or (surname(tail) and likely[tail].occurrences > ratio * count):
-                    return True
-            if head in likely and likely[head].occurrences > 2 * count and not is_title(tail):
-                if kind != "person":
-                    return likely[head].kind == "person" and likely[head].occurrences > 10 * count
-                return tail[0] in lexicon.ACTS or tail[0] in lexicon.RARELY_LAST or likelihood < 0.85
-        return False
-
-    return {text: guess for text, guess in likely.items() if not is_accident(text)}
+    passage = Passage(block)
+    possible = _POSSIBLE if len(block) < _SHORT_TEXT else _POSSIBLE_IF_LONG
+    likely = {}
+    for usage in chain(passage.repeated(least), passage.latin(least)):
+        guess = classify(usage)
+        if guess.likelihood >= possible or usage.text in known:
+            likely[usage.text] = guess
+    return without_accidents(likely)
 
 
 def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[str], job: Job) -> None:
@@ -123,7 +114,7 @@ def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[st
         job.check()
         here = set()
         for start, found in finder.longest(text):
-            if name := names.get(found):
+            if (name := names.get(found)) and not _is_inside_latin_word(text, start, found):
                 name.count += 1
                 if found not in here:
                     here.add(found)
@@ -131,6 +122,12 @@ def tally(prose: Mapping[int, str], names: dict[str, Name], known: Collection[st
                     name.first_chapter = name.first_chapter or number
                     if len(name.samples) < _SAMPLES:
                         name.samples.append((number, _sentence(text, start, start + len(found))))
+
+
+def _is_inside_latin_word(text: str, start: int, name: str) -> bool:
+    """Ann is not mentioned by Anna."""
+    end = start + len(name)
+    return is_latin(name) and is_latin(text[max(start - 1, 0) : start] + text[end : end + 1])
 
 
 def _sentence(text: str, start: int, end: int) -> str:
@@ -148,6 +145,8 @@ def _link_short_forms(names: list[Name], known: Collection[str]) -> None:
         family = surname(full) if len(full) > 2 else ""
         if family and not is_title(given := full[len(family) :]):
             owners[given].append(full)
+        if len(parts := _NAME_BREAK.split(full)) > 1:
+            owners[parts[0]].append(full)
     for name in names:
         if name.kind != "person":
             continue

@@ -1,0 +1,107 @@
+"""Which strings are proposed as names, and which are not."""
+
+import pytest
+
+from webnovel_tui.job import Job
+from webnovel_tui.manuscript.names.discover import discover
+from webnovel_tui.workflows.manuscript.importer import prepare
+
+SCENE = (
+    "门一开，{0}抬头望了望天色。\n“{0}，车备好了。”陆青禾对{0}说。\n{0}摇头道：“雨停了再动身。”\n"
+    "陆青禾看着{0}，半天没出声。{0}心中有数，把伞递了过去。陆青禾笑了。\n"
+)
+
+
+def found_in(text, kind=None):
+    return {name.name: name for name in discover({1: text}, [], Job()) if kind in (None, name.kind)}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "牧尘",
+            "帝昊",
+            "哪吒",
+            "日向镜",
+            "宇智波佐助",
+            "雪之下",
+            "莉莎",
+            "约翰·琼斯",
+            "亚历山大•冯•克莱斯特",
+        ),
+        *("Nora", "Mary Jane", "O'Neil", "Zoë", "Ｌｉｎａ", "K", "R2", "Dr. Lee"),
+        *("行者", "八戒", "老医师", "山羊胡", "三叔", "班长", "琥珀"),
+    ],
+)
+def test_whoever_speaks_and_is_spoken_to_is_a_person(name):
+    found = found_in(SCENE.format(name))
+    assert {text: one.kind for text, one in found.items()} == {name: "person", "陆青禾": "person"}
+    assert found[name].count == 6
+
+
+def test_latin_letters_may_be_set_off_by_spaces():
+    assert found_in(SCENE.format(" Nora "))["Nora"].count == 6
+
+
+def test_a_latin_name_is_not_counted_inside_another_word():
+    assert found_in(SCENE.format("Ann") + "招牌上写着Annual。")["Ann"].count == 6
+
+
+def test_things_in_latin_letters_are_not_people():
+    text = "他打开App，连上WiFi。这个App要更新，WiFi却断了。“OK，”他关掉App，“OK。”楼下也没有WiFi。"
+    assert not found_in(text)
+
+
+def test_a_first_name_is_offered_as_a_form_of_the_full_name():
+    assert found_in(SCENE.format("约翰·琼斯") + SCENE.format("约翰"))["约翰"].same_as == "约翰·琼斯"
+
+
+def test_a_bare_title_is_doubtful_and_follows_the_names():
+    found = found_in(SCENE.format("师父"))
+    assert list(found) == ["陆青禾", "师父"] and found["师父"].doubtful
+
+
+@pytest.mark.parametrize("times", [1, 40])
+def test_words_that_stand_where_a_speaker_could_are_not_people(times):
+    text = (
+        "陆青禾平静地说：“坐。”\n闻言，众人都坐了。\n“谢谢。”少年说。\n他平静地问：“茶呢？”\n"
+        "闻言笑道：“就来。”\n“谢谢，够了。”\n平静地说，这茶不好。陆青禾闻言点头。\n半晌道：“也罢。”\n"
+        "少年看着陆青禾。半晌，众人笑了。“多谢，多谢。”连忙说：“请。”连忙问：“几时？”\n"
+    )
+    assert list(found_in(text * times)) == ["陆青禾"]
+
+
+def test_accepting_everything_raises_no_near_name(imported, run):
+    lines = (
+        "陆青禾简洁地说：“上山。”他顿了顿，简洁地答：“有雪。”“谢谢。”樵夫说。“谢谢，不必送。”"
+        "闻言，陆青禾笑了。简洁地说，山不等人。闻言，樵夫看着陆青禾。"
+    )
+    chapters = [f"第{number}章 山|{lines}" for number in range(1, 5)]
+    imported("|".join([*chapters, "第5章 雪|他简短地说：“多谢。”闻声，陆青禾回头。"]))
+    accepted = run("names", "--accept-top", "50")["accepted"]
+    assert "陆青禾" in accepted and set(accepted) <= {"陆青禾", "樵夫"}
+    assert "near-name" not in str(run("check", "5"))
+
+
+def test_places_are_entered_and_factions_are_joined():
+    text = (
+        "他从落霞城出发，三天后抵达黑石峡谷。房间里很冷，他打开房门，又回到房间。\n"
+        "她想加入流云宗。流云宗的弟子不多，都住在维斯兰。她去维斯兰那年，顾家刚离开维斯兰。顾家的人不提此事。"
+    )
+    assert set(found_in(text, "place")) == {"落霞城", "黑石峡谷", "维斯兰"}
+    assert set(found_in(text, "faction")) == {"流云宗", "顾家"}
+
+
+@pytest.mark.parametrize(
+    ("novel", "leads"),
+    [
+        ("西游记", "行者 八戒 三藏 唐僧 沙僧 悟空"),
+        ("三国演义", "玄德 孔明 曹操 关公 张飞 孙权"),
+        ("红楼梦", "宝玉 黛玉 宝钗 凤姐 贾母 袭人"),
+    ],
+)
+def test_a_classic_gives_its_leads_in_the_first_twenty(shared, novel, leads):
+    parts = prepare(shared / "novels" / f"{novel}.txt", None, Job()).chapters()
+    found = [name.name for name in discover({n: part.body for n, part in enumerate(parts, 1)}, [], Job())]
+    assert set(leads.split()) <= set(found[:20]) and "闻言" not in found

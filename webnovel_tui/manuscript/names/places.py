@@ -1,0 +1,133 @@
+"""How much a string is like the name of a place or a faction, in rough log-odds."""
+
+from webnovel_tui.manuscript.names import lexicon
+from webnovel_tui.manuscript.names.people import RULED_OUT, is_role
+from webnovel_tui.manuscript.names.spelling import (
+    PROPER_TAGS,
+    as_words,
+    commonness,
+    forms_compounds,
+    name_odds,
+    tag,
+)
+from webnovel_tui.manuscript.names.usage import Usage
+
+_THRESHOLD = 2.0
+# By the length of the proper name before the word for its kind.
+_STEM_SCORES = {1: -0.5, 2: 2, 3: 1, 4: 0.5, 5: -0.5}
+# Pronouns, prepositions, conjunctions, adverbs, particles, measure words and words of position or time.
+_GRAMMAR_TAGS = tuple("rpcduqfst")
+
+
+def place_score(usage: Usage) -> float:
+    text = usage.text
+    if lexicon.ANYWHERE.issuperset(text) and text not in lexicon.STOCK_CITIES:
+        return RULED_OUT
+    looks = _compound_looks(text, lexicon.PLACE_ENDS)
+    if text in lexicon.STOCK_CITIES or _is_on_the_map(text):
+        looks = 2.5
+    elif tag(text) == "ns" and not forms_compounds(text) and lexicon.ANYWHERE.isdisjoint(text):
+        looks = max(looks, 0.3 if usage.count > 1 else -1)
+    elif looks == RULED_OUT and usage.count >= 3 and usage.visited >= 0.3 and _could_be_name(text):
+        looks = -0.5
+    if looks == RULED_OUT or (len(text) == 2 and text[0] in lexicon.NEVER_FIRST):
+        return RULED_OUT
+    if len(text) == 3 and lexicon.surname(text) and not usage.visited + usage.located and name_odds(text) > 7:
+        looks -= 2  # 沈青崖 is a person, until somebody goes there.
+    behaviour = 1.1 * usage.evidence(usage.visited, 0.25) + 0.6 * usage.evidence(usage.located, 0.15)
+    # A real place is gone to sooner or later.
+    behaviour -= 3 * (1 - min((usage.visited + usage.located) / 0.15, 1)) * usage.count / (usage.count + 8)
+    return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
+
+
+def faction_score(usage: Usage) -> float:
+    text = usage.text
+    if text.endswith(lexicon.CLAN_ENDS) and text[:-1] == lexicon.surname(text):
+        looks = 3 - (0 if tag(text) in PROPER_TAGS else 0.5 * commonness(text))
+        if text[:-1] in lexicon.DOUBTFUL_SURNAMES:
+            looks -= 1.5
+    elif is_role(text[-2:]):
+        return RULED_OUT
+    elif text in lexicon.INSTITUTIONS:
+        looks = 0.5 if usage.count >= 3 else RULED_OUT
+    else:
+        looks = _compound_looks(text, lexicon.FACTION_ENDS)
+    membership = usage.evidence(usage.joined, 0.08) + usage.evidence(usage.has_members, 0.08)
+    if looks == RULED_OUT and membership >= 3 and usage.joined and _could_be_name(text):
+        looks = -1.5
+    if looks == RULED_OUT:
+        return RULED_OUT
+    behaviour = 1.1 * membership + 0.5 * usage.evidence(usage.visited + usage.met, 0.25)
+    return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
+
+
+def _as_proper_noun(usage: Usage) -> float:
+    against = 4 * usage.counted + 8 * usage.speaks + 4 * usage.acts + 6 * usage.inflected
+    return 2.4 * min(usage.trust, 0.6) - 0.6 - against - 4 * max(usage.modified - usage.joined, 0)
+
+
+def _could_be_name(text: str) -> bool:
+    if lexicon.is_latin(text):
+        return not text.islower()
+    if text[-1] in lexicon.RARELY_LAST or text[-1] in lexicon.ANYWHERE:
+        return False
+    return len(text) <= 5 and (not tag(text) or tag(text) in PROPER_TAGS) and name_odds(text) > 0
+
+
+def _is_on_the_map(text: str) -> bool:
+    """The list tags 太阳 and 大海 as places too, but only a real one is also listed with 市 or the like."""
+    if tag(text) != "ns" or text in lexicon.NOT_PLACES:
+        return False
+    if len(text) > 2:
+        return lexicon.FOREIGN.issuperset(text) or text.endswith(lexicon.PLACE_ENDS)
+    return text[-1] in "州国郡京" or any(tag(text + end) == "ns" for end in "市省县郡府城")
+
+
+def _compound_looks(text: str, ends: tuple[str, ...]) -> float:
+    """How well the string fits a proper name followed by one of `ends`, as 青阳城 does."""
+    if not text.endswith(ends):
+        return RULED_OUT
+    end = next(text[-length:] for length in (3, 2, 1) if text[-length:] in ends)
+    stem = text.removesuffix(end)
+    if len(stem) not in _STEM_SCORES or any(dot in stem for dot in lexicon.DOTS):
+        return RULED_OUT
+    score = _STEM_SCORES[len(stem)] - _phrase_penalty(stem)
+    if len(end) > 1 and len(stem) > 1:
+        score += 0.5
+    if end in lexicon.AMBIGUOUS_ENDS:
+        score -= 1
+    if end == "门" and not lexicon.DIRECTIONS.isdisjoint(stem):
+        score -= 2  # A gate.
+    if len(stem) == 1 and lexicon.ANYWHERE.issuperset(stem):
+        score -= 2
+    if tag(text) and tag(text) not in PROPER_TAGS:
+        score -= 0.5 + commonness(text) * (1 if len(text) == 2 else 0.5)
+    elif len(text) == 2:
+        score -= 0.4 * commonness(text)
+    elif len(last := as_words(text).words[-1]) > len(end) and tag(last) not in PROPER_TAGS:
+        # In 打开房门 the ending belongs to an ordinary word.
+        score -= 0.7 * commonness(last)
+    return score
+
+
+def _phrase_penalty(stem: str) -> float:
+    """For the verbs and grammar that a phrase has, and a name seldom does."""
+    words = as_words(stem).words
+    penalty = 0.0
+    if stem[0] in lexicon.NEVER_FIRST or stem[0] in "径哪":
+        penalty += 4
+    elif stem[0] in lexicon.RARELY_FIRST and tag(words[0]) not in PROPER_TAGS:
+        penalty += 1 if stem[0] in "三五七九十上下听望" else 3
+    if len(stem) > 1 and stem[-1] in "一二两三四五六七八九之入出进回上下":
+        penalty += 2
+    for word in words:
+        common, kind = commonness(word), tag(word)
+        if kind in PROPER_TAGS or word in lexicon.FAVOURITE_GIVEN:
+            continue
+        if is_role(word):
+            penalty += 2
+        elif kind.startswith((*_GRAMMAR_TAGS, "v", "m", "i", "l")):
+            penalty += 0.9 * common if len(word) > 1 else 1.5 * max(common - 3.3, 0)
+        elif len(word) > 1:
+            penalty += (0.6 if kind == "a" else 0.25) * common
+    return penalty

@@ -105,3 +105,12 @@ def test_a_classic_gives_its_leads_in_the_first_twenty(shared, novel, leads):
     parts = prepare(shared / "novels" / f"{novel}.txt", None, Job()).chapters()
     found = [name.name for name in discover({n: part.body for n, part in enumerate(parts, 1)}, [], Job())]
     assert set(leads.split()) <= set(found[:20]) and "闻言" not in found
+
+
+@pytest.mark.parametrize("name", ["Nora", "Mary Jane", "约翰·琼斯"])
+def test_a_foreign_name_can_be_accepted(imported, run, name):
+    scene = SCENE.format(name).replace("\n", "|")
+    imported(f"第1章 伞|{scene}第2章 车|{scene}")
+    assert name in run("names", "--accept-top", "5")["accepted"]
+    assert run("query", "entity", name)["matches"][0]["name"] == name
+    assert not run("names")["names"]

@@ -166,7 +166,7 @@ class Passage:
         }
         flags |= {name: cue[right] for name, cue in self.after.items()}
         flags |= {name: cue[left] for name, cue in self.before.items()}
-        totals = {name: np.bincount(groups, flag, len(counts)) for name, flag in flags.items()}
+        totals = {name: np.bincount(groups[flag], minlength=len(counts)) for name, flag in flags.items()}
         totals["bound_left"] = self._commonest(groups, left, self.binds_left, len(counts))
         totals["bound_right"] = self._commonest(groups, right, self.binds_right, len(counts))
         shares = np.array([totals[name] for name in Usage._fields[2:]]) / counts
@@ -176,12 +176,12 @@ class Passage:
         for start, count, row in rows:
             yield Usage(self.text[start : start + length], count, *row)
 
-    def _commonest(self, groups: Numbers, side: Numbers, binds: Flags, size: int) -> NDArray[np.float64]:
+    def _commonest(self, groups: Numbers, side: Numbers, binds: Flags, size: int) -> Numbers:
         """How often each string has its commonest neighbour on one side."""
         inside = binds[side]
         pairs, sizes = np.unique(
             groups[inside] << _CODE_POINT_BITS | self.codes[side[inside]], return_counts=True
         )
-        most = np.zeros(size)
-        np.maximum.at(most, pairs >> _CODE_POINT_BITS, sizes.astype(np.float64))
+        most = np.zeros(size, dtype=np.int64)
+        np.maximum.at(most, pairs >> _CODE_POINT_BITS, sizes)
         return most

@@ -21,7 +21,7 @@ _BLOCK = 1_000_000
 _FEW_CHAPTERS = 20_000
 _SHORT_TEXT = 60_000
 # A long text has more strings that pass for names by chance.
-_POSSIBLE, _POSSIBLE_IF_LONG = 0.5, 0.6
+_POSSIBLE, _POSSIBLE_IF_LONG = 0.5, 0.65
 _LIKELY = 0.65
 _AT_MOST_IF_SEVERAL = 0.52
 _SAMPLES = 3

@@ -14,7 +14,7 @@ from webnovel_tui.manuscript.names.spelling import (
 from webnovel_tui.manuscript.names.usage import Usage
 
 RULED_OUT = -20.0
-_THRESHOLD = 2.4
+_THRESHOLD = 2.1
 _NOUN_TAGS = ("n", "nz", "ns", "nt", "ng", *PERSON_TAGS)
 _DESCRIBING_TAGS = (*_NOUN_TAGS, "a", "b", "ag", "j", "zg", "g", "x", "")
 _DOT = re.compile(f"[{lexicon.DOTS}]")
@@ -31,7 +31,7 @@ def person_score(usage: Usage) -> float:
     if looks == RULED_OUT:
         return RULED_OUT
     if usage.count == 2:
-        looks -= 0.4  # Two may be chance.
+        looks -= 0.7  # Two may be chance.
     return looks + _behaviour(usage, looks) - _misbehaviour(usage) - _THRESHOLD
 
 

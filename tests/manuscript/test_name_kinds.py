@@ -114,3 +114,8 @@ def test_a_foreign_name_can_be_accepted(imported, run, name):
     assert name in run("names", "--accept-top", "5")["accepted"]
     assert run("query", "entity", name)["matches"][0]["name"] == name
     assert not run("names")["names"]
+
+
+def test_a_household_is_a_place_although_it_acts():
+    found = found_in("顾府知道了这事。他对顾府有怨。顾府不敢声张，他便去顾府讨说法。")
+    assert {text: name.kind for text, name in found.items()} == {"顾府": "place"}

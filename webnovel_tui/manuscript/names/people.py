@@ -27,6 +27,8 @@ def person_score(usage: Usage) -> float:
         return RULED_OUT
     if text[0] in lexicon.NEVER_FIRST and text[:2] not in lexicon.LONG_SURNAMES:
         return RULED_OUT
+    if text.endswith("府") and not is_role(text[-2:]):
+        return RULED_OUT  # A household such as 贾府 acts as a person does.
     looks = _looks(text)
     if looks == RULED_OUT:
         return RULED_OUT

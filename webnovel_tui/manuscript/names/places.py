@@ -24,7 +24,7 @@ def place_score(usage: Usage) -> float:
     if lexicon.ANYWHERE.issuperset(text) and text not in lexicon.STOCK_CITIES:
         return RULED_OUT
     looks = _compound_looks(text, lexicon.PLACE_ENDS)
-    if text in lexicon.STOCK_CITIES or _is_on_the_map(text):
+    if text in lexicon.STOCK_CITIES or text == lexicon.surname(text) + "府" or _is_on_the_map(text):
         looks = 2.5
     elif tag(text) == "ns" and not forms_compounds(text) and lexicon.ANYWHERE.isdisjoint(text):
         looks = max(looks, 0.3 if usage.count > 1 else -1)

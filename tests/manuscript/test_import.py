@@ -14,7 +14,7 @@ from webnovel_tui.cli import output
 from webnovel_tui.cli.commands import import_
 from webnovel_tui.errors import Cancelled
 from webnovel_tui.job import Job, Status
-from webnovel_tui.manuscript import source
+from webnovel_tui.manuscript import reading
 from webnovel_tui.workflows.manuscript import importer
 
 TWO = "第1章 甲|~|第2章 乙|~"
@@ -47,7 +47,7 @@ def test_the_book_is_finished_work_and_can_go_on(imported, run, root):
     assert [(c["state"], c["published"]) for c in status["chapters"]] == [("committed", True)] * 4 + [
         ("committed", False)
     ]
-    assert [book.label(n) for n in range(1, 7)] == ["楔子", "第1章", "第2章", "第1章", "番外", "第2章"]
+    assert [book.label(n) for n in range(1, 7)] == ["楔子", "第一章", "第二章", "第一章", "番外", "第二章"]
     assert [(v.number, v.title, v.first, v.last) for v in book.config.volumes] == [
         (1, "风", 2, 3),
         (2, "雨", 4, 5),
@@ -131,11 +131,51 @@ def test_a_named_encoding_reads_past_damage(imported, root, tmp_path):
     assert "第 5 行" in imported(path, "--encoding", "GBK")["warnings"][0]
 
 
+def test_a_stray_byte_is_refused_by_its_line_and_can_be_read_past(imported, root, tmp_path):
+    before, after = manuscript("第1章 甲|~|票价五|第2章 乙|~").encode("gbk").split("五".encode("gbk"))
+    (path := tmp_path / "票.txt").write_bytes(before + b"\x80" + after)  # Windows' GBK has € there.
+    error = imported(path, code=1)["error"]
+    assert "第 3 行" in error and "--encoding gb18030" in error
+    assert headings(imported(path, "--encoding", "gb18030")) == ["第1章 甲", "第2章 乙"]
+    assert "票价\ufffd" in Book(root).text(1)
+
+
+def test_a_line_in_another_encoding_is_flagged(imported, tmp_path):
+    (path := tmp_path / "混.txt").write_bytes(manuscript(TWO, 5).encode("gbk") + "天亮以前开船".encode())
+    assert "第 13 行" in imported(path)["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "following"),
+    [
+        ("第一百回|第一百零一回", "第一百零二回"),
+        ("第一一九回|第一二零回", "第一二一回"),
+        ("第一〇八章|第一〇九章", "第一一〇章"),
+        ("第008章|第009章", "第010章"),
+        ("第８话|第９话", "第１０话"),
+        ("第壹章|第贰章", "第叁章"),
+        ("第八节|第九节", "第十节"),
+        ("章一|章二", "章三"),
+        ("Chapter One|Chapter Two", "Chapter 3"),
+        ("01|02", "03"),
+        ("第1章|第2章", "第3章"),
+    ],
+)
+def test_a_new_chapter_follows_the_books_numerals(imported, run, root, tmp_path, labels, following):
+    imported("|".join(f"{label} 甲|~" for label in labels.split("|")))
+    book = Book(root)
+    assert book.heading(3, "丙") == f"# {following} 丙"
+    book.write_chapter(3, "船开了。", "test", "丙")
+    assert f"{following} 丙" in str(run("brief", "3"))
+    run("export", out := tmp_path / "出.txt")
+    assert out.read_text(encoding="utf-8").endswith(f"{following} 丙\n\n船开了。\n")
+
+
 def test_limits(imported, root, tmp_path, monkeypatch):
     with (huge := tmp_path / "大.txt").open("wb") as file:
-        file.truncate(source.MAX_BYTES + 1)
+        file.truncate(reading.MAX_BYTES + 1)
     assert "300 MB" in imported(huge, code=1)["error"]
-    monkeypatch.setattr(source, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(reading, "MAX_BYTES", 10_000)
     with zipfile.ZipFile(packed := tmp_path / "胀.docx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(20_000))
     assert imported(packed, code=1)["error_code"] == "import.too_large"
@@ -189,14 +229,14 @@ def test_a_folders_notes_become_settings(imported, root, tmp_path):
     assert imported(tmp_path / "稿")["kept"] == ["设定集/人物.md"]
 
 
-@pytest.mark.parametrize("name", ["红楼梦", "三国演义"])
-def test_the_sample_novels(shared, imported, run, tmp_path, name):
+@pytest.mark.parametrize(("name", "count"), [("红楼梦", 120), ("三国演义", 120), ("西游记", 101)])
+def test_the_sample_novels(shared, imported, run, tmp_path, name, count):
     text = (shared / "novels" / f"{name}.txt").read_text(encoding="utf-8-sig")
     for encoding in ("utf-16", "gb18030"):
         (path := tmp_path / f"{name}.txt").write_bytes(text.encode(encoding))
         assert importer.prepare(path, None, Job()).source.lines == text.split("\n")
     result = imported(shared / "novels" / f"{name}.txt")
-    assert (len(result["chapters"]), result["problems"]) == (120, [])
+    assert (len(result["chapters"]), result["problems"]) == (count, [])
     run("export", out := tmp_path / "回来.txt")
     assert squeezed(out.read_text(encoding="utf-8")) == squeezed(text)
 

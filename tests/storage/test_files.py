@@ -17,7 +17,7 @@ from webnovel_tui.book import assets, chapters, outlines
 from webnovel_tui.book.book import Book
 from webnovel_tui.cli.main import main
 from webnovel_tui.errors import UserError
-from webnovel_tui.storage import files, history
+from webnovel_tui.storage import decoding, files, history
 
 TEXT = "# 第1章\n\n　　𠮷先生说：“走吧。”\n"
 
@@ -70,9 +70,19 @@ def test_a_few_characters_read_right_alone_or_after_much_ascii(encoding, text):
         assert files.decode(whole.encode(encoding), Path()) == whole
 
 
+@pytest.mark.parametrize("text", ["don’t", "It’s late, and she won’t come.", "“Fine,” he said—twice.\n" * 9])
+def test_western_text_is_not_taken_for_chinese(text):
+    assert files.decode(text.encode("cp1252"), Path()) == text
+
+
+@pytest.mark.parametrize("text", ["MZ是他的代号", "GIF89a", "<meta charset=gbk>渡口"])
+def test_utf8_is_read_whatever_it_starts_with(text):
+    assert files.decode(text.encode(), Path()) == text
+
+
 @given(st.text(max_size=4))
 def test_whatever_we_write_reads_back(text):
-    assert files.characters(text.encode(), Path()) == text.removeprefix("\ufeff")
+    assert decoding.characters(text.encode(), Path()) == text.removeprefix("\ufeff")
 
 
 @pytest.mark.parametrize(

@@ -207,7 +207,7 @@ class Book:
 
     def heading(self, number: int, title: str | None = None) -> str:
         """The first line of a new chapter, in the manuscript's language."""
-        label = self.identities.written(number)
+        label = self.identities.in_heading(number)
         title = self.chapter_title(number) if title is None else title
         return " ".join(f"# {label} {'' if title == label else title}".split())
 
@@ -276,6 +276,8 @@ class Book:
     def identities(self) -> Identities:
         if self._identities is None or self._identities.stamp != files.stamp(self.paths.chapter_ids):
             self._identities = Identities(self.paths.chapter_ids)
+        # The settings as last loaded: labels are needed even while book.toml is broken.
+        self._identities.style = self._config[1].project.chapter_style
         return self._identities
 
     def chapter_id(self, number: int) -> str:

@@ -39,6 +39,8 @@ class ProjectInfo(OpenModel):
     genre_label: str = ""
     protagonist: str = ""
     protagonist_id: str = ""
+    # Any chapter's label, such as 第一百回. New chapters follow its numerals and unit.
+    chapter_style: str = ""
 
 
 class Targets(OpenModel):

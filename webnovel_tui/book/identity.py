@@ -10,6 +10,7 @@ from itertools import pairwise
 from math import inf
 from pathlib import Path
 
+from webnovel_tui.book import label_style
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
@@ -35,6 +36,7 @@ class Identities:
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise UserError("book.wrong_shape", path=path, where="chapters", cause=error) from error
         self._path = path
+        self.style = ""
         self._set(self.ids, labels)
 
     def _set(self, ids: Mapping[int, str], labels: Mapping[int, str]) -> None:
@@ -88,11 +90,21 @@ class Identities:
         return found[-1][0] if found else shown
 
     def label(self, number: int) -> str:
-        """What the chapter is called in the interface: 第12章, Chapter 12 or 楔子."""
+        """What the chapter is called in the interface: 第12章, Chapter 12, 第十二回 or 楔子."""
+        if self.style:
+            return self.written(number)
         return self.labels.get(number) or t("book.chapter", number=self.ordinal(number))
 
     def written(self, number: int) -> str:
-        """The same in the manuscript's language, for headings and prompts."""
+        """The same in the manuscript's language, for prompts."""
+        label = self.in_heading(number)
+        # A bare 12 would not read as a chapter in a sentence.
+        return f"第{label}章" if label_style.is_bare(label) and not self.is_extra(number) else label
+
+    def in_heading(self, number: int) -> str:
+        """The same as the chapter's first line gives it."""
+        if self.style and not self.is_extra(number):
+            return label_style.label(self.style, self.ordinal(number))
         return self.labels.get(number) or f"第{self.ordinal(number)}章"
 
     def id_of(self, number: int) -> str:

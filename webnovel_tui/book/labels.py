@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterable
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.label_style import NUMERAL
+from webnovel_tui.text.numerals import parse_number
+
+_NUMBERED = re.compile(rf"(?:第|章|chapter|chap|ch)[.\s]*({NUMERAL})\s*\w?", re.IGNORECASE)
 
 
 def short_label(label: str) -> str:
-    """12 for 第12章 or Chapter 12; 楔子 stays."""
-    numbered = re.fullmatch(r"(?:第|Chapter )(\d+)章?", label)
-    return numbered[1] if numbered else label
+    """12 for 第12章, 第十二回 or Chapter 12; 楔子 stays."""
+    numbered = _NUMBERED.fullmatch(label)
+    number = parse_number(numbered[1]) if numbered else None
+    return label if number is None else str(number)
+
+
+def tree_label(label: str) -> str:
+    """The tree is narrow, so the usual 第12章 is 12. A book's own style, such as 第十二回, stays."""
+    return short_label(label) if re.fullmatch(r"第[0-9]+章|Chapter [0-9]+", label) else label
 
 
 def titled(label: str, title: str) -> str:

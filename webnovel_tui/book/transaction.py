@@ -16,7 +16,7 @@ from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.errors import Cancelled, NeedsAuthor, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.storage import fence, files, journal
+from webnovel_tui.storage import decoding, fence, files, journal
 from webnovel_tui.storage.journal import Files, JournalEntry, Manifest
 from webnovel_tui.text import diff
 
@@ -58,7 +58,7 @@ class Transaction:
 
     def json(self, path: Path) -> Any:
         """None for a missing file."""
-        return files.parse_json(files.characters(self.read(path), path) or "null", path)
+        return files.parse_json(decoding.characters(self.read(path), path) or "null", path)
 
     def write_text(self, path: Path, text: str) -> None:
         """A file whose text is the same keeps its bytes, whatever its encoding."""

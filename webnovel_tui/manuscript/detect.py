@@ -13,8 +13,8 @@ from itertools import groupby, pairwise
 
 from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript import folders, headings
-from webnovel_tui.manuscript.headings import CERTAIN, GLUED, UNLIKELY, Cuts, Heading
+from webnovel_tui.manuscript import bare_numbers, folders, headings, navigation
+from webnovel_tui.manuscript.headings import CERTAIN, DOUBTFUL, GLUED, UNLIKELY, Cuts, Heading
 from webnovel_tui.manuscript.source import Source
 
 MAX_CHAPTERS = 30_000
@@ -24,10 +24,23 @@ _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
 _REPEAT_DISTANCE = 300
 _LATER_PAGE = re.compile(r"第?[2-9]/\d页[)）]$")
-_CONTENTS_TITLES = {"目录", "目錄", "章节目录", "contents", "tableofcontents"}
 
 
 def detect(source: Source, job: Job) -> Cuts:
+    found = _candidates(source, job)
+    if source.files:
+        found = folders.outside_notes(source, found)
+    if source.files and not _several_chapters_per_file(source, found):
+        cuts = folders.by_file(source, found)
+    else:
+        cuts = _in_running_text(source, found)
+        folders.add_names(source, cuts)
+    if source.listed:
+        cuts = navigation.completed(source.listed, cuts)
+    return dict(sorted(cuts.items()))
+
+
+def _candidates(source: Source, job: Job) -> Cuts:
     found: Cuts = {}
     previous = 0
     for index, line in enumerate(source.lines):
@@ -39,12 +52,28 @@ def detect(source: Source, job: Job) -> Cuts:
                     continue
                 heading = headings.in_sequence(heading, previous)
                 previous = (heading.number or 0) + heading.more
-            found[index] = replace(heading, weight=CERTAIN) if index in source.styled else heading
+            if index in source.styled:
+                heading = replace(heading, weight=CERTAIN)
+            elif index in source.detached:
+                heading = replace(heading, weight=DOUBTFUL)
+            found[index] = heading
             if len(found) > _MAX_CANDIDATES:
                 raise UserError("import.too_many_chapters", limit=MAX_CHAPTERS)
-    if source.files and not _several_chapters_per_file(source, found):
-        return dict(sorted(folders.by_file(source, found).items()))
-    found = _one_family(source, found)
+    return _without_book_name(found)
+
+
+def _without_book_name(found: Cuts) -> Cuts:
+    """In 灯税 第一章 and 灯税 第二章, the words before the number are no title."""
+    titles = Counter(heading.title for heading in found.values() if heading.title_first)
+    return {
+        line: replace(h, text=h.label, title="") if h.title_first and titles[h.title] > 1 else h
+        for line, h in found.items()
+    }
+
+
+def _in_running_text(source: Source, found: Cuts) -> Cuts:
+    found = bare_numbers.with_digit_titles(source.lines, _one_family(source, found))
+    found = bare_numbers.without_lists(source.lines, found)
     tables = _tables_of_contents(source.lines, found)
     listed = {line for table in tables for line in table}
     cuts = _choose(source.lines, {line: heading for line, heading in found.items() if line not in listed})
@@ -53,8 +82,9 @@ def detect(source: Source, job: Job) -> Cuts:
     _add_styled(source, cuts, listed)
     if tables and cuts and tables[0][0] < min(cuts):
         _cut_out_contents(source.lines, cuts, tables[0])
-    folders.add_names(source, cuts)
-    return dict(sorted(cuts.items()))
+    if not source.styled and not any(h.kind == "chapter" and h.number for h in cuts.values()):
+        cuts = bare_numbers.after_titles(source.lines) | cuts
+    return cuts
 
 
 def _several_chapters_per_file(source: Source, found: Cuts) -> bool:
@@ -278,7 +308,7 @@ def _add_styled(source: Source, cuts: Cuts, listed: set[int]) -> None:
     top = next(line for line, text in enumerate(source.lines) if text.strip())
     for line, depth in source.styled.items():
         text = headings.bare(source.lines[line])
-        if line in cuts or line in listed or not text or _is_contents_title(text):
+        if line in cuts or line in listed or not text or headings.is_contents_title(text):
             continue
         if (parsed := headings.parse(text)) and not parsed.only_digits:
             continue
@@ -288,13 +318,9 @@ def _add_styled(source: Source, cuts: Cuts, listed: set[int]) -> None:
             cuts[line] = headings.named(text, "volume")
 
 
-def _is_contents_title(line: str) -> bool:
-    return "".join(filter(str.isalpha, line)).lower() in _CONTENTS_TITLES
-
-
 def _cut_out_contents(lines: list[str], cuts: Cuts, table: list[int]) -> None:
     above = next((line for line in range(table[0] - 1, -1, -1) if lines[line].strip()), 0)
-    cuts[above if _is_contents_title(lines[above]) else table[0]] = Heading("contents")
+    cuts[above if headings.is_contents_title(lines[above]) else table[0]] = Heading("contents")
     following = min(line for line in [*cuts, len(lines)] if line > table[-1])
     if _gap(lines, table[-1], following, 1):
         cuts[table[-1] + 1] = Heading("front")

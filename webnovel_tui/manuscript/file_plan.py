@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from webnovel_tui.book import chapters
+from webnovel_tui.book import chapters, label_style
 from webnovel_tui.errors import NeedsAuthor, UserError
 from webnovel_tui.manuscript import extras
 from webnovel_tui.manuscript.detect import MAX_CHAPTERS
@@ -37,6 +37,7 @@ class FilePlan:
     # Place → label, for 楔子 and the like, and wherever the numbers jump.
     labels: dict[int, str] = field(default_factory=dict)
     volumes: list[VolumeSettings] = field(default_factory=list)
+    chapter_style: str = ""
     _names: Counter[tuple[Path, str]] = field(default_factory=Counter)
 
     def append(self, path: Path, *blocks: str) -> None:
@@ -84,6 +85,8 @@ def arrange(split: Split) -> FilePlan:
             plan.add(paths.settings if heading.kind == "setting" else kept, part)
     if waiting:
         plan.add(kept, waiting)
+    shown = [part.heading for part in split.chapters() if part.heading.number] if numbered else []
+    plan.chapter_style = label_style.usual([heading.label for heading in shown if heading.label])
     plan.append(_OLD_HEADINGS, "\n".join(split.reworded()))
     return plan
 

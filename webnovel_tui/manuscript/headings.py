@@ -13,6 +13,7 @@ MAX_LENGTH = 80
 CERTAIN, DOUBTFUL, GLUED, UNLIKELY = 5, 0, -1, -3
 OPENERS = ("楔子", "序章", "序幕", "序言", "序曲", "引子", "引言", "前言", "自序", "序")
 _CLOSERS = "尾声|尾聲|终章|終章|最终章|大结局|后记|後記|间章|間章|幕间|prologue|epilogue|interlude"
+_CLOSERS += "|跋|后序|後序|附记|附記|结语|結語|尾章|终曲|致谢|afterword|foreword|preface"
 _NOTICES = "(?:(?:完本|完结|上架|新书|卷末|三江)感言|请假条|写在上架之?前)[!！~～]*"
 
 # Typesetters space out a short word: 楔　子.
@@ -45,23 +46,31 @@ _PATTERNS: list[tuple[Kind, str, str]] = [
     ("volume", "卷", rf"卷之?{_N}"),
     ("volume", "卷", rf"(?:volume|vol|book|part){_LATIN}"),
     ("volume", "卷", "[上中下终]卷|番外卷"),
-    ("chapter", "special", rf"(?:番外篇?|外传|外傳)(?:\s?(?:{NUMBER})(?![^\W\d]))?"),
+    (
+        "chapter",
+        "special",
+        rf"(?:番外篇?|外[传傳]|附\s{{0,2}}[录錄]|appendix)(?:\s?(?:{NUMBER}|[A-Z])(?![^\W\d]))?",
+    ),
     ("chapter", "special", _SPECIAL),
     ("chapter", "章", rf"{_N}章"),
     ("chapter", "1", r"[(（]?(?P<n>[0-9０-９]{1,5})[)）]?(?![\d%％]|[.:：/-]\d)"),
     ("chapter", "一", r"[(（]?(?P<n>[零〇一二三四五六七八九十百千]{1,7})[)）]?"),
 ]
 _SHAPES = [(kind, family, re.compile(pattern, re.IGNORECASE)) for kind, family, pattern in _PATTERNS]
-_ORNAMENTS = "#*=_~☆★◆◇■□●○◎※·•—\\-\u200b\ufeff"
+_ORNAMENTS = "#＃*＊=＝_~～▲△▼▽▶►☆★◆◇■□●○◎※·•—\\-\u200b\ufeff"
 _LEAD = re.compile(
     rf"(?:[\s{_ORNAMENTS}、【\[〖<]|&nbsp;|[(（](?=第))*(?:《[^》]*》\s*)?"
     r"(?:(?:正文卷?|VIP(?:章节|卷)?|章节目录|最新章节|免费章节)[\s:：\]】]*(?=\S))?"
 )
 # Sites put the name of the book or of the volume before each heading.
 _BOOK_NAME_PREFIX = re.compile(rf"(?!.{{0,4}}(?:[上下本]一?章|预告))[\w·]{{2,15}}[\s_]+(?=第{_N}章(?!\w))")
+_TITLE_FIRST = re.compile(
+    rf"(?!.{{0,4}}(?:[上下本]一?章|预告))(?P<title>[\w· ]{{1,20}}?)"
+    rf"[\s_·—|:：(（【-]+(?P<label>第{_N}[章回话話])[)）】]?"
+)
 # One site marks every chapter so, numbered or not.
 STARRED = "☆、"
-_TAIL = re.compile(r"[\s#*=☆★◆◇■□●○※]+$|\s+-{2,}$")
+_TAIL = re.compile(r"[\s#＃*＊=＝☆★◆◇■□●○※]+$|\s+-{2,}$")
 _SEPARATOR = re.compile(r"[\s:：、.．·|_—\-】\]〗>)）]*")
 _SERIAL = re.compile(r"\d{1,5}[.、\s]\s*(?=第)")
 _CHAPTER_AFTER_VOLUME = re.compile(rf"第{_N}[章回]|(?<=\s)章(?:{NUMBER})(?!\w)")
@@ -71,6 +80,7 @@ _CLAUSE = re.compile("[，,。．！!？?；;“”]")
 _ENGLISH_SENTENCE = re.compile(r"[a-z].*[.!?,]")
 _NOT_A_UNIT = re.compile("第.+?(?:回合|节课|部门|部队|集团)")
 _SHORTENED_NUMBER = re.compile("([百千])([一二三四五六七八九])$")
+_CONTENTS_TITLES = {"目录", "目錄", "章节目录", "contents", "tableofcontents"}
 _END_MARK = re.compile(r"[(（]?(?:完|终|結束|结束|完结|end)[)）]?", re.IGNORECASE)
 
 
@@ -88,6 +98,8 @@ class Heading:
     volume: "Heading | None" = None
     # How many further numbers it takes: 1 for 第100-101章.
     more: int = 0
+    # Its line gave the title before the number: 下山 第一章.
+    title_first: bool = False
 
     @property
     def only_digits(self) -> bool:
@@ -130,7 +142,7 @@ def in_sequence(heading: Heading, previous: int) -> Heading:
 
 
 def bare(line: str) -> str:
-    return _TAIL.sub("", line.strip().lstrip("#").removeprefix(STARRED).strip())
+    return _TAIL.sub("", line.strip().lstrip("#＃").removeprefix(STARRED).strip())
 
 
 def _weight(family: str, text: str, separated: bool, title: str) -> int | None:
@@ -151,8 +163,11 @@ def parse(line: str) -> Heading | None:
         return None
     if (lead := _LEAD.match(text)) and lead.end():
         text = _TAIL.sub("", text[lead.end() :])
-    if serial := _SERIAL.match(text):
-        text = text[serial.end() :]
+    serial = _SERIAL.match(text)
+    inside = parse(text[serial.end() :]) if serial else None
+    # A site's serial number comes before a whole heading. In 3.第二回合 the rest is only a title.
+    if inside and (inside.weight == CERTAIN or (inside.weight == GLUED and inside.unit == "第章")):
+        return inside
     for kind, family, shape in _SHAPES:
         if not (found := shape.match(text)):
             continue
@@ -178,6 +193,14 @@ def parse(line: str) -> Heading | None:
         more = min(max((_number(last) or 0) - number, 0), 20) if last and number else 0
         text = f"{label} {title}".strip()
         return Heading(kind, text, label, title, number=number, family=family, weight=weight, more=more)
+    return _after_words(text)
+
+
+def _after_words(text: str) -> Heading | None:
+    """A label that follows its own title, or the name of the book."""
+    if turned := _TITLE_FIRST.fullmatch(text):
+        inside = parse(f"{turned['label']} {turned['title']}")
+        return inside and replace(inside, weight=DOUBTFUL, title_first=True)
     named = _BOOK_NAME_PREFIX.match(text)
     inside = parse(text[named.end() :]) if named else None
     return replace(inside, weight=DOUBTFUL) if inside and inside.weight == CERTAIN else None
@@ -191,6 +214,10 @@ def mistyped(line: str) -> Heading | None:
     label = found["label"].strip()
     text, number = f"{label} {title}".strip(), _number(found["n"])
     return Heading("chapter", text, label, title, number=number, family="章", weight=DOUBTFUL)
+
+
+def is_contents_title(line: str) -> bool:
+    return "".join(filter(str.isalpha, line)).lower() in _CONTENTS_TITLES
 
 
 def closes(heading: Heading, previous: int) -> bool:

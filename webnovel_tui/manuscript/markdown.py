@@ -4,7 +4,7 @@ import re
 
 from webnovel_tui.text.prose import INDENT
 
-HEADING = re.compile(r"(#{1,6})(?:[ \t\u3000]+|(?=第))(.*)")
+HEADING = re.compile(r"([#＃]{1,6})(?:[ \t\u3000]+|(?=第))(.*)")
 _INLINE = re.compile(r"[\\`*_\[\]<>&~|#$]")
 _LINE_START = re.compile(r"^(?:\d{1,9}(?=[.)])|(?=[-+=]))")
 _ESCAPED = re.compile(r"\\([\\`*_\[\]<>&~|#$.+=-])|(?<=\d)\\(\))")

@@ -8,12 +8,12 @@ from webnovel_tui.text.numerals import NUMBER, parse_number
 
 _SortKey = tuple[int, int, str]
 _PROLOGUE, _NUMBERED, _OTHER, _SIDE_STORY = range(4)
-_PART_MARK = re.compile(r"([上中下])[卷部册篇]|[(（]([上中下])[)）]")
+_PART_MARK = re.compile(r"([上中下])[卷部册篇]|[(（]([上中下])[)）]|(?<=[\d\s章回_-])([上中下])$")
 
 
 def _sort_key(name: str) -> _SortKey:
     """第二章 before 第十章, 2 before 10 and 上 before 下; a prologue first; what has no number last."""
-    order = _PART_MARK.sub(lambda mark: f"({'上中下'.index(mark[1] or mark[2]) + 1})", name)
+    order = _PART_MARK.sub(lambda mark: f"({'上中下'.index(mark[1] or mark[2] or mark[3]) + 1})", name)
     numbered = re.match(rf"\W*(?:[第卷]|chapter)?\s*({NUMBER})", order, re.IGNORECASE)
     numbered = numbered or re.search(rf"第\s*({NUMBER})\s*[章回卷]", order)
     if numbered:

@@ -4,6 +4,8 @@ The parts always cover every line of the source: a correction moves a cut, and n
 """
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
@@ -12,7 +14,7 @@ from typing import Literal
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
-from webnovel_tui.manuscript import headings
+from webnovel_tui.manuscript import headings, shared_lines
 from webnovel_tui.manuscript.detect import detect
 from webnovel_tui.manuscript.headings import CERTAIN, Heading, Kind
 from webnovel_tui.manuscript.source import Source
@@ -21,6 +23,9 @@ from webnovel_tui.text import prose
 from webnovel_tui.text.numerals import NUMBER
 
 _INSTALMENT = re.compile(r"[(（\s]([上中下续完\d一二三四五])[)）]?$")
+_PART_LABEL = re.compile(r"\d(?:[A-Za-z上中下]|[-_.]\d+)$")
+# Front matter or a volume's epigraph that is longer than this may be a chapter whose heading was missed.
+_LONGEST_FRONT, _LONGEST_EPIGRAPH = 1000, 300
 _SHORTEST_COPY = 20
 _SHORTEST_CHAPTER = 50
 
@@ -47,14 +52,14 @@ class Part:
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Literal["gap", "duplicate", "copy", "order", "empty", "doubtful", "long"]
+    kind: Literal["gap", "duplicate", "copy", "order", "empty", "doubtful", "long", "outside", "joined"]
     line: int
     message: str
 
 
 class Split:
     def __init__(self, source: Source, job: Job) -> None:
-        self.source = source
+        self.source = source = shared_lines.separated(source)
         self.cuts = detect(source, job)
         # Cuts whose own line is a heading, and so is no part of the text below.
         self._headed = {line for line, h in self.cuts.items() if h.kind in ("chapter", "volume")}
@@ -84,11 +89,15 @@ class Split:
         """Heading lines as the source wrote them, where ornaments or a correction changed them."""
         lines = ((self.source.lines[line], self.cuts[line].text) for line in sorted(self._headed))
         return [
-            old.strip() for old, new in lines if "".join(old.lstrip("#").split()) not in "".join(new.split())
+            old.strip()
+            for old, new in lines
+            if "".join(old.lstrip("#＃").split()) not in "".join(new.split())
         ]
 
     def describe(self) -> tuple[str, str]:
-        """The title and the author, from the top of the text or else from the file's name."""
+        """The title and the author, from the file's own record, the top of the text or the file's name."""
+        if self.source.title:
+            return self.source.title, self.source.author
         first = self.parts()[0]
         top = first.body[:600].split("\n") if first.heading.kind == "front" else []
         written = "\n".join([*top, self.source.name])
@@ -103,7 +112,7 @@ class Split:
         return t("import.summary", chapters=len(sizes), characters=sum(sizes))
 
     def problems(self) -> list[Problem]:
-        found: list[Problem] = []
+        found = [problem for part in self.parts() for problem in self._placement_problems(part)]
         texts: dict[str, Part] = {}
         certain = sum(part.heading.weight == CERTAIN for part in self.chapters())
         usually_clear = 2 * certain > len(self.chapters())
@@ -127,6 +136,24 @@ class Split:
                     found.append(Problem("copy", part.line, message))
             found += _numbering_problems([p for p in chapters if p.heading.number and p.line not in copies])
         return sorted(found, key=lambda problem: problem.line)
+
+    def _placement_problems(self, part: Part) -> Iterator[Problem]:
+        """Text that may be prose and goes into no chapter, or into one that may not be its own."""
+        kind = part.heading.kind
+        limit = {"front": _LONGEST_FRONT, "contents": _LONGEST_FRONT, "volume": _LONGEST_EPIGRAPH}.get(kind)
+        if kind == "contents" and "。" not in part.body:
+            limit = None
+        guessed = part.heading.weight < CERTAIN and kind not in ("chapter", "volume")
+        if part.body and (guessed or (limit and part.characters > limit)):
+            start = prose.shorten(part.body[:80], 12)
+            message = t(f"import.problem_{kind}", name=part.name, start=start, count=part.characters)
+            yield Problem("outside", part.line, message)
+        pages = self.source.unlisted_pages
+        for line in pages[bisect_right(pages, part.line) : bisect_left(pages, part.end)]:
+            if kind == "chapter":
+                start = prose.shorten(self.source.lines[line], 12)
+                message = t("import.problem_joined", name=part.name, start=start, line=line + 1)
+                yield Problem("joined", part.line, message)
 
     def _save_for_undo(self) -> None:
         self._history.append((dict(self.cuts), set(self._headed), self.in_order))
@@ -167,12 +194,15 @@ class Split:
     def mark(self, line: int, kind: Kind) -> None:
         self._save_for_undo()
         old = self.cuts.get(line, Heading("front"))
-        self.cuts[line] = replace(old, kind=kind) if old.text or kind != "chapter" else headings.named("序")
+        if old.text or kind != "chapter":
+            self.cuts[line] = replace(old, kind=kind, weight=CERTAIN)
+        else:
+            self.cuts[line] = headings.named("序")
 
     def set_copies_aside(self) -> None:
         copies = [problem.line for problem in self.problems() if problem.kind == "copy"]
         self._save_for_undo()
-        self.cuts |= {line: replace(self.cuts[line], kind="aside") for line in copies}
+        self.cuts |= {line: replace(self.cuts[line], kind="aside", weight=CERTAIN) for line in copies}
 
     def sort(self) -> None:
         self._save_for_undo()
@@ -252,7 +282,9 @@ def _numbering_problems(parts: list[Part]) -> list[Problem]:
     for part, number, after in zip(parts, numbers, [*numbers[1:], None], strict=False):
         stray = after is not None and last < after < number
         if number in seen:
-            if number != last or not _INSTALMENT.search(part.name):
+            if number != last or not (
+                _INSTALMENT.search(part.name) or _PART_LABEL.search(part.heading.label)
+            ):
                 found.append(Problem("duplicate", part.line, t("import.problem_duplicate", name=part.name)))
         elif stray or number < last:
             found.append(Problem("order", part.line, t("import.problem_order", name=part.name, last=last)))

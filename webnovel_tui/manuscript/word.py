@@ -1,67 +1,16 @@
-"""Reading and writing Word documents (.docx)."""
+"""Writing Word documents (.docx)."""
 
 import io
-import re
-import zipfile
-import zlib
-from pathlib import Path
 
 import docx
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.opc.exceptions import OpcError
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 
 from webnovel_tui.manuscript.edition import Edition, paragraphs, xml_safe
-
-# lxml's parse errors are SyntaxErrors; a part that is missing is a KeyError.
-BROKEN = (zipfile.BadZipFile, zlib.error, OpcError, SyntaxError, KeyError, ValueError, NotImplementedError)
-_CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_PARAGRAPH, _TEXT, _VALUE = qn("w:p"), qn("w:t"), qn("w:val")
-_OUTLINE = f"{qn('w:pPr')}/{qn('w:outlineLvl')}"
-# The second copy of a text box, for old readers, and the old place of text that was moved.
-_DUPLICATE_TAGS = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
-_EXTRAS = tuple(
-    map(qn, ("w:drawing", "w:pict", "w:footnoteReference", "w:endnoteReference", "w:commentReference"))
-)
-
-
-def read(path: Path) -> tuple[list[tuple[str, int]], bool]:
-    """Each paragraph with its heading level (0 for none), and whether there are pictures or notes besides.
-
-    This walks the XML, since python-docx's own text leaves out tables and tracked insertions.
-    """
-    document = docx.Document(str(path))
-    levels = {}
-    for style in document.styles:
-        named = re.fullmatch(r"(?:heading|标题) ?(\d)", style.name or "", re.IGNORECASE)
-        outline = style.element.find(_OUTLINE)
-        if named:
-            levels[style.style_id] = int(named[1])
-        else:
-            levels[style.style_id] = 0 if outline is None else _level(outline.get(_VALUE))
-    body = document.element.body
-    extras = next(body.iter(*_EXTRAS), None) is not None
-    for duplicate in list(body.iter(*_DUPLICATE_TAGS)):
-        duplicate.clear()
-    found = []
-    for paragraph in body.iter(_PARAGRAPH):
-        pieces = (
-            node.text or "" if node.tag == _TEXT else _CHARACTERS[node.tag]
-            for node in paragraph.iter(_TEXT, *_CHARACTERS)
-            if node.getparent().tag == qn("w:r") and next(node.iterancestors(_PARAGRAPH)) is paragraph
-        )
-        outline = paragraph.find(_OUTLINE)
-        level = levels.get(paragraph.style, 0) if outline is None else _level(outline.get(_VALUE))
-        found.append(("".join(pieces), level))
-    return found, extras
-
-
-def _level(outline: str) -> int:
-    return (int(outline) + 1) % 10  # Word counts from 0, and 9 is body text.
 
 
 def _set_fonts(document: Document, headings: list[ParagraphStyle], language: str) -> None:

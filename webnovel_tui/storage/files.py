@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import json
-import math
 import os
 import re
 import stat
@@ -19,9 +18,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, to_json
 
-from webnovel_tui.errors import NeedsAuthor, UnreadableFile, UserError, WrongEncoding
+from webnovel_tui.errors import NeedsAuthor, UnreadableFile, UserError
 from webnovel_tui.i18n import t, t_or
 from webnovel_tui.storage import fence
+from webnovel_tui.storage.decoding import characters
 from webnovel_tui.text.prose import normalise
 
 TEMP_SUFFIX = ".webnovel-tmp"
@@ -159,21 +159,6 @@ def is_blank(data: bytes) -> bool:
     return is_zeroed(data) or not data.removeprefix(b"\xef\xbb\xbf").strip()
 
 
-def characters(data: bytes, path: Path, fault: str = "book.undecodable") -> str:
-    """Decode UTF-8, UTF-16 with a BOM, GBK, GB18030 or Big5. `fault` is the error's code if none fits."""
-    # Valid UTF-8 and GBK are not scored: charset-normalizer often takes a short GBK text for Big5.
-    for encoding in ("utf_8", "gbk"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding).removeprefix("\ufeff")
-    from charset_normalizer import from_bytes
-
-    # cp950 is Windows' Big5. The default threshold refuses a short text with much punctuation.
-    best = from_bytes(data, cp_isolation=["utf_16", "gb18030", "cp950"], threshold=math.inf).best()
-    if best is None:
-        raise WrongEncoding(fault, path=path)
-    return str(best).removeprefix("\ufeff")
-
-
 def read_json(path: Path, *, hand_edited: bool = False) -> Any:
     """A `hand_edited` file may be in any encoding. Any other is damaged if it is not Unicode."""
     data = read_bytes(path)
@@ -186,7 +171,8 @@ def parse_json(data: str | bytes, path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise UserError("book.broken_json", path=path, line=error.lineno, column=error.colno) from error
     except UnicodeDecodeError as error:
-        raise UserError("book.undecodable", path=path) from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError("book.undecodable", path=path, line=line) from error
     except RecursionError as error:
         raise UserError("book.too_deep", path=path) from error
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from itertools import groupby
 
 NUMBER = "[0-9０-９]{1,9}|[零〇○一二两三四五六七八九十百千万廿卅]{1,12}"
+FORMAL_NUMERALS = "壹贰叁肆伍陆柒捌玖拾佰仟"
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 
 
 def parse_number(text: str) -> int | None:
@@ -19,6 +21,22 @@ def parse_number(text: str) -> int | None:
         return int(cn2an.cn2an(text.replace("○", "零").replace("卅", "三十"), "smart"))
     except (ValueError, KeyError):  # cn2an raises KeyError for 三十三十三.
         return None
+
+
+def spelled_like(sample: str, number: int) -> str:
+    """`number` in the numerals of `sample`: 0008, ８, 八, 捌, 一百零八 or 一〇八."""
+    if sample.isascii():
+        return str(number).zfill(len(sample) if sample.startswith("0") else 0)
+    if sample.isdecimal():
+        return str(number).translate(_FULL_WIDTH)
+    zero = next((mark for mark in "〇○" if mark in sample), "零")
+    # Books that write 一二零 still write 九十九.
+    if 1 < len(sample) <= len(str(number)) and set(sample) <= set(f"{zero}一二三四五六七八九"):
+        return str(number).translate(str.maketrans("0123456789", f"{zero}一二三四五六七八九"))
+    import cn2an
+
+    formal = sample[0] in FORMAL_NUMERALS
+    return str(cn2an.an2cn(number, "up" if formal else "low")).replace("零", zero)
 
 
 def stretches(numbers: Iterable[int]) -> list[list[int]]:

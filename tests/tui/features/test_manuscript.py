@@ -88,6 +88,37 @@ async def test_a_damaged_file_with_no_headings_is_two_choices(tmp_path, monkeypa
     assert list(tmp_path.iterdir()) == [path]
 
 
+async def test_stray_prose_is_flagged_in_the_preview(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path / "稿", "第1章 甲|~|第2章 乙|~", "a.txt")
+    saved(tmp_path / "稿", "那年河上起过雾。|第3章 丙|船开了。|第4章 丁|船到了。", "b.txt")
+    async with running() as ui:
+        await ui.run("import_book")
+        await ui.see("选书稿")
+        await ui.type(f'"{tmp_path / "稿"}"\n')
+        await ui.press("ctrl+s")
+        await ui.see("共 4 章", "1 处要留意")
+        await ui.press("n")
+        await ui.see("那年河上起过雾", "不属于任何一章")
+
+
+async def test_an_epub_goes_on_in_its_own_numerals_with_no_volumes(imported, run, tmp_path, monkeypatch):
+    imported("第一百回 甲|~|第一百零一回 乙|~")
+    run("export", path := tmp_path / "灯税.epub")
+    monkeypatch.chdir(tmp_path)
+    async with running() as ui:
+        await start_import(ui, path)
+        await ui.see("共 2 章")
+        await finish_import(ui)
+        await ui.press("3")
+        await ui.run("new_chapter")
+        await ui.see("第一百零二回")
+        await ui.type("丙\n")
+        await ui.see("# 第一百零二回 丙", "第一百零二回 丙")
+        top = [node.data.text for node in ui.app.screen.query_one("#outline").root.children]
+    assert top[:2] == ["第一百回 甲", "第一百零一回 乙"]
+
+
 async def test_the_names_pane(imported, root):
     imported(CAST)
     async with running(root) as ui:

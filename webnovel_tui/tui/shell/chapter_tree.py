@@ -17,7 +17,7 @@ from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.labels import short_label, titled
+from webnovel_tui.book.labels import titled, tree_label
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text.prose import printable
@@ -57,7 +57,7 @@ def _chapter(status: ChapterStatus) -> TreeItem:
         figure = f"↑{figure}"
     elif status.unread:
         figure = f"{UNREAD} {figure}"
-    return TreeItem(status.number, titled(short_label(status.label), status.title), figure, status.state)
+    return TreeItem(status.number, titled(tree_label(status.label), status.title), figure, status.state)
 
 
 def _worst_state(items: Iterable[TreeItem]) -> str:
@@ -91,11 +91,17 @@ def _folder(path: Path, name: str) -> TreeItem:
 
 def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
     titles = {volume.number: volume.title for volume in book.config.volumes}
-    volumes, runs = [], Counter[int]()
-    for number, run in groupby(statuses, key=lambda status: status.volume):
+    stated = titles.keys() | {outline.volume for outline in book.outlines().values()}
+    volumes: list[TreeItem] = []
+    runs = Counter[int]()
+    # Every chapter has a volume number for planning, but only the author's own volumes are shown.
+    for number, run in groupby(statuses, key=lambda status: status.volume if status.volume in stated else 0):
         members = list(run)
         runs[number] += 1  # Ranges that overlap can split a volume in two.
         chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
+        if not number:
+            volumes += _grouped(key, chapters)
+            continue
         name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
         length = _length(sum(status.characters for status in members))
         volumes.append(

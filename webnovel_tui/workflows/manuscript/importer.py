@@ -9,7 +9,7 @@ from webnovel_tui.errors import NeedsAuthor, UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.knowledge.library import library
-from webnovel_tui.manuscript import source
+from webnovel_tui.manuscript import reading
 from webnovel_tui.manuscript.file_plan import FilePlan, arrange
 from webnovel_tui.manuscript.split import Split
 from webnovel_tui.reasoning.route import route
@@ -36,7 +36,7 @@ class Details:
 
 def prepare(path: Path, encoding: str | None, job: Job) -> Split:
     job.status(t("import.reading", name=path.name))
-    found = source.read(path, encoding, job)
+    found = reading.read(path, encoding, job)
     job.status(t("import.splitting"))
     return Split(found, job)
 
@@ -81,6 +81,7 @@ def make_book(split: Split, folder: Path, details: Details, job: Job) -> FilePla
 
 def _settings(details: Details, plan: FilePlan, job: Job) -> dict[str, object]:
     info = {"title": details.title, "author": details.author, "protagonist": details.protagonist}
+    info["chapter_style"] = plan.chapter_style
     info = {key: value for key, value in info.items() if value}
     if details.genre:
         found = route(library(), details.genre)

@@ -11,7 +11,7 @@ from webnovel_tui.book.labels import listed
 from webnovel_tui.book.last_seen_files import SeenFile
 from webnovel_tui.book.rescued_text import RescuedText
 from webnovel_tui.i18n import t
-from webnovel_tui.storage import files, links
+from webnovel_tui.storage import decoding, files, links
 from webnovel_tui.storage.links import FileLink
 from webnovel_tui.workflows.reconcile import last_good, record
 from webnovel_tui.workflows.reconcile.renamed_files import AmbiguousChapter, Clash, Survey, survey
@@ -98,7 +98,7 @@ def stranded_words(book: Book, one: RescuedText) -> str:
 
 def proper_name(path: Path) -> str:
     """What the name says in the encoding that it was probably written in."""
-    return files.characters(bytes(Path(path.name)), path) if files.is_misnamed(path.name) else path.name
+    return decoding.characters(bytes(Path(path.name)), path) if files.is_misnamed(path.name) else path.name
 
 
 def misnamed_words(book: Book, path: Path) -> str:

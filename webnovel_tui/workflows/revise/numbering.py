@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from webnovel_tui.book.identity import Identities
-from webnovel_tui.text.numerals import NUMBER, parse_number
+from webnovel_tui.text.numerals import NUMBER, parse_number, spelled_like
 
 _DIGITS = "[0-9０-９]{1,9}"
-_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 _TO = "[-–—~～－至到]"
 _GAP = "[ \u3000]*"
 # JSON keys that hold a deadline, a chapter number, or an id that contains a chapter number.
@@ -34,15 +33,7 @@ _HUI = re.compile(rf"^[ \t\u3000#*]*第{_GAP}(?:{NUMBER}){_GAP}回(?![^\s:：*])
 
 def in_style_of(written: str, number: int) -> str:
     """`number` in the style of `written`: 0008, ８ or 八."""
-    if number == parse_number(written):
-        return written
-    if written.isascii():
-        return str(number).zfill(len(written) if written.startswith("0") else 0)
-    if written.isdecimal():
-        return str(number).translate(_FULL_WIDTH)
-    import cn2an
-
-    return str(cn2an.an2cn(number))
+    return written if number == parse_number(written) else spelled_like(written, number)
 
 
 @dataclass(frozen=True)

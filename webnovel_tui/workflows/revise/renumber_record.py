@@ -20,8 +20,9 @@ from webnovel_tui.text.numerals import NUMBER, parse_number
 from webnovel_tui.workflows.revise.numbering import NumberShift, in_style_of
 
 HEADING = re.compile(
-    rf"\A\s*(?:#{{1,6}}[ \t\u3000]*)?(?:第\s*({NUMBER})\s*[章回节](?![^\s:：、.．-])|chapter\s*(\d{{1,9}}))"
-    rf"|\A\s*#{{1,6}}[ \t\u3000]*第\s*({NUMBER})\s*[章回节]",
+    rf"\A\s*(?:#{{1,6}}[ \t\u3000]*)?(?:第\s*({NUMBER})\s*[章回节節话話集幕折](?![^\s:：、.．-])"
+    r"|chapter\s*(\d{1,9}))"
+    rf"|\A\s*#{{1,6}}[ \t\u3000]*第\s*({NUMBER})\s*[章回节節话話集幕折]",
     re.I,
 )
 _REPORT_TITLE = re.compile(rf"\A#.*?(?:第\s*({NUMBER})\s*章|chapter\s*(\d{{1,9}}))", re.I)

@@ -59,7 +59,7 @@ class _Restructuring(Renumbering):
 
     def add_chapter(self, title: str, body: str) -> str:
         place = self.shift.added
-        text = " ".join(f"# 第{self.new.ordinal(place)}章 {title}".split()) + f"\n\n{body}"
+        text = " ".join(f"# {self.new.in_heading(place)} {title}".split()) + f"\n\n{body}"
         self.edits.create(self.folder() / chapters.file_name(place, title), text.encode())
         return text
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from webnovel_tui.errors import UserError, WrongEncoding
 from webnovel_tui.i18n import t
-from webnovel_tui.manuscript import source
+from webnovel_tui.manuscript import reading
 from webnovel_tui.manuscript.split import Split
 from webnovel_tui.storage.staging import occupied
 from webnovel_tui.tui.features.manuscript.split_preview import SplitPreview, choose_division
@@ -22,7 +22,7 @@ from webnovel_tui.workflows.manuscript import importer
 class ManuscriptPicker(PathPicker):
     def __init__(self, start: Path) -> None:
         # Other formats are listed too, so that choosing one says how to convert it.
-        suffixes = source.SUFFIXES | source.OTHER_FORMATS
+        suffixes = reading.SUFFIXES | {".epub"} | reading.OTHER_FORMATS
         super().__init__(
             t("import.pick"), start, lambda path: path.suffix.lower() in suffixes and path.is_file()
         )
@@ -33,7 +33,8 @@ class ManuscriptPicker(PathPicker):
 
 async def _choose_encoding(ide: Ide, why: str = "") -> str | None:
     names = {"gb18030": t("import.encoding_gb18030"), "utf-8": "UTF-8", "big5": t("import.encoding_big5")}
-    chosen: str | None = await ide.choose(t("import.encoding"), names | {"utf-16": "UTF-16"}, why)
+    names |= {"utf-16": "UTF-16", "cp1252": t("import.encoding_cp1252")}
+    chosen: str | None = await ide.choose(t("import.encoding"), names, why)
     return chosen
 
 
@@ -43,7 +44,7 @@ async def _read_and_split(ide: Ide, path: Path, encoding: str | None) -> Split |
             return await ide.job(t("import.splitting"), partial(importer.prepare, path, encoding))
         except WrongEncoding as error:
             name = Path(str(error.values["path"])).name
-            why = str(error) if encoding else t("import.encoding_why", name=name)
+            why = str(error) if encoding else t("import.encoding_why", name=name, line=error.values["line"])
         if not (encoding := await _choose_encoding(ide, why)):
             return None
 

@@ -59,7 +59,7 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
     SplitPreview #parts { height: 1fr; margin-top: 1; }
     SplitPreview #parts > Rows { width: 1fr; height: 1fr; }
     SplitPreview #excerpt { width: 1fr; border-left: solid $border-blurred; padding-left: 1; }
-    SplitPreview #summary { max-height: 4; }
+    SplitPreview #summary { height: auto; max-height: 8; }
     """
 
     def __init__(self, ide: Ide, split: Split) -> None:
@@ -68,11 +68,11 @@ class SplitPreview(Dialog[Literal["import", "encoding"]]):
         self.split = split
         self.problems: list[Problem] = []
         self.rows = Rows()
-        self.summary = Static(id="summary")
+        self.summary = Static()
         self.excerpt = Static()
 
     def body(self) -> Iterable[Widget]:
-        yield self.summary
+        yield VerticalScroll(self.summary, id="summary")
         yield Horizontal(self.rows, VerticalScroll(self.excerpt, id="excerpt"), id="parts")
 
     def keys(self) -> Sequence[DialogKey]:

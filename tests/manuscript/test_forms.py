@@ -132,7 +132,7 @@ def test_texts(tmp_path, shape, expected):
 @pytest.mark.parametrize(("files", "expected", "flagged"), FOLDERS.values(), ids=FOLDERS)
 def test_folders(tmp_path, files, expected, flagged):
     for name, shape in files.items():
-        saved(tmp_path, f"{shape}|这是{name}的结尾。", name)
+        saved(tmp_path, shape.replace("~", f"~|这是{name}里的话。"), name)
     split = prepare(tmp_path, None, Job())
     lines = {problem.line for problem in split.problems()}
     assert names(split) == expected

@@ -141,7 +141,7 @@ def test_a_stray_byte_is_refused_by_its_line_and_can_be_read_past(imported, root
 
 
 def test_a_line_in_another_encoding_is_flagged(imported, tmp_path):
-    (path := tmp_path / "混.txt").write_bytes(manuscript(TWO, 5).encode("gbk") + "天亮以前开船".encode())
+    (path := tmp_path / "混.txt").write_bytes(manuscript(TWO, 5).encode("gbk") + "天亮前上船了".encode())
     assert "第 13 行" in imported(path)["warnings"][0]
 
 

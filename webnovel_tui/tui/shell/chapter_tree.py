@@ -17,6 +17,7 @@ from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.config import VOLUME_LENGTH
 from webnovel_tui.book.labels import titled, tree_label
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
@@ -66,12 +67,12 @@ def _worst_state(items: Iterable[TreeItem]) -> str:
     return next((state for state in ("rejected", "stale") if state in states), "")
 
 
-def _grouped(key: object, items: list[TreeItem]) -> list[TreeItem]:
-    if len(items) <= 2 * _GROUP_SIZE:
+def _grouped(key: object, items: list[TreeItem], size: int = _GROUP_SIZE) -> list[TreeItem]:
+    if len(items) <= 2 * size:
         return items
     groups = []
-    for index, start in enumerate(range(0, len(items), _GROUP_SIZE)):
-        part = items[start : start + _GROUP_SIZE]
+    for index, start in enumerate(range(0, len(items), size)):
+        part = items[start : start + size]
         name = f"{part[0].text.split()[0]} – {part[-1].text.split()[0]}"
         groups.append(TreeItem(f"{key}/{index}", name, state=_worst_state(part), children=part))
     return groups
@@ -100,7 +101,7 @@ def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
         runs[number] += 1  # Ranges that overlap can split a volume in two.
         chapters, key = [_chapter(status) for status in members], f"{number}@{runs[number]}"
         if not number:
-            volumes += _grouped(key, chapters)
+            volumes += _grouped(key, chapters, VOLUME_LENGTH)
             continue
         name = f"{t('shell.volume', number=number)} {titles.get(number, '')}"
         length = _length(sum(status.characters for status in members))

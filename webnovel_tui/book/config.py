@@ -40,7 +40,8 @@ class ProjectInfo(OpenModel):
     protagonist: str = ""
     protagonist_id: str = ""
     # Any chapter's label, such as 第一百回. New chapters follow its numerals and unit.
-    chapter_style: str = ""
+    # It is no fact of the story, so it stays out of contracts and state.json.
+    chapter_style: str = Field(default="", exclude=True)
 
 
 class Targets(OpenModel):

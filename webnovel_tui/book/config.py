@@ -42,6 +42,9 @@ class ProjectInfo(OpenModel):
     genre_label: str = ""
     protagonist: str = ""
     protagonist_id: str = ""
+    # Any chapter's label, such as 第一百回. New chapters follow its numerals and unit.
+    # It is no fact of the story, so it stays out of contracts and state.json.
+    chapter_style: str = Field(default="", exclude=True)
 
 
 class Targets(OpenModel):

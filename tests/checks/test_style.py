@@ -89,11 +89,12 @@ def test_what_is_flagged_without_a_fix(book, text, rule):
 
 def test_a_common_word_is_flagged_only_as_a_habit(book):
     assert rules(book, "仿佛风，仿佛雨，仿佛雪。") == []
-    assert rules(book, "仿佛风，仿佛雨，仿佛雪，仿佛雾。") == ["habit-word"] * 4
+    [found] = style(book, "仿佛风，仿佛雨，仿佛雪，仿佛雾，仿佛烟。")
+    assert (found.rule, found.column, found.message) == ("habit-word", 12, "本章用了 5 次")
 
 
 def test_a_long_name_that_the_book_knows_is_no_repetition(book, capsys):
-    name = "太虚观清微宗掌教真人"
+    name = "我在山里吃了一碗面条"
     book.write_chapter(2, f"{name}来了。\n谁怕{name}？", "test")
     assert rules(book, book.text(2)) == ["repeated-phrase"]
     book.update_config({"project": {"protagonist": name, "protagonist_id": "zhenren"}})

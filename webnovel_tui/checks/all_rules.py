@@ -6,27 +6,25 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from webnovel_tui.book.book import Book
-from webnovel_tui.checks import preferences
+from webnovel_tui.checks import preferences, targets
 from webnovel_tui.checks.continuity import rules
 from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext
 from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.preferences import Preferences
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
+from webnovel_tui.checks.style.published import without_deliberate_style
 from webnovel_tui.checks.style.repetition import repetition
 from webnovel_tui.checks.style.typesetting import fix_all, typesetting
 from webnovel_tui.checks.style.unclosed_marks import unpaired
 from webnovel_tui.errors import UserError
-from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
-from webnovel_tui.text.prose import MAX_CHARACTERS, count
+from webnovel_tui.text.prose import MAX_CHARACTERS
 
 if TYPE_CHECKING:
     from webnovel_tui.commits.commit import Commit
     from webnovel_tui.facts.kinds import Fact
     from webnovel_tui.projections.ledger import Ledger
-
-# A chapter's length is reported outside these multiples of the target.
-_SHORT, _LONG = 0.6, 1.6
 
 
 def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> list[Finding]:
@@ -35,26 +33,41 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
     settings = preferences.load(book)
     recent = _recent(book, number, max(settings.recent_chapters, LOOK_BACK))
-    compared = {n: earlier for n, earlier in recent.items() if n >= number - settings.recent_chapters}
     context = ChapterContext(book, ledger, number, text, recent) if ledger else None
-    names = {
-        book.config.project.protagonist,
-        *(mention.text for mention in (context.mentions if context else ())),
-    }
     findings = [
         *(rules.check(context) if context else ()),
         *typesetting(text),
         *unpaired(text),
         *wording.placeholders(text),
-        *wording.long_paragraphs(text, settings.paragraph_characters),
-        *wording.stock_phrases(text),
         *wording.listed_words(text, preferences.word_list(book)),
-        *repetition(text, compared, names, book.label),
         *degenerate(text),
-        *_outline_and_length(book, number, text),
     ]
+    if book.published(number):
+        findings = without_deliberate_style(findings)
+    else:
+        row = ledger.chapter(number) if ledger else None
+        names = [mention.text for mention in context.mentions] if context else []
+        findings += _advice(book, settings, number, text, recent, names)
+        if not (row and row.imported):
+            findings += targets.missing_outline(
+                context.outline_of if context else book.outline, number, recent
+            )
+        findings += targets.length(book.config.targets, text, recent)
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
     return settings.unmuted(findings, number, text)
+
+
+def _advice(
+    book: Book, settings: Preferences, number: int, text: str, recent: dict[int, str], names: list[str]
+) -> Iterator[Finding]:
+    """Matters of taste, which are of use only while a chapter is unpublished."""
+    limit = settings.paragraph_characters
+    if "paragraph_characters" not in settings.model_fields_set:
+        limit = wording.usual_paragraph_limit(recent.values(), limit)
+    yield from wording.long_paragraphs(text, limit)
+    yield from wording.stock_phrases(text)
+    compared = {n: earlier for n, earlier in recent.items() if n >= number - settings.recent_chapters}
+    yield from repetition(text, compared, {book.config.project.protagonist, *names}, book.label)
 
 
 def check_commit(
@@ -67,11 +80,14 @@ def check_commit(
 
 
 def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
-    """Apply every certain, unmuted typesetting fix, or only those on `lines`."""
+    """Apply every certain typesetting fix that is listed, or only those on `lines`."""
     settings = preferences.load(book)
 
     def find(current: str) -> list[Finding]:
-        findings = [each for each in typesetting(current) if lines is None or each.line in lines]
+        findings = typesetting(current)
+        if book.published(number):
+            findings = without_deliberate_style(findings)
+        findings = [each for each in findings if lines is None or each.line in lines]
         return settings.unmuted(findings, number, current)
 
     return fix_all(text, find)
@@ -85,12 +101,3 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
         except UserError:
             continue  # The error is reported when that chapter is opened.
     return texts
-
-
-def _outline_and_length(book: Book, number: int, text: str) -> Iterator[Finding]:
-    if book.outline(number) is None:
-        yield Finding("no-outline", "outline", "low", 0, "", t("checks.no-outline"))
-    length, target = count(text), book.config.targets.chapter_characters
-    if length and not target * _SHORT <= length <= target * _LONG:
-        rule = "too-short" if length < target else "too-long"
-        yield Finding(rule, "outline", "low", 0, "", t(f"checks.{rule}", length=length, target=target))

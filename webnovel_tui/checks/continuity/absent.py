@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from webnovel_tui.checks.continuity import grammar
 from webnovel_tui.checks.continuity.chapter_context import ChapterContext
 from webnovel_tui.checks.continuity.grammar import WHO
+from webnovel_tui.checks.continuity.narration import Clause
 from webnovel_tui.checks.finding import Finding, Severity
 from webnovel_tui.manuscript.names import lexicon
 
@@ -18,6 +19,11 @@ _HYPOTHETICAL = re.compile(
     "要是|如果|若|假如|希望|但愿|也许|或许|是否|是不是|说不定|可能|相信|不能|无法|不会|宁愿|以为|当"
 )
 _RETURN_REACH = 60
+_CLAUSES_TO_DEATH = 3
+# Words that may come before a death without giving it another subject.
+_SAME_SUBJECT = re.compile(
+    "(?:[终最]于?后?|当场|不幸|力[竭战尽]而?|中[箭枪弹刀]|[伤病]重|一同|双双|[也亦遂竟却后已])*"
+)
 
 
 def _returns(context: ChapterContext, entity_id: str) -> bool:
@@ -33,6 +39,21 @@ def _returns(context: ChapterContext, entity_id: str) -> bool:
     return False
 
 
+def _is_casualty(context: ChapterContext, clause: Clause, before: str, after: str) -> bool:
+    """Whether the sentence lists them among the killed, or goes on to tell how they died."""
+    story = context.story
+    if before.endswith("、") or after.startswith("、"):
+        return bool(grammar.CASUALTY.search(story.sentence(clause)))
+    for later in story.between(clause.end, clause.sentence[1])[:_CLAUSES_TO_DEATH]:
+        death = grammar.CASUALTY.search(later.words)
+        # 王五挥刀，那人当场毙命 tells of someone else's.
+        if death and _SAME_SUBJECT.fullmatch(later.words, 0, death.start()):
+            return not later.words.endswith("的", 0, death.end())
+        if WHO in later.words:
+            break
+    return False
+
+
 def check(context: ChapterContext) -> Iterator[Finding]:
     warned, returned = set(), {}
     for mention, clause, before, after in context.story.actual_mentions(WHO):
@@ -42,6 +63,8 @@ def check(context: ChapterContext) -> Iterator[Finding]:
             continue
         # A title such as 师父 may have passed to someone else.
         if mention.text in lexicon.TITLES and mention.text != context.name(who):
+            continue
+        if _is_casualty(context, clause, before, after):
             continue
         # 林风：“……”
         scripted = (

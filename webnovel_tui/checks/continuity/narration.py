@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from webnovel_tui.checks.continuity import grammar
+from webnovel_tui.checks.continuity import documents, grammar
 from webnovel_tui.checks.continuity.grammar import OTHER, WHAT, WHERE, WHO
 from webnovel_tui.facts.vocabulary import ITEM, PERSON, PLACE
 from webnovel_tui.projections.roster import Mention
@@ -13,7 +13,9 @@ from webnovel_tui.projections.roster import Mention
 _MARK_OF = {PERSON: WHO, ITEM: WHAT, PLACE: WHERE}
 _SPEECH = "\ue004"
 _QUOTED = re.compile(
-    r'“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^‘’\n]*’|"[^"\n]*"?|【[^【】\n]*】|^#.*', re.M
+    # Speech may run over several paragraphs, if it closes before any other opens.
+    r'“[^“”"]{0,1000}+”|“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^‘’\n]*’|"[^"\n]*"?|【[^【】\n]*】|^#.*',
+    re.M,
 )
 _SENTENCE = re.compile(rf"[^\s。．！？!?{_SPEECH}][^\n。．！？!?{_SPEECH}]*[。．！？!?]*")
 _CLAUSE = re.compile(r"[^\s，,；;：:。．！？!?…—（）()][^，,；;：:。．！？!?…—（）()]*")
@@ -61,6 +63,10 @@ _CLAUSES_BACK = 8
 _LONGEST_CLAUSE = 80
 
 
+def _masked(quoted: re.Match[str]) -> str:
+    return "\n".join(_SPEECH * len(line) for line in quoted[0].split("\n"))
+
+
 def _only_id(people: set[tuple[str, ...]]) -> str:
     ids = {one for each in people for one in each}
     return ids.pop() if len(ids) == 1 else ""
@@ -87,6 +93,8 @@ class Clause:
     speaks: bool
     # Not remembered, dreamt, supposed, asked or reported.
     actual: bool = True
+    # It is the text of a document, such as an account book or a letter.
+    written: bool = False
 
 
 class Narration:
@@ -101,11 +109,12 @@ class Narration:
         for each in mentions:
             marked[each.start : each.end] = _MARK_OF.get(types[each.ids[0]], OTHER) * len(each.text)
         self.marked = "".join(marked)
-        self.told = _QUOTED.sub(lambda quoted: _SPEECH * len(quoted[0]), self.marked)
+        self.told = _QUOTED.sub(_masked, self.marked)
         self.clauses = list(self._clauses())
         self._starts = [clause.start for clause in self.clauses]
         self._mention_starts = [each.start for each in mentions]
         self._mark_dreams_and_memories()
+        self._mark_documents()
 
     def _clauses(self) -> Iterator[Clause]:
         told, paragraph, last = self.told, 0, 0
@@ -163,6 +172,12 @@ class Narration:
                 clause.actual = False
             last = clause
 
+    def _mark_documents(self) -> None:
+        sentences = dict.fromkeys((*clause.sentence, clause.paragraph) for clause in self.clauses)
+        for start, end in documents.written_spans(self.told, list(sentences)):
+            for clause in self.between(start, end):
+                clause.written = True
+
     def _opens_scene(self, index: int) -> bool:
         """A dream or memory outlasts its paragraph if that only announces it, or if a waking follows."""
         cue = self.clauses[index]
@@ -204,7 +219,7 @@ class Narration:
         """Each unambiguous name of this type in an actual clause, with the words before and after it."""
         for each in self.mentions:
             clause = self.told[each.start] == mark and len(each.ids) == 1 and self.clause_at(each.start)
-            if clause and clause.actual:
+            if clause and clause.actual and not clause.written:
                 yield each, clause, self.told[clause.start : each.start], self.told[each.end : clause.end]
 
     def named(self, start: int, end: int, mark: str = WHO) -> list[Mention]:

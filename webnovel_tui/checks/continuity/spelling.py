@@ -37,6 +37,7 @@ _ESTABLISHED = 3
 # Dictionary frequencies above which a word is common, and very common.
 _COMMON, _VERY_COMMON = 50, 2000
 _SCENE = 80
+_ROLL_REACH = 16
 
 
 @cache
@@ -47,6 +48,11 @@ def _sounds(character: str) -> list[str]:
 
 def _sounds_like(typed: str, meant: str) -> bool:
     return _sounds(typed)[0] in _sounds(meant)
+
+
+def _usual_sounds(name: str, at: int) -> list[str]:
+    """A surname has one reading. Any other character of a name may have any of its own."""
+    return _sounds(name[at])[:1] if at == 0 else _sounds(name[at])
 
 
 class _NearNames:
@@ -135,6 +141,12 @@ def _runs_on(spelled: str, at: int, rest: str) -> bool:
     return at == len(spelled) - 1 and any(len(word) > 2 and _frequency(word) for word in words)
 
 
+def _among_relatives(text: str, start: int, end: int, family: str) -> bool:
+    """Whether the name is in a roll of one family, whose names differ by a character as a rule."""
+    neighbours = re.split("[，、,。．：\n]", text[max(0, start - _ROLL_REACH) : end + _ROLL_REACH])
+    return sum(each.startswith(family) and len(each) == end - start for each in neighbours) > _ESTABLISHED
+
+
 def _is_typo(
     context: ChapterContext, entity: Entity, name: str, start: int, at: int, uses: Counter[str]
 ) -> bool:
@@ -147,11 +159,13 @@ def _is_typo(
     if any(start <= each.start < end and entity.id not in each.ids for each in context.mentions):
         return False
     # 留玄德 is a verb and a short name, and whoever is listed beside someone is someone else.
-    if at == 0 and family and marked[start + 1] in MARKS and not surname(spelled):
+    if at == 0 and person and marked[start + 1] in MARKS and not surname(spelled):
         return False
     if at == len(name) - 1 and marked[end - 2] in MARKS and grammar.starts_predicate(spelled[at]):
         return False
     if re.search(f"{name}[、和与跟比]{spelled}|{spelled}[、和与跟比]{name}", context.text):
+        return False
+    if family and _among_relatives(context.text, start, end, family):
         return False
     around = marked[max(0, start - 8) : start].rpartition("。")[2] + marked[end : end + 10].partition("。")[0]
     alike = _sounds_like(spelled[at], name[at])
@@ -259,7 +273,8 @@ def check(context: ChapterContext) -> Iterator[Finding]:
             continue
         if len(name) == 2 and not uses[name] and not _sounds_like(spelled[at], name[at]):
             continue
-        if spelled[at] in _GRAMMAR and not _sounds_like(spelled[at], name[at]):
+        # Only the usual reading counts here: 王 can be read as 与 is, but nobody types it so.
+        if spelled[at] in _GRAMMAR and _sounds(spelled[at])[0] not in _usual_sounds(name, at):
             continue
         if len(name) == 2 and not _GRAMMAR.isdisjoint(set(spelled) - set(name)):
             continue

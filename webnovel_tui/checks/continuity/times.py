@@ -9,6 +9,7 @@ from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterCon
 from webnovel_tui.checks.continuity.grammar import WHO
 from webnovel_tui.checks.continuity.narration import Narration
 from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.passages import sentence_at
 from webnovel_tui.facts.kinds import Fact
 from webnovel_tui.text import story_time
 from webnovel_tui.text.numerals import NUMBER
@@ -24,6 +25,8 @@ _HOUR = (
 )
 _DATED = re.compile(f"(?:{_TODAY})?(?P<date>(?:{_DATE}){_HOUR})")
 _WRITTEN = re.compile("[账簿册碑页]|[写记刻]着|落款|日期|记录|档案")
+# What follows a date that is looked back on: 三月初五，那是收据上的日子.
+_THAT_DAY = re.compile("[，,。—]+(?:那[正就还]?是|[^，。\\n]{1,12}[上里]写?的日[子期])")
 _LEAP = re.compile(
     f"[次来翌隔]年|转过年|第二年|开春|过了年|新年|(?:{_N}|[半数几])个?多?[年月][之以]?(?:后|过去)|重生|穿越|回到了|倒流"
 )
@@ -49,7 +52,7 @@ class Dated(NamedTuple):
 def narrated_dates(story: Narration, chapter: int) -> Iterator[Dated]:
     """Dates that the narration gives as its present."""
     for clause in story.clauses:
-        if clause.actual and clause.start == clause.sentence[0]:
+        if clause.actual and not clause.written and clause.start == clause.sentence[0]:
             words = story.text[clause.start : clause.end]
             found = _DATED.match(words)
             rest = words[found.end() :] if found else ""
@@ -57,6 +60,7 @@ def narrated_dates(story: Narration, chapter: int) -> Iterator[Dated]:
             if (
                 found
                 and not _WRITTEN.search(paragraph)
+                and not _THAT_DAY.match(story.told, clause.end)
                 and (not rest or clause.words[found.end()] in WHO + "他她")
             ):
                 yield Dated(
@@ -120,6 +124,26 @@ def chapter_time(context: ChapterContext) -> Dated | None:
     return next((each for each in given if each.readable), None)
 
 
+def _only_quoted(context: ChapterContext, time: Dated) -> bool:
+    """Whether the text gives this date only in documents or in talk of the past, and never as today.
+
+    A model that reads the facts may take such a date for the chapter's own.
+    """
+    day = re.search(_DAY, time.words)
+    if not day or day[0] not in context.text:
+        return False
+    for found in re.finditer(re.escape(day[0]), context.text):
+        clause = context.story.clause_at(found.start())
+        sentence = context.text[slice(*sentence_at(context.text, *found.span()))]
+        if clause:
+            quoted = clause.written or not clause.actual or bool(_WRITTEN.search(sentence))
+        else:
+            quoted = not re.search("今[天日儿夜晚]|现在|眼下|已经?[是到]", sentence)
+        if not quoted:
+            return False
+    return True
+
+
 def _as_fact(context: ChapterContext, time: Dated) -> Fact:
     text = context.text if time.chapter == context.number else context.recent.get(time.chapter, "")
     date = re.search(_DATE, time.words)
@@ -151,5 +175,7 @@ def backwards(context: ChapterContext) -> Iterator[Finding]:
             elif now.moment.month or not last or now.moment.era == last.moment.era:
                 last = now
     if first and not warned and (time := chapter_time(context)) and earlier(first, time, len(context.text)):
+        if time.words == context.time and _only_quoted(context, time):
+            return
         span, cited = context.find(time.words), _as_fact(context, first)
         yield context.warn("time-backwards", span, cited, about=time.words, now=time.words, then=first.words)

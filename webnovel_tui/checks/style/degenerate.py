@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.finding import Finding, FindingSpans
 from webnovel_tui.checks.style.marks import Mark, paragraphs
+from webnovel_tui.checks.style.recitation import is_recited
 from webnovel_tui.text.prose import count
 
 # A mark floods a chapter when it comes this often, and at least once in so many characters.
@@ -13,11 +14,12 @@ _FLOODS = {"——": (30, 150), "……": (60, 40)}
 _LOOP = re.compile(r"(.{1,60}?)\1{4,}")
 _LOOP_LENGTH = 40
 _QUOTE_LENGTH = 24
+_MOST_RECITALS = 3
 
 
 def degenerate(text: str) -> list[Finding]:
     lines = list(paragraphs(text))
-    return [*_floods(lines, count(text)), *_copies(lines), *_loops(lines), *_garbled(lines)]
+    return [*_floods(lines, count(text)), *_copies(text, lines), *_loops(lines), *_garbled(lines)]
 
 
 def _at_first_use(lines: list[tuple[int, str]], rule: str, quote: str, times: int) -> Finding:
@@ -32,15 +34,26 @@ def _floods(lines: list[tuple[int, str]], length: int) -> Iterator[Finding]:
             yield _at_first_use(lines, "flood", mark, times)
 
 
-def _copies(lines: list[tuple[int, str]]) -> Iterator[Finding]:
+def _copies(text: str, lines: list[tuple[int, str]]) -> Iterator[Finding]:
     """Repeated paragraphs. A longer one needs fewer copies: “嗯。” may come often, and a refrain twice."""
     totals = Counter(line.strip() for _, line in lines)
     seen: Counter[str] = Counter()
-    previous = ""
+    previous, recited = "", False
+    starts = FindingSpans(text).starts
+    first_use: dict[str, int] = {}
     for number, line in lines:
         words = line.strip()
         seen[words] += 1
-        if seen[words] == 2 and not words.startswith("【"):
+        at = starts[number - 1] + line.index(words)
+        first_use.setdefault(words, at)
+        # A letter, poem or oath may be given again. Only its first paragraph is announced.
+        recited = (
+            seen[words] > 1
+            and words != previous
+            and totals[words] <= _MOST_RECITALS
+            and (recited or any(is_recited(text, use) for use in (at, first_use[words])))
+        )
+        if seen[words] == 2 and not recited and not words.startswith("【"):
             length, times = sum(map(str.isalnum, words)), totals[words]
             if (
                 length >= 30

@@ -3,8 +3,8 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 
 from webnovel_tui.checks.finding import Finding
@@ -40,6 +40,21 @@ def _placeholders(line: str) -> tuple[Mark, ...]:
     )
 
 
+def usual_paragraph_limit(earlier: Iterable[str], limit: int) -> int:
+    """`limit`, or more if long paragraphs are this author's way, going by the `earlier` chapters."""
+    chapters = [_paragraph_lengths(text) for text in earlier]
+    habitual = [lengths for lengths in chapters if sum(each > limit for each in lengths) > 1]
+    if len(habitual) < _HABIT_TIMES:
+        return limit
+    return 2 * max(map(max, habitual))
+
+
+@lru_cache(12)
+def _paragraph_lengths(text: str) -> list[int]:
+    lines = [line.strip() for _, line in paragraphs(text)]
+    return [len(line) // _LATIN_FACTOR if line.isascii() else len(line) for line in lines]
+
+
 def long_paragraphs(text: str, limit: int) -> Iterator[Finding]:
     for number, line in paragraphs(text):
         if len(line) <= limit:
@@ -52,12 +67,14 @@ def long_paragraphs(text: str, limit: int) -> Iterator[Finding]:
 
 
 def stock_phrases(text: str) -> Iterator[Finding]:
-    """A cliché is reported every time, and an ordinary word only when it is overused."""
+    """A cliché is reported every time. An ordinary word is reported once, where it becomes overused."""
     marks = [(number, mark) for number, line in paragraphs(text) for mark in _stock(line)]
     totals = Counter(mark.quote for _, mark in marks)
     habit = max(_HABIT_TIMES, len(text) // _HABIT_SPACING)
+    seen: Counter[str] = Counter()
     for number, mark in marks:
-        if mark.rule == "stock-phrase" or totals[mark.quote] > habit:
+        seen[mark.quote] += 1
+        if mark.rule == "stock-phrase" or seen[mark.quote] == habit + 1:
             yield mark.finding(number, times=totals[mark.quote])
 
 

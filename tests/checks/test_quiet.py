@@ -81,6 +81,7 @@ def test_a_draft_is_measured_by_the_chapters_before_it(book):
         "太虚观清微宗掌教真人",
         "穿灰袍的账房先生",
         "三十六路水寨头领",
+        "安德森和贝克曼",
     ],
 )
 def test_a_fixed_term_is_no_repetition(book, term):
@@ -120,6 +121,7 @@ def test_a_sign_off_is_no_repetition(book):
         "端起茶杯抿一口",
         "目光缓缓扫过众人",
         "眉头紧紧皱起",
+        "把油灯往桌角挪了半寸",
         "转身走出了北境漕运转运司的大门又折了回来",
     ],
 )
@@ -143,6 +145,7 @@ def test_a_letter_that_a_model_loops_on_has_still_broken_down():
         ("“走吧“，他说。", "unclosed"),
         ("他说：”走吧。”", "unopened"),
         ("“他说“走”就走。”", "unclosed"),
+        ("他说：“走吧。’她没动。", "unopened"),
     ],
 )
 def test_one_wrong_quotation_mark_is_one_finding(book, text, rule):
@@ -162,6 +165,8 @@ def test_one_wrong_quotation_mark_is_one_finding(book, text, rule):
         "老人讲了起来：“那一夜风很大。\n王铁山提着灯站在桥头。\n后来灯就灭了。”",
         "林风展开收据。\n三月初五，林风付银三两。",
         "信上写道：\n家里都好，不必挂念。\n你娘的病见轻了。\n三月初五。",
+        "王铁山提刀上马，三千铁甲出阳关。黄沙万里无人问，白骨如山月一弯。古来征战皆如此，留与渔樵作笑谈。",
+        "王铁山笑道：“别怕，我是鬼，不害你。”",
         "三月初五，那是他头一回下山。",
         "“我记得很清楚。\n三月初五，他来过一趟。”",
     ],
@@ -206,3 +211,17 @@ def test_a_verb_before_a_short_name_and_a_family_roll_are_no_misspellings(story,
     text = "林风去助大福。\n苏瑶与素云在说话。\n来的有沈安，沈平，沈禾，沈泰，沈康。"
     assert warned(story, text, 4) == []
     assert [each.quote for each in warned(story, "沈禾推门进来。", 4)] == ["沈禾"]
+
+
+def test_a_garbled_paragraph_is_one_finding_with_no_fix(book):
+    text = "他推开门，" + "掌柜的抬起头，问他要什么，他说，不要什么，只是看看，看完就走，".encode("gbk")[
+        1:
+    ].decode("gbk", "replace")
+    text = text.replace("\ufffd", "?") + "樱?ぃ苹?沓?崾?阅?"
+    book.update_config({"published_through": 2})
+    assert rules(book, text, 2) == rules(book, text, 9) == ["misdecoded"]
+    assert fix_chapter(book, 9, text) == text
+
+
+def test_a_dead_person_is_reported_once_in_a_chapter(settled, warned):
+    assert [each.line for each in warned(settled, "王铁山推门进来。\n王铁山端起茶杯。")] == [1]

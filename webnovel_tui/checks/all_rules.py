@@ -54,7 +54,18 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
             )
         findings += targets.length(book.config.targets, text, recent)
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
-    return settings.unmuted(findings, number, text)
+    return list(_once_a_person(settings.unmuted(findings, number, text)))
+
+
+def _once_a_person(findings: list[Finding]) -> Iterator[Finding]:
+    """Someone absent is reported where they first act. Dismissing that brings up the next place."""
+    reported = set()
+    for finding in findings:
+        if finding.rule in ("dead-acts", "missing-acts"):
+            if finding.message in reported:
+                continue
+            reported.add(finding.message)
+        yield finding
 
 
 def _advice(

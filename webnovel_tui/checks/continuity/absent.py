@@ -18,6 +18,7 @@ _RETURN = re.compile(
 _HYPOTHETICAL = re.compile(
     "要是|如果|若|假如|希望|但愿|也许|或许|是否|是不是|说不定|可能|相信|不能|无法|不会|宁愿|以为|当"
 )
+_GHOST = re.compile("[乃是]鬼(?:也|魂|[。，！])|[鬼阴亡英]魂|显[圣灵]|托梦|云[雾端][之里]?中")
 _RETURN_REACH = 60
 _CLAUSES_TO_DEATH = 3
 # Words that may come before a death without giving it another subject.
@@ -64,7 +65,8 @@ def check(context: ChapterContext) -> Iterator[Finding]:
         # A title such as 师父 may have passed to someone else.
         if mention.text in lexicon.TITLES and mention.text != context.name(who):
             continue
-        if _is_casualty(context, clause, before, after):
+        ghost = _GHOST.search(context.text, max(0, clause.start - _RETURN_REACH), clause.end + _RETURN_REACH)
+        if (ghost and fate == "dead") or _is_casualty(context, clause, before, after):
             continue
         # 林风：“……”
         scripted = (

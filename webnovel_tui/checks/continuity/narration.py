@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from webnovel_tui.checks.continuity import documents, grammar
 from webnovel_tui.checks.continuity.grammar import OTHER, WHAT, WHERE, WHO
@@ -33,7 +34,7 @@ _RECALLED = re.compile(
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
     f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|[照相]片[上里中]|画[像面里中上]|遗[书言像]|信[里上中]|日记[里上中]"
     "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
-    "|[铜雕塑蜡石神]像|壁画|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
+    "|[铜雕塑蜡石神]像|壁画|图画|画着|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
 # Announces a memory that the next paragraph tells.
 _OCCASION = re.compile("[想记忆]起.{0,12}(?:[天日年夜晚回次]|时候|往事|情[景形]|一幕)$")
@@ -57,6 +58,7 @@ _AND = tuple("和与跟同、")
 _OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
 _SENTENCES_RECALLED, _PARAGRAPHS_DREAMT, _PARAGRAPHS_BACK = 4, 12, 3
 _CLAUSES_AHEAD = 80
+_VERSE_LINES = 6
 # How many clauses back `actor` searches for a subject.
 _CLAUSES_BACK = 8
 # Anything longer without a comma cannot be parsed, and would take long to fail.
@@ -115,6 +117,7 @@ class Narration:
         self._mention_starts = [each.start for each in mentions]
         self._mark_dreams_and_memories()
         self._mark_documents()
+        self._mark_verse()
 
     def _clauses(self) -> Iterator[Clause]:
         told, paragraph, last = self.told, 0, 0
@@ -177,6 +180,14 @@ class Narration:
         for start, end in documents.written_spans(self.told, list(sentences)):
             for clause in self.between(start, end):
                 clause.written = True
+
+    def _mark_verse(self) -> None:
+        """A poem, known by a run of clauses with five or seven characters each, tells no present event."""
+        for size, group in groupby(self.clauses, lambda clause: len(clause.words)):
+            run = list(group)
+            if size in (5, 7) and len(run) >= _VERSE_LINES:
+                for clause in run:
+                    clause.actual = False
 
     def _opens_scene(self, index: int) -> bool:
         """A dream or memory outlasts its paragraph if that only announces it, or if a waking follows."""

@@ -65,7 +65,7 @@ def repetition(
         if goes_on or any(recitation.is_recited(*use) for use in uses):
             recited_until = at + size
             continue
-        if size < _LONG_SPEECH and any(recitation.is_speech(*use) for use in uses):
+        if size < _LONG_SPEECH and any(recitation.is_speech(*use) for use in (*uses, (text, at + size - 1))):
             continue
         if size <= _LONGEST_TERM and terms.is_mostly_terms(named.sub(lambda n: "\0" * len(n[0]), phrase)):
             continue

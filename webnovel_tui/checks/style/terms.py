@@ -17,13 +17,15 @@ _LONGEST_WORD = 4
 _SHORTEST_TERM = 5
 # A phrase is prose if this many of its characters lie outside terms, or if over half of them do.
 _ENOUGH_PROSE = 8
+# A phrase with this many words such as 他, 把 and 了 is a sentence, whatever its other words are.
+_SENTENCE_MARKERS = 3
 # The dictionary's tags for single characters are unreliable in invented names, so these are listed.
 _GRAMMAR_CHARACTERS = frozenset(
-    "的了着过地得把被将在从向朝对给和与跟是有不没也就都又才还却便已很他她它我你这那们吗呢吧"
+    "的了着过地得把被将在从往向朝对给跟是有不没也就都又才还却便已很他她它我你这那们吗呢吧"
 )
 _VERB_CHARACTERS = frozenset("说道问答喊笑叹看望瞪走跑来去到拿放抬低点摇皱吸端握站坐起")
-# Pronouns, adverbs, prepositions, conjunctions, particles and words of manner.
-_GRAMMAR_TAGS = ("r", "d", "p", "c", "u", "y", "z", "ad")
+# Pronouns, adverbs, prepositions, conjunctions, and particles.
+_GRAMMAR_TAGS = ("r", "d", "p", "c", "u", "y", "ad")
 # How the names of bodies, places, posts, techniques and treasures end.
 _TERM_END = re.compile(
     "(?:[局司部院署处所厅科会社团队营军盟帮派宗门教阁殿宫楼府堂寺观庄城镇村山峰谷洞岛港站厂馆"
@@ -38,6 +40,8 @@ def is_mostly_terms(phrase: str) -> bool:
     words = list(_words(phrase))
     if _is_noun_phrase(words):
         return True
+    if sum(word in _GRAMMAR_CHARACTERS for word in words) >= _SENTENCE_MARKERS:
+        return False
     total = prose = 0
     for is_grammar, group in groupby(words, _is_grammar):
         stretch = list(group)
@@ -74,7 +78,9 @@ def _is_grammar(word: str) -> bool:
         return word not in ("\0", "、", "·") and not word.isdigit()
     if len(word) == 1:
         return word in _GRAMMAR_CHARACTERS
-    return dictionary.entry(word)[1].startswith(_GRAMMAR_TAGS)
+    tag = dictionary.entry(word)[1]
+    # 一口 and 一眼 measure an action.
+    return tag.startswith(_GRAMMAR_TAGS) or (tag == "m" and word[0] == "一")
 
 
 def _is_verb(word: str) -> bool:

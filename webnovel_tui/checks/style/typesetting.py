@@ -30,6 +30,9 @@ _SINGLE = re.compile(rf"(?<![A-Za-z0-9'])'(?=[^']{{0,60}}[{HAN}])[^']{{1,60}}'(?
 _ELLIPSIS = re.compile(r"\.{3,}|。{3,}|[·・•]{3,}|、{3,}|⋯+|(?<!…)…(?:……)*(?!…)")
 _DASH = re.compile(rf"(?<!-)-{{2,}}+(?![>A-Za-z])|－{{2,}}|[─―]{{2}}|(?<=[{HAN}])—(?=[”’」』！？]|$)")
 _DOUBLED = re.compile(r"([，、；：])\1+|[，。][，。]+")
+# Text once read in the wrong encoding has many ?, and Greek, Cyrillic, kana or box lines amid Chinese.
+_MISDECODED_MARKS = 5
+_STRAY_LETTER = re.compile(rf"[{HAN}?][\u0391-\u0451\u2474-\u254b\u3041-\u3129][{HAN}?]")
 
 
 def typesetting(text: str) -> list[Finding]:
@@ -57,6 +60,10 @@ def _marks(line: str) -> tuple[Mark, ...]:
     masked = _VERBATIM.sub(lambda match: "\0" * len(match[0]), line)
     if not is_chinese(masked):
         return ()
+    if masked.count("?") >= _MISDECODED_MARKS and _STRAY_LETTER.search(masked):
+        # The question marks stand for lost bytes, so making them full-width would be no fix.
+        start = masked.index("?")
+        return (Mark("misdecoded", start, line[start : start + 8], severity="high"),)
     return (*_ascii(line, masked), *_quotes(line, masked), *_single_quotes(line, masked), *_repeats(masked))
 
 

@@ -67,6 +67,10 @@ def _unpaired(text: str) -> Iterator[Finding]:
                     excused.remove(opener)
                 elif not _LIST_OR_POSSESSIVE.search(quote):
                     yield Mark("unopened", start, quote, severity="medium").finding(number)
+                    # In “走吧’, this is the closer that the double quote would otherwise lack.
+                    if mark == "’" and "“" in opened and opened["“"].number == number:
+                        del opened["“"]
+                        excused.add("“")
                     if quote[:-1].strip()[-1:] in ("", "：", "，"):
                         excused.add(opener)
     yield from (earlier.unclosed() for earlier in opened.values())

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from webnovel_tui.checks.continuity import grammar
+from webnovel_tui.checks.continuity import documents, grammar
 from webnovel_tui.checks.continuity.grammar import OTHER, WHAT, WHERE, WHO
 from webnovel_tui.facts.vocabulary import ITEM, PERSON, PLACE
 from webnovel_tui.projections.roster import Mention
@@ -13,7 +14,9 @@ from webnovel_tui.projections.roster import Mention
 _MARK_OF = {PERSON: WHO, ITEM: WHAT, PLACE: WHERE}
 _SPEECH = "\ue004"
 _QUOTED = re.compile(
-    r'“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^‘’\n]*’|"[^"\n]*"?|【[^【】\n]*】|^#.*', re.M
+    # Speech may run over several paragraphs, if it closes before any other opens.
+    r'“[^“”"]{0,1000}+”|“[^”\n]*”?|「[^」\n]*」?|『[^』\n]*』?|‘[^‘’\n]*’|"[^"\n]*"?|【[^【】\n]*】|^#.*',
+    re.M,
 )
 _SENTENCE = re.compile(rf"[^\s。．！？!?{_SPEECH}][^\n。．！？!?{_SPEECH}]*[。．！？!?]*")
 _CLAUSE = re.compile(r"[^\s，,；;：:。．！？!?…—（）()][^，,；;：:。．！？!?…—（）()]*")
@@ -31,7 +34,7 @@ _RECALLED = re.compile(
     f"|昔[日年]|往[日常年昔]|小时候|生前|在世|活着的?时|临[终死走别行]|死前|{_AGO}|上一?[次回]|去年|昨[天日夜晚]|前[世些几]|平[日时]"
     f"|每[次回当逢到]|(?:^|[他她我{WHO}])(?:以前|过去|之前|此前|先前|原先|以往)|梦|[照相]片[上里中]|画[像面里中上]|遗[书言像]|信[里上中]|日记[里上中]"
     "|监控(?!室)|[案事]发(?:当|[前时])|出事(?:当|[前时])|失踪[前当]|[记]载|[按照依].{1,8}(?:说法|供述|证词|口供)|推[断测演]|还原|复盘"
-    "|[铜雕塑蜡石神]像|壁画|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
+    "|[铜雕塑蜡石神]像|壁画|图画|画着|上个?(?:月|星期)|上周|启事|海报|档案[上里中]|屏幕[上里中]|留影|传[说闻言]|据.{0,8}[说称载]|听[说闻]|故事里|戏[里台文]|^原来|[鬼亡阴英残]魂|魂魄|虚影|残念|显[圣灵]"
 )
 # Announces a memory that the next paragraph tells.
 _OCCASION = re.compile("[想记忆]起.{0,12}(?:[天日年夜晚回次]|时候|往事|情[景形]|一幕)$")
@@ -55,10 +58,15 @@ _AND = tuple("和与跟同、")
 _OBJECT_OF = re.compile("[朝向对给替从和跟与同冲着住比]$")
 _SENTENCES_RECALLED, _PARAGRAPHS_DREAMT, _PARAGRAPHS_BACK = 4, 12, 3
 _CLAUSES_AHEAD = 80
+_VERSE_LINES = 6
 # How many clauses back `actor` searches for a subject.
 _CLAUSES_BACK = 8
 # Anything longer without a comma cannot be parsed, and would take long to fail.
 _LONGEST_CLAUSE = 80
+
+
+def _masked(quoted: re.Match[str]) -> str:
+    return "\n".join(_SPEECH * len(line) for line in quoted[0].split("\n"))
 
 
 def _only_id(people: set[tuple[str, ...]]) -> str:
@@ -87,6 +95,8 @@ class Clause:
     speaks: bool
     # Not remembered, dreamt, supposed, asked or reported.
     actual: bool = True
+    # It is the text of a document, such as an account book or a letter.
+    written: bool = False
 
 
 class Narration:
@@ -101,11 +111,13 @@ class Narration:
         for each in mentions:
             marked[each.start : each.end] = _MARK_OF.get(types[each.ids[0]], OTHER) * len(each.text)
         self.marked = "".join(marked)
-        self.told = _QUOTED.sub(lambda quoted: _SPEECH * len(quoted[0]), self.marked)
+        self.told = _QUOTED.sub(_masked, self.marked)
         self.clauses = list(self._clauses())
         self._starts = [clause.start for clause in self.clauses]
         self._mention_starts = [each.start for each in mentions]
         self._mark_dreams_and_memories()
+        self._mark_documents()
+        self._mark_verse()
 
     def _clauses(self) -> Iterator[Clause]:
         told, paragraph, last = self.told, 0, 0
@@ -163,6 +175,20 @@ class Narration:
                 clause.actual = False
             last = clause
 
+    def _mark_documents(self) -> None:
+        sentences = dict.fromkeys((*clause.sentence, clause.paragraph) for clause in self.clauses)
+        for start, end in documents.written_spans(self.told, list(sentences)):
+            for clause in self.between(start, end):
+                clause.written = True
+
+    def _mark_verse(self) -> None:
+        """A poem, known by a run of clauses with five or seven characters each, tells no present event."""
+        for size, group in groupby(self.clauses, lambda clause: len(clause.words)):
+            run = list(group)
+            if size in (5, 7) and len(run) >= _VERSE_LINES:
+                for clause in run:
+                    clause.actual = False
+
     def _opens_scene(self, index: int) -> bool:
         """A dream or memory outlasts its paragraph if that only announces it, or if a waking follows."""
         cue = self.clauses[index]
@@ -204,7 +230,7 @@ class Narration:
         """Each unambiguous name of this type in an actual clause, with the words before and after it."""
         for each in self.mentions:
             clause = self.told[each.start] == mark and len(each.ids) == 1 and self.clause_at(each.start)
-            if clause and clause.actual:
+            if clause and clause.actual and not clause.written:
                 yield each, clause, self.told[clause.start : each.start], self.told[each.end : clause.end]
 
     def named(self, start: int, end: int, mark: str = WHO) -> list[Mention]:

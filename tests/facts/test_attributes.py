@@ -139,7 +139,7 @@ def test_two_people_have_several_relationships_in_both_directions(story):
     [
         {"state_deltas": [{"field": "realm"}]},
         {"state_deltas": ["林风突破了"]},
-        {"state_deltas": [{"entity_id": "林风", "field": "realm", "after": "金丹"}]},
+        {"state_deltas": [{"entity_id": "林风", "field": "realm", "perhaps": "金丹"}]},
         {"state_deltas": [{"entity_id": "林风", "field": "ability", "op": "remove"}]},
         {"items": [{"name": "玉佩", "holder": "林风"}]},
         {"state_deltas": [change("林风", "ability", "飞", op="翻倍")]},

@@ -155,6 +155,8 @@ def _start_ide(words: list[str]) -> Result:
         parser.exit()
     args, unknown = parser.parse_known_args(words)
     folder = args.folder or args.book
+    if str(folder) in COMMANDS and not Path(str(folder)).exists():
+        parser.error(t("cli.command_first", command=folder))
     if folder and not folder.exists() and (guess := closest(str(folder), COMMANDS)):
         parser.error(t("cli.did_you_mean", word=folder, guess=guess))
     parser.reject_unknown(unknown)

@@ -18,6 +18,7 @@ from webnovel_tui.cli.main import COMMANDS, main
     ("words", "code", "said"),
     [
         (["stauts"], 2, "是不是想用 status"),
+        (["--book", "书", "status"], 2, "命令 status 要写在最前面"),
         (["--chapter", "很多"], 2, "不是章号"),
         (["--colour"], 2, "不认识 --colour"),
         (["."], 1, "不是一本书"),

@@ -119,3 +119,42 @@ def test_a_foreign_name_can_be_accepted(imported, run, name):
 def test_a_household_is_a_place_although_it_acts():
     found = found_in("顾府知道了这事。他对顾府有怨。顾府不敢声张，他便去顾府讨说法。")
     assert {text: name.kind for text, name in found.items()} == {"顾府": "place"}
+
+
+@pytest.mark.parametrize("name", ["汉斯教练", "独眼骑士", "青年掌柜", "保罗-米勒", "小满", "凌云峰"])
+def test_a_description_or_an_odd_name_that_speaks_is_one_person(name):
+    assert set(found_in(SCENE.format(name), "person")) == {name, "陆青禾"}
+
+
+def test_two_people_who_are_always_together_are_two():
+    text = "莉莎和罗伯特走进院子。他看着莉莎和罗伯特。莉莎和罗伯特笑了。莉莎说：“坐。”罗伯特问：“茶呢？”"
+    assert set(found_in(text)) == {"莉莎", "罗伯特"}
+
+
+@pytest.mark.parametrize("word", ["外头", "里边", "瘦成", "颤声"])
+def test_positions_results_and_manners_are_not_people(word):
+    text = f"{word}说：“来了。”陆青禾笑了。{word}也没用。陆青禾说：“等等。”{word}看着吓人。陆青禾点头。"
+    assert list(found_in(text)) == ["陆青禾"]
+
+
+def test_a_peak_that_moves_is_still_a_place():
+    text = "凌云峰走到了河边。凌云峰又矮了一尺。天亮时，凌云峰已过了河。凌云峰的影子很长。"
+    assert {text: name.kind for text, name in found_in(text).items()} == {"凌云峰": "place"}
+
+
+def test_real_places_need_one_mention_and_directions_are_none():
+    text = "她生在湖南，后来搬到北京，去年又去了温哥华。风从东南来，往西北去，他在东南等，又到西北找。"
+    assert set(found_in(text)) == {"湖南", "北京", "温哥华"}
+
+
+def test_a_place_may_be_spelled_with_plain_words_for_places():
+    text = "他进了大观园。大观园里没有人。她也在大观园住过。他回到河里，又从河里上来，河里很冷。"
+    assert set(found_in(text)) == {"大观园"}
+
+
+def test_teams_schools_and_real_bodies_are_factions():
+    text = (
+        "他加入灰熊队那年，灰熊队的球员只有七个。谁也没把灰熊队当回事。\n"
+        "妹妹考上了青川一中，哥哥进了复旦大学。舅舅说自己在FBI做事。"
+    )
+    assert set(found_in(text, "faction")) == {"灰熊队", "青川一中", "复旦大学", "FBI"}

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from webnovel_tui.manuscript.names import cues, lexicon
+from webnovel_tui.manuscript.names import atlas, cues, lexicon
 from webnovel_tui.manuscript.names.usage import Usage
 
 Flags = NDArray[np.bool_]
@@ -56,6 +56,9 @@ class Passage:
         self.usable = (han | self.dot) & ~self._starts(cues.BORDERS)
         self.pause = ~han & ~self.dot
         self.quote = self._starts(lexicon.OPENING_QUOTES)
+        self.term_quote = self._starts("“‘「『【《") & ~np.roll(self.pause, 1)
+        self.closing_quote = self._starts("”’」』】》")
+        self.conjunction = self._starts("和与、")
         self.speech = self._starts(cues.SPEECH)
         self.before_speech = self._before_speech()
         self.after = {
@@ -65,6 +68,8 @@ class Passage:
             "plural": self._starts(cues.PLURAL),
             "located": self._starts(cues.POSITION),
             "has_members": self._starts(cues.MEMBERS),
+            "qualifies": self._starts(cues.KIND_OF_PLACE),
+            "owns": self._starts("的"),
         }
         self.before = {
             "met": self._ends(cues.TAKES_PERSON),
@@ -78,7 +83,7 @@ class Passage:
         leads = self.before["met"] | self.before["named"] | self.before["visited"] | self.before["joined"]
         follows = self.speech | self.after["acts"] | self.after["continues"] | self.after["has_members"]
         # A name that is always followed by 道 is still whole.
-        self.binds_left = self.usable & ~leads
+        self.binds_left = self.usable & ~leads & ~np.roll(self._starts(atlas.WELL_KNOWN), -1)
         self.binds_right = self.usable & ~follows & ~self.after["located"]
         self.starts_word = _among(codes << _CODE_POINT_BITS | np.roll(codes, -1), _common_pairs())
 
@@ -160,7 +165,9 @@ class Passage:
             "opens": opens,
             "closes": closes,
             "speaks": (self.speech[right] & ~cut_right) | (opens & self.before_speech[right]),
-            "called": self.quote[left] & closes,
+            "called": self.quote[left] & closes & ~self.term_quote[left],
+            "paired": self.conjunction[left] | self.conjunction[right],
+            "quoted": self.term_quote[left] & self.closing_quote[right],
             "cut_left": cut_left,
             "cut_right": cut_right & ~self.after["located"][right],
         }
@@ -169,12 +176,15 @@ class Passage:
         totals = {name: np.bincount(groups[flag], minlength=len(counts)) for name, flag in flags.items()}
         totals["bound_left"] = self._commonest(groups, left, self.binds_left, len(counts))
         totals["bound_right"] = self._commonest(groups, right, self.binds_right, len(counts))
-        shares = np.array([totals[name] for name in Usage._fields[2:]]) / counts
+        shares = np.array([totals[name] for name in Usage._fields[3:]]) / counts
         # Most strings only ever occur inside a longer one. Two that end alike may be chance.
-        free = (totals["bound_left"] < counts) & (totals["bound_right"] < np.maximum(counts, 3))
+        free_left = totals["bound_left"] < counts
+        # A single mention has no other neighbours to show where it starts, but a whole word before it does.
+        free_left |= (counts == 1) & (self.starts_word[left - 1] & ~cut_left)[firsts]
+        free = free_left & (totals["bound_right"] < np.maximum(counts, 3))
         rows = zip(places[firsts[free]].tolist(), counts[free].tolist(), shares.T[free].tolist(), strict=True)
         for start, count, row in rows:
-            yield Usage(self.text[start : start + length], count, *row)
+            yield Usage(self.text[start : start + length], count, 1000 * count / len(self.text), *row)
 
     def _commonest(self, groups: Numbers, side: Numbers, binds: Flags, size: int) -> Numbers:
         """How often each string has its commonest neighbour on one side."""

@@ -39,6 +39,8 @@ def _is_stray_head(head: str, tail: str, whole: Guess, part: Guess) -> bool:
         # A full name may be much rarer than its given name, unless that has a surname already.
         if head not in lexicon.BEFORE_PERSON and (head not in lexicon.DOUBTFUL_SURNAMES or whole.score > 1.5):
             return bool(lexicon.surname(tail)) and ratio > (20 if len(head) == 1 else 3)
+    if whole.kind == "person" and len(head) > 1 and lexicon.FOREIGN.issuperset(head + tail):
+        return False  # A first name and a family name, written without a dot.
     if whole.kind != "person" and tail in lexicon.INSTITUTIONS:
         return False
     return ratio > 2 or part.score > whole.score + 2
@@ -48,7 +50,7 @@ def _is_stray_tail(head: str, tail: str, whole: Guess, part: Guess) -> bool:
     ratio = part.occurrences / whole.occurrences
     if whole.kind != "person":
         return part.kind == "person" and ratio > 4
-    if lexicon.is_title(tail) or head in lexicon.LONG_SURNAMES:
+    if lexicon.is_title(tail) or is_role(tail) or head in lexicon.LONG_SURNAMES:
         return False
     if ratio <= 2:
         return part.score > whole.score + 2

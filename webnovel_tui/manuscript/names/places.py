@@ -1,7 +1,10 @@
 """How much a string is like the name of a place or a faction, in rough log-odds."""
 
+import re
+
 from webnovel_tui.manuscript.names import lexicon
-from webnovel_tui.manuscript.names.people import RULED_OUT, is_role
+from webnovel_tui.manuscript.names.atlas import is_real_organisation, is_real_place
+from webnovel_tui.manuscript.names.people import RULED_OUT, is_landmark, is_role
 from webnovel_tui.manuscript.names.spelling import (
     PROPER_TAGS,
     as_words,
@@ -13,6 +16,7 @@ from webnovel_tui.manuscript.names.spelling import (
 from webnovel_tui.manuscript.names.usage import Usage
 
 _THRESHOLD = 2.0
+_REGION = re.compile("[东南西北中][荒域境洲疆漠原]")
 # By the length of the proper name before the word for its kind.
 _STEM_SCORES = {1: -0.5, 2: 2, 3: 1, 4: 0.5, 5: -0.5}
 # Pronouns, prepositions, conjunctions, adverbs, particles, measure words and words of position or time.
@@ -21,22 +25,33 @@ _GRAMMAR_TAGS = tuple("rpcduqfst")
 
 def place_score(usage: Usage) -> float:
     text = usage.text
-    if lexicon.ANYWHERE.issuperset(text) and text not in lexicon.STOCK_CITIES:
+    looks = _compound_looks(usage, lexicon.PLACE_ENDS)
+    if text in lexicon.STOCK_CITIES or text == lexicon.surname(text) + "府" or is_real_place(text):
+        looks = 2.8
+    elif _REGION.fullmatch(text) and usage.count > 1:
+        looks = 2
+    elif len(text) == 3 and text[0] in lexicon.SURNAMES and text[1] == "家" and text[2] in "庄村镇堡沟屯湾":
+        looks = 2.8
+    elif len(text) > 2 and tag(text) and lexicon.FOREIGN.issuperset(text) and usage.visited > 0.5:
+        looks = 1.5  # The word list often tags a foreign city as a person.
+    elif _is_anywhere(usage):
         return RULED_OUT
-    looks = _compound_looks(text, lexicon.PLACE_ENDS)
-    if text in lexicon.STOCK_CITIES or text == lexicon.surname(text) + "府" or _is_on_the_map(text):
-        looks = 2.5
     elif tag(text) == "ns" and not forms_compounds(text) and lexicon.ANYWHERE.isdisjoint(text):
         looks = max(looks, 0.3 if usage.count > 1 else -1)
     elif looks == RULED_OUT and usage.count >= 3 and usage.visited >= 0.3 and _could_be_name(text):
-        looks = -0.5
+        looks = RULED_OUT if text[-1] in lexicon.SURE_FACTION_ENDS else -0.5
     if looks == RULED_OUT or (len(text) == 2 and text[0] in lexicon.NEVER_FIRST):
         return RULED_OUT
-    if len(text) == 3 and lexicon.surname(text) and not usage.visited + usage.located and name_odds(text) > 7:
+    if is_landmark(usage):
+        looks += 1
+    elif (
+        len(text) == 3 and lexicon.surname(text) and not usage.visited + usage.located and name_odds(text) > 3
+    ):
         looks -= 2  # 沈青崖 is a person, until somebody goes there.
     behaviour = 1.1 * usage.evidence(usage.visited, 0.25) + 0.6 * usage.evidence(usage.located, 0.15)
     # A real place is gone to sooner or later.
-    behaviour -= 3 * (1 - min((usage.visited + usage.located) / 0.15, 1)) * usage.count / (usage.count + 8)
+    unvisited = 1 - min((usage.visited + usage.located) / 0.15, 1)
+    behaviour -= 3 * unvisited * (1 - 0.6 * usage.prominence) * usage.count / (usage.count + 8)
     return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
 
 
@@ -46,13 +61,17 @@ def faction_score(usage: Usage) -> float:
         looks = 3 - (0 if tag(text) in PROPER_TAGS else 0.5 * commonness(text))
         if text[:-1] in lexicon.DOUBTFUL_SURNAMES:
             looks -= 1.5
+    elif is_real_organisation(text):
+        looks = 2.3
     elif is_role(text[-2:]):
         return RULED_OUT
     elif text in lexicon.INSTITUTIONS:
         looks = 0.5 if usage.count >= 3 else RULED_OUT
     else:
-        looks = _compound_looks(text, lexicon.FACTION_ENDS)
+        looks = _compound_looks(usage, lexicon.FACTION_ENDS)
     membership = usage.evidence(usage.joined, 0.08) + usage.evidence(usage.has_members, 0.08)
+    if looks == RULED_OUT and membership >= 2 and text[-1] in "殿宫府谷楼院馆庄":
+        looks = _compound_looks(usage, lexicon.PLACE_ENDS)  # A sect may be called after its seat.
     if looks == RULED_OUT and membership >= 3 and usage.joined and _could_be_name(text):
         looks = -1.5
     if looks == RULED_OUT:
@@ -61,8 +80,20 @@ def faction_score(usage: Usage) -> float:
     return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
 
 
+def _is_anywhere(usage: Usage) -> bool:
+    """河里 and 东城门 name no place, but 大观园 and 东山省 do."""
+    text = usage.text
+    if text[0] in "里外" and text[1] in "间头边面":
+        return True
+    if not lexicon.ANYWHERE.issuperset(text):
+        return False
+    return len(text) == 2 or usage.count < 3 or commonness(text[-2:]) > 2
+
+
 def _as_proper_noun(usage: Usage) -> float:
-    against = 4 * usage.counted + 8 * usage.speaks + 4 * usage.acts + 6 * usage.inflected
+    against = 4 * usage.counted + 8 * usage.speaks + 3 * usage.acts + 6 * usage.inflected
+    if usage.count == 1:
+        against += 0.7 * usage.bound_left
     return 2.4 * min(usage.trust, 0.6) - 0.6 - against - 4 * max(usage.modified - usage.joined, 0)
 
 
@@ -74,30 +105,32 @@ def _could_be_name(text: str) -> bool:
     return len(text) <= 5 and (not tag(text) or tag(text) in PROPER_TAGS) and name_odds(text) > 0
 
 
-def _is_on_the_map(text: str) -> bool:
-    """The list tags 太阳 and 大海 as places too, but only a real one is also listed with 市 or the like."""
-    if tag(text) != "ns" or text in lexicon.NOT_PLACES:
-        return False
-    if len(text) > 2:
-        return lexicon.FOREIGN.issuperset(text) or text.endswith(lexicon.PLACE_ENDS)
-    return text[-1] in "州国郡京" or any(tag(text + end) == "ns" for end in "市省县郡府城")
-
-
-def _compound_looks(text: str, ends: tuple[str, ...]) -> float:
+def _compound_looks(usage: Usage, ends: tuple[str, ...]) -> float:
     """How well the string fits a proper name followed by one of `ends`, as 青阳城 does."""
+    text = usage.text
     if not text.endswith(ends):
         return RULED_OUT
     end = next(text[-length:] for length in (3, 2, 1) if text[-length:] in ends)
     stem = text.removesuffix(end)
     if len(stem) not in _STEM_SCORES or any(dot in stem for dot in lexicon.DOTS):
         return RULED_OUT
-    score = _STEM_SCORES[len(stem)] - _phrase_penalty(stem)
+    score = _STEM_SCORES[len(stem)] - _phrase_penalty(stem) * (1 - 0.5 * usage.prominence)
+    if not tag(text) or tag(text) in PROPER_TAGS:
+        score += usage.prominence
+    if len(stem) > 2 and (lexicon.FOREIGN.issuperset(stem) or tag(stem) in PROPER_TAGS):
+        score += 1
+    elif len(stem) == 2 and lexicon.FAVOURITE_GIVEN.intersection(stem) and not tag(stem).startswith("v"):
+        score += 0.4
+    if len(stem) == 1 and end in lexicon.SURE_FACTION_ENDS and usage.count >= 3:
+        score += 1.5
     if len(end) > 1 and len(stem) > 1:
         score += 0.5
     if end in lexicon.AMBIGUOUS_ENDS:
         score -= 1
     if end == "门" and not lexicon.DIRECTIONS.isdisjoint(stem):
         score -= 2  # A gate.
+    elif end == "门" and stem[-1] in "木铁石房车院屋":
+        score -= 2  # A door.
     if len(stem) == 1 and lexicon.ANYWHERE.issuperset(stem):
         score -= 2
     if tag(text) and tag(text) not in PROPER_TAGS:

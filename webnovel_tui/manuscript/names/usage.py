@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 
 class Usage(NamedTuple):
-    """After `count`, each figure is the share of the string's occurrences that…"""
+    """After `density`, each figure is the share of the string's occurrences that…"""
 
     text: str
     count: int  # type: ignore[assignment]
+    density: float  # Occurrences in a thousand characters.
     opens: float  # start a clause
     closes: float  # end one
     speaks: float  # come before a verb of speech
@@ -21,6 +22,10 @@ class Usage(NamedTuple):
     located: float  # come before a word such as 里 or 附近
     joined: float  # follow a word such as 加入
     has_members: float  # come before a word such as 弟子
+    qualifies: float  # come before a word such as 市 or 公司
+    owns: float  # come before 的
+    paired: float  # stand beside 和 or 、
+    quoted: float  # stand alone in quotation marks inside a sentence, as terms do
     counted: float  # follow a number or measure word, as common nouns do
     plural: float  # come before 们
     modified: float  # follow an adverb or a pronoun, as verbs do
@@ -34,6 +39,11 @@ class Usage(NamedTuple):
     def trust(self) -> float:
         """A share of three occurrences says less than the same share of thirty."""
         return self.count / (self.count + 2)
+
+    @property
+    def prominence(self) -> float:
+        """From 0 to 1. A string that keeps coming up in a few pages is no chance run of words."""
+        return min((self.count - 1) / 2, self.density, 1)
 
     def evidence(self, share: float, typical: float) -> float:
         """What a cue is worth: 1 if seen once and up to 2.5, but less if it is rarer than is `typical`."""

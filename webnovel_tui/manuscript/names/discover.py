@@ -23,6 +23,7 @@ _SHORT_TEXT = 60_000
 # A long text has more strings that pass for names by chance.
 _POSSIBLE, _POSSIBLE_IF_LONG = 0.5, 0.65
 _LIKELY = 0.65
+_FEW_MENTIONS, _LIKELY_IF_FEW = 3, 0.7
 _AT_MOST_IF_SEVERAL = 0.52
 _SAMPLES = 3
 _BEFORE, _AFTER = 30, 40
@@ -67,12 +68,19 @@ def discover(chapters: Mapping[int, str], known: Collection[str], job: Job) -> l
         if may_be_several(name.name):
             name.likelihood = min(name.likelihood, _AT_MOST_IF_SEVERAL)
     tally(prose, names, known, job)
-    found = [name for name in names.values() if name.count >= max(least, 2 if name.kind == "person" else 1)]
+    found = [name for name in names.values() if name.count >= least and _has_enough_evidence(name)]
     found.sort(
         key=lambda name: (-min(name.count, seen[name.name]) * min(name.likelihood / 0.8, 1) ** 4, name.name)
     )
     _link_short_forms(found, known)
     return found
+
+
+def _has_enough_evidence(name: Name) -> bool:
+    """A weak guess at a person from two or three mentions is wrong as often as it is right."""
+    if name.kind != "person" or name.count > _FEW_MENTIONS:
+        return True
+    return name.count > 1 and (name.likelihood >= _LIKELY_IF_FEW or may_be_several(name.name))
 
 
 def _fewest_mentions(characters: int) -> int:

@@ -39,6 +39,10 @@ class ReviewBlocked(NeedsAuthor):
     """A review found a blocker that is neither fixed nor waived."""
 
 
+class ContinuityWarned(NeedsAuthor):
+    """A high continuity warning is neither mended nor waived."""
+
+
 class NamesPending(NeedsAuthor):
     """A commit waits for the author to say who a name is."""
 

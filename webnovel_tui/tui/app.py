@@ -25,6 +25,7 @@ from webnovel_tui.tui.features.models import feature as models
 from webnovel_tui.tui.features.names import feature as names
 from webnovel_tui.tui.features.pipeline import feature as pipeline
 from webnovel_tui.tui.features.planning import feature as planning
+from webnovel_tui.tui.features.preview import feature as preview
 from webnovel_tui.tui.features.problems import feature as problems
 from webnovel_tui.tui.features.recovery import feature as recovery
 from webnovel_tui.tui.features.revising import feature as revising
@@ -53,6 +54,7 @@ FEATURES = (
     backups.FEATURE,
     desk.FEATURE,
     manuscript.FEATURE,
+    preview.FEATURE,
     names.FEATURE,
     search.FEATURE,
     health.FEATURE,

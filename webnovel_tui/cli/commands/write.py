@@ -31,20 +31,24 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--note", metavar="TEXT", help=t("write.arg_note"))
     parser.add_argument("--no-model", action="store_true", help=t("write.arg_no_model"))
+    parser.add_argument("--finish", action="store_true", help=t("finish.arg_finish"))
     parser.add_argument("--yes", action="store_true", help=t("cli.yes"))
 
 
 def run(args: argparse.Namespace, job: Job) -> Result:
     def approve(question: str, subject: str) -> bool:
+        if args.finish:
+            return True
         if not args.yes and interactive():
             say(f"\n{subject}\n")
         return confirm(question, args.yes)
 
     with Project.writing(find_book(args.book), job) as project:
         task = Task(project, args.number, job, args.mode or saved_mode(project.book), args.no_model)
+        task.stops_for_warnings = not args.yes
         if args.note is not None:
             brief_step.set_note(task, args.note)
-        steps = Run(task, approve)
+        steps = Run(task, approve, finishing=args.finish)
         try:
             reached = steps.until(Step(args.until))
         except UserError as error:

@@ -54,6 +54,7 @@ class EditedProse(ProseView):
         self.characters = count(text)
         self._may_hold_notes = chapter_notes.may_hold_notes(text)
         self.typed = 0  # The net characters that the author's own edits have added.
+        self.typed_in_all = 0  # The same over every file, which saving does not reset.
         super().__init__(normalise(text), id=id)
 
     def load_text(self, text: str) -> None:
@@ -77,6 +78,7 @@ class EditedProse(ProseView):
         self.characters += gained
         if typed:
             self.typed += gained
+            self.typed_in_all += gained
 
     def offset_of(self, location: Location) -> int:
         return sum(map(len, self.document[: location[0]])) + sum(location)

@@ -21,10 +21,14 @@ FOLDER = "webnovel-demo"
 CHAPTER = 11
 
 
+def is_demo(folder: Path) -> bool:
+    return is_book(folder) and (folder / "设定集" / "关于这本示例书.md").exists()
+
+
 def create(folder: Path, job: Job | None = None) -> Path:
     """A copy that is already there is opened as the author left it."""
     job, folder = job or Job(), folder.resolve()
-    if is_book(folder) and (folder / "设定集" / "关于这本示例书.md").exists():
+    if is_demo(folder):
         return folder
     if staging.occupied(folder):
         raise UserError("write.demo_occupied", path=folder)

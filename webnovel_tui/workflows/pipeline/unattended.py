@@ -22,7 +22,7 @@ def require_free(task: Task) -> None:
 
 def finish(task: Task, rounds: int) -> None:
     """From whichever step it has reached. Text that the author wrote is reviewed, but never changed."""
-    task = replace(task, mode=saved_mode(task.book))
+    task = replace(task, mode=saved_mode(task.book), stops_for_warnings=False)
     require_free(task)
     _restore(task)
     if not count(task.text):

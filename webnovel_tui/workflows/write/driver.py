@@ -1,11 +1,18 @@
 """Takes a chapter through its steps, asking for each approval through a callback."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.commits.commit_facts import facts_of
-from webnovel_tui.errors import Cancelled, ChapterChanged, NamesPending, NeedsAuthor, ReviewBlocked
+from webnovel_tui.errors import (
+    Cancelled,
+    ChapterChanged,
+    ContinuityWarned,
+    NamesPending,
+    NeedsAuthor,
+    ReviewBlocked,
+)
 from webnovel_tui.facts.wording import describe
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
@@ -21,7 +28,7 @@ from webnovel_tui.workflows.write import (
     review_report,
     review_step,
 )
-from webnovel_tui.workflows.write.next_move import Move, Step, next_move
+from webnovel_tui.workflows.write.next_move import Move, Step, high_warnings, next_move
 from webnovel_tui.workflows.write.task import Task
 
 # Given the question and what it is about, says whether to go on.
@@ -36,13 +43,22 @@ class Run:
     approve: Approve = lambda question, subject: True
     # How often the model may try to mend a blocker, each time followed by a new review.
     fix_rounds: int = 0
+    # The author has written the chapter and wants it closed, so no model may change their words unseen.
+    finishing: bool = False
     commit: Commit | None = None
+    # How many places Step 4 changed.
+    polished: int = 0
 
     def until(self, last: Step = Step.BACKUP) -> Step:
         """Returns the first step that is not done."""
         self.task.require_sound()
+        if self.finishing:
+            self.task.written()
         taken: list[Step] = []
         while (move := next_move(self.task)).step <= last:
+            if move is Move.SEE_WARNINGS:
+                reasons = "\n".join(map(review_report.gist, high_warnings(self.task)))
+                raise ContinuityWarned("finish.warned", chapter=self.task.label, reasons=reasons)
             if taken.count(move.step) > 1:
                 # The step was done twice and is wanted again, so something else keeps changing the chapter.
                 raise ChapterChanged("write.changed_meanwhile", chapter=self.task.label)
@@ -73,7 +89,7 @@ class Run:
 
     def _brief(self) -> None:
         brief = brief_step.build(self.task)
-        if missing := brief_step.missing_outline(self.task):
+        if not self.finishing and (missing := brief_step.missing_outline(self.task)):
             self.task.job.warn(missing)
         self._ask("write.ask_brief", brief.text)
         brief_step.approve(self.task, brief)
@@ -118,17 +134,23 @@ class Run:
         )
 
     def _polish(self) -> None:
-        proposal = polish_step.polish(self.task)
+        typeset_only = self.finishing and self.task.origin != "model"
+        proposal = polish_step.polish(replace(self.task, by_hand=True) if typeset_only else self.task)
         if hunks := diff.hunks(proposal.old, proposal.safe):
             shown = "\n".join(f"- {hunk.old.strip()}\n+ {hunk.new.strip()}" for hunk in hunks)
             self._ask("write.ask_polish", shown, count=len(hunks))
         if risky := sum(change.risky for change in proposal.changes):
             self.task.job.warn(t("write.risky_left", count=risky))
         polish_step.apply(self.task, proposal, proposal.safe)
+        self.polished += len(hunks)
 
     def _commit(self) -> None:
         task = self.task
         proposal = commit_step.propose(task)
+        if not task.stops_for_warnings:
+            for issue in proposal.artifacts.review.issues:
+                if issue.open and review_step.is_high_warning(issue):
+                    task.job.warn(t("finish.passed", chapter=task.label, warning=review_report.gist(issue)))
         preview = proposal.preview(task)
         names = preview.extraction_result.names
         facts = [describe(fact, lambda one: names.get(one, one)) for fact in facts_of(preview)]

@@ -2,6 +2,7 @@
 
 from enum import Enum, IntEnum
 
+from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.write import brief_step, commit_step, draft_step, polish_step, review_step
@@ -28,6 +29,7 @@ class Move(Enum):
     MODEL_REVIEW = Step.REVIEW, "steps.next_review"
     RULE_REVIEW = Step.REVIEW, "steps.next_check"
     FIX_BLOCKERS = Step.REVIEW, "steps.next_blockers"
+    SEE_WARNINGS = Step.REVIEW, "finish.next_warnings"
     APPROVE_REVIEW = Step.REVIEW, "steps.next_approve"
     MODEL_POLISH = Step.POLISH, "steps.next_polish"
     TYPESET = Step.POLISH, "steps.next_typeset"
@@ -55,14 +57,32 @@ def next_move(task: Task) -> Move:
         return Move.SETTLE_NAMES if rejected.disambiguation_result.pending else Move.COMMIT
     edited = commit_step.edited(task)
     if edited and not (rejected or _needs_new_review(task, edited)):
-        return Move.UPDATE_FACTS
+        return Move.SEE_WARNINGS if high_warnings(task) else Move.UPDATE_FACTS
     if not (edited or brief_step.approved(task)):
         return Move.APPROVE_BRIEF
-    if move := _to_review(task, text):
+    if move := _to_review(task, text, edited):
         return move
     if not polish_step.done(task, text):
         return Move.MODEL_POLISH if polish_step.uses_model(task) else Move.TYPESET
     return Move.UPDATE_FACTS if edited else Move.EXTRACT
+
+
+def high_warnings(task: Task) -> list[Issue]:
+    """What `Move.SEE_WARNINGS` is about."""
+    text, edited = task.text, commit_step.edited(task)
+    if review := review_step.current_review(task, text):
+        return _stopping(task, review_step.verdict(task, review, text), edited)
+    if edited:
+        return _stopping(task, review_step.inherited(task, edited.live, edited.old, text), edited)
+    return []
+
+
+def _stopping(task: Task, verdict: review_step.Verdict, edited: commit_step.Edited | None) -> list[Issue]:
+    """The warnings to stop for. Words that were already committed are not asked about again."""
+    if not task.stops_for_warnings:
+        return []
+    warnings = filter(review_step.is_high_warning, verdict.review.issues)
+    return [issue for issue in warnings if not (edited and issue.evidence in edited.old)]
 
 
 def _is_backed_up(task: Task) -> bool:
@@ -88,10 +108,13 @@ def _needs_new_review(task: Task, edited: commit_step.Edited) -> bool:
     return edited.changes.rewritten or began
 
 
-def _to_review(task: Task, text: str) -> Move | None:
+def _to_review(task: Task, text: str, edited: commit_step.Edited | None) -> Move | None:
     review = review_step.current_review(task, text)
     if review is None:
         return Move.MODEL_REVIEW if review_step.uses_model(task) else Move.RULE_REVIEW
-    if review_step.verdict(task, review, text).reasons():
+    verdict = review_step.verdict(task, review, text)
+    if verdict.reasons():
         return Move.FIX_BLOCKERS
+    if _stopping(task, verdict, edited):
+        return Move.SEE_WARNINGS
     return None if review.approved else Move.APPROVE_REVIEW

@@ -26,9 +26,12 @@ def read_again(task: Task, live: Commit, old: str, text: str, hunks: list[Hunk])
         kept.held = kept.held or Extraction(source=kept.source)
         for section, item in gone:
             getattr(kept.held, section).append(item)
-        return _joined(
-            kept, Extraction(source="rule", entities_appeared=rule_extract.appearances(task, text)), text
+        by_rules = Extraction(
+            source="rule",
+            entities_appeared=rule_extract.appearances(task, text),
+            uncertain=[item for item in rule_extract.shared_names(task, text) if item.mention not in old],
         )
+        return _joined(kept, by_rules, text)
     listed = [
         (section, item)
         for section, items in kept.sections()

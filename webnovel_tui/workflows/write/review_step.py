@@ -16,6 +16,17 @@ _CATEGORY_OF_KIND = {"continuity": "continuity", "style": "ai_flavor", "outline"
 MODEL_MODES = ("default", "fast")
 # The most thorough first. A review stands in for any that comes after it.
 _THOROUGHNESS = (*MODEL_MODES, "rules", "minimal")
+_CONTINUITY_CATEGORIES = ("continuity", "setting", "timeline")
+
+
+def is_high_warning(issue: Issue) -> bool:
+    """A probable contradiction of the story so far, such as a dead man speaking, that is no blocker.
+
+    It counts even if the reviewer did not confirm it, since a model's silence may be an oversight.
+    """
+    if issue.blocking or issue.held or issue.waived or issue.fixed:
+        return False
+    return issue.severity in ("high", "critical") and issue.category in _CONTINUITY_CATEGORIES
 
 
 @dataclass(frozen=True)
@@ -139,7 +150,9 @@ def verdict(task: Task, record: ReviewRecord, text: str) -> Verdict:
         quoted = bool(issue.evidence) and issue.evidence in record.text and not issue.held
         issue.fixed = issue.fixed or (quoted and not prose.locate(text, issue.evidence))
         issue.location = str(prose.line_of(text, issue.evidence) or issue.location)
-    issues += [issue for issue in rule_issues(task, text) if record.mode != "minimal" or issue.blocking]
+    for issue in rule_issues(task, text):
+        if record.mode != "minimal" or issue.blocking or is_high_warning(issue):
+            issues.append(issue)
     for issue in issues:
         issue.rejected = issue.source == "rule" and (issue.rule, issue.evidence) in record.rejected
     waivers.apply(task, issues)

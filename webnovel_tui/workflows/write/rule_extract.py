@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, pairwise
 
 from webnovel_tui.facts.vocabulary import PERSON, PLACE, strand
-from webnovel_tui.interchange.extraction import Extraction, Scene
+from webnovel_tui.interchange.extraction import Candidate, Extraction, Scene, Uncertain
 from webnovel_tui.interchange.rows import AppearanceRow
 from webnovel_tui.text import prose
 from webnovel_tui.text.similarity import Pairs, pairs
@@ -27,6 +27,19 @@ def appearances(task: Task, text: str) -> list[AppearanceRow]:
     return [AppearanceRow(id=one, mentions=names, source="rule") for one, names in named.items()]
 
 
+def shared_names(task: Task, text: str) -> list[Uncertain]:
+    """Names that several people answer to. Rules cannot tell who is meant, so the author is asked."""
+    roster = task.project.ledger.roster
+    bearers = {mention.text: mention.ids for mention in roster.mentions(prose.body(text), task.number)}
+    found = []
+    for name, ids in bearers.items():
+        entities = (roster.entity(one, task.number) for one in ids)
+        people = [Candidate(id=one.id, type=PERSON) for one in entities if one and one.type == PERSON]
+        if len(people) > 1:
+            found.append(Uncertain(mention=name, candidates=people, context=prose.sentence_with(text, name)))
+    return found
+
+
 def extract(task: Task, text: str) -> Extraction:
     outline, lines = task.book.outline(task.number), prose.body(text).split("\n")
     plan = pairs(outline.text) if outline else set()
@@ -42,6 +55,7 @@ def extract(task: Task, text: str) -> Extraction:
     return Extraction(
         source="rule",
         entities_appeared=appearances(task, text),
+        uncertain=shared_names(task, text),
         scenes=scenes,
         summary_text=_gist(task, "\n".join(lines), plan, _SUMMARY_LENGTH),
         dominant_strand=strand(outline.value("strand")) if outline else "",

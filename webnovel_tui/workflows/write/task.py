@@ -111,6 +111,8 @@ class Task:
     shared_gateway: Gateway | None = None
     # A cache of rule findings by text. It never expires, so only a task that runs straight through has one.
     findings: dict[str, list[Finding]] | None = None
+    # False where everything is approved in advance. A high continuity warning is then only reported.
+    stops_for_warnings: bool = True
 
     @cached_property
     def gateway(self) -> Gateway:
@@ -180,6 +182,11 @@ class Task:
     @property
     def origin(self) -> str:
         return "model" if files.digest(self.text) in self.work.generated else "author"
+
+    @property
+    def drafted_by_model(self) -> bool:
+        """Unlike `origin`, it stays true after the author has edited the draft."""
+        return self.origin == "model" or any(take.status == "accepted" for take in self.work.takes)
 
     def require_unpublished(self) -> None:
         if self.book.published(self.number):

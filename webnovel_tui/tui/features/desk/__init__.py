@@ -1,1 +1,1 @@
-"""The day's count, the goal and the calendar."""
+"""The day's count, the goal, the calendar, this sitting and the sprint."""

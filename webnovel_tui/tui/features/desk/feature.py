@@ -1,5 +1,6 @@
 """The day's count, the goal, and how much is written but not yet published."""
 
+import time
 from contextlib import suppress
 
 from webnovel_tui.book import daily_tally
@@ -7,7 +8,9 @@ from webnovel_tui.book.labels import short_label, titled
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text.numerals import parse_number
+from webnovel_tui.tui.features.desk import sprint
 from webnovel_tui.tui.features.desk.figures import Figures
+from webnovel_tui.tui.features.desk.sitting import Sitting
 from webnovel_tui.tui.shell.feature import Action, Feature, Segment, writable
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.rows import Row
@@ -31,6 +34,11 @@ def recount(ide: Ide) -> None:
         if figures.goal == goal and before.total < goal <= figures.today.total:
             ide.notify(t("editor.goal_met", goal=goal))
         figures.goal = goal
+
+
+def _note_edit(ide: Ide) -> None:
+    editor = ide.editor
+    ide.state(Sitting).note(editor.number, editor.area.typed_in_all, time.time())
 
 
 def _today(ide: Ide) -> str:
@@ -58,10 +66,10 @@ async def show_desk(ide: Ide) -> None:
     ide.editor.save()
     while True:
         recount(ide)
-        wanted = await ide.dialog(DeskScreen(ide.project.book, ide.state(Figures)))
+        wanted = await ide.dialog(DeskScreen(ide))
         if not wanted:
             return
-        if wanted == "second_copy":
+        if wanted in ("second_copy", "sprint"):
             ide.run(wanted)
             return
         if wanted == "goals":
@@ -118,14 +126,16 @@ async def set_published(ide: Ide) -> None:
 
 FEATURE = Feature(
     actions=[
-        Action("desk", "editor.desk", show_desk, key="ctrl+l", group="book"),
+        Action("desk", "desk.action", show_desk, key="ctrl+l", group="book"),
+        Action("sprint", "desk.sprint", sprint.start_or_stop, group="chapter", when=writable),
         Action("goals", "editor.goals", set_goals, group="book", when=writable),
         Action("published_through", "editor.set_published", set_published, group="chapter", when=writable),
     ],
     segments=[
+        Segment(sprint.countdown, action="sprint", order=5),
         Segment(_today, action="desk", order=10),
         Segment(_days_in_hand, action="desk", order=20),
         Segment(_whole_book, action="desk", order=70),
     ],
-    hooks={"changed": recount, "saved": recount},
+    hooks={"changed": recount, "saved": recount, "edited": _note_edit},
 )

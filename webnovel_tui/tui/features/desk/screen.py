@@ -1,6 +1,7 @@
-"""The desk: today, the book, the chapters in hand, and a calendar of past days."""
+"""The desk: today, this sitting, the book, the chapters in hand, all books, and a calendar of past days."""
 
 import calendar
+import time
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from functools import partial
@@ -11,10 +12,13 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webnovel_tui.book import daily_tally
-from webnovel_tui.book.book import Book
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.features.desk import sprint
 from webnovel_tui.tui.features.desk.figures import Figures
+from webnovel_tui.tui.features.desk.other_books import OtherBooks, other_books
+from webnovel_tui.tui.features.desk.sitting import Sitting
+from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, line, lines, pad, plain
 from webnovel_tui.workflows.backup import copy_locations
@@ -24,23 +28,35 @@ _BAR_WIDTH = 16
 
 
 class DeskScreen(Dialog[str]):
-    """Answers "goals", "published" or "second_copy" when the author wants to change one."""
+    """Answers "goals", "published", "second_copy" or "sprint", for what the author wants to do."""
 
     DEFAULT_CSS = """
     DeskScreen .dialog { min-width: 78; }
-    DeskScreen .dialog-text { min-height: 15; }
+    DeskScreen .dialog-text { min-height: 18; }
+    DeskScreen .dialog { padding-top: 0; }
     """
     CLOSE = "shell.close"
     AUTO_FOCUS = ""
 
-    def __init__(self, book: Book, figures: Figures) -> None:
+    def __init__(self, ide: Ide) -> None:
         super().__init__(t("editor.desk_title"))
-        self.book, self.figures = book, figures
+        self.ide, self.book = ide, ide.project.book
+        self.figures, self.sitting = ide.state(Figures), ide.state(Sitting)
+        self.others: OtherBooks | None = None
         self.first = daily_tally.today().replace(day=1)
         self.page = Static(self._page())
 
     def body(self) -> Iterable[Widget]:
         yield VerticalScroll(self.page, classes="dialog-text")
+
+    def on_mount(self) -> None:
+        self.ide.spawn(self._count_other_books, self)
+
+    async def _count_other_books(self) -> None:
+        """After the desk is shown, since they may be many, or on a slow disk."""
+        recent = [book.path for book in self.ide.memory.recent]
+        self.others = await self.ide.compute(partial(other_books, self.book, recent))
+        self.page.update(self._page())
 
     def keys(self) -> Sequence[DialogKey]:
         keys: list[DialogKey] = [
@@ -48,6 +64,7 @@ class DeskScreen(Dialog[str]):
             ("right", t("editor.later_month"), partial(self._change_month, 31)),
         ]
         changes: list[DialogKey] = [
+            ("s", t("desk.sprint_short"), partial(self.answer, "sprint")),
             ("g", t("editor.goals_short"), partial(self.answer, "goals")),
             ("p", t("editor.published_short"), partial(self.answer, "published")),
             ("b", t("backup.choose_short"), partial(self.answer, "second_copy")),
@@ -77,10 +94,12 @@ class DeskScreen(Dialog[str]):
         )
         published = t("editor.through", label=book.label(through)) if through else t("editor.none_published")
         rows = {
-            "today": line(f"{day.total:,} / {goal:,}", bar, t("editor.apart", **day.figures)),
-            "streak": line(t("editor.days", count=daily_tally.streak(book))),
-            "book": line(t("editor.length", length=f"{figures.written:,}"), published, gap=" · "),
-            "in_hand": line(
+            "editor.desk_today": line(f"{day.total:,} / {goal:,}", bar, t("editor.apart", **day.figures)),
+            "desk.sitting": self._sitting(),
+            "desk.sprint_short": line(sprint.summary(self.sitting.sprint) if self.sitting.sprint else ""),
+            "editor.desk_streak": line(t("editor.days", count=daily_tally.streak(book))),
+            "editor.desk_book": line(t("editor.length", length=f"{figures.written:,}"), published, gap=" · "),
+            "editor.desk_in_hand": line(
                 t(
                     "editor.in_hand_long",
                     days=figures.days,
@@ -88,9 +107,29 @@ class DeskScreen(Dialog[str]):
                     count=figures.in_hand,
                 )
             ),
-            "copy": self._second_copy(),
+            "desk.all_books": self._all_books(),
+            "editor.desk_copy": self._second_copy(),
         }
-        return [line(pad(plain(t(f"editor.desk_{name}"), HEADING), 9), row) for name, row in rows.items()]
+        return [line(pad(plain(t(label), HEADING), 9), row) for label, row in rows.items() if row.plain]
+
+    def _sitting(self) -> Content:
+        sitting = self.sitting
+        if sitting.is_over(time.time()):
+            return plain(t("desk.not_begun"), MUTED)
+        return plain(sprint.pace(sitting.characters, sitting.seconds))
+
+    def _all_books(self) -> Content:
+        others, figures = self.others, self.figures
+        if others is None:
+            return plain("…", MUTED)
+        totals = t(
+            "desk.totals",
+            today=figures.today.total + others.today,
+            books=others.books + 1,
+            count=figures.written + others.written,
+        )
+        unread = t("desk.unreadable", count=others.unreadable) if others.unreadable else ""
+        return line(totals, (unread, BAD))
 
     def _second_copy(self) -> Content:
         copy = copy_locations.of(self.book)

@@ -4,6 +4,7 @@ from typing import Literal
 
 StepAction = Literal[
     "next_step",
+    "finish_chapter",
     "run_steps",
     "brief",
     "new_take",

@@ -51,13 +51,20 @@ class StepBar(Links):
         price = short = ""
         if self.upcoming and (cost := self.upcoming.cost):
             price, short = t("steps.about", total=cost), t("steps.about", total=cost.short)
-        for detail in ((True, price), (True, short), (False, short), (False, "")):
+        details = (
+            (True, price, True),
+            (True, short, True),
+            (False, short, True),
+            (False, short, False),
+            (False, "", False),
+        )
+        for detail in details:
             links = self._links(*detail)
             if sum(link.text.cell_length + self.gap for link in links) <= self.size.width + self.gap:
                 break
         self.show(links)
 
-    def _links(self, named: bool, price: str) -> list[Link]:
+    def _links(self, named: bool, price: str, with_finish: bool) -> list[Link]:
         ide, now = self.ide, self.upcoming.move if self.upcoming else None
         links = []
         for step, action in enumerate(_CLICKS if now else (), 1):
@@ -73,7 +80,12 @@ class StepBar(Links):
         if ide.chapter and not ide.project.read_only:
             words = t(now.label) if now else t("steps.next_step")
             words += f" {price}" if price else ""
-            for action, label in (("next_step", words), ("step_choices", t("steps.more"))):
+            offers = [("next_step", words), ("step_choices", t("steps.more"))]
+            if with_finish and self.upcoming and self.upcoming.suggests_finish:
+                cost = self.upcoming.finish_cost
+                about = " " + t("steps.about", total=cost.short) if cost else ""
+                offers.insert(0, ("finish_chapter", t("finish.short") + about))
+            for action, label in offers:
                 links.append(
                     Link(hint(ide.registry.shown_key(action), label).pad_left(1), partial(ide.run, action))
                 )

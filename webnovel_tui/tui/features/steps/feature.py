@@ -19,13 +19,13 @@ def _any_stale(ide: Ide) -> bool:
     return writable(ide) and any(status.state == "stale" for status in ide.chapters.values())
 
 
-def _step(action: StepAction, key: str = "") -> Action:
+def _step(action: StepAction, key: str = "", label: str = "") -> Action:
     async def take(ide: Ide) -> None:
         from webnovel_tui.tui.features.steps import flow
 
         await flow.take(ide, action)
 
-    return Action(action, f"steps.{action}", take, key, "steps", writable_chapter)
+    return Action(action, label or f"steps.{action}", take, key, "steps", writable_chapter)
 
 
 async def _choices(ide: Ide) -> None:
@@ -72,6 +72,7 @@ def _review_pane() -> Callable[[Ide], Widget]:
 
 FEATURE = Feature(
     actions=[
+        _step("finish_chapter", "alt+d", "finish.action"),
         _step("next_step", "f5"),
         Action("step_choices", "steps.step_choices", _choices, "f4", "steps", writable_chapter),
         _step("run_steps"),

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from webnovel_tui.errors import NamesPending, ReviewBlocked
+from webnovel_tui.errors import ContinuityWarned, NamesPending, ReviewBlocked
 from webnovel_tui.i18n import t
-from webnovel_tui.tui.features.steps import brief, draft, facts, review
+from webnovel_tui.tui.features.steps import brief, draft, facts, finish, high_warnings, review
 from webnovel_tui.tui.features.steps.actions import StepAction
 from webnovel_tui.tui.features.steps.approval import StepChoices
 from webnovel_tui.tui.features.steps.step_jobs import price, read_task, run_task, upcoming
@@ -65,6 +65,8 @@ def _handler(move: Move) -> Handler:
             return review.review
         case Move.FIX_BLOCKERS:
             return review.blockers
+        case Move.SEE_WARNINGS:
+            return high_warnings.decide
         case Move.APPROVE_REVIEW:
             return review.approve
         case Move.MODEL_POLISH | Move.TYPESET:
@@ -88,6 +90,10 @@ async def _next_step(ide: Ide, number: int) -> None:
 async def _run_steps(ide: Ide, number: int) -> None:
     try:
         await run_task(ide, number, lambda task: Run(task).until())
+    except ContinuityWarned:
+        if await high_warnings.decide(ide, number):
+            await _run_steps(ide, number)
+        return
     except (ReviewBlocked, NamesPending) as error:
         if ide.chapter == number:
             await ide.show_pane("review" if isinstance(error, ReviewBlocked) else "queue")
@@ -96,7 +102,16 @@ async def _run_steps(ide: Ide, number: int) -> None:
     ide.show_pane("inspector", focus=False)
 
 
+async def _finish(ide: Ide, number: int) -> None:
+    chosen = await finish.finish(ide, number)
+    if chosen == "next_chapter":
+        await _next_chapter(ide, number)
+    elif chosen:
+        ide.run(chosen)
+
+
 _HANDLERS: dict[StepAction, Handler] = {
+    "finish_chapter": _finish,
     "next_step": _next_step,
     "run_steps": _run_steps,
     "brief": brief.show,
@@ -112,6 +127,7 @@ _HANDLERS: dict[StepAction, Handler] = {
     "edit_summary": partial(facts.read, way="changes", by_hand=True),
     "back_up": _back_up,
 }
+_REVIEWED = (Move.APPROVE_REVIEW, Move.FIX_BLOCKERS, Move.SEE_WARNINGS)
 # The way to make each paid move without a model.
 _BY_HAND = {
     Move.MODEL_REVIEW: "review_by_hand",
@@ -136,18 +152,18 @@ async def take(ide: Ide, action: StepAction) -> None:
 
 
 def _menu(task: Task, key: str) -> dict[str, Words]:
-    move, cost = upcoming(task)
+    move, cost, suggests_finish, finish_cost = upcoming(task)
     has_writer = task.can_ask("writer")
     # Only a step that is done can be taken again. One further on would also pay for those before it.
     applies = {
-        "run_steps": move.step < Step.DONE,
+        "run_steps": move.step < Step.DONE and not suggests_finish,
         **{name: move is paid and cost is not None for paid, name in _BY_HAND.items()},
         "keep_review": move is Move.MODEL_REVIEW and task.work.review is not None,
         "brief": True,
         "set_note": True,
         "new_take": has_writer and not task.book.published(task.number),
         "old_takes": bool(task.work.takes),
-        "review_again": move.step > Step.REVIEW or move in (Move.APPROVE_REVIEW, Move.FIX_BLOCKERS),
+        "review_again": move.step > Step.REVIEW or move in _REVIEWED,
         "polish_again": move.step > Step.POLISH,
         "read_again": move.step >= Step.COMMIT,
         "edit_summary": move.step > Step.COMMIT,
@@ -162,6 +178,8 @@ def _menu(task: Task, key: str) -> dict[str, Words]:
         "read_again": estimate(task, Move.EXTRACT),
     }
     menu: dict[str, Words] = {"next_step": line(t(move.label), (price(cost), MUTED), key, gap="  ")}
+    if suggests_finish:
+        menu["finish_chapter"] = line(t("finish.action"), (price(finish_cost), MUTED), gap="  ")
     for name, offered in applies.items():
         if offered:
             menu[name] = line(t(f"steps.{name}"), (price(costs.get(name)), MUTED), gap="  ")

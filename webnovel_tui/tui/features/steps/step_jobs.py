@@ -6,9 +6,10 @@ from typing import NamedTuple, TypeVar
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Total
+from webnovel_tui.text.prose import count
 from webnovel_tui.tui.shell.ide import Ide
-from webnovel_tui.workflows.write.estimates import estimate
-from webnovel_tui.workflows.write.next_move import Move, next_move
+from webnovel_tui.workflows.write.estimates import estimate, estimate_finishing
+from webnovel_tui.workflows.write.next_move import Move, Step, next_move
 from webnovel_tui.workflows.write.task import Task, saved_mode
 
 T = TypeVar("T")
@@ -18,6 +19,9 @@ class Upcoming(NamedTuple):
     move: Move
     # None if it is free.
     cost: Total | None
+    # Whether to suggest finishing in one go, and what that would cost. A model's draft is stepped through.
+    suggests_finish: bool = False
+    finish_cost: Total | None = None
 
 
 def task_for(ide: Ide, number: int, job: Job | None = None, *, by_hand: bool = False) -> Task:
@@ -26,6 +30,8 @@ def task_for(ide: Ide, number: int, job: Job | None = None, *, by_hand: bool = F
 
 def upcoming(task: Task) -> Upcoming:
     move = next_move(task)
+    if move.step < Step.DONE and count(task.text) and not task.drafted_by_model:
+        return Upcoming(move, estimate(task, move), True, estimate_finishing(task, move))
     return Upcoming(move, estimate(task, move))
 
 

@@ -1,0 +1,1 @@
+"""The open chapter as a phone's reading app would show it."""

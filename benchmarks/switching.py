@@ -31,6 +31,8 @@ ROUNDS = 7
 PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 USUAL = ("brief", "problems")
+# Actions that open a dialog. After its first round, which may back up, the last shows only its card.
+DIALOGS = ("desk", "phone_preview", "finish_chapter")
 Times = dict[str, list[float]]
 
 
@@ -97,6 +99,15 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
                     await in_turn(app, partial(ide.run, f"show_{pane}"))
                     await settled(app)
                     times[pane].append(time.perf_counter() - start)
+        for action in DIALOGS * (ROUNDS + 1):
+            start = await rest()
+            await in_turn(app, partial(ide.run, action))
+            while not ide.has_dialog:
+                assert time.perf_counter() < start + PATIENCE, f"{action} opened nothing"
+                await asyncio.sleep(0.002)
+            await painted(app)
+            chapter[action].append(time.perf_counter() - start)
+            await ide.close_dialogs()
         assert not app.fault, app.fault
         await ide.session.close()
     return chapter, loaded, stale

@@ -47,17 +47,17 @@ async def test_a_sprint_counts_down_and_the_desk_adds_up_all_books(project, tmp_
     async with running(project.book.root, 1, SMALL) as ui:
         await ui.type("开头。")
         await ui.press("ctrl+l")
-        await ui.see("不到 1 分钟 · 3 字", "今日 303 字 · 2 本共 1,003 字")
+        await ui.see("不到 1 分钟 · 3 字", "今日 303 字 · 2 本共 1,003 字", "凌晨 4 点前")
         await ui.press("s")
         await ui.click("别的时长")
         await ui.see("拼几分钟")
         await ui.type("很久\n")
         await ui.see("不是分钟数")
         await ui.burst("ctrl+u", "2", "enter")
-        await ui.see("拼字 0")
+        await ui.see("拼字 剩 0")
         await ui.type("一二三四五")
         await ui.see("· 5 字")
         sprint = ui.ide.state(Sitting).sprint
         sprint.start, sprint.end = sprint.start - 120, sprint.end - 120
         await ui.told("拼字结束：2 分钟 · 5 字 · 时速 150 字")
-        await ui.gone("拼字 0")
+        await ui.gone("拼字 剩 0")

@@ -25,6 +25,7 @@ from webnovel_tui.workflows.backup import copy_locations
 
 _DAY_WIDTH = 10
 _BAR_WIDTH = 16
+_PAGE_ROWS = 18
 
 
 class DeskScreen(Dialog[str]):
@@ -32,8 +33,6 @@ class DeskScreen(Dialog[str]):
 
     DEFAULT_CSS = """
     DeskScreen .dialog { min-width: 78; }
-    DeskScreen .dialog-text { min-height: 18; }
-    DeskScreen .dialog { padding-top: 0; }
     """
     CLOSE = "shell.close"
     AUTO_FOCUS = ""
@@ -47,7 +46,10 @@ class DeskScreen(Dialog[str]):
         self.page = Static(self._page())
 
     def body(self) -> Iterable[Widget]:
-        yield VerticalScroll(self.page, classes="dialog-text")
+        scroll = VerticalScroll(self.page, classes="dialog-text")
+        # Set here to outrank the stylesheet, whose limit would hide the end of the month at 24 rows.
+        scroll.styles.min_height = scroll.styles.max_height = _PAGE_ROWS
+        yield scroll
 
     def on_mount(self) -> None:
         self.ide.spawn(self._count_other_books, self)

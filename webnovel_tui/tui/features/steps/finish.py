@@ -17,6 +17,7 @@ from webnovel_tui.tui.widgets.dialogs import Dialog, DialogKey
 from webnovel_tui.tui.widgets.text import GOOD, HEADING, MUTED, WARN, Words, line, lines, pad, plain
 from webnovel_tui.workflows.write.closing import Closing, closing
 from webnovel_tui.workflows.write.driver import Run
+from webnovel_tui.workflows.write.next_move import Move, next_move
 from webnovel_tui.workflows.write.task import Task
 
 _FACTS_SHOWN = 4
@@ -83,6 +84,9 @@ async def finish(ide: Ide, number: int) -> str | None:
     if not await read_task(ide, number, lambda task: count(task.text)):
         ide.notify(t("finish.no_text", chapter=label, key=key))
         return None
+    ide.app.clear_notifications()  # One may still say that the chapter is not finished.
+    if closed := await read_task(ide, number, _closing_if_done):
+        return await ide.dialog(ClosingCard(ide, number, closed, polished=0))
     try:
         closed, polished = await run_task(ide, number, _take_steps)
     except ContinuityWarned:
@@ -99,6 +103,11 @@ async def finish(ide: Ide, number: int) -> str | None:
         ide.notify(t("finish.done", chapter=label))
         return None
     return await ide.dialog(ClosingCard(ide, number, closed, polished))
+
+
+def _closing_if_done(task: Task) -> Closing | None:
+    task.require_sound()
+    return closing(task) if next_move(task) is Move.NEXT_CHAPTER else None
 
 
 def _take_steps(task: Task) -> tuple[Closing, int]:

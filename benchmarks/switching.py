@@ -97,6 +97,19 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
                     await in_turn(app, partial(ide.run, f"show_{pane}"))
                     await settled(app)
                     times[pane].append(time.perf_counter() - start)
+        for _ in numbers:
+            for view in ("relationship_map", "revise_replace"):
+                start = await rest()
+                await in_turn(app, partial(ide.run, view))
+                while not ide.has_dialog:
+                    await asyncio.sleep(0.002)
+                await painted(app)
+                # The action's own worker lasts until the dialog closes, so `settled` would never return.
+                while any(one.group.startswith("map") and not one.is_finished for one in app.workers):
+                    await asyncio.sleep(0.002)
+                await painted(app)
+                loaded[view].append(time.perf_counter() - start)
+                await ide.close_dialogs()
         assert not app.fault, app.fault
         await ide.session.close()
     return chapter, loaded, stale

@@ -48,6 +48,7 @@ COMMANDS: dict[str, Callable[[], Subcommand]] = {
     "check": lambda: commands.check,
     "impact": lambda: commands.impact,
     "rename": lambda: commands.rename,
+    "replace": lambda: commands.replace,
     "chapter": lambda: commands.chapter,
     "undo": lambda: commands.undo,
     "history": lambda: commands.history,

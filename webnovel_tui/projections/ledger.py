@@ -15,7 +15,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts import debts, wording
 from webnovel_tui.facts.accounts import Account, accounts
 from webnovel_tui.facts.amounts import parse_amount, written
-from webnovel_tui.facts.attributes import HOLDER, Attribute, Declared, attribute_of, topic_of
+from webnovel_tui.facts.attributes import AFFILIATION, HOLDER, Attribute, Declared, attribute_of, topic_of
 from webnovel_tui.facts.kinds import (
     AccountEntry,
     Appearance,
@@ -277,6 +277,21 @@ class Ledger:
             where = f"at in ({mine} union {theirs}) and at < ?"
             facts = self.index.of(Relation, where, (members, members, bound(at)))
         return live_relations(self._with_merges(facts, at))
+
+    def affiliated(self, words: Iterable[str], at: int | None = None) -> list[State]:
+        """The affiliations in force whose value holds any of these words."""
+
+        def spellings() -> str:
+            fields = self.index.rows("select distinct field from facts where kind = 'state'")
+            return listed(field for (field,) in fields if attribute_of(field) is AFFILIATION)
+
+        sql = f"""select distinct subject from facts where kind = 'state' and field {AMONG} and +at < ?
+            and exists (select 1 from json_each(?) as word where instr(body ->> 'value', word.value))"""
+        words = list(words)
+        rows = self.index.rows(sql, (self.index.cached("affiliations", spellings), bound(at), listed(words)))
+        states = self.states(at, [subject for (subject,) in rows]).values()
+        facts = (fact for state in states for fact in state.all(AFFILIATION))
+        return [fact for fact in facts if any(word in fact.value for word in words)]
 
     def appearances(self, entity_id: str, at: int | None = None) -> list[Appearance]:
         """One for each chapter, oldest first."""

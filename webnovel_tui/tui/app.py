@@ -27,6 +27,7 @@ from webnovel_tui.tui.features.pipeline import feature as pipeline
 from webnovel_tui.tui.features.planning import feature as planning
 from webnovel_tui.tui.features.problems import feature as problems
 from webnovel_tui.tui.features.recovery import feature as recovery
+from webnovel_tui.tui.features.relationship_map import feature as relationship_map
 from webnovel_tui.tui.features.revising import feature as revising
 from webnovel_tui.tui.features.search import feature as search
 from webnovel_tui.tui.features.steps import feature as steps
@@ -58,6 +59,7 @@ FEATURES = (
     health.FEATURE,
     ledger.FEATURE,
     cursor.FEATURE,
+    relationship_map.FEATURE,
     planning.FEATURE,
     pipeline.FEATURE,
     models.FEATURE,

@@ -61,6 +61,24 @@ async def test_rename_with_a_preview_and_one_undo(story):
         assert sources(story) == before
 
 
+async def test_replace_with_a_preview_and_one_undo(story):
+    before = sources(story)
+    story.close()
+    async with running(story.book.root, 4, size=SMALL) as ui:
+        await ui.run("revise_replace")
+        await ui.see("留空就是删掉")
+        await ui.type("血书\n[b]信 \n")
+        await ui.see("2 处里要改 2 处", "[b]信 上只有", "定稿的章仍是定稿")
+        await ui.press("enter")
+        await ui.told("换了 2 个文件里的 2 处")
+        assert "[b]信 上只有一个逃字" in story.book.text(4)
+        await ui.run("revise_undo")
+        await ui.see("▏把全书的“血书”")
+        await ui.press("enter")
+        await ui.see("血书上只有")
+        assert sources(story) == before
+
+
 async def test_each_change_from_the_tree(story):
     story.book.update_config({"published_through": 1})
     story.close()

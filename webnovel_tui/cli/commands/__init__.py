@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import query as query
     from webnovel_tui.cli.commands import recap as recap
     from webnovel_tui.cli.commands import rename as rename
+    from webnovel_tui.cli.commands import replace as replace
     from webnovel_tui.cli.commands import replan as replan
     from webnovel_tui.cli.commands import replay as replay
     from webnovel_tui.cli.commands import resolve as resolve

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from webnovel_tui.cli import change_preview
 from webnovel_tui.cli.commands.undo import change_result
-from webnovel_tui.cli.output import Result, confirm, say, table
+from webnovel_tui.cli.output import Result, confirm, say
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
@@ -23,25 +24,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, job: Job) -> Result:
     open_project = Project.reading if args.preview else Project.writing
     with open_project(find_book(args.book), job) as project:
-        plan, relative = rename.plan(project, args.old, args.new, job), project.book.paths.relative
+        plan = rename.plan(project, args.old, args.new, job)
         chosen = plan.default_selection(args.published, args.doubtful)
-        listed = [
-            {
-                "path": relative(one.path),
-                "chapter": one.chapter or None,
-                "line": one.line,
-                "text": f"{one.before}{plan.old}{one.after}",
-                "published": one.published,
-                "within": one.within,
-                "renamed": one in chosen,
-            }
-            for one in plan.occurrences
-        ]
-        rows = (
-            (plan.mark(one, chosen), f"{one.path.stem}:{one.line}", f"{one.before}[{plan.old}]{one.after}")
-            for one in plan.occurrences
-        )
-        preview = f"{table(rows)}\n{plan.tally(chosen)}".strip()
+        listed = change_preview.as_json(project.book, plan, chosen, "renamed")
+        preview = change_preview.as_text(plan, chosen)
         if args.preview:
             return Result({"occurrences": listed}, preview)
         say(preview)

@@ -1,4 +1,4 @@
-"""`undo`: take back the last rename or restructuring."""
+"""`undo`: take back the last rename, replacement or restructuring."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,4 +1,4 @@
-"""What renaming and restructuring share: one transaction over the book and its record, and its undo."""
+"""What renaming, replacing and restructuring share: one transaction over the book, and its undo."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

@@ -11,6 +11,12 @@ from webnovel_tui.text.dictionary import entry
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z0-9]")
+# What a page is parsed by: a heading's number, a field's label, and the marks of a table or note.
+_STRUCTURE = re.compile(
+    r"^(?:#+ *|\| *)?第 *[\d零〇一二两三四五六七八九十百千-]+ *[章卷回](?=[\s:：|]|$)[ :：]?"
+    r"|^#+ |^ *[-*] (?:[^\n:：，。]{1,12}[:：] ?)?|^\|[-:| ]*|%%",
+    re.MULTILINE,
+)
 # Characters that often end given names.
 _ENDS_NAMES = set(
     "眠华扬云雪月霜雨晨阳辰宇轩然瑶萱涵琳婷怡欣妍璇曦羽灵玉峰浩杰豪翔龙凤鸣歌尘寒烟溪川泽清明文武英芳兰莲"
@@ -92,3 +98,19 @@ class OccurrenceFinder:
 
     def replacements(self, starts: Collection[int], new: str) -> list[diff.Replacement]:
         return [diff.Replacement(start, start + len(self.name), new) for start in sorted(starts)]
+
+
+class PlainFinder(OccurrenceFinder):
+    """Finds every use of some words. Only one in a chapter's number or in a page's markup is doubtful."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(words, ())
+
+    def spots(self, text: str) -> Iterator[Spot]:
+        structure = {
+            at: found[0].strip() for found in _STRUCTURE.finditer(text) for at in range(*found.span())
+        }
+        for found in re.finditer(re.escape(self.name), text):
+            yield Spot(
+                found.start(), next((structure[at] for at in range(*found.span()) if at in structure), "")
+            )

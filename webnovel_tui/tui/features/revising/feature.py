@@ -1,4 +1,4 @@
-"""Changing what is already written: its impact, renaming, and restructuring."""
+"""Changing what is already written: its impact, renaming, replacing, and restructuring."""
 
 from textual.widget import Widget
 
@@ -104,6 +104,12 @@ async def _rename(ide: Ide) -> None:
     await rename.rename(ide)
 
 
+async def _replace(ide: Ide) -> None:
+    from webnovel_tui.tui.features.revising import replace
+
+    await replace.replace(ide)
+
+
 def _can_split(ide: Ide) -> bool:
     return _movable(ide) and ide.in_chapter
 
@@ -133,6 +139,7 @@ FEATURE = Feature(
         Action("revise_locked", "revise.locked", _locked, group="chapter", when=_published),
         Action("revise_undo", "revise.undo", _undo, group="chapter", when=writable),
         Action("revise_rename", "revise.rename", _rename, group="story", when=writable),
+        Action("revise_replace", "revise.replace", _replace, group="chapter", when=writable),
     ],
     panes=[
         Pane(

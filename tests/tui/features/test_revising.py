@@ -109,4 +109,10 @@ async def test_each_change_from_the_tree(story):
         assert "老人" in ui.ide.editor.text and len(book.chapters()) == 6
         ui.ide.open(1)
         offered = {action.id for action in ui.ide.registry.available() if action.id.startswith("revise_")}
-        assert offered == {"revise_insert_after", "revise_locked", "revise_undo", "revise_rename"}
+        assert offered == {
+            "revise_insert_after",
+            "revise_locked",
+            "revise_undo",
+            "revise_rename",
+            "revise_replace",
+        }

@@ -53,6 +53,13 @@ def test_a_chapter_whose_fact_is_affected_goes_stale(story, old, new):
     assert "第2章" in outcome.notes[1]
 
 
+def test_a_lost_item_stays_lost_under_other_words(story):
+    lost = change("jian", "condition", "遗失", quote="青锋剑就此遗失。")
+    commit(story, 6, chapter(6, "青锋剑就此遗失。"), changes=[lost])
+    replaced(story, "遗失", "杳然")
+    assert story.ledger.state("jian").fate == "lost"
+
+
 def test_one_known_name_does_not_become_another_in_the_ledger(story):
     replaced(story, "苏瑶", "药老")
     assert (story.ledger.roster.name("su"), story.state(2)) == ("苏瑶", "stale")

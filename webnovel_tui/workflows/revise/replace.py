@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from webnovel_tui.book.transaction import Transaction
 from webnovel_tui.errors import UserError
+from webnovel_tui.facts.life_and_condition import plain_fate
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.storage.journal import Manifest
@@ -69,6 +70,8 @@ def plan(project: Project, old: str, new: str, job: Job) -> ReplacePlan:
     takes_a_name = any(name.replace(old, new) in names for name in touched)
     # A name that comes or goes is a change of meaning, unless it is the term that is being replaced.
     found.changes_meaning = takes_a_name or any(word != old or word not in names for word in key_words)
+    if plain_fate(old) != plain_fate(new):  # The ledger reads words such as 遗失 as a state.
+        found.changes_meaning = True
     return found
 
 

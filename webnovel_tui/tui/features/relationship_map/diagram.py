@@ -4,10 +4,11 @@ A tie takes one row, so lines never cross and any number of ties scroll. Widths 
 """
 
 from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from rich.cells import cell_len
 from textual import events
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
@@ -50,14 +51,14 @@ def _edge(tie: Tie, width: int, style: str) -> Content:
 class Diagram(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Diagram { height: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }"
-    BINDINGS = (
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)"),
         Binding("down", "move(1)"),
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),
         Binding("home", "first"),
         Binding("end", "last"),
-    )
+    ]
 
     def __init__(
         self, on_select: Callable[[], object], on_walk: Callable[..., object], on_back: Callable[[], object]

@@ -32,7 +32,7 @@ PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 USUAL = ("brief", "problems")
 # Actions that open a dialog. After its first round, which may back up, the last shows only its card.
-DIALOGS = ("desk", "phone_preview", "finish_chapter")
+DIALOGS = ("desk", "phone_preview", "relationship_map", "revise_replace", "finish_chapter")
 Times = dict[str, list[float]]
 
 
@@ -104,6 +104,10 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
             await in_turn(app, partial(ide.run, action))
             while not ide.has_dialog:
                 assert time.perf_counter() < start + PATIENCE, f"{action} opened nothing"
+                await asyncio.sleep(0.002)
+            await painted(app)
+            # The action's own worker lasts until the dialog closes, so `settled` would never return.
+            while any(one.group.startswith("map") and not one.is_finished for one in app.workers):
                 await asyncio.sleep(0.002)
             await painted(app)
             chapter[action].append(time.perf_counter() - start)

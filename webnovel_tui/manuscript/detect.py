@@ -23,6 +23,7 @@ _MAX_CANDIDATES = 5 * MAX_CHAPTERS
 _LOOK_BACK = 40
 # A heading that comes again within this many characters is a page header, not a chapter.
 _REPEAT_DISTANCE = 300
+_MOST_SKIPPED = 2
 _LATER_PAGE = re.compile(r"第?[2-9]/\d页[)）]$")
 
 
@@ -78,6 +79,7 @@ def _in_running_text(source: Source, found: Cuts) -> Cuts:
     listed = {line for table in tables for line in table}
     cuts = _choose(source.lines, {line: heading for line, heading in found.items() if line not in listed})
     cuts = _without_repeats(source.lines, cuts)
+    cuts = dict(sorted((cuts | _glued_after_titles(source.lines, cuts)).items()))
     _fill_gaps(source.lines, cuts)
     _add_styled(source, cuts, listed)
     if tables and cuts and tables[0][0] < min(cuts):
@@ -194,6 +196,12 @@ def _choose(lines: list[str], found: Cuts) -> Cuts:
 
     chapters = _best_run(numbered, found, [weight(line) for line in numbered])
     chapters -= _quoted_headings(sorted(chapters), found, indented)
+    chapters -= _quoted_contents(lines, sorted(chapters), found)
+    # After a skipped number, a last bare number scores nothing. It is kept, and the preview flags the gap.
+    if len(chapters) > 1 and found[last := numbered[-1]].only_digits and weight(last) > 0:
+        skipped = (found[last].number or 0) - (found[max(chapters)].number or 0) - 1
+        if 0 < skipped <= _MOST_SKIPPED:
+            chapters.add(last)
     others = found.keys() - set(numbered)
     # 第一部电影 is a phrase; a volume with no space after its number must lead straight into a chapter.
     opening = {line for line in others if any(n in chapters for n in range(line + 1, line + 5))}
@@ -218,6 +226,45 @@ def _quoted_headings(chapters: list[int], found: Cuts, indented: Callable[[int],
         if found[chapters[end]].number == number + 1 and any(found[n].number != number for n in between):
             quoted.update(between)
     return quoted
+
+
+def _quoted_contents(lines: list[str], chapters: list[int], found: Cuts) -> set[int]:
+    """A book's contents in the story: headings with no text between, after which the chapters resume."""
+    runs: list[list[int]] = []
+    for line in chapters:
+        if runs and _is_list(lines, found, runs[-1][-1], line):
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    quoted = set()
+    for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
+        if len(run) > 1 and found[after[0]].number == (found[before[-1]].number or 0) + 1:
+            quoted.update(run)
+    return quoted
+
+
+def _glued_after_titles(lines: list[str], cuts: Cuts) -> Cuts:
+    """Headings such as 起雾第一章: all of a book's, or those that its other headings leave a place for."""
+    numbered = [line for line, heading in cuts.items() if heading.kind == "chapter" and heading.number]
+    glued = {
+        line: heading
+        for line, text in enumerate(lines)
+        if line not in cuts and (heading := headings.glued_after_title(text))
+        if _gap(lines, line, len(lines), 1)
+    }
+    if not numbered:
+        return _without_book_name(glued) if len({h.number for h in glued.values()}) > 1 else {}
+    kept: Cuts = {}
+    previous = 0
+    for line in sorted([*numbered, *glued]):
+        if line in cuts:
+            previous = (cuts[line].number or 0) + cuts[line].more
+            continue
+        at = bisect_left(numbered, line)
+        is_taken = at < len(numbered) and cuts[numbered[at]].number == previous + 1
+        if glued[line].number == previous + 1 and not is_taken:
+            kept[line], previous = glued[line], previous + 1
+    return _without_book_name(kept)
 
 
 def _fill_gaps(lines: list[str], cuts: Cuts) -> None:

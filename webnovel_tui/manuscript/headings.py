@@ -68,6 +68,9 @@ _TITLE_FIRST = re.compile(
     rf"(?!.{{0,4}}(?:[上下本]一?章|预告))(?P<title>[\w· ]{{1,20}}?)"
     rf"[\s_·—|:：(（【-]+(?P<label>第{_N}[章回话話])[)）】]?"
 )
+_GLUED_TITLE_FIRST = re.compile(rf"(?P<title>[\w·]{{1,20}}?)(?P<label>第{_N}[章回])")
+# 他翻到第二章 and 请看第三章 point at a chapter, and 这是第三回 counts occasions.
+_CITES = re.compile("[上下本]一?章|预告|(?:[到至看见读写翻在是的了从和与]|期待|关注|继续)$")
 # One site marks every chapter so, numbered or not.
 STARRED = "☆、"
 _TAIL = re.compile(r"[\s#＃*＊=＝☆★◆◇■□●○※]+$|\s+-{2,}$")
@@ -166,7 +169,8 @@ def parse(line: str) -> Heading | None:
     serial = _SERIAL.match(text)
     inside = parse(text[serial.end() :]) if serial else None
     # A site's serial number comes before a whole heading. In 3.第二回合 the rest is only a title.
-    if inside and (inside.weight == CERTAIN or (inside.weight == GLUED and inside.unit == "第章")):
+    is_glued_heading = inside and inside.weight == GLUED and inside.unit == "第章" and len(inside.title) > 1
+    if inside and (inside.weight == CERTAIN or is_glued_heading):
         return inside
     for kind, family, shape in _SHAPES:
         if not (found := shape.match(text)):
@@ -204,6 +208,14 @@ def _after_words(text: str) -> Heading | None:
     named = _BOOK_NAME_PREFIX.match(text)
     inside = parse(text[named.end() :]) if named else None
     return replace(inside, weight=DOUBTFUL) if inside and inside.weight == CERTAIN else None
+
+
+def glued_after_title(line: str) -> Heading | None:
+    """起雾第一章. A sentence may end so too, so it means something only where that chapter is due."""
+    found = _GLUED_TITLE_FIRST.fullmatch(bare(line)) if len(line) < MAX_LENGTH else None
+    if not found or _CITES.search(found["title"]):
+        return None
+    return _after_words(f"{found['title']} {found['label']}")
 
 
 def mistyped(line: str) -> Heading | None:

@@ -34,3 +34,29 @@ def test_prose_that_goes_on_under_the_notes_is_prose(more):
 def test_a_summary_above_the_prose_takes_only_its_own_paragraph():
     kept = without_notes("# 第1章\n\n## 本章摘要\n\n阿禾当簪。\n\n船开了。\n\n她说：走吧。\n")
     assert kept.split() == ["#", "第1章", "船开了。", "她说：走吧。"]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "## 本章摘要\n阿禾当簪。\n\n天亮了。\n",
+        "---\n## 本章摘要\n阿禾当簪。\n\n天亮了。\n\n“走吧。”\n",
+        "---\n## 本章摘要\n阿禾当簪。\n\n天亮了。她说：“走吧。”\n",
+        "---\n## 本章摘要\n- 阿禾当簪\n\n天亮了。\n\n【叮，签到成功】\n",
+    ],
+)
+def test_narration_under_a_summary_is_prose(below):
+    kept = without_notes(f"船开了。\n\n{below}")
+    assert kept.endswith(below[below.index("天亮了") :]) and "当簪" not in kept
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nchapter: 1\ntags:\n  - 当簪\n---\n船开了。\n",
+        "船开了。\n\n---\n*字数：约2100字*\n",
+        "船开了。\n\n## 本章摘要\n阿禾当簪。\n\n为下章过河做铺垫。\n",
+    ],
+)
+def test_other_working_notes_are_left_out(text):
+    assert without_notes(text).strip() == "船开了。"

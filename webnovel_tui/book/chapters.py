@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from webnovel_tui.storage import fence, files, links
+from webnovel_tui.text.chapter_notes import FRONT_MATTER
 from webnovel_tui.text.numerals import NUMBER, parse_number
 
 PRE_REWRITE = ".pre-rewrite.md"
@@ -72,6 +73,10 @@ def spelled(title: str, text: str) -> str:
 
 def title_in_text(text: str) -> str:
     """The title in a chapter's first line, or in its first numbered heading under the book's or volume's."""
+    if front := FRONT_MATTER.match(text):
+        given = re.search(r"^title:(.*)", front[0], re.MULTILINE)
+        heading = "# " + given[1].strip(" \"'") if given else ""
+        return title_in_text(text[front.end() :]) or title_in_text(heading)
     unnumbered = ""
     for line in filter(None, map(str.strip, text[:400].split("\n"))):
         words, is_marked = line.strip("#*【 \t\u3000"), line.startswith(("#", "**", "【第"))

@@ -15,9 +15,15 @@ _TITLE = re.compile(
     r"(?:记录|清单|追踪|报告)?\s*(?:[（(][^）)]*[）)])?[*】\]）)\s]*(?P<rest>[:：].*)?"
 )
 # A quick test that spares most chapters the reading by line.
-_HINT = re.compile(rf"(?:{_OWNER})(?:{_TOPIC})|<!--")
+_HINT = re.compile(rf"(?:{_OWNER})(?:{_TOPIC})|<!--|字数[:：]")
 _HEADING_HINT = re.compile(rf"[#*][^\w\n]{{0,9}}(?:{_TOPIC})")
-_CRAFT_TITLE = re.compile(r"(?:#+|(?:- )?\*\*)\W*(?:字数|伏笔|爽点|钩子|承接点|元数据)|#+\W*摘要")
+_CRAFT_TITLE = re.compile(
+    r"(?:#+|(?:- )?\*\*)\W*(?:字数|伏笔|爽点|钩子|承接点|元数据)|#+\W*摘要|\W*字数[:：]\s*约?\s*\d"
+)
+# YAML between two rules. Its first key is in ASCII, which tells it from a story that opens with a notice.
+FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n[a-z_]+:.*\n(?:(?:[\w-]+:|[ \t-]).*\n|\n){0,60}?---[ \t]*$", re.M)
+_ABOUT_THE_STORY = re.compile("本章|[上下]一?章|主角|伏笔|爽点|钩子|铺垫|剧情")
+_SPEECH = re.compile("[。！？…][”」]")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _RULE = re.compile(r"(?:[-*_]\s*){3,}")
 _HEADING = re.compile(r"#{1,6}(?=[^#])")
@@ -27,7 +33,7 @@ _LONGEST_SUMMARY = 600
 
 
 def may_hold_notes(text: str) -> bool:
-    return bool(_HINT.search(text) or ("-->" in text) or _HEADING_HINT.search(text))
+    return bool(_HINT.search(text) or "-->" in text or _HEADING_HINT.search(text) or FRONT_MATTER.match(text))
 
 
 def _is_title(line: str, after_rule: bool) -> bool:
@@ -42,7 +48,7 @@ def _is_title(line: str, after_rule: bool) -> bool:
     return after_rule and bool(_CRAFT_TITLE.match(line))
 
 
-def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: bool) -> int:
+def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: bool, after_rule: bool) -> int:
     """Where the prose goes on. `lines` are those that are not blank, with their rows."""
     title = _HEADING.match(lines[start][1])
     level = len(title[0]) if title else 6
@@ -53,7 +59,9 @@ def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: boo
         heading = _HEADING.match(line)
         closes = heading and len(heading[0]) <= level and not _TITLE.fullmatch(line)
         reads_as_story = place > start + 1 and line.startswith(("\u3000", "“", "「"))
-        if closes or reads_as_story or _RULE.fullmatch(line):
+        if reads_as_story:
+            return end  # The plain lines in doubt lead into it.
+        if closes or _RULE.fullmatch(line):
             break
         # A heading or a label with no value is followed by its text.
         found = _TITLE.fullmatch(above)
@@ -61,17 +69,25 @@ def _end_of_block(lines: list[tuple[int, str]], start: int, has_prose_above: boo
             above.rstrip("*").endswith((":", "：")) or _HEADING.match(above) or (found and not found["rest"])
         )
         if heading or _STRUCTURED.match(line):
-            doubted = sum(len(words) for _, words in lines[end:place])
-            if doubted > _LONGEST_SUMMARY or (doubted and not has_prose_above):
+            # A story has lines such as 【叮】 and 他想：too, so only Markdown shows that the notes go on.
+            is_marked = line.startswith(("#", "**", "- ", "|")) or bool(_TITLE.fullmatch(line))
+            set_apart = is_marked or (after_rule and not has_fields)
+            if end < place and not (has_prose_above and _continues_summary(lines[end:place], set_apart)):
                 return end
             end, has_fields = place + 1, not heading
         elif end == place and (awaited or (row == row_above + 1 and line.startswith(" "))):
             end, has_fields = place + 1, False
         place += 1
     is_summary = end > start + 1 and has_prose_above and not has_fields
-    if is_summary and sum(len(words) for _, words in lines[end:place]) <= _LONGEST_SUMMARY:
-        return place
-    return end
+    return place if is_summary and _continues_summary(lines[end:place], after_rule) else end
+
+
+def _continues_summary(lines: list[tuple[int, str]], is_set_apart: bool) -> bool:
+    """In doubt they are prose, since an export that lacks a paragraph is worse than one with a note."""
+    text = "".join(words for _, words in lines)
+    if len(text) > _LONGEST_SUMMARY or _SPEECH.search(text):
+        return False
+    return is_set_apart or all(_ABOUT_THE_STORY.search(words) for _, words in lines)
 
 
 def _note_rows(text: str) -> set[int]:
@@ -87,7 +103,7 @@ def _note_rows(text: str) -> set[int]:
             place += 1
             continue
         first = place - 1 if after_rule else place
-        place = _end_of_block(lines, place, has_prose)
+        place = _end_of_block(lines, place, has_prose, after_rule)
         if place < len(lines) and _RULE.fullmatch(lines[place][1]):
             place += 1
         rows.update(range(lines[first][0], lines[place - 1][0] + 1))
@@ -95,7 +111,9 @@ def _note_rows(text: str) -> set[int]:
 
 
 def _uncommented(text: str) -> str:
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    for pattern in (FRONT_MATTER, _COMMENT):
+        text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return text
 
 
 def blanked(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webnovel_tui.errors import UserError
+from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files, userdirs
 
 BUILT_IN = Path(__file__).parent / "prompts"
@@ -53,7 +54,9 @@ def render(root: Path | None, name: str, values: Mapping[str, object]) -> Prompt
     )
     path = source(root, name)
     try:
-        parts = _DIVIDER.split(files.read_text(path), maxsplit=1)
+        if not (text := files.read_text(path)).strip():
+            raise TemplateError(t("llm.empty_template"))
+        parts = _DIVIDER.split(text, maxsplit=1)
         *stable, material = (jinja.from_string(part).render(values).strip("\n") for part in parts)
     except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         raise UserError("llm.bad_template", path=path, cause=error, names="、".join(values)) from error

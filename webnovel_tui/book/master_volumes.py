@@ -12,6 +12,8 @@ _VOLUME = re.compile(
     rf"[*【\s]*(?:第\s*({NUMBER})\s*[卷部]|(?:卷|vol(?:ume|\.)?)\s*({NUMBER}))", re.IGNORECASE
 )
 _RANGE = re.compile(rf"第?\s*({NUMBER})\s*[章回]?\s*(?:{RANGE_MARK})\s*第?\s*({NUMBER})\s*([章回])?")
+_CH = r"ch(?:apters?|\.)?\s*"
+_LATIN_RANGE = re.compile(rf"{_CH}(\d+)\s*(?:{RANGE_MARK})\s*(?:{_CH})?(\d+)", re.IGNORECASE)
 _RANGE_LABEL = re.compile("章节|章回|范围|起止|章数")
 _END_LABEL = re.compile("(?:起始?|开始|结束|终止?|截止)章")
 _TITLE_LABEL = re.compile("卷名|名称|标题")
@@ -19,6 +21,7 @@ _TITLE_LABEL = re.compile("卷名|名称|标题")
 
 def volumes_in(text: str) -> list[Volume]:
     """In order, by the chapter numbers that readers see. A table has the last word."""
+    text = _LATIN_RANGE.sub(r"第\1-\2章", text)
     found: dict[int, Volume] = {}
     for volume in (*_in_tables(text), *_in_lines(text)):
         found.setdefault(volume.number, volume)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
-from webnovel_tui.book import outline_ranges
+from webnovel_tui.book import outline_names, outline_ranges
 from webnovel_tui.book.chapters import parse_name, safe_stem, title_in_name
 from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.errors import UserError
@@ -55,8 +55,6 @@ _MARK = r"^[ \t\u3000]*(?:(?P<level>#{1,6})[ \t\u3000]*\**|\*\*)"
 _MARKED = re.compile(rf"{_MARK}{_CHAPTER}(?P<title>.*)$", re.M)
 _PLAIN = re.compile(rf"^[ \t\u3000]*(?P<level>){_CHAPTER}(?P<title>(?:[:： \u3000].{{0,40}})?)$", re.M)
 _VOLUME_FILE = re.compile(rf"第\s*({NUMBER})\s*卷[-_\s—－]*(\S+?)\s*\.md", re.IGNORECASE)
-# The volume files that may hold outlines, besides 详细大纲.
-_OUTLINE_KINDS = ("详细大纲", "大纲", "章纲", "细纲", "章节大纲", "分章大纲", "卷纲")
 _MASTER = "总纲.md"
 # The other fields, such as nodes and the hook, cannot be asked of every chapter of a range.
 _SHARED_FIELDS = ("goal", "obstacles", "key_entities", "forbidden_zones", "strand", "viewpoint")
@@ -238,13 +236,18 @@ class Outlines:
     def covering(self, number: int) -> list[Outline]:
         """The ranges, bullets and table rows that take in the chapter, narrowest first."""
         found = []
-        for name in _names(self._folder):
-            kind = _VOLUME_FILE.fullmatch(name)
-            if name == _MASTER or (kind and kind[2] in _OUTLINE_KINDS) or _range_in_name(name):
-                found += [
-                    one for one in self._read_stretches(self._folder / name) if number in (one.span or ())
-                ]
+        for path in self._files_with_stretches():
+            found += [one for one in self._read_stretches(path) if number in (one.span or ())]
         return [replace(one, number=number) for one in sorted(found, key=lambda one: len(one.span or ()))]
+
+    def _files_with_stretches(self) -> Iterator[Path]:
+        """Those in 大纲 itself, and in its folders that are named for a volume."""
+        volumes = (self._folder / name for name in _names(self._folder) if outline_names.volume_named(name))
+        for folder in (self._folder, *filter(Path.is_dir, volumes)):
+            for name in _names(folder):
+                is_outline = name == _MASTER or outline_names.holds_outlines(name) or _range_in_name(name)
+                if is_outline and not files.is_misnamed(name):
+                    yield folder / name
 
     def _read_stretches(self, path: Path) -> list[Outline]:
         volume = volume_in(path)
@@ -260,7 +263,7 @@ class Outlines:
                     stretches = [outline_ranges.Stretch(whole, "", text.strip(), 1)]
             elif path.name == _MASTER:
                 stretches = [one for one in stretches if len(one.chapters) > 1]
-            elif path.stem.endswith("详细大纲"):
+            elif path in volume_files(self._folder, "详细大纲").values():
                 # What a chapter's own section says of other chapters is not their outline.
                 sections = split(text, path, volume, places).values()
                 taken = {one.line + row for one in sections for row in range(one.text.count("\n") + 1)}
@@ -269,6 +272,9 @@ class Outlines:
             for chapters, title, words, line in stretches:
                 span = range(places.of_number(chapters[0]), places.of_number(chapters[-1]) + 1)
                 found.append(Outline(span.start, title, words, path, line, volume, span))
+            names = path.relative_to(self._folder).parts
+            if found and found[0].number == 1 and max(map(outline_names.volume_named, names)) > 1:
+                found = []  # A later volume that counts from 1 again would give its plot to the first.
             self._stretches[path] = stamp, found
         return self._stretches[path][1]
 

@@ -206,7 +206,7 @@ _CURRENCY = re.compile(
 
 def _spelling(field: str) -> str:
     """Without case, spaces, or a gloss copied from a prompt: holder（物品在谁手里）."""
-    plain = unicodedata.normalize("NFKC", field).strip().lower()
+    plain = unicodedata.normalize("NFKC", field).strip().rstrip(".。:").lower()
     return re.sub(r"[\s.-]+", "_", re.sub(r"(?<=\S)\s*\(.*\)$", "", plain))
 
 

@@ -194,7 +194,16 @@ def _introduce_guessed(record: AdoptedRecord, linker: EntityIds, first: Mapping[
         for commit in record.accepted.values()
         for row in commit.extraction_result.entities_appeared
     }
-    for entity, name in linker.guessed.items():
+    names = dict(linker.guessed)
+    taken = {*names.values(), *linker.names.values()}
+    for fact in record.facts():
+        if isinstance(fact, Appearance) and fact.subject.isascii() and fact.subject not in names:
+            # An id that is no pinyin, such as merchant_a, goes by what the text first calls it.
+            mention = next((one for one in fact.mentions if len(one) > 1), "")
+            if mention and mention not in taken:
+                names[fact.subject] = mention
+                taken.add(mention)
+    for entity, name in names.items():
         if entity in first and entity not in named:
             record.rule(first[entity], Introduction(entity, types.get(entity, ""), name, weak=True))
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from webnovel_tui.commits.commit import Commit
 from webnovel_tui.facts.kinds import ThreadStep, as_text
 from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, whole
 from webnovel_tui.interchange.rows import pick
@@ -13,9 +14,18 @@ from webnovel_tui.storage import files
 from webnovel_tui.workflows.adopt.record import AdoptedRecord
 
 _BULLET = re.compile(r"^\s*[-*•]?\s*[\[【](埋设|回收)[\]】][ \t:：]*(\S.*?)\s*$", re.MULTILINE)
-_PAID = {"已回收", "已完成", "已解决", "完成", "resolved", "done", "complete", "completed", "closed", "回收"}
+# A remark may follow the word: 已回收（第2章）. 回收中 is not paid yet.
+_PAID = re.compile(
+    r"\W*(?:(?:已经?)?(?:回收|完成|解决)|已(?:揭[晓示开]|兑现|关闭|了结)|resolved|done|completed?|closed|paid(?:.off)?)"
+    r"(?!\w)",
+    re.IGNORECASE,
+)
+_REFERENCE_KEY = re.compile("clos|resolv|ref|event|loop|promise")
 _PLANTED = (
     "planted_chapter",
+    "planted_in",
+    "planted",
+    "埋设章节",
     "added_chapter",
     "source_chapter",
     "start_chapter",
@@ -50,6 +60,29 @@ def _most_similar(content: str, loops: Iterable[_Loop]) -> _Loop | None:
     scored = ((2 * len(wording & loop.wording) / (len(wording) + len(loop.wording)), loop) for loop in loops)
     score, loop = max(scored, key=lambda entry: entry[0], default=(0, None))
     return loop if score >= _MIN_SIMILARITY else None
+
+
+def follow_event_ids(commits: Iterable[Commit]) -> None:
+    """A closing may cite the event that opened its loop or promise, and give the outcome as its content.
+
+    Threads are matched by their words, so it takes the opening's, and its own become its note.
+    """
+    openings: dict[str, list[ThreadStep]] = defaultdict(list)
+    closings = []
+    for commit in commits:
+        for event in commit.extraction_result.accepted_events if commit.accepted else ():
+            for step in event.facts():
+                if isinstance(step, ThreadStep) and step.opens and event.event_id:
+                    openings[event.event_id].append(step)
+                elif isinstance(step, ThreadStep) and step.step == "close":
+                    closings.append((event, step))
+    for event, step in closings:
+        ids = {as_text(value) for key, value in event.payload.items() if _REFERENCE_KEY.search(key)}
+        cited = [opening for one in ids for opening in openings.get(one, ())]
+        # Some agents count events from 1 in every chapter, and such an id says nothing.
+        if len(cited) == 1 and (content := cited[0].content or cited[0].subject) != step.content:
+            note = "；".join(filter(None, (step.content, step.note)))
+            event.payload |= {"content": content, "note": note}
 
 
 def convert(old: LegacyStores, record: AdoptedRecord) -> None:
@@ -115,8 +148,10 @@ def convert(old: LegacyStores, record: AdoptedRecord) -> None:
             details = {"tier": as_text(row.get("tier")), "expected_payoff": whole(pick(row, *_DUE))}
             planted = whole(pick(row, *_PLANTED)) or first_planted.get(content) or record.last
             loop = by_content.get(content) or plant(content, planted, details)
-            if as_text(row.get("status")).lower() in _PAID:
-                if number := whole(row.get("resolved_chapter")):
+            status = as_text(pick(row, "status", "状态"))
+            if _PAID.match(status) or row.get("resolved") is True:
+                in_status = whole(status) if "章" in status else 0
+                if number := whole(pick(row, "resolved_chapter", "resolved_in")) or in_status:
                     pay(loop, number)
                 else:
                     undated.append(loop)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from webnovel_tui.book import config
+from webnovel_tui.book import config, label_style
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.chapters import PRE_REWRITE
 from webnovel_tui.commits.commit import Commit
@@ -18,6 +18,7 @@ from webnovel_tui.interchange import older_state
 from webnovel_tui.interchange.legacy_stores import LegacyStores, Row, mapping
 from webnovel_tui.interchange.summary import summary_in_notes
 from webnovel_tui.job import Job
+from webnovel_tui.manuscript import headings
 from webnovel_tui.projections.legacy_tables import UnreadableTables, read_tables
 from webnovel_tui.storage import files, links
 from webnovel_tui.text import chapter_notes
@@ -30,6 +31,7 @@ from webnovel_tui.workflows.adopt.record import AdoptedRecord
 from webnovel_tui.workflows.adopt.their_commits import read_commit
 
 _ID_COLUMNS = ("entity_id", "from_entity", "to_entity")
+_HEADING_LINES = 5
 
 
 @dataclass
@@ -80,6 +82,7 @@ def prepare(root: Path, job: Job) -> AdoptionPlan:
         if summary := summary_in_notes(text):
             old.summaries.setdefault(number, summary)
     linker = _unify_ids(old, commits, settings["project"]["protagonist"])
+    loops.follow_event_ids(commits.values())
     plan.record = record = AdoptedRecord(book, commits, without_commit(), old.indexed())
     if record.unindexed and not (paths.index.exists() or old.tables["entities"]):
         plan.warnings.append(t("adopt.no_index", count=len(record.unindexed)))
@@ -94,10 +97,22 @@ def prepare(root: Path, job: Job) -> AdoptionPlan:
     loops.convert(old, record)
     debts.convert(old, record)
     plan.settings["project"] |= {"protagonist": name, "protagonist_id": hero}
+    if style := _chapter_style(plan.texts):
+        plan.settings["project"]["chapter_style"] = style
     _name_entities(record)
     plan.account.with_notes = list(notes)
     _take_stock(plan, record, old, broken, hero)
     return plan
+
+
+def _chapter_style(texts: dict[int, str]) -> str:
+    """How the chapters' own headings are numbered, so that new ones follow them."""
+    labels = []
+    for _, text in sorted(texts.items()):
+        # The heading may stand under the book's or the volume's.
+        top = filter(None, map(headings.parse, text.lstrip().split("\n", _HEADING_LINES)[:_HEADING_LINES]))
+        labels += [one.label for one in top if one.family == "章" and one.weight == headings.CERTAIN][:1]
+    return label_style.usual(labels)
 
 
 def _commits(plan: AdoptionPlan) -> tuple[dict[int, Commit], set[int]]:

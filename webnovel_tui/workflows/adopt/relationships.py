@@ -12,6 +12,7 @@ KEYS = ("relationships", "structured_relationships")
 _SEPARATOR = re.compile(r"\s*(?:[-—–－→←↔⇄<>=~～&＆+/|、,，:：]+|\bvs\b)\s*")
 # These occur inside names and ids too, as in 李和平 and lin_feng.
 _WEAK_SEPARATOR = re.compile("_to_|_and_|_+|[与和对]| +")
+_FIELDS = ("关系", "描述", "状态", "身份", "备注", "好感", "好感度")
 _GROUPS = {"allies": "盟友", "enemies": "敌对", "friends": "朋友", "family": "亲人", "rivals": "对手"}
 
 
@@ -55,8 +56,14 @@ def _under_one_name(name: str, value: Any, known: Container[str], hero: str) -> 
         yield _tie(value, hero, name)
     else:
         for other, inner in mapping(value).items():
-            if other in known or _kind_in(inner):
+            # Under the protagonist's own name, the keys are other people. Elsewhere they may be fields.
+            is_person = name == hero and isinstance(inner, str) and inner not in known and _may_be_name(other)
+            if other in known or _kind_in(inner) or is_person:
                 yield _tie(inner, name, other)
+
+
+def _may_be_name(key: str) -> bool:
+    return not (key.isascii() or key in _FIELDS or key in _GROUPS.values())
 
 
 def _kind_in(value: Any) -> str:

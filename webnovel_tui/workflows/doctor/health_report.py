@@ -81,7 +81,8 @@ def examine(root: Path, job: Job) -> list[HealthFinding]:
             doctor.attempt(part)
         doctor.attempt(doctor.models, "warning")
         doctor.attempt(doctor.search_model, "warning")
-    return sorted(doctor.findings.values(), key=lambda finding: SEVERITIES.index(finding.severity))
+    findings = dict.fromkeys(doctor.findings.values())
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
 def verdict(findings: list[HealthFinding]) -> str:
@@ -127,10 +128,24 @@ class _Doctor:
 
     def _summarise(self, severity: Severity, code: str, numbers: list[int], **values: object) -> None:
         if numbers:
-            listed = t("doctor.comma").join(map(self.book.label, numbers[:_CHAPTERS_LISTED]))
-            if len(numbers) > _CHAPTERS_LISTED:
-                listed += "…"
+            listed = self._listed(numbers)
             self.report(severity, code, numbers[0], None, chapters=listed, count=len(numbers), **values)
+
+    def _listed(self, numbers: list[int]) -> str:
+        listed = t("doctor.comma").join(map(self.book.label, numbers[:_CHAPTERS_LISTED]))
+        return f"{listed}…" if len(numbers) > _CHAPTERS_LISTED else listed
+
+    def _fold_alike(self, findings: list[HealthFinding]) -> None:
+        """Make one finding of the chapters that have the same fault. It keeps the first one's details."""
+        for code in dict.fromkeys(finding.code for finding in findings):
+            first, *others = (finding for finding in findings if finding.code == code)
+            if others:
+                numbers = sorted({finding.chapter for finding in (first, *others)})
+                listed = self._listed(numbers)
+                message = t("doctor.alike", count=len(numbers), chapters=listed, first=first.message)
+                # Each keeps its key, so that a later check that meets the same file adds no line.
+                for finding in (first, *others):
+                    self.findings[finding.message] = first._replace(message=message)
 
     def _with_progress(self, numbers: list[int]) -> Iterator[int]:
         for done, number in enumerate(numbers):
@@ -229,8 +244,10 @@ class _Doctor:
             self.report("fault", "cut_short")
         self.attempt(project.rulings.all)
         numbers = sorted(project.commits.stamps())
+        before = len(self.findings)
         for number in self._with_progress(numbers):
             self.attempt(partial(self._check_commit, number), number=number)
+        self._fold_alike(list(self.findings.values())[before:])
         self._summarise("fault", "no_text", [number for number in numbers if number not in written])
         if numbers:
             self._check_stores(numbers)

@@ -24,12 +24,14 @@ from timing import load, scratch
 
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.tui.app import NovelApp
+from webnovel_tui.tui.features.reference.feature import show_beside
 from webnovel_tui.tui.launch import tune
 from webnovel_tui.workflows.project import Project
 
 ROUNDS = 7
 PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
+REFERENCE, REFERENCE_LIST = "reference, another chapter", "reference, its list"
 USUAL = ("brief", "problems")
 Times = dict[str, list[float]]
 
@@ -97,6 +99,17 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
                     await in_turn(app, partial(ide.run, f"show_{pane}"))
                     await settled(app)
                     times[pane].append(time.perf_counter() - start)
+            start = await rest()
+            await in_turn(app, partial(ide.call, partial(show_beside, ide, number - 1)))
+            await settled(app)
+            loaded[REFERENCE].append(time.perf_counter() - start)
+            start = await rest()
+            await in_turn(app, partial(ide.run, "reference"))
+            while not ide.has_dialog:
+                await asyncio.sleep(0.002)
+            await painted(app)
+            loaded[REFERENCE_LIST].append(time.perf_counter() - start)
+            await ide.close_dialogs()
         assert not app.fault, app.fault
         await ide.session.close()
     return chapter, loaded, stale

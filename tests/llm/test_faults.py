@@ -109,4 +109,4 @@ def test_a_relay_that_cannot_stream_is_understood(desk, model):
 def test_silently_cut_input_names_the_context_size(desk, model, read, warned):
     model.script(Reply("好。", prompt_tokens=read))
     desk.prose(brief=filler(7500))
-    assert (f"上下文长度可能只有 {read:,}" in desk.told) == warned
+    assert (f"一次能读的可能只有 {read:,}" in desk.told) == warned

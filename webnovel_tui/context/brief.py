@@ -46,6 +46,7 @@ _MAX_VOICES, _MAX_SOURCES = 8, 3
 # How many names and pairs of characters a fact shares with an outline that is about it.
 _IN_PLAY = 2
 _UNSETTLED = {"stale": "提交后改过", "rejected": "提交被退回", "draft": "还没提交", "planned": "还没写"}
+UNSETTLED_ENDING = "，下面的事实未必包含其中的内容。"
 _SIGNALS = {
     "strand_long": "主线已连写{count}章，给人物和世界留些篇幅",
     "strand_absent": "{what}已有{count}章没出现，能带一笔就带一笔",
@@ -229,7 +230,7 @@ def _task_lines(book: Book, contracts: Contracts, request: Request) -> Iterator[
         if numbers := [number for number, found in request.unsettled.items() if found == state]:
             yield Line(
                 part=TASK,
-                text=f"注意：{_ranges(book, numbers)}{words}，下面的事实未必包含其中的内容。",
+                text=f"注意：{_ranges(book, numbers)}{words}{UNSETTLED_ENDING}",
                 authority=Authority.OUTLINE,
                 source="unsettled",
                 rank=ranks.UNSETTLED_WARNING,

@@ -1,5 +1,6 @@
 """A fact as one line, for the author in their language and for a model in Chinese."""
 
+import re
 from collections.abc import Callable
 from typing import assert_never
 
@@ -25,6 +26,8 @@ from webnovel_tui.i18n import catalogue, language
 
 # Turns an entity's id into what it is called.
 Namer = Callable[[str], str]
+_CODES = {"cbn": "开场", "cpns": "中段", "cen": "收尾", "strand": "故事线", "钩子强度": "钩子强度"}
+_CODED = re.compile(rf"([- ]*)({'|'.join(_CODES)})[:：] *(.*)", re.IGNORECASE)
 
 
 def _words(key: str, chinese: bool, **values: object) -> str:
@@ -35,6 +38,17 @@ def _words(key: str, chinese: bool, **values: object) -> str:
 def term(word: str, *, chinese: bool = False) -> str:
     """An entity type, tier, strand, source or hook strength. The author's own words pass through."""
     return _words(f"term_{word}", chinese) if f"term_{word}" in catalogue("facts") else word
+
+
+def outline_line(row: str) -> str:
+    """A line of an outline, with codes such as `CBN` and `Strand: quest` in an author's words."""
+    found = _CODED.fullmatch(row)
+    if not found:
+        return row
+    value = found[3].strip()
+    if f"term_{value.lower()}" in catalogue("facts"):
+        value = term(value.lower(), chinese=True)
+    return f"{found[1]}{_CODES[found[2].lower()]}: {value}"
 
 
 def value_label(fact: State, name: Namer, *, chinese: bool = False) -> str:

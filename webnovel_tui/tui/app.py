@@ -27,6 +27,7 @@ from webnovel_tui.tui.features.pipeline import feature as pipeline
 from webnovel_tui.tui.features.planning import feature as planning
 from webnovel_tui.tui.features.problems import feature as problems
 from webnovel_tui.tui.features.recovery import feature as recovery
+from webnovel_tui.tui.features.reference import feature as reference
 from webnovel_tui.tui.features.revising import feature as revising
 from webnovel_tui.tui.features.search import feature as search
 from webnovel_tui.tui.features.steps import feature as steps
@@ -44,6 +45,7 @@ from webnovel_tui.workflows.project import Project
 FEATURES = (
     books.FEATURE,
     chapters.FEATURE,
+    reference.FEATURE,
     revising.FEATURE,
     steps.FEATURE,
     editing.FEATURE,

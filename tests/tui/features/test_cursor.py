@@ -6,6 +6,7 @@ from tests.support.books import change, commit, person
 from tests.support.ide import SMALL, running
 from webnovel_tui.facts.attributes import LIFE
 from webnovel_tui.job import Job
+from webnovel_tui.tui.features.cursor.hover import read_cards
 from webnovel_tui.workflows.ledger import cards
 
 
@@ -63,9 +64,13 @@ async def test_the_card_opens_at_rest_and_its_keys_go_places(demo):
         editor = ui.ide.editor
         await ui.idle()
         put_cursor(ui, "乔麦本来")
-        await ui.see("牵脉", "第8章", "左臂骨折", "上次出场", "榆木鞭", "乔麦本来")
+        await ui.see("乔麦本来", "详情")
+        *_, border = ui.within(editor).split("\n")
+        assert "乔麦" in border and "牵脉" in border and "Ctrl+O 详情" in border
+        with_card = ui.within(editor.area)
         await ui.press("escape")
-        await ui.gone("上次出场")
+        await ui.gone("详情")
+        assert ui.within(editor.area) == with_card
         await ui.press("alt+m")
         await ui.see("乔麦：", "11 章")
         await ui.press("up", "enter")
@@ -78,6 +83,18 @@ async def test_the_card_opens_at_rest_and_its_keys_go_places(demo):
         await ui.press("alt+e")
         await ui.until(lambda: editor.path.stem == "主角卡")
         assert editor.text.startswith("乔麦", editor.cursor)
+
+
+async def test_no_card_opens_for_a_name_of_which_nothing_is_known_and_a_click_opens_the_rest(story):
+    commit(story, 3, "路人甲看着林风。", people=[person("passer", "路人甲")])
+    assert story.ledger.roster.find("路人甲", 3)
+    assert read_cards(story, "路人甲看着林风。", 1, 3) == []
+    story.close()
+    async with running(story.book.root, 3, size=SMALL) as ui:
+        await ui.idle()
+        put_cursor(ui, "林风")
+        await ui.click("筑基中期")
+        await ui.see("境界 筑基中期 第1章", "持有 赤焰刀")
 
 
 async def test_tab_completes_in_order_with_the_keys_around_it(story):

@@ -152,11 +152,11 @@ async def test_the_palette_prefers_a_command_that_begins_with_the_words(
 async def test_an_occasional_pane_takes_a_tab_once_it_is_opened(root):
     async with running(root, size=SMALL) as ui:
         await ui.see("待确认")
-        assert "裁定" not in ui.screen()
+        assert "更正记录" not in ui.screen()
         await ui.run("show_rulings")
         await ui.press("left")
         assert ui.ide.bench.docks["bottom"].active.id == "queue"
-        await ui.see("裁定")
+        await ui.see("更正记录")
 
 
 def test_the_manual_lists_every_key_beside_its_action():

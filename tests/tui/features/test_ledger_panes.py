@@ -5,6 +5,7 @@ from tests.support.ide import running
 from tests.tui.shell.conftest import forget_language as forget_language
 from webnovel_tui.storage import files
 from webnovel_tui.tui.widgets.charts import density, sparkline
+from webnovel_tui.workflows.backup import backup
 from webnovel_tui.workflows.ledger import ruling_actions
 from webnovel_tui.workflows.project import Project
 
@@ -55,7 +56,13 @@ async def test_timeline_loops_pacing_and_inspector(demo):
         await ui.burst("=", "right", "right", "right")
         await ui.see("■·■·■■··■· 50%", "第10章 感情线 · 悬念钩 · 强")
         await ui.run("show_inspector")
-        await ui.see("已接受", "✓状态 ✓索引 ✓摘要 ✓记忆 ✓检索", "已备份 ch0010", "“有人”是谁")
+        time = f"{backup.version(ui.ide.project.book, 10).time.astimezone():%m-%d %H:%M}"
+        await ui.see(
+            "已接受",
+            "✓状态 ✓索引 ✓摘要 ✓记忆 ✓检索",
+            f"已备份 {time}",
+            "“有人”是谁",
+        )
         await ui.press("j")
         await ui.see('"status": "accepted"')
 
@@ -134,3 +141,11 @@ async def test_markup_and_escapes_show_as_text_in_every_pane(tmp_path):
         await ui.see("# 第2章 [/b]")
         await ui.run("close_book")
         await ui.see("接着写", "[/b]␛[2J")
+
+
+async def test_the_timeline_words_a_secret_rather_than_showing_its_id(demo):
+    async with running(demo, 10) as ui:
+        pane = await ui.ide.show_pane("timeline")
+        await ui.until(lambda: pane.rows.rows)
+        details = "".join(str(pane.detail(row)) for row in pane.rows.rows if not row.heading)
+        assert "得知：" in details and "secret_" not in details

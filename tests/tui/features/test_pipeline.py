@@ -27,7 +27,7 @@ async def test_a_run_is_watched_paused_and_resumed_while_the_author_types(root, 
         await ui.press("alt+p", "s")
         await ui.see("从第4章写起")
         await ui.press("ctrl+s")
-        await ui.see("写作并提交：第 4-5 章", "粗估")
+        await ui.see("写作并定稿：第 4-5 章", "粗估")
         await ui.press("enter")
         await ui.see("写作 1/2", "tokens", "想不通4号渡口")
         await ui.press("n")
@@ -41,7 +41,7 @@ async def test_a_run_is_watched_paused_and_resumed_while_the_author_types(root, 
         await ui.see("待读 4")
         assert model.templates == STEPS
         await ui.run("resume_run")
-        await ui.see("写作并提交")
+        await ui.see("写作并定稿")
         await ui.press("enter")
         await ui.told("各阶段都已完成")
         await ui.see("待读 5", "• ")

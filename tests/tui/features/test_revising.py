@@ -52,7 +52,7 @@ async def test_rename_with_a_preview_and_one_undo(story):
         await ui.see("要改 14 处")
         await ui.press("enter")
         await ui.told("改名为“林峰”")
-        await ui.see("林峰吃了一碗面", "林风眠的画", "✓ 已提交")
+        await ui.see("林峰吃了一碗面", "林风眠的画", "✓ 已定稿")
         assert "林风还停在炼气" in story.book.text(1)
         await ui.run("revise_undo")
         await ui.see("撤销这一步吗", "▏把“林风”改名为“林峰”")

@@ -111,7 +111,7 @@ async def test_withdraw_asks_first_and_undo_brings_the_facts_back(story):
         await ui.burst("w", "enter")
         assert ui.ledger.chapter(2)
         await ui.burst("w", "1")
-        await ui.see("还没有提交", "✎ 2")
+        await ui.see("还没有定稿", "✎ 2")
         assert state_of(ui.ledger, "linfeng")["realm"].value == "炼气"
         await ui.press("u")
         await ui.see("恢复第2章被撤回的事实")

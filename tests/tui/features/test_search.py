@@ -29,7 +29,7 @@ async def test_scope_chapter_unsaved_words_and_markup(book):
         await ui.press("ctrl+t")
         await ui.see("别名也会一起找到")
         await ui.type("纸鸢 老周")
-        await ui.see("未提交", "[/b]门外[bold]", "又叫")
+        await ui.see("未定稿", "[/b]门外[bold]", "又叫")
         await ui.press("tab")
         await ui.see("只找正文")
         await ui.gone("又叫")

@@ -1,6 +1,7 @@
 """Steps 1-6 by keys."""
 
 import json
+import re
 
 from tests.support.ide import SMALL, running
 from tests.support.model_server import Reply
@@ -8,10 +9,17 @@ from tests.support.novelist import filler
 from tests.support.pty import KEYS, terminal
 from tests.workflows.write.conftest import write as write
 from webnovel_tui.llm import transport
+from webnovel_tui.workflows.backup import backup
 
 
 def record(book, number=1):
     return json.loads(book.paths.commit(number).read_bytes())
+
+
+async def backed_up(ui):
+    await ui.until(lambda: re.search(r"已备份 \d\d-\d\d \d\d:\d\d", ui.screen()), "the backup's time")
+    assert backup.version(ui.ide.project.book, 1).tag == "ch0001"
+    assert "ch0001" not in ui.screen() + str(ui.ide.messages)
 
 
 async def step(ui, offered):
@@ -30,12 +38,12 @@ def test_one_key_takes_the_demo_chapter_through_in_a_real_terminal(demo):
             "F5 修排版",
             "已勾 4/4",
             "F5 整理事实",
-            "Enter 提交",
+            "Enter 定稿",
             "F5 备份",
         ):
             term.see(shown)
             term.send(KEYS["f5"])
-        term.see("已接受", "✓状态 ✓索引 ✓摘要 ✓记忆 ✓检索", "已备份 ch0011", "F5 下一章")
+        term.see("已接受", "✓状态 ✓索引 ✓摘要 ✓记忆 ✓检索", "已备份 ", "F5 下一章")
         term.send(KEYS["ctrl+q"])
         assert term.wait() == 0
 
@@ -56,10 +64,10 @@ async def test_a_model_drafts_and_the_author_approves_each_step(write, model):
         await ui.see("加重语气")
         await ui.press("r", "enter")
         await step(ui, "整理事实")
-        await ui.see("Enter 提交", "1号渡口")
+        await ui.see("Enter 定稿", "1号渡口")
         await ui.press("enter")
         await step(ui, "备份")
-        await ui.see("已备份 ch0001")
+        await backed_up(ui)
     assert model.templates == ["draft", "review", "polish", "extract"]
     assert "始终" not in write.book.text(1), "The refused edit stayed out."
     assert record(write.book)["fulfillment_result"]["covered_nodes"] == ["林风上船"]
@@ -106,7 +114,7 @@ async def test_a_run_stops_at_a_blocker_and_a_waiver_needs_a_reason(write, model
         await ui.type("故意的\n")
         await ui.see("F5 通过审查")
         await ui.run("run_steps")
-        await ui.see("已备份 ch0001")
+        await backed_up(ui)
     issues = record(write.book)["review_result"]["issues"]
     assert [(one["evidence"], one["waived"]) for one in issues if one["waived"]] == [
         ("这里有一处硬伤。", "故意的")
@@ -124,7 +132,7 @@ async def test_by_hand_a_ticked_node_is_covered_and_an_edit_is_updated_by_one_ke
         await ui.press("y")
         await ui.gone("未核对 林风上船")
         await ui.run("run_steps")
-        await ui.see("已备份 ch0001")
+        await backed_up(ui)
         assert record(write.book)["fulfillment_result"]["covered_nodes"] == ["林风上船"]
 
         write.book.chapter(1).path.write_text(write.book.text(1) + "船晃了晃。", encoding="utf-8")

@@ -205,11 +205,11 @@ async def test_the_title_follows_the_editors_width(demo):
     path = Book(demo).path_for(3)
     path.rename(path.with_name("第0003章-一个长得放不下的章名.md"))
     async with running(demo, 3) as ui:
-        await ui.until(lambda: "章名 · ✓ 已提交 · 已发布 " in ui.within(ui.ide.editor))
+        await ui.until(lambda: "章名 · ✓ 已定稿 · 已发布 " in ui.within(ui.ide.editor))
         await ui.idle()
         await ui.until(lambda: not ui.ide.bench._redraw_due)
         ui.ide.editor.styles.max_width = 42
-        await ui.until(lambda: "… · ✓ 已提交 · 已发布 " in ui.within(ui.ide.editor))
+        await ui.until(lambda: "… · ✓ 已定稿 · 已发布 " in ui.within(ui.ide.editor))
 
 
 async def test_a_long_title_gives_way_to_the_state_and_a_panes_menu_takes_the_keys_that_it_lists(demo):
@@ -218,7 +218,7 @@ async def test_a_long_title_gives_way_to_the_state_and_a_panes_menu_takes_the_ke
     async with running(demo, 3, size=SMALL) as ui:
         await ui.run("show_entities")
         await ui.until(lambda: ui.ide.bench.docks["right"].bodies["entities"].rows.current)
-        await ui.until(lambda: "… · ✓ 已提交 · 已发布 " in ui.within(ui.ide.editor))
+        await ui.until(lambda: "… · ✓ 已定稿 · 已发布 " in ui.within(ui.ide.editor))
         await ui.press("space")
         await ui.see("筛选")
         await ui.press("[")

@@ -93,7 +93,7 @@ async def test_the_ide_reports_and_rebuilds(book):
         await ui.run("doctor")
         await ui.see("摘要文件不见了")
         await ui.press("enter")
-        await ui.told("已按提交记录重建")
+        await ui.told("已按定稿记录重建")
         await ui.idle()
         await ui.run("doctor")
         await ui.see("只按关键词搜索")

@@ -62,12 +62,17 @@ class DiffView(OptionList):
         accept: Callable[[Hunk], bool] = lambda hunk: True,
         note: Callable[[Hunk], str] = lambda hunk: "",
         by_paragraph: bool = False,
+        whole_lines: bool = False,
         id: str | None = None,
     ) -> None:
-        """`labels` name a change that is left and one that is taken; `note` gives a change its reason."""
+        """`labels` name a change that is left and one that is taken; `note` gives a change its reason.
+
+        `whole_lines` shows the old and the new lines one above the other, as suits the rows of a table.
+        """
         super().__init__(id=id, markup=False)
         self._left_label, self._taken_label = labels or (t("editor.diff_left"), t("editor.diff_taken"))
         self._accept, self._note, self._by_paragraph = accept, note, by_paragraph
+        self._whole_lines = whole_lines
         self.compare(old, new)
 
     def compare(self, old: str, new: str) -> None:
@@ -89,7 +94,8 @@ class DiffView(OptionList):
     @property
     def summary(self) -> str:
         """How many are taken, and the keys: for a line under the view."""
-        return t("editor.diff_keys", taken=len(self.accepted), total=len(self.hunks))
+        key = "editor.diff_count" if self._whole_lines else "editor.diff_keys"
+        return t(key, taken=len(self.accepted), total=len(self.hunks))
 
     def _prompt(self, index: int) -> Content:
         hunk, taken = self.hunks[index], index in self.accepted
@@ -97,6 +103,8 @@ class DiffView(OptionList):
         head = f"{pointer} [✓] {self._taken_label}" if taken else f"{pointer} [ ] {self._left_label}"
         place = t("editor.diff_place", index=index + 1, total=len(self.hunks), line=hunk.line)
         parts = [(head, "bold"), (f"  {place}  {printable(self._note(hunk))}\n", "dim")]
+        if self._whole_lines:
+            return Content.assemble(*parts, *_before_and_after(hunk), " ")
         pieces = self._pieces[index]
         for at, (change, words) in enumerate(pieces):
             words = printable(words)
@@ -148,6 +156,18 @@ def _pieces(hunk: Hunk) -> list[tuple[diff.Change, str]]:
     if shared < _LEAST_SHARED * min(len(old.strip()), len(new.strip())):
         return [("removed", old), ("same", "\n"), ("added", new)]
     return pieces
+
+
+def _before_and_after(hunk: Hunk) -> list[tuple[str, str]]:
+    old, new = printable(hunk.old).strip(), printable(hunk.new).strip()
+    parts = []
+    if old:
+        label = t("editor.diff_was" if new else "editor.diff_removes")
+        parts += [(f"{label}  ", "dim"), (f"{old}\n", "$text-error")]
+    if new:
+        label = t("editor.diff_becomes" if old else "editor.diff_adds")
+        parts += [(f"{label}  ", "dim"), (f"{new}\n", "$text-success")]
+    return parts
 
 
 def _elided(words: str) -> str:

@@ -207,6 +207,14 @@ class EditorPane(Vertical):
             start = found if found >= 0 else text.find(passage)
         if passage or line:
             self.point_at(start, start + len(passage))
+        if line and not passage and text.startswith("#", start):
+            # A heading: what is wanted lies below it. After the refresh, when the new text is wrapped.
+            self.call_after_refresh(self._show_section, area.revision)
+
+    def _show_section(self, revision: int) -> None:
+        if revision == self.area.revision:
+            self.area.scroll_to_top(self.area.cursor_location)
+            self.area.show_caret()
 
     def point_at(self, start: int, end: int) -> None:
         """Highlight a passage without selecting it, so that the next key cannot replace it."""

@@ -11,6 +11,7 @@ from textual.expand_tabs import expand_tabs_inline
 from textual.geometry import Offset
 from textual.reactive import reactive
 from textual.strip import Strip
+from textual.widgets.text_area import Location
 
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.highlights import Highlights, Span
@@ -49,8 +50,13 @@ class ProseView(PatchedTextArea):
         line_breaking.install()
         self.highlights = Highlights()
         self._rows: LRUCache[tuple[str, tuple[Span, ...], int], Strip] = LRUCache(512)
+        self._scrolls_past_end = False
         super().__init__(text, id=id, max_checkpoints=10_000, highlight_cursor_line=False)
         self.cursor_blink = False
+
+    def load_text(self, text: str) -> None:
+        self._scrolls_past_end = False
+        super().load_text(text)
 
     def set_highlights(self, layer: str, spans: Iterable[Span]) -> None:
         """Replace one layer. Offsets count characters in `text` as it is now."""
@@ -96,7 +102,7 @@ class ProseView(PatchedTextArea):
         first, last = max(top, (row, start)), min(bottom, (row, end))
         if first < last:
             yield Span(first[1] - start, last[1] - start, "selection")
-        if row == cursor_row and start <= cursor_column < end and self.has_focus:
+        if row == cursor_row and start <= cursor_column < end and self.has_focus and self.show_cursor:
             yield Span(cursor_column - start, cursor_column - start + 1, "cursor")
 
     def _draw(self, words: str, spans: tuple[Span, ...], width: int) -> Strip:
@@ -129,6 +135,8 @@ class ProseView(PatchedTextArea):
 
     @property
     def spare_rows(self) -> int:
+        if self._scrolls_past_end:
+            return max(0, self.size.height - 1)
         return self.size.height // 2 if self.typewriter else self._margin
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
@@ -144,6 +152,12 @@ class ProseView(PatchedTextArea):
         if height and top != self.scroll_offset.y:
             self.scroll_to(y=top, animate=False, immediate=True)
         return Offset()
+
+    def scroll_to_top(self, location: Location) -> None:
+        """Put this place on the first row, even if the text ends just below it."""
+        self._scrolls_past_end = True
+        self.measure()
+        self.scroll_to(y=self.wrapped_document.location_to_offset(location).y, animate=False, immediate=True)
 
     def shows(self, row: int) -> bool:
         """Whether the start of this paragraph is on the screen."""

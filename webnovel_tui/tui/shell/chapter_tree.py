@@ -90,6 +90,17 @@ def _folder(path: Path, name: str) -> TreeItem:
     return TreeItem(path, name, children=[*folders, *_grouped(path, texts)])
 
 
+def pages_in(folder: Path) -> list[Path]:
+    """The pages that the tree lists under this folder, in its order."""
+
+    def pages(item: TreeItem) -> list[Path]:
+        if item.children is None:
+            return [item.key] if isinstance(item.key, Path) else []
+        return [page for child in item.children for page in pages(child)]
+
+    return pages(_folder(folder, ""))
+
+
 def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
     titles = {volume.number: volume.title for volume in book.outlined_config.volumes}
     stated = titles.keys() | {outline.volume for outline in book.outlines().values()}
@@ -179,6 +190,14 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
             self.move_cursor(node)
         return bool(steps)
 
+    def on_resize(self) -> None:
+        """Panes and notices take rows after the open chapter was scrolled to, and would push it off."""
+        self.call_after_refresh(self._show_cursor)
+
+    def _show_cursor(self) -> None:
+        if self.cursor_node and self.size.height:
+            self.scroll_to_node(self.cursor_node, animate=False)
+
     def get_label_width(self, node: TreeNode[TreeItem]) -> int:
         return 1  # Labels are cut to fit, so none needs measuring.
 
@@ -236,8 +255,22 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
         ):
             self._menu(node)
 
+    def on_click(self, event: events.Click) -> None:
+        if event.button == _RIGHT_BUTTON:
+            event.prevent_default()  # Textual would also select the node, which opens its file.
+
     def _menu(self, node: TreeNode[TreeItem]) -> None:
         if node.data and isinstance(number := node.data.key, int):
-            self.host.call(lambda: self.session.open(number, focus=False))
+            self.host.call(lambda: self.session.peek(number))
             if self.session.chapter == number:
                 self.host.run("chapter_menu")
+        elif node.data and node.data.children is None and isinstance(path := node.data.key, Path):
+            self.host.call(lambda: self._page_menu(path))
+
+    async def _page_menu(self, path: Path) -> None:
+        choices = {"open": t("shell.open_page"), "beside": t("reference.this")}
+        choice = await self.host.choose(path.stem, choices)
+        if choice == "open":
+            self.session.open(path)
+        elif choice == "beside" and self.session.peek(path):
+            self.host.run("reference_this")

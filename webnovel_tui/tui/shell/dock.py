@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell.host import Host
-from webnovel_tui.tui.shell.registry import BoundPane, Event, Reloadable, Side
+from webnovel_tui.tui.shell.registry import BoundPane, Event, MayBeEmpty, Reloadable, Side
 from webnovel_tui.tui.widgets.links import Link
 from webnovel_tui.tui.widgets.tabs import Tabs
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, WARN, line, plain
@@ -33,6 +33,8 @@ class Dock(Vertical):
         self.bodies: dict[str, Widget] = {}
         self._outdated: set[str] = set()
         self._tabs = Tabs()
+        # The pane that `active` replaced, and whether that one was showing.
+        self._before = self.active, False
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -41,6 +43,17 @@ class Dock(Vertical):
     def folded(self) -> bool:
         return self.has_class("folded")
 
+    @property
+    def body(self) -> Widget | None:
+        """The body that is showing."""
+        return self.bodies.get(self.active.id) if self.active and not self.folded else None
+
+    @property
+    def shows_nothing(self) -> bool:
+        if self.active and self.active.opens_itself:
+            return not self.active.badge()
+        return isinstance(self.body, MayBeEmpty) and self.body.shows_nothing
+
     def fold(self) -> None:
         self.add_class("folded")
         for body in self.bodies.values():
@@ -48,8 +61,10 @@ class Dock(Vertical):
         self.draw_tabs()
 
     async def show(self, pane: BoundPane, focus: bool) -> Widget:
+        if pane is not self.active:
+            self._before = self.active, not self.folded
         self.active = pane
-        self.remove_class("folded")
+        self.set_class(pane.reading, "reading").remove_class("folded")
         if pane.id not in self.bodies:
             self.bodies[pane.id] = pane.build().add_class("pane")
             self._outdated.add(pane.id)
@@ -65,6 +80,17 @@ class Dock(Vertical):
         self._reload_if_outdated()
         self.draw_tabs()
         return body
+
+    async def close_active(self) -> None:
+        """Drop the open pane's body, and with it an occasional tab. The dock is left as it was before."""
+        if body := self.body:
+            self.bodies = {name: other for name, other in self.bodies.items() if other is not body}
+            self.active, was_showing = self._before
+            if self.active and was_showing:
+                await self.show(self.active, focus=False)
+            else:
+                self.fold()
+            await body.remove()
 
     def handle(self, event: Event) -> None:
         self._outdated.update(pane.id for pane in self.panes if event in pane.reload_on)
@@ -96,7 +122,7 @@ class Dock(Vertical):
 
     def _listed(self) -> list[BoundPane]:
         def wanted(pane: BoundPane) -> bool:
-            return pane is self.active or pane.id in self.bodies or pane.badge() > 0
+            return pane is self.active or pane.id in self.bodies or pane.badge() > 0 or pane.relevant()
 
         return [pane for pane in self.panes if not pane.occasional or wanted(pane)]
 

@@ -90,6 +90,12 @@ class Pane:
     badge: Callable[[Ide], int] | None = None
     # Takes a tab only while it has a badge, or once it has been opened from the command list.
     occasional: bool = False
+    # An occasional pane also takes a tab while this holds. Called often, like `badge`.
+    relevant: Callable[[Ide], bool] | None = None
+    # A bottom pane that opens by itself for a file that gives it a badge, and counts as empty without one.
+    opens_itself: bool = False
+    # A side pane of prose. It gets more width, or takes turns with the editor on a narrow screen.
+    reading: bool = False
     # Imports what `build` needs. It runs in a thread when the pane opens by itself, while the author types.
     preload: Callable[[], object] | None = None
 
@@ -170,5 +176,8 @@ def _bind_pane(ide: Ide, pane: Pane) -> BoundPane:
         reload_on=pane.reload_on,
         badge=partial(pane.badge, ide) if pane.badge else lambda: 0,
         occasional=pane.occasional,
+        relevant=partial(pane.relevant, ide) if pane.relevant else lambda: False,
+        opens_itself=pane.opens_itself,
+        reading=pane.reading,
         preload=pane.preload,
     )

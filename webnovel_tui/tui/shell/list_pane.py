@@ -83,6 +83,7 @@ class ListPane(Vertical):
         super().__init__()
         self.ide = ide
         self.columns = 0
+        self.shows_nothing = False
         self.rows = Rows(self.WRAP)
         self._filter = Filter(self.rows)
         self._heading = Static(classes="pane-heading")
@@ -127,10 +128,12 @@ class ListPane(Vertical):
 
     async def _reload(self) -> None:
         empty = plain(t(self.EMPTY), MUTED)
+        self.shows_nothing = False
         try:
             rows, heading = await self.ide.compute(
                 lambda: (self.load(), self.heading()), urgent=self.has_focus_within
             )
+            self.shows_nothing = not rows
         except UserError as error:
             rows, heading, empty = (), "", plain(str(error), BAD)
         if self.TIMED and self.ide.travelling:
@@ -141,6 +144,8 @@ class ListPane(Vertical):
         self._empty.display = not rows
         self.rows.show(rows, self.start_at())
         self._follow_cursor()
+        if self.shows_nothing:
+            self.ide.redraw()  # The workbench folds an empty bottom pane.
 
     def _follow_cursor(self) -> None:
         self.ide.spawn(self._show_detail, self, "detail")

@@ -45,6 +45,20 @@ class Reloadable(Protocol):
     def reload(self) -> None: ...
 
 
+@runtime_checkable
+class MayBeEmpty(Protocol):
+    """A pane's body that knows when it has nothing to show, so that its dock can fold."""
+
+    shows_nothing: bool
+
+
+@runtime_checkable
+class Pageable(Protocol):
+    """A side pane's body that can be scrolled while the editor keeps the focus."""
+
+    def turn_page(self, direction: int) -> None: ...
+
+
 @dataclass(frozen=True)
 class BoundAction:
     id: str
@@ -68,6 +82,9 @@ class BoundPane:
     reload_on: tuple[Event, ...]
     badge: Callable[[], int]
     occasional: bool
+    relevant: Callable[[], bool]
+    opens_itself: bool
+    reading: bool
     preload: Callable[[], object] | None
 
 

@@ -38,6 +38,7 @@ class Session:
         self.as_of: int | None = None
         self.states: dict[object, Any] = {}  # By class, for `Ide.state`.
         self.trail: list[Path] = []  # The files opened before this one, for "go back".
+        self.peeked_from: Path | None = None  # The file that was open before `peek`.
         self.outside_paths: frozenset[Path] = frozenset()
         self.listed = False
         self.watching = False
@@ -106,11 +107,18 @@ class Session:
         self.file_opened()
         return True
 
+    def peek(self, target: int | Path) -> bool:
+        """Open a file only so that a menu can act on it, and remember where the author was."""
+        origin = self.peeked_from or self.open_path
+        opened = self.open(target, focus=False)
+        self.peeked_from = origin if origin != self.open_path else None
+        return opened
+
     def file_opened(self) -> None:
         """Also called when the editor follows a file that was renamed."""
         path, before = self.bench.editor.path, self._shown
         if path and path != before:
-            self._shown = path
+            self._shown, self.peeked_from = path, None
             if before:
                 self.trail = [*self.trail[-_TRAIL_LENGTH:], before]
             if number := self.project.book.number_of(path):
@@ -126,6 +134,7 @@ class Session:
         self.emit("saved")
 
     def text_edited(self) -> None:
+        self.peeked_from = None
         if self._pause:
             self._pause.reset()
         self.emit("edited")

@@ -61,7 +61,7 @@ class Typeahead:
         if isinstance(focused, Input):
             return event.is_printable
         is_command = event.key in ("escape", "tab", "shift+tab") or self._host.registry.for_key(event.key)
-        return isinstance(focused, TextArea) and not is_command
+        return isinstance(focused, TextArea) and not focused.read_only and not is_command
 
     async def _deliver_held(self) -> None:
         try:

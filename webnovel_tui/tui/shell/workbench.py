@@ -20,7 +20,7 @@ from webnovel_tui.tui.shell.bars import BottomBar, JobBar, TopBar
 from webnovel_tui.tui.shell.chapter_tree import MARKS, OutlineTree
 from webnovel_tui.tui.shell.dock import Dock
 from webnovel_tui.tui.shell.host import Host
-from webnovel_tui.tui.shell.registry import Event, Reloadable
+from webnovel_tui.tui.shell.registry import BoundPane, Event, Pageable, Reloadable
 from webnovel_tui.tui.shell.session_view import SessionView
 from webnovel_tui.tui.widgets.links import Link, Links
 from webnovel_tui.tui.widgets.text import plain
@@ -29,6 +29,7 @@ from webnovel_tui.tui.widgets.text import plain
 _WIDE, _TALL = 120, 36
 _TITLE_MARGIN = 4
 _REDRAW_SECONDS = 0.1
+_PAGE_KEYS = {"alt+up": -1, "alt+down": 1}
 
 
 class Workbench(FewerRepaintsScreen):
@@ -44,6 +45,10 @@ class Workbench(FewerRepaintsScreen):
         self.docks = {"right": right, "bottom": Dock(host, "bottom", on_fold=self.fold, neighbour=right)}
         self.top, self.bottom = TopBar(host), BottomBar(host)
         self._redraw_due = True  # `unfold` draws the bars for the first time, once the chapter is up.
+        # An empty bottom pane stays open only from being asked for until the author returns to the text.
+        self._bottom_asked_for = False
+        # Nothing opens by itself once the author has begun typing in a file.
+        self._typing = False
 
     def compose(self) -> ComposeResult:
         yield self.top
@@ -67,13 +72,28 @@ class Workbench(FewerRepaintsScreen):
     async def unfold(self) -> None:
         """Open what there is room for, but not what the author folded last time."""
         self._redraw()
-        for name, room in (("right", self.wide), ("bottom", self.tall)):
-            dock = self.docks[name]
-            if room and dock.active and dock.active.preload:
-                # In a thread: it imports most of the engine, and the author is already typing.
-                await self.host.compute(dock.active.preload)
-            if room and dock.active and dock.folded and name not in self.host.memory.folded:
-                await dock.show(dock.active, focus=False)
+        right = self.docks["right"]
+        if self.wide and right.active:
+            await self._open_unasked(right, right.active)
+
+    async def _open_unasked(self, dock: Dock, pane: BoundPane) -> None:
+        if pane.preload:
+            # In a thread: it imports most of the engine, and the author is already typing.
+            await self.host.compute(pane.preload)
+        if dock.folded and dock.id not in self.host.memory.folded:
+            await dock.show(pane, focus=False)
+
+    def _open_bottom_if_needed(self) -> None:
+        bottom = self.docks["bottom"]
+        pane = next((one for one in bottom.panes if one.opens_itself and one.badge()), None)
+        if pane and self.tall and bottom.folded and not self._typing:
+            self.host.spawn(partial(self._open_unasked, bottom, pane), self)
+
+    def _fold_bottom_if_empty(self) -> None:
+        bottom = self.docks["bottom"]
+        in_use = self._bottom_asked_for or bottom.has_focus_within or self.has_class("zoom-bottom")
+        if not bottom.folded and not in_use and bottom.shows_nothing:
+            bottom.fold()
 
     def watch_focused(self, focused: Widget | None) -> None:
         """In place of `:focus-within`, which styles every pane in the box again to colour one border."""
@@ -83,19 +103,47 @@ class Workbench(FewerRepaintsScreen):
                 self.app.stylesheet.apply(box.set_class(holds, "holds-focus", update=False))
 
     def on_resize(self) -> None:
+        right = self.docks["right"]
         if not self.wide and not self.outline.has_class("folded"):
-            self.docks["right"].fold()
+            right.fold()
+        self._take_turns()
+        if self.has_class("reading-turn") and not right.has_focus_within:
+            self._fold_dock(right)  # The window was narrowed while the author wrote.
         self.redraw_soon()
-        self.on_editor_pane_cursor_moved()  # Its place on the screen changed, and a hover card must follow.
 
     async def show_pane(self, pane_id: str, focus: bool = True) -> Widget:
         pane = self.host.registry.panes[pane_id]
         self._make_room(self.docks[pane.side])
-        return await self.docks[pane.side].show(pane, focus)
+        if pane.side == "bottom":
+            self._bottom_asked_for = True
+        hides_editor = pane.reading and not self.wide
+        if hides_editor:
+            self.add_class("reading-turn")  # Already now, so that the text is wrapped only once.
+        body = await self.docks[pane.side].show(pane, focus or hides_editor)
+        self._take_turns()
+        return body
+
+    async def close_pane(self, pane_id: str) -> None:
+        """If this pane is showing, put back whatever its dock showed before."""
+        pane = self.host.registry.panes[pane_id]
+        dock = self.docks[pane.side]
+        if dock.active is pane:
+            self.remove_class("reading-turn")
+            self.to_editor()
+            await dock.close_active()
+            if dock.folded:
+                self._fold_dock(dock)
+
+    def _take_turns(self) -> None:
+        """A narrow screen has no room for two columns of prose, so a pane of it replaces the editor."""
+        right = self.docks["right"]
+        self.set_class(not self.wide and not right.folded and right.has_class("reading"), "reading-turn")
 
     def _make_room(self, box: Widget) -> None:
         """Before `box` is shown, fold whatever would not fit beside it."""
         self.focus_mode(False)
+        if self.has_class("reading-turn") and box.id != "right":
+            self.to_editor()
         self.remove_class(*(f"zoom-{name}" for name in self.docks if name != box.id))
         self.host.memory.folded = [name for name in self.host.memory.folded if name != box.id]
         if not self.wide and box is self.outline:
@@ -109,6 +157,7 @@ class Workbench(FewerRepaintsScreen):
     def _fold_dock(self, dock: Dock) -> None:
         """Fold a dock, and show the tree again if it was hidden only to make room for that dock."""
         dock.fold()
+        self._take_turns()
         if dock.id == "right" and "outline" not in self.host.memory.folded:
             self.outline.remove_class("folded")
         self.redraw_soon()
@@ -134,7 +183,9 @@ class Workbench(FewerRepaintsScreen):
     def toggle(self, name: str) -> None:
         """Show and focus the tree or a dock, or fold it if it has the focus already."""
         box = self.docks.get(name, self.outline)
-        if box.has_focus_within or self.focused is box:
+        if box.id == "right" and self.has_class("reading-turn"):
+            self.to_editor()
+        elif box.has_focus_within or self.focused is box:
             self.fold(box)
         elif not isinstance(box, Dock):
             self._make_room(box)
@@ -150,13 +201,26 @@ class Workbench(FewerRepaintsScreen):
         if self.focused_dock:
             self.toggle_class(f"zoom-{self.focused_dock.id}")
 
-    def to_editor(self) -> None:
+    def show_editor(self) -> None:
+        """Undo whatever hides the editor."""
         self.remove_class("zoom-right", "zoom-bottom")
+        if self.has_class("reading-turn"):
+            self._fold_dock(self.docks["right"])
+
+    def to_editor(self) -> None:
+        self.show_editor()
         self.editor.focus_text()
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "escape" and not self.editor.has_focus_within:
             self.to_editor()
+        if event.key == "escape":
+            self._bottom_asked_for = False
+            self.redraw_soon()
+        elif event.key in _PAGE_KEYS and not self.host.registry.for_key(event.key):
+            body = self.docks["right"].body
+            if isinstance(body, Pageable):
+                body.turn_page(_PAGE_KEYS[event.key])
 
     def on_editor_pane_opened(self) -> None:
         self._call_if_open(self.session.file_opened)
@@ -169,6 +233,7 @@ class Workbench(FewerRepaintsScreen):
 
     def on_editor_pane_resized(self) -> None:
         self.redraw_soon()  # Its title is cut to its width.
+        self.on_editor_pane_cursor_moved()  # The name card sits on its border, and must follow.
 
     def on_editor_pane_cursor_moved(self) -> None:
         self._call_if_open(partial(self.session.emit, "cursor"))
@@ -179,6 +244,11 @@ class Workbench(FewerRepaintsScreen):
             self.host.call(handler)
 
     def handle(self, event: Event) -> None:
+        if event in ("opened", "edited"):
+            self._bottom_asked_for = False
+            self._typing = event == "edited"
+        elif event == "checked":
+            self._open_bottom_if_needed()
         if event == "opened":
             self.outline.follow_editor()
             # The text is painted before the panes' threads compete with it.
@@ -209,6 +279,7 @@ class Workbench(FewerRepaintsScreen):
             self.editor.border_title = plain(border_title)
         self.top.draw(f"{self.book_title} · {name}")
         self.bottom.draw()
+        self._fold_bottom_if_empty()
         for dock in self.docks.values():
             dock.draw_tabs()
 

@@ -1,99 +1,96 @@
-"""The hover card that opens when the cursor rests on a name. Typing never opens it."""
+"""The name card: one line on the editor's lower border, where it can hide no text. Typing never opens it."""
 
 import asyncio
 from contextlib import suppress
 from functools import partial
 
-from textual import events
-from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Static
 
 from webnovel_tui.errors import UserError
-from webnovel_tui.facts.kinds import Fact, State
+from webnovel_tui.facts.kinds import State
 from webnovel_tui.facts.life_and_condition import GONE
 from webnovel_tui.facts.state import faded, is_trait
-from webnovel_tui.facts.wording import balance_label, term, unit_label, value_label
+from webnovel_tui.facts.wording import balance_label, unit_label, value_label
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import userconfig
 from webnovel_tui.text.prose import shorten
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.links import Link, Links
-from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, hint, line, lines, plain
+from webnovel_tui.tui.widgets.text import BAD, HEADING, MUTED, hint, line, plain
 from webnovel_tui.workflows.ledger import cards
 from webnovel_tui.workflows.project import Project
 
 _REST_SECONDS = 0.3
-_MAX_WIDTH = 78
-# In a tall window the card may instead take half the editor's height.
-_USUAL_HEIGHT = 13
-# The border and the row of keys; the border and the padding.
-_FRAME_ROWS, _FRAME_COLUMNS = 3, 4
-_ACTIONS = ("entity_here", "first_appearance", "settings_entry", "mentions")
+_LONGEST_VALUE = 16
+_SEPARATOR = plain(" · ", MUTED)
+_GAP = 2
+# Cells of the border that stay visible, and the card's own padding.
+_MARGIN = 4
 
 
-def card_lines(project: Project, card: cards.Card, at: int) -> list[Content]:
-    """A title, then one line for each fact with its chapter and quotation, most important first."""
+def card_parts(project: Project, card: cards.Card, at: int) -> list[Content]:
+    """The name and then its facts, most important first. Empty if nothing is known."""
     entity, name = card.entity, partial(project.ledger.roster.name, at=at)
 
-    def row(label: str, value: str, fact: Fact, style: str = "") -> Content:
-        when = project.book.label(fact.chapter) if fact.chapter else ""
-        if isinstance(fact, State) and faded(fact, at):
-            when = t("story.last_known", chapter=when)
-        quote = f"▏{shorten(fact.quote, _MAX_WIDTH)}" if fact.quote and fact.source != "settings" else ""
-        return line((label.capitalize(), MUTED), (shorten(value, 24), style), (when, MUTED), (quote, MUTED))
+    def part(label: str, value: str, style: str = "") -> Content:
+        return line((label.capitalize(), MUTED), (shorten(value, _LONGEST_VALUE), style))
 
-    def value_row(fact: State) -> Content:
-        return row(fact.attribute.label(), value_label(fact, name), fact, BAD if fact.fate in GONE else "")
+    def state_part(fact: State) -> Content:
+        words = part(fact.attribute.label(), value_label(fact, name), BAD if fact.fate in GONE else "")
+        if faded(fact, at):
+            return line(words, (t("story.last_known", chapter=project.book.label(fact.chapter)), MUTED))
+        return words
 
-    aliases = t("story.comma").join(entity.aliases)
-    rows = [line((entity.name, HEADING), (term(entity.type), MUTED), (aliases, MUTED))]
-    rows += [value_row(fact) for fact in card.state if not is_trait(fact)]
-    rows += [row(unit_label(one.unit), balance_label(one), one.last) for one in card.accounts]
+    passing = [fact for fact in card.state if not is_trait(fact)]
+    facts = [state_part(fact) for fact in sorted(passing, key=lambda fact: fact.fate not in GONE)]
+    facts += [part(unit_label(one.unit), balance_label(one)) for one in card.accounts]
     if card.last_seen:
-        rows.append(row(t("cursor.last_seen"), "", card.last_seen))
-    rows += [row(t("story.possessions"), name(fact.subject), fact) for fact in card.possessions]
-    rows += [value_row(fact) for fact in card.state if is_trait(fact) and fact.chapter]
-    rows += [row(t("story.relationships"), project.ledger.describe(f, at), f) for f in card.relationships]
-    rows += [
-        row(t("story.knows" if one.true else "story.believes"), one.content, one.known_by[entity.id])
-        for one in card.secrets
-    ]
-    rows += [value_row(fact) for fact in card.state if is_trait(fact) and not fact.chapter]
+        facts.append(part(t("cursor.last_seen"), project.book.label(card.last_seen.chapter)))
+    facts += [part(t("story.possessions"), name(fact.subject)) for fact in card.possessions]
+    facts += [state_part(fact) for fact in card.state if is_trait(fact)]
+    facts += [part("", project.ledger.describe(fact, at)) for fact in card.relationships]
+    facts += [part(t("story.knows" if one.true else "story.believes"), one.content) for one in card.secrets]
     if entity.desc:
-        rows.append(plain(shorten(entity.desc, _MAX_WIDTH), MUTED))
-    if card.more:
-        rows.append(plain("…", MUTED))
-    return rows
+        facts.append(part("", entity.desc))
+    return [plain(entity.name, HEADING), *facts] if facts else []
 
 
 def read_cards(project: Project, paragraph: str, column: int, at: int) -> list[list[Content]]:
-    """One card for each entity that has the name at `column`."""
+    """One card for each entity that has the name at `column`, and of which something is known."""
     try:
         mention = cards.mention_at(project, paragraph, column, at)
         found = (cards.card(project, one, at) for one in (mention.ids if mention else ()))
-        return [card_lines(project, card, at) for card in found if card]
+        return [parts for card in found if card and (parts := card_parts(project, card, at))]
     except UserError:
         return []  # The sync has already reported why the ledger cannot be read.
 
 
-class Hover(Vertical):
+def _fitted(parts: list[Content], width: int) -> Content:
+    """The name, and as many whole facts as fit."""
+    name, first, *others = parts
+    text = line(name, first)
+    for fact in others:
+        longer = _SEPARATOR.join([text, fact])
+        if longer.cell_length > width:
+            break
+        text = longer
+    return text.truncate(width, ellipsis=True)
+
+
+class Hover(Links):
     DEFAULT_CSS = """
     Hover {
         position: absolute; overlay: screen; display: none;
-        padding: 0 1; border: round $primary; background: $surface;
-        & > Static { height: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
+        height: 1; padding: 0 1; background: $background;
     }
     """
 
     def __init__(self, ide: Ide) -> None:
-        super().__init__()
+        super().__init__(gap=_GAP)
         self.ide, self.area = ide, ide.editor.area
         self.enabled = True
         with suppress(UserError):  # Reported at start-up.
             self.enabled = userconfig.load("interface").get("cards") is not False
-        self._body, self._keys = Static(), Links()
         self._open_timer: asyncio.TimerHandle | None = None
         self._revision = self.area.revision
         # Counted so that a card that was dismissed while it loaded is not shown.
@@ -101,20 +98,12 @@ class Hover(Vertical):
         # Where typing left the cursor. No card opens until the cursor moves from there.
         self._typed_to: tuple[int, int] | None = None
 
-    def compose(self) -> ComposeResult:
-        yield from (self._body, self._keys)
-
     def on_mount(self) -> None:
-        self.watch(self.area, "scroll_y", self._hide, init=False)
         self.watch(self.area, "has_focus", self._hide, init=False)
         self.ide.editor.escaped = self.dismiss
 
     def on_unmount(self) -> None:
         self.dismiss()
-
-    def on_click(self, event: events.Click) -> None:
-        event.stop()
-        self.ide.run("entity_here")
 
     def _hide(self) -> None:
         self.display = False
@@ -157,26 +146,13 @@ class Hover(Vertical):
             self._show(found)
 
     def _show(self, found: list[list[Content]]) -> None:
-        """Under the cursor's row if it fits, or else on whichever side has more room."""
-        area, caret = self.area.region, self.area.cursor_screen_offset
-        above, below = caret.y - area.y, area.bottom - caret.y - 1
-        tallest = max(_USUAL_HEIGHT, area.height // 2)
-        under = below >= min(sum(map(len, found)) + _FRAME_ROWS, tallest, above)
-        room = (min(below if under else above, tallest) - _FRAME_ROWS) // len(found)
-        if room < 1 or not area.contains_point(caret):
+        editor, key = self.ide.editor, self.ide.registry.shown_key("entity_here")
+        more = hint(key, t("cursor.short_entity_here"))
+        room = (editor.size.width - _MARGIN - more.cell_length) // len(found) - _GAP
+        if room < 1:
             return
-        rows = [row for card in found for row in card[:room]]
-        keyed = ((name, self.ide.registry.shown_key(name)) for name in _ACTIONS)
-        links = [
-            Link(hint(key, t(f"cursor.short_{name}")), partial(self.ide.run, name)) for name, key in keyed
-        ]
-        widest = max(sum(link.text.cell_length + 2 for link in links), *(row.cell_length for row in rows))
-        width, height = min(widest + _FRAME_COLUMNS, _MAX_WIDTH, area.width), len(rows) + _FRAME_ROWS
-        left = max(area.x, min(caret.x - _FRAME_COLUMNS, area.right - width))
-        origin = self.ide.editor.content_region
-        self._body.update(lines(rows))
-        self._keys.show(links)
-        self.border_subtitle = plain("…" if any(len(card) > room for card in found) else "")
-        self.styles.width, self.styles.height = width, height
-        self.styles.offset = left - origin.x, (caret.y + 1 if under else caret.y - height) - origin.y
+        texts = [*(_fitted(parts, room) for parts in found), more]
+        self.show([Link(text, partial(self.ide.run, "entity_here")) for text in texts])
+        self.styles.width = sum(text.cell_length + _GAP for text in texts)
+        self.styles.offset = 1, editor.size.height
         self.display = True

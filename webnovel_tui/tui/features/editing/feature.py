@@ -64,7 +64,7 @@ async def find_duplicates(ide: Ide) -> None:
 
 
 def find(ide: Ide, replacing: bool = False) -> None:
-    ide.bench.remove_class("zoom-right", "zoom-bottom")
+    ide.bench.show_editor()
     ide.editor.finder.show(replacing, ide.key("replace"))
 
 
@@ -99,6 +99,28 @@ async def indent(ide: Ide) -> None:
         ide.editor.area.try_rewrite(indent_all(ide.editor.text))
 
 
+async def typeset(ide: Ide) -> None:
+    from webnovel_tui.checks.all_rules import fix_chapter
+    from webnovel_tui.checks.style.marks import is_chinese
+    from webnovel_tui.checks.style.typesetting import indent_all
+
+    editor = ide.editor
+    if not await confirm_edit(ide):
+        return
+    text = fix_chapter(editor.book, editor.number, editor.text)
+    if is_chinese(text):
+        editor.area.indents = True
+        text = indent_all(text)
+    if text == editor.text:
+        ide.notify(t("editor.typeset_already"))
+    elif editor.take(text, "polish"):
+        ide.notify(t("editor.typeset_done"))
+
+
+def _can_edit_chapter(ide: Ide) -> bool:
+    return can_edit(ide) and ide.in_chapter
+
+
 FEATURE = Feature(
     actions=[
         Action(
@@ -122,9 +144,8 @@ FEATURE = Feature(
             Action(name, f"editor.do_{name}", partial(run_in_text_area, name), group="edit", when=has_file)
             for name in _AREA_ACTIONS
         ),
-        Action(
-            "indent", "editor.indent", indent, group="edit", when=lambda ide: can_edit(ide) and ide.in_chapter
-        ),
+        Action("typeset", "editor.typeset", typeset, group="edit", when=_can_edit_chapter),
+        Action("indent", "editor.indent", indent, group="edit", when=_can_edit_chapter),
         Action(
             "edit_published",
             "editor.edit_published",

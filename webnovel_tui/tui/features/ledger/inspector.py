@@ -89,8 +89,8 @@ class InspectorPane(LedgerPane):
             for writer in self._writer_results(at)
         )
         version = backup.version(self.project.book, at)
-        tag = version.tag if version and version.current else ""
-        saved = (t("story.backed_up", version=tag), GOOD) if tag else (t("story.no_backup"), MUTED)
+        time = f"{version.time.astimezone():%m-%d %H:%M}" if version and version.current else ""
+        saved = (t("story.backed_up", time=time), GOOD) if time else (t("story.no_backup"), MUTED)
         stale = t("story.stale", key=self.ide.key("next_step")) if status and status.state == "stale" else ""
         verdict = line((t("story.accepted"), f"bold {GOOD}"), line(*marks), saved, gap="  ")
         return paragraphs(verdict, plain(stale, WARN))

@@ -1,9 +1,10 @@
 """The base class of the ledger's panes: facts as rows, a row's own page, and the keys for rulings."""
 
 from collections.abc import Awaitable, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from webnovel_tui.facts.kinds import Fact, Introduction
+from webnovel_tui.facts.kinds import Fact, Introduction, Knowledge
 from webnovel_tui.facts.wording import term
 from webnovel_tui.i18n import t
 from webnovel_tui.projections.ledger import Ledger
@@ -60,6 +61,9 @@ class LedgerPane(ListPane):
         return self.project.book.label(chapter) if chapter else t("story.always")
 
     def describe(self, fact: Fact) -> str:
+        if isinstance(fact, Knowledge) and not fact.content:  # It names its secret only by an id.
+            known = (one.content for one in self.ledger.secrets(self.ide.as_of) if one.id == fact.secret)
+            fact = replace(fact, content=next(known, ""))
         return self.ledger.describe(fact, self.ide.as_of)
 
     def fact_row(self, fact: Fact, text: Words = "", dated: bool = True, group: str = "") -> Row:

@@ -28,6 +28,36 @@ class Spending:
         self.words = ""
 
 
+class ModelSetUp:
+    """Whether the author has any model. Tabs that need one stay away until then."""
+
+    found = False
+
+
+def has_model(ide: Ide) -> bool:
+    return ide.state(ModelSetUp).found
+
+
+def _any_model() -> bool:
+    from webnovel_tui.llm.settings import Settings, overrides
+
+    try:
+        return bool(Settings.load().models) or "model" in overrides()
+    except UserError:
+        return True  # There are settings, and the panes say what is wrong with them.
+
+
+async def look_for_model(ide: Ide) -> None:
+    set_up = ide.state(ModelSetUp)
+    if set_up.found != (found := await ide.compute(_any_model)):
+        set_up.found = found
+        ide.redraw()
+
+
+def _has_costs(ide: Ide) -> bool:
+    return has_model(ide) or bool(ide.state(Spending).words)
+
+
 def _spent(ide: Ide) -> str:
     from webnovel_tui.llm import costs
     from webnovel_tui.llm.settings import Settings
@@ -45,6 +75,11 @@ async def recount(ide: Ide) -> None:
         spending.stamps = stamps
         spending.words = await ide.compute(partial(_spent, ide))
         ide.redraw()
+
+
+def _book_changed(ide: Ide) -> None:
+    ide.spawn(partial(recount, ide), ide.bench)
+    ide.spawn(partial(look_for_model, ide), ide.bench)
 
 
 async def _small_edit(ide: Ide, kind: Kind) -> None:
@@ -123,8 +158,19 @@ FEATURE = Feature(
         Action("prompts", "llm.prompts", _prompts),
         Action("templates", "llm.templates", _templates, when=writable),
     ],
-    panes=[Pane("costs", "llm.costs", _costs_pane, side="bottom", order=70, reload_on=("changed",))],
+    panes=[
+        Pane(
+            "costs",
+            "llm.costs",
+            _costs_pane,
+            side="bottom",
+            order=70,
+            reload_on=("changed",),
+            occasional=True,
+            relevant=_has_costs,
+        )
+    ],
     segments=[Segment(lambda ide: ide.state(Spending).words, action="costs", order=30)],
-    hooks={"changed": recount, "outside": recount},
+    hooks={"changed": _book_changed, "outside": recount},
     paste=_ask_for_paste,
 )

@@ -3,6 +3,7 @@
 from textual.widget import Widget
 
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.features.models.feature import has_model
 from webnovel_tui.tui.features.pipeline.run_state import PipelineRunState
 from webnovel_tui.tui.shell.feature import Action, Feature, Pane, Segment, always, chapter_that, writable
 from webnovel_tui.tui.shell.ide import Ide
@@ -108,6 +109,8 @@ FEATURE = Feature(
             order=60,
             key="alt+p",
             reload_on=("changed",),
+            occasional=True,
+            relevant=has_model,
         ),
         Pane(
             "morning",

@@ -185,7 +185,8 @@ async def _propose_and_approve(ide: Ide, planner: Planner, gateway: Gateway | No
 
 async def _ask_approval(ide: Ide, planner: Planner, proposal: PlanProposal) -> str | None:
     if proposal.stage == "additions":
-        view = DiffView(*(re.sub("^$", _BLANK, each, flags=re.M) for each in (proposal.old, proposal.text)))
+        old, new = (re.sub("^$", _BLANK, each, flags=re.M) for each in (proposal.old, proposal.text))
+        view = DiffView(old, new, whole_lines=True)
         text = await ide.dialog(DiffScreen(proposal.title, view))
         if text is None:
             return None

@@ -202,6 +202,7 @@ FEATURE = Feature(
             order=10,
             reload_on=("opened", "checked"),
             badge=_badge,
+            opens_itself=True,
             preload=_pane_class,
         )
     ],

@@ -64,6 +64,7 @@ class SearchBox(Dialog[Hit]):
         self.answered: object = None  # The `question` that the rows were found for.
         self.indexed = asyncio.Event()
         self.leaving = False  # Enter was pressed before the hits arrived.
+        self.beside = False  # The hit is wanted beside the editor rather than in it.
         self.model_loaded = self.embedding = False
 
     def body(self) -> Iterable[Widget]:
@@ -74,6 +75,7 @@ class SearchBox(Dialog[Hit]):
     def keys(self) -> Sequence[DialogKey]:
         return [
             ("enter", t("search.jump"), self.pick),
+            ("ctrl+o", t("reference.beside"), self.pick_beside),
             ("tab", t("search.scope"), self.next_scope),
             ("ctrl+g", t("search.until"), partial(self.ide.spawn, self.choose_chapter, self)),
             ("ctrl+t", t("search.key_meaning"), partial(self.ide.run, "search_meaning")),
@@ -189,6 +191,12 @@ class SearchBox(Dialog[Hit]):
         self.leaving = self.answered != self.question
         if not self.leaving and self.rows.current:
             self.answer(self.rows.current.value)
+        elif not self.leaving:
+            self.beside = False
+
+    def pick_beside(self) -> None:
+        self.beside = True
+        self.pick()
 
     def next_scope(self) -> None:
         scopes = ["all", *SCOPES]

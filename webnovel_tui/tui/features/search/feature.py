@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.tui.features.reference.feature import show_beside
 from webnovel_tui.tui.features.search.state import SearchState
 from webnovel_tui.tui.shell.feature import Action, Feature
 from webnovel_tui.tui.shell.ide import Ide
@@ -29,14 +30,17 @@ async def search(ide: Ide) -> None:
         state.text = state.selected = selected
     if ide.travelling:
         state.until = ide.as_of
-    if not (hit := await ide.dialog(SearchBox(ide, state))):
+    box = SearchBox(ide, state)
+    if not (hit := await ide.dialog(box)):
         return
     start, end = hit.best_span
     quote = hit.text[start:end] if hit.kind != "fact" and hit.line else ""
-    if hit.chapter or hit.path:
-        ide.open(hit.chapter or Path(hit.path), hit.line, quote)
-    else:
+    if not (hit.chapter or hit.path):
         ide.notify(t("search.no_place"))
+    elif box.beside:
+        await show_beside(ide, hit.chapter or Path(hit.path), hit.line, quote)
+    else:
+        ide.open(hit.chapter or Path(hit.path), hit.line, quote)
 
 
 async def embed(ide: Ide) -> None:

@@ -1,14 +1,13 @@
 """Step 1 in the IDE: reading, editing and approving the brief."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
 from textual.widget import Widget
 
 from webnovel_tui.book import assets
-from webnovel_tui.context.brief import Brief
-from webnovel_tui.facts.wording import term
+from webnovel_tui.context.brief import UNSETTLED_ENDING, Brief
+from webnovel_tui.facts.wording import outline_line
 from webnovel_tui.i18n import t
 from webnovel_tui.llm import transport
 from webnovel_tui.text.prose import shorten
@@ -22,20 +21,16 @@ from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.estimates import estimate
 from webnovel_tui.workflows.write.next_move import Move
 
-_CODES = {"cbn": "开场", "cpns": "中段", "cen": "收尾", "strand": "故事线", "钩子强度": "钩子强度"}
-_CODED = re.compile(rf"([- ]*)({'|'.join(_CODES)})[:：] *(.*)", re.IGNORECASE)
-
 
 def size_of(brief: Brief) -> str:
     return t("brief.size", count=len(brief.text), budget=brief.budget)
 
 
 def readable(row: str) -> str:
-    """The outline's own codes, such as `CBN` and `Strand: quest`, in an author's words."""
-    found = _CODED.fullmatch(row)
-    if not found:
-        return row
-    return f"{found[1]}{_CODES[found[2].lower()]}: {term(found[3], chinese=True) if found[3] else ''}"
+    """A line of the brief in an author's words. The model is still sent the exact terms."""
+    if row.endswith(UNSETTLED_ENDING):
+        return row.replace("提交被退回", "定稿没通过").replace("提交", "定稿")
+    return outline_line(row)
 
 
 async def show(ide: Ide, number: int) -> None:

@@ -27,10 +27,10 @@ class Busy(set[int]):
 
 async def _back_up(ide: Ide, number: int) -> None:
     try:
-        version = await run_task(ide, number, lambda task: backup.back_up(task.book, number))
+        await run_task(ide, number, lambda task: backup.back_up(task.book, number))
     finally:
         ide.emit("backed_up")
-    ide.notify(t("steps.backed_up", tag=version.tag))
+    ide.notify(t("steps.backed_up"))
     ide.show_pane("inspector", focus=False)
 
 

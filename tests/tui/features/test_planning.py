@@ -53,6 +53,14 @@ async def write_chapter_one(ui):
     await ui.idle()
 
 
+async def test_the_first_planning_question_shows_the_old_and_the_new_range_whole(empty):
+    async with running(size=(80, 24)) as ui:
+        await quick_start(ui)
+        await choose_way(ui, "5", "自己")
+        await ui.see("原来  1 · 第1-50章", "改为  1 · 第1-5章")
+        assert "[-" not in ui.screen()
+
+
 async def test_the_wizard_goes_back_resumes_and_writes_only_at_the_end(empty):
     async with running(size=(80, 24)) as ui:
         await ui.run("new_book")

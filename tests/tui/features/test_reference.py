@@ -5,6 +5,8 @@ import pytest
 from tests.support.ide import SMALL, running
 from tests.tui.shell.conftest import root as root
 from webnovel_tui.book.book import Book
+from webnovel_tui.tui.features.reference.source import Source
+from webnovel_tui.workflows.project import Project
 
 WIDE = (160, 45)
 
@@ -27,7 +29,7 @@ async def test_it_scrolls_while_the_editor_keeps_the_cursor_and_closes_to_the_pa
         await ui.burst("ctrl+p", *"分屏", "enter", *"借火", "enter", *"接着")
         await ui.see("第1盏灯")
         caret = ui.app.cursor_position
-        await ui.press("alt+down")
+        await ui.press("ctrl+pagedown")
         await ui.gone("第1盏灯")
         assert "第12盏灯" in beside(ui) and ui.app.cursor_position == caret
         await ui.type("写。")
@@ -89,6 +91,17 @@ async def test_an_outline_starts_at_its_chapter_is_worded_and_follows_its_file(r
         assert "顺水" not in ui.screen()
 
 
+async def test_the_editor_comes_back_from_its_turn_as_it_was_left(long_first):
+    async with running(long_first, 1, SMALL) as ui:
+        await ui.press("pagedown", "pagedown", "up", "up")
+        await ui.idle()
+        page = ui.within(ui.ide.editor.area)
+        await ui.run("reference_this")
+        await ui.see("回去写")
+        await ui.press("f3")
+        await ui.until(lambda: ui.within(ui.ide.editor.area) == page, "the same page")
+
+
 async def test_a_chapter_is_followed_when_it_is_retitled(root):
     async with running(root, 3, WIDE) as ui:
         await ui.run("reference_this")
@@ -97,3 +110,16 @@ async def test_a_chapter_is_followed_when_it_is_retitled(root):
         await ui.see("新标题")
         await ui.type("夜仓\n")
         await ui.until(lambda: "# 第3章 夜仓" in beside(ui))
+
+
+def test_a_chapter_is_followed_by_its_id_when_its_number_changes(root):
+    book = Book(root)
+    book.chapter_id(3)
+    source = Source.of(book, 3)
+    with Project.writing(root) as project:
+        project.sync()
+        project.note_files()
+    (root / "正文" / "第0003章-盐仓.md").rename(root / "正文" / "第0005章-盐仓.md")
+    with Project.writing(root) as project:
+        project.sync()
+        assert source.current_path(project.book).name == "第0005章-盐仓.md"

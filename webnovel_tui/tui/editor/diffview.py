@@ -158,8 +158,17 @@ def _pieces(hunk: Hunk) -> list[tuple[diff.Change, str]]:
     return pieces
 
 
+def _without_bars(row: str) -> str:
+    """A row of a Markdown table as its filled cells."""
+    if not row.startswith("|"):
+        return row
+    return " · ".join(cell.strip() for cell in row.split("|") if cell.strip(" -:"))
+
+
 def _before_and_after(hunk: Hunk) -> list[tuple[str, str]]:
-    old, new = printable(hunk.old).strip(), printable(hunk.new).strip()
+    old, new = (
+        "\n".join(map(_without_bars, printable(one).strip().split("\n"))) for one in (hunk.old, hunk.new)
+    )
     parts = []
     if old:
         label = t("editor.diff_was" if new else "editor.diff_removes")

@@ -29,7 +29,8 @@ from webnovel_tui.tui.widgets.text import plain
 _WIDE, _TALL = 120, 36
 _TITLE_MARGIN = 4
 _REDRAW_SECONDS = 0.1
-_PAGE_KEYS = {"alt+up": -1, "alt+down": 1}
+# Not Alt with an arrow, which Textual reads as Esc and then the arrow.
+_PAGE_KEYS = {"ctrl+pageup": -1, "ctrl+pagedown": 1}
 
 
 class Workbench(FewerRepaintsScreen):

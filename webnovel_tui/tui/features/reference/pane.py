@@ -80,7 +80,8 @@ class ReferencePane(Vertical):
             ]
         else:
             links = [
-                Link(hint("alt+↑↓", t("reference.scroll")), partial(self.turn_page, 1)),
+                Link(hint("ctrl+pageup", t("reference.short_up")), partial(self.turn_page, -1)),
+                Link(hint("ctrl+pagedown", t("reference.short_down")), partial(self.turn_page, 1)),
                 Link(hint("", t("reference.another")), self._choose),
                 Link(hint("", t("shell.close")), self._close),
             ]

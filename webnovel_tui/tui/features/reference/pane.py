@@ -88,8 +88,7 @@ class ReferencePane(Vertical):
         self._keys.show(links)
 
     def turn_page(self, direction: int) -> None:
-        """Half a page, so that the eye keeps its place."""
-        self.text.scroll_relative(y=direction * max(1, self.text.size.height // 2), animate=False)
+        self.text.scroll_half_page(direction)
 
     def _choose(self) -> None:
         self.ide.run("reference")

@@ -87,6 +87,11 @@ class ReferenceText(ProseView, inherit_bindings=False):
     def focus_on_click(self) -> bool:
         return not isinstance(self.app.mouse_over, ScrollBar)
 
+    def scroll_half_page(self, direction: int) -> None:
+        """Only half, so that the eye keeps its place."""
+        self.show_caret()  # A jump that is still pending would undo this scroll.
+        self.scroll_relative(y=direction * max(1, self.size.height // 2), animate=False, immediate=True)
+
     def action_last_page(self) -> None:
         self.scroll_to(y=max(0, self.row_count - self.size.height), animate=False)
 

@@ -22,8 +22,10 @@ from pathlib import Path
 from generated import Story, build
 from timing import load, scratch
 
+from webnovel_tui.book import ideas
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.tui.app import NovelApp
+from webnovel_tui.tui.features.naming.dialog import NameDialog
 from webnovel_tui.tui.launch import tune
 from webnovel_tui.workflows.project import Project
 
@@ -31,6 +33,7 @@ ROUNDS = 7
 PATIENCE = 30
 CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 USUAL = ("brief", "problems")
+DIALOGS = ("add_idea", "suggest_name")
 Times = dict[str, list[float]]
 
 
@@ -67,6 +70,7 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
     numbers = random.Random(1).sample(list(project.book.chapters())[-40:-1], ROUNDS + 1)
     for number in numbers:
         refresh(project.book, number)  # As after Step 1, so that the brief's pane has its work to do.
+        ideas.send(project.book, ideas.add(project.book, "让渡口的灯再亮一次").number, chapter=number)
     tune()
     app, chapter, loaded, stale = NovelApp(project), defaultdict(list), defaultdict(list), defaultdict(list)
     ide = app.ide
@@ -97,6 +101,16 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
                     await in_turn(app, partial(ide.run, f"show_{pane}"))
                     await settled(app)
                     times[pane].append(time.perf_counter() - start)
+            for action in DIALOGS:
+                start = await rest()
+                await in_turn(app, partial(ide.run, action))
+                while not ide.has_dialog:
+                    await asyncio.sleep(0.002)
+                while isinstance(app.screen, NameDialog) and not app.screen.rows.rows:
+                    await asyncio.sleep(0.002)
+                await painted(app)
+                loaded[action].append(time.perf_counter() - start)
+                await ide.close_dialogs()
         assert not app.fault, app.fault
         await ide.session.close()
     return chapter, loaded, stale

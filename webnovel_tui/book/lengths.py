@@ -1,5 +1,6 @@
-"""A cache of every chapter's length, hash and title, so that unchanged files are not read."""
+"""A cache of every chapter's length, hash, title and notes, so that unchanged files are not read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ from pydantic_core import from_json, to_json
 from webnovel_tui.book import chapters
 from webnovel_tui.errors import UserError
 from webnovel_tui.storage import files
-from webnovel_tui.text import prose
+from webnovel_tui.text import inline_notes, prose
 
 # Raised when counts or titles are worked out differently, so that older ones are not used.
-_RULES = "2"
+_RULES = "3"
 
 
 class Measure(NamedTuple):
@@ -19,6 +20,8 @@ class Measure(NamedTuple):
     characters: int
     sha256: str
     title: str
+    # The line and the words of each `%%…%%` note.
+    notes: Sequence[tuple[int, str]] = ()
 
 
 def _title(location: str, prose: str) -> str:
@@ -54,7 +57,8 @@ class Lengths:
     def note(self, location: str, text: str, stamp: str = "") -> Measure:
         """Record text that is already in hand."""
         stamp = stamp or files.stamp(location)
-        measure = Measure(stamp, prose.count(text), files.digest(text), _title(location, text))
+        title = _title(location, inline_notes.removed(text))
+        measure = Measure(stamp, prose.count(text), files.digest(text), title, inline_notes.listed(text))
         self._known[location[self._root_length :]] = measure
         self._changed = True
         return measure

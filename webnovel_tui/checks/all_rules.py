@@ -10,6 +10,7 @@ from webnovel_tui.checks import preferences
 from webnovel_tui.checks.continuity import rules
 from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext
 from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.notes import placed_around_notes, unclosed_notes
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
 from webnovel_tui.checks.style.repetition import repetition
@@ -18,7 +19,7 @@ from webnovel_tui.checks.style.unclosed_marks import unpaired
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
-from webnovel_tui.text import chapter_notes
+from webnovel_tui.text import chapter_notes, inline_notes
 from webnovel_tui.text.prose import MAX_CHARACTERS, count
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     """Unmuted findings in the order of the text, followed by those about the whole chapter."""
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
-    text = chapter_notes.blanked(text)
+    written, text = text, chapter_notes.blanked(text)
     settings = preferences.load(book)
     recent = _recent(book, number, max(settings.recent_chapters, LOOK_BACK))
     compared = {n: earlier for n, earlier in recent.items() if n >= number - settings.recent_chapters}
@@ -55,17 +56,21 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
         *degenerate(text),
         *_outline_and_length(book, number, text),
     ]
+    findings = [*placed_around_notes(findings, written), *unclosed_notes(written)]
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
-    return settings.unmuted(findings, number, text)
+    return settings.unmuted(findings, number, written)
 
 
 def check_commit(
     book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact] | None = None
 ) -> list[Finding]:
     """What a commit's facts contradict. Pass `facts` if the commit is not in the ledger yet."""
+    written, text = text, inline_notes.removed(text)
     number, time = commit.number, digest_of(commit.extraction_result).time
     context = ChapterContext(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
-    return preferences.load(book).unmuted(rules.check_facts(context), number, text)
+    return preferences.load(book).unmuted(
+        placed_around_notes(rules.check_facts(context), written), number, written
+    )
 
 
 def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
@@ -74,7 +79,7 @@ def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None
 
     def find(current: str) -> list[Finding]:
         findings = [each for each in typesetting(current) if lines is None or each.line in lines]
-        return settings.unmuted(findings, number, current)
+        return settings.unmuted(placed_around_notes(findings, current), number, current)
 
     return fix_all(text, find)
 
@@ -83,7 +88,7 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
     texts = {}
     for earlier in range(max(1, number - how_many), number):
         try:
-            texts[earlier] = book.text(earlier)
+            texts[earlier] = inline_notes.removed(book.text(earlier))
         except UserError:
             continue  # The error is reported when that chapter is opened.
     return texts

@@ -35,7 +35,7 @@ from webnovel_tui.projections.chapter_rows import LAST_CHAPTER
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Mention, in_use
-from webnovel_tui.text import prose, similarity
+from webnovel_tui.text import inline_notes, prose, similarity
 
 _DEATH_WORDS = re.compile(r"[死亡墓坟葬祭殒]|生前|遗[体物言愿骨孀]|尸|灵位|报仇|去世|在世")
 _GONE_WORDS = {
@@ -73,7 +73,7 @@ class LaterChapters:
     def text(self, number: int) -> str:
         if number not in self._texts:
             try:
-                self._texts[number] = self._book.text(number)
+                self._texts[number] = inline_notes.removed(self._book.text(number))
             except UserError as error:
                 self._texts[number] = ""
                 self._warn(str(error))

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.ideas import Idea
 from webnovel_tui.context import craft, guidance, plans, ranks, selection
 from webnovel_tui.context.cast import Cast
 from webnovel_tui.context.entity_lines import EntityLines
+from webnovel_tui.context.idea_lines import idea_lines
 from webnovel_tui.context.lines import (
     CAST,
     CLOSING,
@@ -71,6 +73,8 @@ class Request:
     focus: str = ""
     # Where the outline no longer fits what has been written.
     warnings: Sequence[str] = ()
+    # All of the author's ideas, wherever they were sent.
+    ideas: Sequence[Idea] = ()
 
 
 @dataclass(frozen=True)
@@ -134,6 +138,7 @@ def build(book: Book, ledger: Ledger, contracts: Contracts, request: Request, ro
         *threads,
         *EntityLines(cast).lines(),
         *_voices(cast, request),
+        *idea_lines(book, cast, request.ideas, budget),
         *secrets,
         *selection.setting_lines(book, ledger, cast, constraints, budget),
         *sources,

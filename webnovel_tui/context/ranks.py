@@ -6,6 +6,7 @@ A line without one has rank 0. The members of a list add their position in it to
 # Authority.AUTHOR
 BOOK_TITLE = -1
 CHAPTER_FOCUS = 1
+IDEA = 2
 STYLE_RULE = 10
 # Small, so that the whole note ranks before the focus.
 PER_NOTE_LINE = 0.001

@@ -19,6 +19,7 @@ from webnovel_tui.facts.attributes import ATTRIBUTES, attribute_of
 from webnovel_tui.facts.secrets import KnownSecret
 from webnovel_tui.facts.threads import Thread
 from webnovel_tui.projections.ledger import Ledger
+from webnovel_tui.text import inline_notes
 
 _REVIEW_BUDGET = 6000
 _PEOPLE_BUDGET, _THREAD_BUDGET, _SECRET_BUDGET = 2800, 2000, 2000
@@ -48,7 +49,7 @@ def _relevant_lines(book: Book, ledger: Ledger, number: int, text: str) -> _Rele
         )
 
     key = ("relevant_lines", tuple(planned), *ledger.declared.items())
-    return ledger.cached(key, lambda: lru_cache(maxsize=1)(find), number - 1)(text)
+    return ledger.cached(key, lambda: lru_cache(maxsize=1)(find), number - 1)(inline_notes.removed(text))
 
 
 def for_reviewer(book: Book, ledger: Ledger, number: int, text: str) -> list[Line]:

@@ -16,6 +16,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.facts.kinds import Appearance, Fact, Introduction
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.interchange.summary import Digest, digest_of
+from webnovel_tui.text import inline_notes
 
 # The chapter number of facts that hold from before the first chapter.
 ALWAYS = 0
@@ -96,7 +97,7 @@ def read_chapter(
     try:
         chapter.commit = commits.get(number)
         chapter.attempt = commits.attempt(number)
-        chapter.text = commits.text_of(chapter.accepted) if chapter.accepted else ""
+        chapter.text = inline_notes.removed(commits.text_of(chapter.accepted)) if chapter.accepted else ""
     except UserError as error:
         chapter.problem = str(error)
     stated = facts_of(chapter.accepted) if chapter.accepted else []

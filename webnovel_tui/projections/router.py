@@ -31,6 +31,7 @@ from webnovel_tui.projections.search.store import SearchStore
 from webnovel_tui.projections.writers import index, memory, resource_ledger, state, summary, vector
 from webnovel_tui.projections.writers.sightings import Sightings
 from webnovel_tui.storage import files
+from webnovel_tui.text import inline_notes
 
 _BATCH = 200
 
@@ -159,8 +160,8 @@ class _SyncRound:
     def _committed_text(self, row: ChapterRow) -> str:
         with suppress(UserError):  # Doctor reports a lost snapshot. Here it only hides appearances.
             if row.text_sha256:
-                return self.router.commits.snapshot(row.text_sha256)
-            return self.book.text(row.number)
+                return inline_notes.removed(self.router.commits.snapshot(row.text_sha256))
+            return inline_notes.removed(self.book.text(row.number))
         return ""
 
     def _write_chapters(self, numbers: list[int], sightings: Sightings) -> None:

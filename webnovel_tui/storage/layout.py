@@ -25,6 +25,7 @@ class Layout:
         self.meta = root / "meta"
         self.assets = self.meta / "writing_assets.json"
         self.recaps = self.meta / "recaps.json"
+        self.ideas = self.meta / "ideas.json"
         self.costs = self.meta / "costs.jsonl"
         self.desk = self.meta / "desk"
         self.resources = self.meta / "resource_ledger.json"

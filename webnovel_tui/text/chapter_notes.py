@@ -1,9 +1,12 @@
 """Working notes in a chapter's file, such as the 本章摘要 that an agent appends. They are not prose.
 
+`blanked` and `without_notes` also take out the author's `%%…%%` notes, which `inline_notes` finds.
 Words for the reader (作者有话说, 下章预告) are not notes.
 """
 
 import re
+
+from webnovel_tui.text import inline_notes
 
 _TOPIC = (
     "摘要|总结|小结|概要|梗概|统计|字数|元?数据|元?信息|备注|笔记|要点|自检|审查|伏笔|爽点|钩子"
@@ -100,6 +103,7 @@ def _uncommented(text: str) -> str:
 
 def blanked(text: str) -> str:
     """The text with its notes emptied, so that line numbers still match."""
+    text = inline_notes.removed(text)
     if not may_hold_notes(text):
         return text
     rows = _note_rows(text := _uncommented(text))
@@ -110,15 +114,23 @@ def without_notes(text: str) -> str:
     if (kept := blanked(text)) == text:
         return text
     pairs = zip(kept.split("\n"), text.split("\n"), strict=True)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(left for left, whole in pairs if left or not whole))
+    lines = (left for left, whole in pairs if left.strip() or left == whole)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+
+
+def has_working_notes(text: str) -> bool:
+    """Whether it has blocks of notes or comments, whatever its `%%…%%` notes."""
+    return blanked(text) != inline_notes.removed(text)
 
 
 def notes_in(text: str) -> str:
-    """The blocks of notes, without comments."""
+    """The blocks of notes, without comments and `%%…%%` notes."""
+    text = inline_notes.removed(text)
     rows = _note_rows(text := _uncommented(text)) if may_hold_notes(text) else set()
     return "\n".join(line for row, line in enumerate(text.split("\n")) if row in rows)
 
 
 def ends_in_notes(text: str) -> bool:
     """Whether text that is added at the end needs a rule above it to count as prose."""
+    text = inline_notes.removed(text)
     return may_hold_notes(text) and text.rstrip().count("\n") in _note_rows(_uncommented(text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webnovel_tui.text import chapter_notes
+from webnovel_tui.text import chapter_notes, inline_notes
 
 MAX_CHARACTERS = 200_000  # In one chapter. Anything longer is a manuscript, and is imported.
 INDENT = "\u3000\u3000"
@@ -23,7 +23,7 @@ def normalise(text: str) -> str:
 
 
 def body(text: str) -> str:
-    """The text with Markdown headings, rules and working notes blanked, so line numbers still match."""
+    """The text with Markdown headings, rules and notes blanked, so line numbers still match."""
     return _NOT_PROSE.sub("", chapter_notes.blanked(text))
 
 
@@ -47,18 +47,34 @@ def sentence_with(text: str, words: str) -> str:
 
 def line_of(text: str, quote: str) -> int:
     """The 1-based line on which `quote` starts, or 0."""
+    if quote not in text:
+        text = inline_notes.removed(text)
     at = text.find(quote) if quote else -1
     return text.count("\n", 0, at) + 1 if at >= 0 else 0
 
 
 def locate(text: str, quote: str) -> str:
-    """The passage of `text` that `quote` cites, whatever its punctuation and spacing; empty if none."""
-    quote = quote.strip()
+    """The passage that `quote` cites, whatever its punctuation and spacing; empty if none.
+
+    Notes are no part of it, so where one interrupts the passage, `text` does not hold it as it is returned.
+    """
+    text, quote = inline_notes.removed(text), inline_notes.removed(quote).strip()
     if quote in text:
         return quote
     letters = re.findall(r"[^\W_]", quote)
     found = re.search(r"[\W_]{0,12}".join(map(re.escape, letters)), text) if letters else None
     return found[0] if found else ""
+
+
+def locate_as_written(text: str, quote: str) -> str:
+    """`locate` for showing the place: the passage comes with any notes in it, and may be in a note."""
+    if quote.strip() in text:
+        return quote.strip()
+    if not (passage := locate(text, quote)):
+        return ""
+    stripped = inline_notes.Stripped(text)
+    start = stripped.text.find(passage)
+    return text[slice(*stripped.written_span(start, start + len(passage)))]
 
 
 def shorten(text: str, limit: int) -> str:

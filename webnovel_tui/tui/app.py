@@ -19,10 +19,12 @@ from webnovel_tui.tui.features.editing import feature as editing
 from webnovel_tui.tui.features.guide import feature as guide
 from webnovel_tui.tui.features.health import feature as health
 from webnovel_tui.tui.features.history import feature as history
+from webnovel_tui.tui.features.jottings import feature as jottings
 from webnovel_tui.tui.features.ledger import feature as ledger
 from webnovel_tui.tui.features.manuscript import feature as manuscript
 from webnovel_tui.tui.features.models import feature as models
 from webnovel_tui.tui.features.names import feature as names
+from webnovel_tui.tui.features.naming import feature as naming
 from webnovel_tui.tui.features.pipeline import feature as pipeline
 from webnovel_tui.tui.features.planning import feature as planning
 from webnovel_tui.tui.features.problems import feature as problems
@@ -54,6 +56,8 @@ FEATURES = (
     desk.FEATURE,
     manuscript.FEATURE,
     names.FEATURE,
+    jottings.FEATURE,
+    naming.FEATURE,
     search.FEATURE,
     health.FEATURE,
     ledger.FEATURE,

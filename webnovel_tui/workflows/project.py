@@ -258,7 +258,7 @@ class Project:
         found, unread, outlined = [], morning_queue.unread(book), book.outlined_config
         for n in sorted(written.keys() | outlines.keys() | rows.keys()):
             file, outline, row = written.get(n), outlines.get(n), rows.get(n)
-            _, characters, sha, title = book.lengths.of(file.location) if file else ("", 0, "", "")
+            characters, sha, title = book.lengths.of(file.location)[1:4] if file else (0, "", "")
             planned = config.planned_volume(n)
             found.append(
                 ChapterStatus(

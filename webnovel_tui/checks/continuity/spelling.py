@@ -86,6 +86,11 @@ class _NearNames:
 _near_names = lru_cache(1)(_NearNames)
 
 
+def sounds_of(character: str) -> list[str]:
+    """The readings by which this rule takes one character for another. Suggested names keep clear of them."""
+    return _sounds(character)
+
+
 def _frequency(word: str) -> int:
     """The word's dictionary frequency, or 0 for a single character or a personal name."""
     count, tag = dictionary.entry(word) if len(word) > 1 else (0, "")

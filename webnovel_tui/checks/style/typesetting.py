@@ -47,8 +47,8 @@ def fix_all(text: str, find: Callable[[str], list[Finding]] = typesetting) -> st
 def indent_all(text: str) -> str:
     """Two full-width spaces before each paragraph of prose, in place of whatever was there."""
     lines = text.split("\n")
-    for number, line in paragraphs(text):
-        lines[number - 1] = INDENT + line.lstrip()
+    for number, _ in paragraphs(text):
+        lines[number - 1] = INDENT + lines[number - 1].lstrip()
     return "\n".join(lines)
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import export as export
     from webnovel_tui.cli.commands import extract as extract
     from webnovel_tui.cli.commands import history as history
+    from webnovel_tui.cli.commands import ideas as ideas
     from webnovel_tui.cli.commands import impact as impact
     from webnovel_tui.cli.commands import import_ as import_
     from webnovel_tui.cli.commands import init as init
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import merge as merge
     from webnovel_tui.cli.commands import models as models
     from webnovel_tui.cli.commands import names as names
+    from webnovel_tui.cli.commands import notes as notes
     from webnovel_tui.cli.commands import pipeline as pipeline
     from webnovel_tui.cli.commands import plan as plan
     from webnovel_tui.cli.commands import query as query
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import restore as restore
     from webnovel_tui.cli.commands import search as search
     from webnovel_tui.cli.commands import status as status
+    from webnovel_tui.cli.commands import suggest as suggest
     from webnovel_tui.cli.commands import undo as undo
     from webnovel_tui.cli.commands import write as write  # fmt: skip
 else:  # Hidden from mypy, which would otherwise accept a misspelt command.

@@ -13,7 +13,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Location, Selection
 
 from webnovel_tui.i18n import t
-from webnovel_tui.text import words
+from webnovel_tui.text import inline_notes, words
 from webnovel_tui.text.prose import INDENT
 from webnovel_tui.tui.editor.edits import EditedProse
 from webnovel_tui.tui.widgets import clipboard
@@ -68,7 +68,8 @@ class ProseArea(EditedProse, inherit_bindings=False):
                 event.stop()
         elif event.key == "enter":
             event.stop()
-            self._new_paragraph()
+            if not self._leave_note():
+                self._new_paragraph()
         elif event.key == "tab" and self.indents and self.selection.is_empty and not self.cursor_location[1]:
             event.stop()
             self._insert_typed(INDENT)
@@ -106,6 +107,15 @@ class ProseArea(EditedProse, inherit_bindings=False):
             column = 0
         self._just_opened = False
         self._type_over(text, (row, column), bottom)
+
+    def _leave_note(self) -> bool:
+        """Enter ends a one-line note. A line break in it would make a note of the next paragraph too."""
+        row, column = self.cursor_location
+        note = inline_notes.around(self.document[row], column)
+        if not (note and self.shows_notes and self.selection.is_empty):
+            return False
+        self.move_cursor((row, note.end))
+        return True
 
     def _new_paragraph(self) -> None:
         """Indented like the last one. Enter on a bare indent leaves a clean empty line behind."""

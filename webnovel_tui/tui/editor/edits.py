@@ -9,9 +9,9 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from webnovel_tui.i18n import t
-from webnovel_tui.text import chapter_notes, diff
+from webnovel_tui.text import chapter_notes, diff, inline_notes
 from webnovel_tui.text.prose import MAX_CHARACTERS, count, normalise
-from webnovel_tui.tui.editor.highlights import line_starts
+from webnovel_tui.tui.editor.highlights import Span, line_starts
 from webnovel_tui.tui.editor.view import ProseView
 from webnovel_tui.tui.patches.text_area import end_of_edit
 
@@ -27,12 +27,14 @@ class _Edit(Edit):
 
     def do(self, text_area: TextArea, record_selection: bool = True) -> EditResult:
         assert isinstance(text_area, EditedProse)
-        before = text_area.count_rows(self.top[0], self.bottom[0])
+        before = text_area.rows_text(self.top[0], self.bottom[0])
         result = super().do(text_area, record_selection)
-        self.gained = text_area.count_rows(self.top[0], result.end_location[0]) - before
-        if text_area.notice_notes(self.top[0], result.end_location[0]):
-            self.gained = count(text_area.text) - text_area.characters
+        after = text_area.rows_text(self.top[0], result.end_location[0])
         text_area.highlights.follow(self.top, self.bottom, result.end_location)
+        if text_area.notice_notes(f"{before}\n{after}"):
+            self.gained = count(text_area.text) - text_area.characters
+        else:
+            self.gained = count(after) - count(before)
         text_area.count_edit(self.gained, self.typed)
         return result
 
@@ -40,7 +42,9 @@ class _Edit(Edit):
         assert isinstance(text_area, EditedProse)
         text_area.highlights.follow(self.top, end_of_edit(self), self.bottom)
         text_area.count_edit(-self.gained, self.typed)
-        return super().undo(text_area)
+        result = super().undo(text_area)
+        text_area.notice_notes(text_area.text)
+        return result
 
 
 class EditedProse(ProseView):
@@ -53,6 +57,7 @@ class EditedProse(ProseView):
         self.revision = 0
         self.characters = count(text)
         self._may_hold_notes = chapter_notes.may_hold_notes(text)
+        self._has_long_notes = False
         self.typed = 0  # The net characters that the author's own edits have added.
         super().__init__(normalise(text), id=id)
 
@@ -62,15 +67,25 @@ class EditedProse(ProseView):
         self.characters, self.held = count(text), ""
         self._may_hold_notes = chapter_notes.may_hold_notes(text)
         super().load_text(normalise(text))
+        self._mark_long_notes()
 
-    def count_rows(self, first: int, last: int) -> int:
-        return count("\n".join(self.document[first : last + 1]))
+    def rows_text(self, first: int, last: int) -> str:
+        return "\n".join(self.document[first : last + 1])
 
-    def notice_notes(self, first: int, last: int) -> bool:
-        """Whether the text may hold notes, now that these rows changed. Then no row can be counted alone."""
-        rows = "\n".join(self.document[first : last + 1])
+    def notice_notes(self, rows: str) -> bool:
+        """Whether a note may span rows, now or before `rows` changed. Then no row can be counted alone."""
+        had_long_notes = self._has_long_notes
+        if had_long_notes or inline_notes.has_mark(rows):
+            self._mark_long_notes()
         self._may_hold_notes = self._may_hold_notes or chapter_notes.may_hold_notes(rows)
-        return self._may_hold_notes
+        return self._may_hold_notes or had_long_notes or self._has_long_notes
+
+    def _mark_long_notes(self) -> None:
+        """Dim the notes of several lines. One within a line is found as that line is drawn."""
+        notes = inline_notes.multiline(self.text)
+        if self.shows_notes and (notes or self._has_long_notes):
+            self.set_highlights("notes", [Span(start, end, "dim") for start, end in notes])
+        self._has_long_notes = bool(notes)
 
     def count_edit(self, gained: int, typed: bool) -> None:
         self.revision += 1

@@ -21,7 +21,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import fence, files
 from webnovel_tui.text import diff
-from webnovel_tui.text.prose import locate, printable
+from webnovel_tui.text.prose import locate_as_written, printable
 from webnovel_tui.tui.editor import conflicts
 from webnovel_tui.tui.editor.analyses import PAUSE_SECONDS, Analyses
 from webnovel_tui.tui.editor.area import ProseArea
@@ -164,6 +164,7 @@ class EditorPane(Vertical):
             return False
         self.buffer, area = buffer, self.area
         self._autosave = Autosave(area, buffer, partial(self._after_save, buffer))
+        area.shows_notes = bool(buffer.number)
         area.load_text(text)
         self._revision = area.revision
         area.indents = buffer.indents(text)
@@ -201,7 +202,7 @@ class EditorPane(Vertical):
         """Put the cursor at `quote`, sought from `line` on and then anywhere; failing that, at the line."""
         text, area = self.text, self.area
         start = area.offset_of(area.clamp_visitable((max(0, line - 1), 0)))
-        passage = locate(text[start:], quote) or locate(text, quote)
+        passage = locate_as_written(text[start:], quote) or locate_as_written(text, quote)
         if passage:
             found = text.find(passage, start)
             start = found if found >= 0 else text.find(passage)

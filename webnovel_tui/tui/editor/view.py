@@ -12,6 +12,7 @@ from textual.geometry import Offset
 from textual.reactive import reactive
 from textual.strip import Strip
 
+from webnovel_tui.text import inline_notes
 from webnovel_tui.text.prose import printable
 from webnovel_tui.tui.editor.highlights import Highlights, Span
 from webnovel_tui.tui.patches import line_breaking
@@ -48,6 +49,7 @@ class ProseView(PatchedTextArea):
     def __init__(self, text: str = "", *, id: str | None = None) -> None:
         line_breaking.install()
         self.highlights = Highlights()
+        self.shows_notes = False  # Whether `%%…%%` is a note, as it is in a chapter.
         self._rows: LRUCache[tuple[str, tuple[Span, ...], int], Strip] = LRUCache(512)
         super().__init__(text, id=id, max_checkpoints=10_000, highlight_cursor_line=False)
         self.cursor_blink = False
@@ -89,6 +91,11 @@ class ProseView(PatchedTextArea):
         spans = list(self.highlights.within(row, start, end))
         if line.startswith("#"):
             spans.append(Span(0, end - start, "heading"))
+        if self.shows_notes:
+            # Found as the row is drawn, so that a note is dim from its first character.
+            for note in inline_notes.find(line):
+                if note.start < end and note.end > start:
+                    spans.append(Span(max(note.start, start) - start, min(note.end, end) - start, "dim"))
         if self.typewriter and row != cursor_row:
             spans.append(Span(0, end - start, "dim"))
         yield from sorted(spans, key=lambda span: self.STYLES.index(span.style))

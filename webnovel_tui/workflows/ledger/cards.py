@@ -15,6 +15,7 @@ from webnovel_tui.facts.state import in_order
 from webnovel_tui.job import Job
 from webnovel_tui.projections.roster import Entity, Mention
 from webnovel_tui.storage import files
+from webnovel_tui.text import inline_notes
 from webnovel_tui.text.prose import sentence_with, sentences
 from webnovel_tui.text.words import readings
 from webnovel_tui.workflows.project import Project
@@ -102,8 +103,9 @@ def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[NameUse]
         return
     names = {entity.name, *entity.aliases}
     for number, text in _texts(project, names, job):
+        notes = inline_notes.find(text)
         for mention in roster.mentions(text, None, only=names):
-            if entity.id in mention.ids:
+            if entity.id in mention.ids and not any(start <= mention.start < end for start, end in notes):
                 start = text.rfind("\n", 0, mention.start) + 1
                 lead = max(start, *(text.rfind(stop, start, mention.start) + 1 for stop in "。！？"))
                 sentence = next(
@@ -115,7 +117,8 @@ def occurrences(project: Project, entity_id: str, job: Job) -> Iterator[NameUse]
 
 def first_use(project: Project, words: str, job: Job) -> tuple[int, str]:
     """The first chapter and sentence that have them, or chapter 0 if only the settings do."""
-    uses = ((number, sentence_with(text, words)) for number, text in _texts(project, [words], job))
+    texts = _texts(project, [words], job)
+    uses = ((n, sentence_with(text, words)) for n, text in texts if words in inline_notes.removed(text))
     return next(uses, (0, ""))
 
 

@@ -20,6 +20,7 @@ from webnovel_tui.projections.duplicates import are_duplicates
 from webnovel_tui.projections.ledger import Ledger
 from webnovel_tui.projections.roster import in_use
 from webnovel_tui.projections.search import embedder
+from webnovel_tui.text import inline_notes
 from webnovel_tui.text.prose import count, sentence_with
 from webnovel_tui.workflows.ledger.entity_lookup import identify
 from webnovel_tui.workflows.project import Project
@@ -69,7 +70,7 @@ class _KnownEntities:
 
 def prepare(project: Project, number: int, artifacts: Artifacts, text: str, **meta: Any) -> Commit:
     """Check quotations, settle names and give the verdict. It changes the artifacts, and writes no file."""
-    ledger = project.ledger
+    ledger, text = project.ledger, inline_notes.removed(text)
     known = _KnownEntities(ledger, number, text)
     for fact in ledger.facts(number):
         if fact.ruling and isinstance(fact, Introduction | Alias) and in_use(fact):

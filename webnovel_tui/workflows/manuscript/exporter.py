@@ -14,7 +14,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.manuscript import extras, headings, markdown
 from webnovel_tui.manuscript.edition import Edition, EditionSection, render_markdown, render_text
 from webnovel_tui.storage import files
-from webnovel_tui.text import chapter_notes, prose
+from webnovel_tui.text import chapter_notes, inline_notes, prose
 
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?>{7} ", re.M)
 
@@ -90,12 +90,22 @@ def export(book: Book, out: Path, first: int | None, last: int | None, job: Job)
     numbers = [n for n in written if (first or 0) <= n and (last is None or n <= last)]
     if damaged := [number for number in book.damaged() if number in numbers]:
         raise book.damage_error(damaged[0])
-    chapters, with_notes = {}, []
+    chapters, with_notes, with_inline_notes, unclosed = {}, [], [], []
     for done, number in enumerate(numbers):
         job.status(t("export.reading"), done, len(numbers))
         chapters[number] = section(book, number, text := finished_text(book, number))
-        if chapter_notes.blanked(text) != text:
+        if chapter_notes.has_working_notes(text):
             with_notes.append(number)
+        if inline_notes.find(text):
+            with_inline_notes.append(number)
+        if inline_notes.unclosed(text):
+            unclosed.append(number)
+    if with_inline_notes:
+        job.warn(
+            t("notes.not_exported", count=len(with_inline_notes), chapter=book.label(with_inline_notes[0]))
+        )
+    if unclosed:
+        job.warn(t("notes.unclosed_exported", count=len(unclosed), chapter=book.label(unclosed[0])))
     if with_notes:
         job.warn(t("export.notes_left_out", count=len(with_notes), chapter=book.label(with_notes[0])))
     if empty := [number for number, chapter in chapters.items() if not chapter.body]:

@@ -6,6 +6,7 @@ from webnovel_tui.commits.artifacts import PENALTIES, Issue
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
+from webnovel_tui.text.note_keeping import with_notes_of
 from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.ledger import commit_actions
 from webnovel_tui.workflows.pipeline import morning_queue, review_results, rewrite_stage, unattended
@@ -104,7 +105,9 @@ def _withdraw(task: Task) -> None:
         commit_actions.withdraw(task.project, number, task.job)
     with task.updating() as work:
         work.review, work.fixed_from = None, []
-    task.replace_text(task.text, f"{book.heading(number)}\n", "withdraw", generated=False)
+    task.replace_text(
+        task.text, with_notes_of(task.text, f"{book.heading(number)}\n"), "withdraw", generated=False
+    )
     with morning_queue.updating(book) as queue:
         queue.sent_back.pop(book.chapter_id(number), None)
     morning_queue.mark(book, number, unread=False)

@@ -8,6 +8,7 @@ from webnovel_tui.commits.artifacts import Issue
 from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.text import chapter_notes
+from webnovel_tui.text.note_keeping import with_notes_of
 from webnovel_tui.text.prose import body, count
 from webnovel_tui.workflows.pipeline import review_results, review_stage
 from webnovel_tui.workflows.write import brief_step, draft_step, polish_step
@@ -79,7 +80,13 @@ def _edited(task: Task, text: str, problems: list[str], role: str) -> str:
 
 def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str, round_: int) -> str:
     brief, length = brief_step.build(task, focus="\n".join([note, *problems, text])).for_model, count(text)
-    values = {"brief": brief, "issues": problems, "note": note, "text": body(text).strip(), "length": length}
+    values = {
+        "brief": brief,
+        "issues": problems,
+        "note": note,
+        "text": body(chapter_notes.without_notes(text)).strip(),
+        "length": length,
+    }
     call = task.call(role, "rewrite", "rewrite", length, **values)
     # The author may have asked for a cut, which must not be padded out again.
     prose = task.gateway.prose(replace(call, attempt=call.attempt * 100 + round_), 0 if note else length)
@@ -89,7 +96,7 @@ def _rewritten(task: Task, text: str, problems: list[str], note: str, role: str,
     heading = text.partition("\n")[0] if text.startswith("#") else heading
     new = fix_chapter(task.book, task.number, f"{heading}\n{paragraphs}")
     notes = chapter_notes.notes_in(text)  # The model was given only the prose.
-    return f"{new.rstrip()}\n\n{notes}\n" if notes else new
+    return with_notes_of(text, f"{new.rstrip()}\n\n{notes}\n" if notes else new)
 
 
 def _fault(old: str, new: str, asked: bool) -> str:

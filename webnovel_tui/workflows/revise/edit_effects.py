@@ -20,7 +20,7 @@ from webnovel_tui.facts.life_and_condition import WORDS
 from webnovel_tui.facts.vocabulary import PERSON
 from webnovel_tui.facts.wording import gist
 from webnovel_tui.projections.roster import Roster
-from webnovel_tui.text import prose, similarity
+from webnovel_tui.text import inline_notes, prose, similarity
 from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write.rewording import changed_key_words
 
@@ -38,6 +38,7 @@ class HandEdit:
     """An edit of chapter `number` from the text `old` to the text `new`."""
 
     def __init__(self, roster: Roster, number: int, old: str, new: str) -> None:
+        old, new = inline_notes.removed(old), inline_notes.removed(new)
         self._roster, self._number, self.old, self.new = roster, number, old, new
         before, after = (dict.fromkeys(prose.sentences(text)) for text in (old, new))
         self._added = [sentence for sentence in after if sentence not in before]

@@ -22,6 +22,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections import lookups
 from webnovel_tui.storage import files
+from webnovel_tui.text import inline_notes
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise.edit_effects import HandEdit
 
@@ -166,7 +167,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
         for old in dict.fromkeys([committed_text, *(_text(project, commit) for commit in older)])
         if old != text
     ]
-    since_commit = [edit for edit in edits if edit.old == committed_text]
+    since_commit = [edit for edit in edits if edit.old == inline_notes.removed(committed_text)]
     # Each fact whose sentence was edited or deleted, with how that sentence reads now.
     lost: list[tuple[Fact, str]] = []
     for fact in committed:
@@ -194,7 +195,7 @@ def impact(project: Project, number: int, job: Job | None = None, *, removed: bo
             seen.add(change.identity)
             if change.old and not change.new:
                 change = FactChange(change.old, None, edited.get(change.old.key, ""))
-            passages = later.resting_on(change, before, after, text)
+            passages = later.resting_on(change, before, after, inline_notes.removed(text))
             cause = _described(project, _quoted(change, edits), names)
             found.changes.append(cause)
             for passage in passages:

@@ -295,7 +295,9 @@ class _Renaming:
         derived = [paths.record / "MASTER_SETTING.json", dismissals_path(book)]
         derived += [path for folder in folders for path in folder.glob("*.json")]
         edits.derive(*derived)
-        for path, data in self._json_with_name([paths.world, paths.assets, paths.idea_bank, *derived]):
+        for path, data in self._json_with_name(
+            [paths.world, paths.assets, paths.idea_bank, paths.ideas, *derived]
+        ):
             edits.write_json(path, self.data(data))
         for number in self.changed_chapters - {0}:
             steps, review_path = book.work_dir(number) / "steps.json", review_results.path(book, number)

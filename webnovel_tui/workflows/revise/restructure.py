@@ -20,7 +20,7 @@ from webnovel_tui.job import Job
 from webnovel_tui.storage import files
 from webnovel_tui.storage.journal import Manifest
 from webnovel_tui.storage.links import texts_in
-from webnovel_tui.text import chapter_notes, diff, prose
+from webnovel_tui.text import chapter_notes, diff, inline_notes, prose
 from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.reconcile.hand_renumbering import note_deletion
 from webnovel_tui.workflows.revise import book_change, outline_edits, split_commit
@@ -184,6 +184,8 @@ def _without_heading(text: str) -> str:
 
 
 def require_cut(text: str, offset: int) -> None:
+    if inline_notes.around(text, offset):
+        raise UserError("notes.cut_inside")
     first, second = halves(text, max(offset, 0))
     if not (prose.count(_without_heading(first)) and prose.count(second)):
         raise UserError("revise.cut_at_edge")
@@ -260,6 +262,8 @@ def merge(project: Project, number: int, job: Job) -> ChangeOutcome:
             work.edits.write_text(path, _joined(first, second))
         work.discard(number + 1, but=book.path_for(number + 1))
         outline_edits.merge(work.edits, number)
+        if absorbed in (sent := work.edits.text(book.paths.ideas)):
+            work.edits.write_text(book.paths.ideas, sent.replace(absorbed, work.new.ids.get(number, "")))
 
         versions, made, new_mentions = work.versions(number), store.get(number), dict[str, str]()
         made = made if made and made.accepted else None

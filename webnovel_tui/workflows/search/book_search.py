@@ -20,6 +20,7 @@ from webnovel_tui.projections.search.query import MAX_QUERY, Aliases, parse
 from webnovel_tui.projections.search.store import DRAFT, ChunkKey, Hit, SearchStore
 from webnovel_tui.projections.search.vectors import EmbeddingsDamaged, open_index
 from webnovel_tui.storage import fence, files
+from webnovel_tui.text import inline_notes
 from webnovel_tui.workflows.project import Project
 
 SCOPES = {
@@ -66,9 +67,10 @@ class BookSearch:
                 if key in wanted:
                     number, name = wanted[key]
                     kind = "draft" if number else "setting"
-                    store.put(
-                        key, stamps[key], passages(self._read(paths.root / name), number, [], name, kind)
-                    )
+                    text = self._read(paths.root / name)
+                    # Briefs recall passages from here, so a chapter's notes stay out.
+                    text = inline_notes.removed(text) if number else text
+                    store.put(key, stamps[key], passages(text, number, [], name, kind))
                 else:
                     store.remove(key)
 

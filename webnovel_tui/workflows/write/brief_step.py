@@ -4,6 +4,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 
+from webnovel_tui.book import ideas
 from webnovel_tui.book.book import Book
 from webnovel_tui.checks.outdated_outlines import outdated_at
 from webnovel_tui.context import brief as briefs
@@ -15,6 +16,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.projections.roster import Entity
 from webnovel_tui.projections.search.store import Hit
 from webnovel_tui.storage import files
+from webnovel_tui.text import inline_notes
 from webnovel_tui.workflows.search.book_search import recall
 from webnovel_tui.workflows.write.spoken_lines import spoken_lines
 from webnovel_tui.workflows.write.task import BriefEdit, StepState, Task
@@ -42,7 +44,7 @@ def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str =
     @cache
     def text_of(earlier: int) -> str:
         row = project.ledger.chapter(earlier)
-        return (
+        return inline_notes.removed(
             project.commits.snapshot(row.text_sha256) if row and row.text_sha256 else task.book.text(earlier)
         )
 
@@ -63,7 +65,8 @@ def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str =
         text_of=text_of,
         spoken=spoken,
         last_brief=_last_brief(task),
-        focus=focus,
+        focus=inline_notes.removed(focus),
+        ideas=readable_ideas(task),
         warnings=[one.for_model for one in outdated_at(task.book, project.ledger, number)],
     )
     added = [line for edit in work.brief_edits for line in edit.added]
@@ -75,6 +78,15 @@ def build(task: Task, *, persist: bool = True, edited: bool = True, focus: str =
     return replace(
         brief, text=text, lines=[*own, *(line for line in brief.lines if line.text.rstrip("。；") in text)]
     )
+
+
+def readable_ideas(task: Task) -> list[ideas.Idea]:
+    """A fault in the ideas' file is reported, and does not hold up the chapter."""
+    try:
+        return ideas.load(task.book)
+    except UserError as error:
+        task.job.warn(str(error))
+        return []
 
 
 def _last_brief(task: Task) -> str:

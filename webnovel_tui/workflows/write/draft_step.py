@@ -8,6 +8,7 @@ from webnovel_tui.errors import NeedsAuthor
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call
 from webnovel_tui.storage import files
+from webnovel_tui.text.note_keeping import with_notes_of
 from webnovel_tui.text.numerals import NUMBER
 from webnovel_tui.text.prose import INDENT, body, count
 from webnovel_tui.workflows.write import brief_step
@@ -87,11 +88,12 @@ def laid_out(task: Task, prose: str) -> str:
 def accept(task: Task, take: Take, old: str, text: str | None = None) -> None:
     """`old` is the chapter as the author saw it. `text` is their blend of the two, if they made one."""
     whole = text_of(task, take)
-    with task.updating() as work:
-        work.generated.append(files.digest(whole))
     if not count(old) and count(whole):
         old = task.text if not count(task.text) else old  # Opening a new chapter gives it a heading.
-    task.replace_text(old, whole if text is None else text, "draft", generated=True)
+    noted = with_notes_of(old, whole)
+    with task.updating() as work:
+        work.generated.append(files.digest(noted))
+    task.replace_text(old, noted if text is None else with_notes_of(old, text), "draft", generated=True)
     _decide(task, take, "accepted")
 
 

@@ -13,7 +13,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.reply import ExtractorReply, Shown, labelled
 from webnovel_tui.llm.gateway import Call
-from webnovel_tui.text import chapter_notes, prose
+from webnovel_tui.text import chapter_notes, inline_notes, prose
 from webnovel_tui.workflows.write import rule_extract
 from webnovel_tui.workflows.write.task import Task
 
@@ -50,7 +50,7 @@ def call(task: Task, text: str, before: dict[str, Any] | None = None) -> tuple[C
 def ask(task: Task, asked: Call, labels: dict[str, Shown], text: str) -> tuple[Extraction, list[int]]:
     task.job.status(t("write.doing_5", chapter=task.label))
     reply = task.gateway.structured(asked, ExtractorReply)
-    found = reply.extraction(labels)
+    found, text = reply.extraction(labels), inline_notes.removed(text)
     _keep_secret_ids(task, found)
     # The model gives a name, where the text may use only an alias.
     roster = task.project.ledger.roster

@@ -12,7 +12,7 @@ from webnovel_tui.commits.evidence import MIN_QUOTE
 from webnovel_tui.context.lines import Line
 from webnovel_tui.context.review_facts import for_reviewer
 from webnovel_tui.llm.gateway import Call
-from webnovel_tui.text import prose
+from webnovel_tui.text import chapter_notes, prose
 from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write.task import CALL_SIZES, ReviewRecord, Task
 
@@ -81,7 +81,7 @@ def call(task: Task, text: str) -> tuple[Call, list[Line]]:
         "outline": outline,
         "nodes": planned(task),
         "leads": [f"“{lead.quote}”：{lead.message}" for lead in _rule_warnings(task, text)],
-        "text": text,
+        "text": chapter_notes.without_notes(text),
         "fast": task.mode == "fast",
     }
     return task.call(role, "review", "review", size, **values), facts

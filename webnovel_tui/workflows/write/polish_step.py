@@ -11,7 +11,9 @@ from webnovel_tui.context.guidance import style_lines
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call
 from webnovel_tui.storage import files
-from webnovel_tui.text import diff
+from webnovel_tui.text import diff, inline_notes
+from webnovel_tui.text.chapter_notes import without_notes
+from webnovel_tui.text.note_keeping import with_notes_of
 from webnovel_tui.text.prose import count, locate
 from webnovel_tui.workflows.write import review_step, rewording
 from webnovel_tui.workflows.write.task import Task
@@ -58,7 +60,7 @@ class Polish:
 def issue_for_model(issue: Issue) -> str:
     parts = (
         ("", issue.description),
-        ("原文：", issue.evidence),
+        ("原文：", inline_notes.removed(issue.evidence)),
         ("事实：", issue.conflicts_with),
         ("建议：", issue.fix_hint),
     )
@@ -74,6 +76,7 @@ def _open_issues(task: Task, text: str) -> list[Issue]:
         for issue in issues
         if issue.open
         and issue.evidence
+        and issue.rule != "unclosed-note"  # Only the author knows where the note ends.
         # A continuity rule only guesses. What the reviewer confirmed is here as its own issue.
         and not (issue.source == "rule" and issue.category == "continuity")
         and (issue.source != "rule" or (len(issue.evidence) > 3 and issue.evidence in fixed))
@@ -83,7 +86,9 @@ def _open_issues(task: Task, text: str) -> list[Issue]:
 def call(task: Task, text: str, issues: list[Issue] | None = None) -> Call:
     style = [line.text for line in style_lines(task.book, task.number)][:12]
     listed = list(map(issue_for_model, _open_issues(task, text) if issues is None else issues))
-    return task.call("polisher", "polish", "polish", 900, style=style, issues=listed, text=text)
+    return task.call(
+        "polisher", "polish", "polish", 900, style=style, issues=listed, text=without_notes(text)
+    )
 
 
 def _approved(task: Task, text: str) -> bool:
@@ -127,7 +132,8 @@ def fix(task: Task, issues: list[str], *, role: str = "writer", step: str = "rev
     task.require_unpublished()
     text = task.text
     task.job.status(t("write.fixing", chapter=task.label))
-    edits = task.gateway.structured(task.call(role, "fix", step, 600, issues=issues, text=text), _Reply).edits
+    asked = task.call(role, "fix", step, 600, issues=issues, text=without_notes(text))
+    edits = task.gateway.structured(asked, _Reply).edits
     return _proposal(task, text, edits, {edit.issue for edit in edits})
 
 
@@ -144,9 +150,10 @@ def missed(node: object) -> str:
 def _proposal(task: Task, text: str, edits: list[_Edit], may_change_facts: set[int]) -> Polish:
     """An edit that answers one of the issues numbered in `may_change_facts` is not marked as risky."""
     placed: dict[diff.Replacement, PolishEdit] = {}
+    stripped = inline_notes.Stripped(text)
     for edit in edits:
         found = locate(text, edit.find)
-        if not found or text.count(found) > 1:
+        if not found or stripped.text.count(found) > 1:
             continue
         # The model's own punctuation around the words must not be doubled.
         new = edit.replace.strip() if found == edit.find.strip() else _trimmed(edit)
@@ -154,17 +161,16 @@ def _proposal(task: Task, text: str, edits: list[_Edit], may_change_facts: set[i
         risky = edit.issue not in may_change_facts and (
             bool(changed) or abs(count(new) - count(found)) > _MOST_CHANGE
         )
-        start = text.index(found)
-        placed[diff.Replacement(start, start + len(found), new)] = PolishEdit(
-            start, start + len(found), edit.reason, risky
-        )
+        at = stripped.text.index(found)
+        start, end = stripped.written_span(at, at + len(found))
+        placed[diff.Replacement(start, end, new)] = PolishEdit(start, end, edit.reason, risky)
     usable = diff.disjoint(placed)
     if unplaced := len(edits) - len(usable):
         task.job.warn(t("write.edits_unplaced", count=unplaced))
     every, safe = (
         diff.replace(text, chosen) for chosen in (usable, [one for one in usable if not placed[one].risky])
     )
-    every, safe = (fix_chapter(task.book, task.number, one) for one in (every, safe))
+    every, safe = (fix_chapter(task.book, task.number, with_notes_of(text, one)) for one in (every, safe))
     return Polish(text, every, safe, [placed[one] for one in usable])
 
 

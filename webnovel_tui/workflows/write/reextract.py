@@ -6,7 +6,7 @@ from webnovel_tui.facts.wording import describe
 from webnovel_tui.interchange.extraction import Extraction
 from webnovel_tui.interchange.rows import AccountRow, ExtractionRow
 from webnovel_tui.interchange.summary import digest_of
-from webnovel_tui.text import prose
+from webnovel_tui.text import inline_notes, prose
 from webnovel_tui.text.diff import Hunk
 from webnovel_tui.text.similarity import closest
 from webnovel_tui.workflows.write import extract, rewording, rule_extract
@@ -17,6 +17,7 @@ _MENDED_SLIP = 0.8
 
 
 def read_again(task: Task, live: Commit, old: str, text: str, hunks: list[Hunk]) -> Extraction:
+    old, text = inline_notes.removed(old), inline_notes.removed(text)
     kept, has_model = live.artifacts().extraction, task.can_ask("extractor")
     gone = _drop_unsupported(task, kept, old, text)
     evidence.requote(kept, old, text)

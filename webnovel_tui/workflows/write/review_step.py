@@ -7,7 +7,7 @@ from webnovel_tui.commits.commit import Commit
 from webnovel_tui.contracts import anti_patterns
 from webnovel_tui.i18n import t
 from webnovel_tui.storage import files
-from webnovel_tui.text import prose
+from webnovel_tui.text import inline_notes, prose
 from webnovel_tui.workflows.write import model_review, rewording, waivers
 from webnovel_tui.workflows.write.task import ReviewRecord, Task
 
@@ -113,6 +113,7 @@ def _rule_review(task: Task, text: str) -> ReviewRecord:
             words = t("ledger.reason_blockers", count=review.blocking_count)
             record.issues.append(Issue(severity="critical", description=words))
     elif earlier:
+        text = inline_notes.removed(text)
         record.issues = [
             issue for issue in earlier.issues if issue.blocks and issue.evidence and issue.evidence in text
         ]
@@ -135,8 +136,9 @@ def keep(task: Task, record: ReviewRecord) -> None:
 def verdict(task: Task, record: ReviewRecord, text: str) -> Verdict:
     """The rules are always run afresh, so text changed after review passes them again."""
     issues = [issue.model_copy() for issue in record.issues]
+    reviewed = inline_notes.removed(record.text)
     for issue in issues:
-        quoted = bool(issue.evidence) and issue.evidence in record.text and not issue.held
+        quoted = bool(issue.evidence) and issue.evidence in reviewed and not issue.held
         issue.fixed = issue.fixed or (quoted and not prose.locate(text, issue.evidence))
         issue.location = str(prose.line_of(text, issue.evidence) or issue.location)
     issues += [issue for issue in rule_issues(task, text) if record.mode != "minimal" or issue.blocking]

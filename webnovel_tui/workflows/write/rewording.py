@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from webnovel_tui.commits.commit import Commit
 from webnovel_tui.projections.roster import Roster
-from webnovel_tui.text import diff
+from webnovel_tui.text import diff, inline_notes
 from webnovel_tui.text.prose import body, count, locate
 
 _NUMBER = r"\d+(?:\.\d+)?|(?!一[下眼声样边直起定些点阵切般旁会向])[零〇一二两三四五六七八九十百千万亿半]+"
@@ -56,6 +56,7 @@ def assess(
     roster: Roster, number: int, old: str, new: str, quotes: Iterable[str] = (), excused: Iterable[str] = ()
 ) -> Rewording:
     """A paragraph that held one of the `excused` passages may change freely."""
+    old, new = inline_notes.removed(old), inline_notes.removed(new)
     hunks, excused = diff.hunks(old, new), [passage for passage in excused if passage]
     counted = [
         hunk

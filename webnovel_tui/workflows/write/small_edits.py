@@ -7,6 +7,8 @@ from typing import Literal
 from webnovel_tui.errors import UserError
 from webnovel_tui.llm import replies
 from webnovel_tui.llm.gateway import Call, Gateway, Prose
+from webnovel_tui.text import inline_notes
+from webnovel_tui.text.note_keeping import with_notes_of
 from webnovel_tui.text.prose import INDENT, body, count
 from webnovel_tui.workflows.project import Project
 
@@ -33,9 +35,11 @@ class SmallEdit:
         """With nothing selected, the paragraph under the cursor. Surrounding space is left out of it."""
         start, end = selection
         if kind == "continue":
+            end = _outside_notes(text, end, end)[1]
             return cls(kind, text, end, end, chapter)
         if start == end:
             start, end = text.rfind("\n", 0, start) + 1, f"{text}\n".find("\n", end)
+        start, end = _outside_notes(text, start, end)
         passage = text[start:end]
         if not count(passage):
             raise UserError("llm.nothing_selected")
@@ -46,7 +50,7 @@ class SmallEdit:
 
     @property
     def passage(self) -> str:
-        return self.text[self.start : self.end]
+        return inline_notes.removed(self.text[self.start : self.end]).strip()
 
     @property
     def length(self) -> int:
@@ -59,8 +63,8 @@ class SmallEdit:
         gap = "\n" if "\n" in prose and "\n\n" not in prose else "\n\n"
         reply = reply.strip()
         # Models like to quote the words on either side.
-        reply = reply[replies.overlap(before.rstrip(), reply) :]
-        reply = reply[: len(reply) - replies.overlap(reply, after.lstrip())]
+        reply = reply[replies.overlap(inline_notes.removed(before).rstrip(), reply) :]
+        reply = reply[: len(reply) - replies.overlap(reply, inline_notes.removed(after).lstrip())]
         paragraphs = [line.strip() for line in reply.split("\n") if line.strip()]
         if not paragraphs:
             return self.text
@@ -72,9 +76,21 @@ class SmallEdit:
                     new = indent + new
                 if rest.strip():
                     new += gap if rest.startswith(INDENT) else gap + indent
-            elif not rest.strip() and (replies.ends_a_sentence(line) or re.match("#+ ", line)):
+            elif not rest.strip() and _ends_paragraph(before):
                 new = gap + indent + new
-        return before + new + after
+        return with_notes_of(self.text, before + new + after)
+
+
+def _outside_notes(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span, widened so that neither end cuts a note in two."""
+    first, last = inline_notes.around(text, start), inline_notes.around(text, end)
+    return first.start if first else start, last.end if last else end
+
+
+def _ends_paragraph(text: str) -> bool:
+    """Whether its last line is a whole sentence, a heading, or only a note."""
+    line = inline_notes.removed(text).rpartition("\n")[2]
+    return not line.strip() or replies.ends_a_sentence(line) or bool(re.match("#+ ", line))
 
 
 def take(project: Project, edit: SmallEdit, gateway: Gateway, number: int) -> Prose:
@@ -85,10 +101,10 @@ def take(project: Project, edit: SmallEdit, gateway: Gateway, number: int) -> Pr
 
 def call(project: Project, edit: SmallEdit, number: int = 0) -> Call:
     book, chapter = project.book, edit.chapter
-    before = edit.text[: edit.start]
+    before, after = inline_notes.removed(edit.text[: edit.start]), inline_notes.removed(edit.text[edit.end :])
     if edit.kind == "continue" and chapter > 1 and count(before) < 100:
-        before = f"{book.text(chapter - 1).rstrip()}\n\n{before}"
-    before, after = before[-_BEFORE:].strip("\n"), edit.text[edit.end :][:_AFTER].strip("\n")
+        before = f"{inline_notes.removed(book.text(chapter - 1)).rstrip()}\n\n{before}"
+    before, after = before[-_BEFORE:].strip("\n"), after[:_AFTER].strip("\n")
     outline = book.outline(chapter) if chapter else None
     features = book.writing_assets().in_force(chapter, book.volume_of(chapter)) if chapter else []
     values = {

@@ -10,6 +10,7 @@ from webnovel_tui.i18n import t
 from webnovel_tui.job import Job
 from webnovel_tui.projections.matcher import SHORTEST
 from webnovel_tui.projections.roster import Entity
+from webnovel_tui.text import inline_notes
 from webnovel_tui.text.prose import sentences, shorten
 from webnovel_tui.tui.features.ledger import fact_forms, ruling_dialogs
 from webnovel_tui.tui.shell.ide import Ide
@@ -24,7 +25,8 @@ _OFFERED_TYPES = (PERSON, PLACE, ITEM, FACTION)
 
 def _selected_sentences(ide: Ide) -> str:
     """The whole sentences that the selection or the cursor touches."""
-    text, (start, end) = ide.editor.text, ide.editor.selection
+    stripped = inline_notes.Stripped(ide.editor.text)
+    text, (start, end) = stripped.text, map(stripped.offset_of, ide.editor.selection)
     paragraph_start = text.rfind("\n", 0, start) + 1
     paragraph_end = end + len(text[end:].partition("\n")[0])
     spans, position = [], paragraph_start

@@ -107,22 +107,29 @@ async def export(ide: Ide) -> None:
     ide.notify(t("export.done", **asdict(done)))
 
 
-def _chapter(ide: Ide) -> EditionSection:
+def _written(ide: Ide) -> str:
     """The current chapter, including any unsaved text."""
+    return ide.editor.text if ide.in_chapter else ide.project.book.text(ide.chapter or 0)
+
+
+def _chapter(ide: Ide) -> EditionSection:
     from webnovel_tui.workflows.manuscript.exporter import section
 
-    book, number = ide.project.book, ide.chapter or 0
-    return section(book, number, ide.editor.text if ide.in_chapter else book.text(number))
+    return section(ide.project.book, ide.chapter or 0, _written(ide))
 
 
 def copy_chapter(ide: Ide) -> None:
     from webnovel_tui.manuscript.edition import for_pasting
+    from webnovel_tui.workflows.manuscript import leftovers
 
     chapter = _chapter(ide)
     if not chapter.body:
         raise UserError("export.nothing_to_copy", label=ide.project.book.label(ide.chapter or 0))
     clipboard.copy(ide.app, for_pasting(chapter.body))
-    ide.notify(t("export.copied", heading=chapter.heading, characters=prose.count(chapter.body)))
+    copied = t("export.copied", heading=chapter.heading, characters=prose.count(chapter.body))
+    ide.notify("\n".join([copied, *leftovers.left_out(_written(ide))]))
+    if warnings := leftovers.warnings(ide.project.book, ide.chapter or 0, _written(ide)):
+        ide.notify("\n".join(warnings), "warning")
 
 
 def copy_title(ide: Ide) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from webnovel_tui.context.brief import PARTS
+from webnovel_tui.context.idea_lines import for_chapter
 from webnovel_tui.context.lines import Line
 from webnovel_tui.context.thread_lines import thread_key
 from webnovel_tui.contracts import store
@@ -18,6 +19,8 @@ from webnovel_tui.tui.widgets.text import ACCENT, MUTED, WARN, Words, line, para
 from webnovel_tui.workflows.write import brief_step
 from webnovel_tui.workflows.write.task import Task
 
+_LONGEST_IDEA = 600
+
 
 class BriefPane(ListPane):
     EMPTY = "brief.empty"
@@ -30,7 +33,8 @@ class BriefPane(ListPane):
         task = task_for(self.ide, number)
         # The first search of the craft tables takes seconds, so it waits until the author asks.
         if not store.chapter_path(task.book, number).exists():
-            return self._outline_only(task)
+            sent = for_chapter(task.book, number, brief_step.readable_ideas(task), _LONGEST_IDEA)
+            return [*(self._row(task, one, []) for one in sent), *self._outline_only(task)]
         brief, pins = brief_step.build(task, persist=False), task.work.pins
         self._heading_words = plain(size_of(brief), MUTED)
         rows: list[Row] = []
@@ -93,6 +97,8 @@ class BriefPane(ListPane):
             return ide.open(outline.path, outline.line, one.quote)
         if one.source in ("settings", "premise") and one.quote and (page := page_with(book, one.quote)):
             return ide.open(page, quote=one.quote)
+        if one.source == "idea":
+            return ide.show_pane("ideas")
         if one.source == "beat":
             return ide.open(book.volume_file(book.volume_of(ide.chapter or 1), "节拍表"))
         if one.source in ("tables", "reasoning", "avoid", "profile", "master"):

@@ -1,0 +1,1 @@
+"""The author's notes in chapters, and the idea inbox."""

@@ -1,0 +1,1 @@
+"""Suggesting new names, with no model."""

@@ -30,7 +30,8 @@ def test_an_idea_shows_only_in_its_briefs(three, capsys):
     assert "下一场雨" in fourth and "怕水" not in fourth
     assert "怕水" in fifth and "下一场雨" not in fifth
     run("rename", "苏晚", "柳青", "--yes")
-    assert [(one["name"], one["text"]) for one in run("ideas")["ideas"]][0] == ("柳青", "柳青怕水")
+    newest = run("ideas")["ideas"][0]
+    assert (newest["name"], newest["text"]) == ("柳青", "柳青怕水")
     run("ideas", "--done", 1)
     assert "下一场雨" not in run("brief", 4)["text"]
     assert run("ideas", "--delete", 9, code=1)["error_code"] == "ideas.unknown"

@@ -14,7 +14,7 @@ from webnovel_tui.workflows.write import (
 )
 from webnovel_tui.workflows.write.task import Task
 
-TEXT = "# 第1章 渡口\n\n　　林风想不通1号渡口%%暗记甲%%的灯是谁点的。\n\n　　%%暗记乙%%\n\n　　这一夜过得很拖沓。\n"
+TEXT = "# 第1章\n\n　　林风想不通1号渡口%%暗记甲%%的灯是谁点的。\n\n　　%%暗记乙%%\n\n　　夜很拖沓。\n"
 
 
 def test_checks_skip_notes_and_fix_around_them(project):

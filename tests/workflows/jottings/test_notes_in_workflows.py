@@ -1,9 +1,13 @@
+import pytest
+
 from tests.support.books import command, commit, person
 from webnovel_tui.checks.all_rules import check_chapter, fix_chapter
+from webnovel_tui.errors import UserError
 from webnovel_tui.job import Job
 from webnovel_tui.llm.gateway import Gateway
 from webnovel_tui.workflows.manuscript import leftovers
 from webnovel_tui.workflows.pipeline import rewrite_rounds
+from webnovel_tui.workflows.revise import restructure
 from webnovel_tui.workflows.write import (
     brief_step,
     draft_step,
@@ -59,6 +63,11 @@ def test_notes_are_listed_and_are_not_facts_or_exports(project, capsys, tmp_path
     assert command(capsys, root, "notes")["notes"] == [{"chapter": 2, "line": 3, "text": "苏晚在对岸"}]
     assert "便签没有导出" in command(capsys, root, "export", out)["stderr"]
     assert out.read_text(encoding="utf-8").endswith("林风过了河。\n")
+
+
+def test_a_chapter_is_not_split_inside_a_note():
+    with pytest.raises(UserError, match="便签"):
+        restructure.require_cut(TEXT, TEXT.index("记甲"))
 
 
 def test_copying_tells_of_leftovers(project):

@@ -31,7 +31,7 @@ class _Edit(Edit):
         result = super().do(text_area, record_selection)
         after = text_area.rows_text(self.top[0], result.end_location[0])
         text_area.highlights.follow(self.top, self.bottom, result.end_location)
-        if text_area.notice_notes(f"{before}\n{after}"):
+        if text_area.notice_notes(before, after):
             self.gained = count(text_area.text) - text_area.characters
         else:
             self.gained = count(after) - count(before)
@@ -43,7 +43,7 @@ class _Edit(Edit):
         text_area.highlights.follow(self.top, end_of_edit(self), self.bottom)
         text_area.count_edit(-self.gained, self.typed)
         result = super().undo(text_area)
-        text_area.notice_notes(text_area.text)
+        text_area.notice_notes("", text_area.text)
         return result
 
 
@@ -72,12 +72,12 @@ class EditedProse(ProseView):
     def rows_text(self, first: int, last: int) -> str:
         return "\n".join(self.document[first : last + 1])
 
-    def notice_notes(self, rows: str) -> bool:
-        """Whether a note may span rows, now or before `rows` changed. Then no row can be counted alone."""
+    def notice_notes(self, before: str, after: str) -> bool:
+        """Given the edited rows, whether a note may span rows, or did. Then no row can be counted alone."""
         had_long_notes = self._has_long_notes
-        if had_long_notes or inline_notes.has_mark(rows):
+        if had_long_notes or _may_pair_anew(before, after):
             self._mark_long_notes()
-        self._may_hold_notes = self._may_hold_notes or chapter_notes.may_hold_notes(rows)
+        self._may_hold_notes = self._may_hold_notes or chapter_notes.may_hold_notes(after)
         return self._may_hold_notes or had_long_notes or self._has_long_notes
 
     def _mark_long_notes(self) -> None:
@@ -168,6 +168,14 @@ class EditedProse(ProseView):
         if allowed:
             self.rewrite(text)
         return allowed
+
+
+def _may_pair_anew(before: str, after: str) -> bool:
+    """False for ordinary typing, in or beside a closed note too, which then reads only its own row."""
+    marked = inline_notes.has_mark(before), inline_notes.has_mark(after)
+    if not all(marked):
+        return any(marked)
+    return any("\n" in rows or inline_notes.unclosed(rows) for rows in (before, after))
 
 
 def _clean(text: str) -> str:

@@ -22,8 +22,10 @@ from pathlib import Path
 from generated import Story, build
 from timing import load, scratch
 
+from webnovel_tui.book import ideas
 from webnovel_tui.contracts.refresh import refresh
 from webnovel_tui.tui.app import NovelApp
+from webnovel_tui.tui.features.naming.dialog import NameDialog
 from webnovel_tui.tui.features.reference.feature import show_beside
 from webnovel_tui.tui.launch import tune
 from webnovel_tui.workflows.project import Project
@@ -34,7 +36,15 @@ CHAPTER, CAUGHT_UP = "chapter", "chapter, until the open panes follow"
 REFERENCE, REFERENCE_LIST = "reference, another chapter", "reference, its list"
 USUAL = ("brief", "problems")
 # Actions that open a dialog. After its first round, which may back up, the last shows only its card.
-DIALOGS = ("desk", "phone_preview", "relationship_map", "revise_replace", "finish_chapter")
+DIALOGS = (
+    "add_idea",
+    "suggest_name",
+    "desk",
+    "phone_preview",
+    "relationship_map",
+    "revise_replace",
+    "finish_chapter",
+)
 Times = dict[str, list[float]]
 
 
@@ -71,6 +81,7 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
     numbers = random.Random(1).sample(list(project.book.chapters())[-40:-1], ROUNDS + 1)
     for number in numbers:
         refresh(project.book, number)  # As after Step 1, so that the brief's pane has its work to do.
+        ideas.send(project.book, ideas.add(project.book, "让渡口的灯再亮一次").number, chapter=number)
     tune()
     app, chapter, loaded, stale = NovelApp(project), defaultdict(list), defaultdict(list), defaultdict(list)
     ide = app.ide
@@ -117,6 +128,8 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
             await in_turn(app, partial(ide.run, action))
             while not ide.has_dialog:
                 assert time.perf_counter() < start + PATIENCE, f"{action} opened nothing"
+                await asyncio.sleep(0.002)
+            while isinstance(app.screen, NameDialog) and not app.screen.rows.rows:
                 await asyncio.sleep(0.002)
             await painted(app)
             # The action's own worker lasts until the dialog closes, so `settled` would never return.

@@ -10,6 +10,7 @@ from webnovel_tui.checks import preferences, targets
 from webnovel_tui.checks.continuity import rules
 from webnovel_tui.checks.continuity.chapter_context import LOOK_BACK, ChapterContext
 from webnovel_tui.checks.finding import Finding
+from webnovel_tui.checks.notes import placed_around_notes, unclosed_notes
 from webnovel_tui.checks.preferences import Preferences
 from webnovel_tui.checks.style import wording
 from webnovel_tui.checks.style.degenerate import degenerate
@@ -19,7 +20,7 @@ from webnovel_tui.checks.style.typesetting import fix_all, typesetting
 from webnovel_tui.checks.style.unclosed_marks import unpaired
 from webnovel_tui.errors import UserError
 from webnovel_tui.interchange.summary import digest_of
-from webnovel_tui.text import chapter_notes
+from webnovel_tui.text import chapter_notes, inline_notes
 from webnovel_tui.text.prose import MAX_CHARACTERS
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
     """Unmuted findings in the order of the text, followed by those about the whole chapter."""
     if len(text) > MAX_CHARACTERS:
         raise UserError("checks.too_long", limit=MAX_CHARACTERS)
-    text = chapter_notes.blanked(text)
+    written, text = text, chapter_notes.blanked(text)
     settings = preferences.load(book)
     recent = _recent(book, number, max(settings.recent_chapters, LOOK_BACK))
     context = ChapterContext(book, ledger, number, text, recent) if ledger else None
@@ -55,8 +56,9 @@ def check_chapter(book: Book, ledger: Ledger | None, number: int, text: str) -> 
                 context.outline_of if context else book.outline, number, recent
             )
         findings += targets.length(book.config.targets, text, recent)
+    findings = [*placed_around_notes(findings, written), *unclosed_notes(written)]
     findings.sort(key=lambda finding: (not finding.line, finding.line, finding.column))
-    return list(_once_a_person(settings.unmuted(findings, number, text)))
+    return list(_once_a_person(settings.unmuted(findings, number, written)))
 
 
 def _once_a_person(findings: list[Finding]) -> Iterator[Finding]:
@@ -87,9 +89,12 @@ def check_commit(
     book: Book, ledger: Ledger, commit: Commit, text: str, facts: list[Fact] | None = None
 ) -> list[Finding]:
     """What a commit's facts contradict. Pass `facts` if the commit is not in the ledger yet."""
+    written, text = text, inline_notes.removed(text)
     number, time = commit.number, digest_of(commit.extraction_result).time
     context = ChapterContext(book, ledger, number, text, _recent(book, number, LOOK_BACK), facts, time)
-    return preferences.load(book).unmuted(rules.check_facts(context), number, text)
+    return preferences.load(book).unmuted(
+        placed_around_notes(rules.check_facts(context), written), number, written
+    )
 
 
 def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None = None) -> str:
@@ -101,7 +106,7 @@ def fix_chapter(book: Book, number: int, text: str, lines: Container[int] | None
         if book.published(number):
             findings = without_deliberate_style(findings)
         findings = [each for each in findings if lines is None or each.line in lines]
-        return settings.unmuted(findings, number, current)
+        return settings.unmuted(placed_around_notes(findings, current), number, current)
 
     return fix_all(text, find)
 
@@ -110,7 +115,7 @@ def _recent(book: Book, number: int, how_many: int) -> dict[int, str]:
     texts = {}
     for earlier in range(max(1, number - how_many), number):
         try:
-            texts[earlier] = book.text(earlier)
+            texts[earlier] = inline_notes.removed(book.text(earlier))
         except UserError:
             continue  # The error is reported when that chapter is opened.
     return texts

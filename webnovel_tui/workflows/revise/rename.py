@@ -80,13 +80,13 @@ def _rename_files(book: Book, work: TextChange) -> None:
 
 
 def _rename_in_instructions(book: Book, work: TextChange) -> None:
-    """Contracts, style assets, the idea bank and silenced findings."""
+    """Contracts, style assets, the idea bank, the author's ideas and silenced findings."""
     paths, edits = book.paths, work.edits
     folders = (paths.record / name for name in ("volumes", "chapters", "reviews"))
     contracts = [paths.record / "MASTER_SETTING.json"]
     contracts += [path for folder in folders for path in folder.glob("*.json")]
     edits.derive(*contracts)
-    work.json_files([paths.assets, paths.idea_bank, *contracts])
+    work.json_files([paths.assets, paths.idea_bank, paths.ideas, *contracts])
     if (path := preferences.path(book)).exists():
         edits.write_text(path, work.in_text(edits.text(path)))
 

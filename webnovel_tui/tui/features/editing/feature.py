@@ -49,7 +49,9 @@ async def find_duplicates(ide: Ide) -> None:
     def settled() -> dict[int, list[Path]]:
         if not editor.book.duplicates():
             return {}
-        with lock:  # While a rename or restructuring is written, chapters have two files for a moment.
+        with (
+            lock
+        ):  # While a rename, replacement or restructuring is written, chapters have two files for a moment.
             return editor.book.duplicates()
 
     copies = await ide.compute(settled)

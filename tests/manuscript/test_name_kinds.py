@@ -158,3 +158,44 @@ def test_teams_schools_and_real_bodies_are_factions():
         "妹妹考上了青川一中，哥哥进了复旦大学。舅舅说自己在FBI做事。"
     )
     assert set(found_in(text, "faction")) == {"灰熊队", "青川一中", "复旦大学", "FBI"}
+
+
+@pytest.mark.parametrize("title", ["教授", "师兄", "前辈"])
+def test_a_title_is_dropped_from_a_name_that_also_occurs_bare(title):
+    found = found_in(SCENE.format("沈砚" + title) + SCENE.format("沈砚"))
+    assert set(found) == {"沈砚", "陆青禾"}
+    assert found["沈砚"].count == 12
+
+
+def test_a_creature_that_is_counted_is_nobody_unless_it_speaks():
+    text = (
+        "洞里钻出一头沼泽巨人。沼泽巨人抬头看了看。他绕过两头沼泽巨人，又盯着沼泽巨人。沼泽巨人转身走了。\n"
+    )
+    assert "沼泽巨人" not in found_in(text)
+    assert "沼泽巨人" in found_in(text + SCENE.format("沼泽巨人"), "person")
+
+
+@pytest.mark.parametrize("stranger", ["中年女子", "年轻男人", "魁梧汉子"])
+def test_age_or_build_alone_names_nobody(stranger):
+    assert set(found_in(SCENE.format(stranger))) == {"陆青禾"}
+
+
+def test_a_priest_is_not_cut_off_as_a_verb_of_speech():
+    assert "白眉" not in found_in(SCENE.format("白眉道士"))
+
+
+def test_the_start_of_a_foreign_name_is_no_place():
+    assert found_in("屋里只剩下了安东尼奥。", "place") == {}
+
+
+def test_the_shared_end_of_two_households_is_no_place():
+    text = "他到了安国府。安国府里没人。她去了定国府，定国府中也没人。他回安国府，她留在定国府。"
+    assert set(found_in(text)) == {"安国府", "定国府"}
+
+
+def test_a_town_that_is_only_talked_about_is_a_place():
+    assert set(found_in("橘城的米贵了。橘城今年雨多。人人都夸橘城，说那儿的酒好。", "place")) == {"橘城"}
+
+
+def test_a_verb_and_its_object_are_no_place():
+    assert found_in("辰时搬山。从搬山那天算起，已有十日。到搬山的时候，谁也不许哭。搬山，是大事。") == {}

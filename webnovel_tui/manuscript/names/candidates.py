@@ -58,8 +58,9 @@ class Passage:
         self.quote = self._starts(lexicon.OPENING_QUOTES)
         self.term_quote = self._starts("“‘「『【《") & ~np.roll(self.pause, 1)
         self.closing_quote = self._starts("”’」』】》")
+        self.foreign = self._starts(lexicon.FOREIGN)
         self.conjunction = self._starts("和与、")
-        self.speech = self._starts(cues.SPEECH)
+        self.speech = self._starts(cues.SPEECH) & ~self._starts(cues.NOT_SPEECH)
         self.before_speech = self._before_speech()
         self.after = {
             "acts": self._starts(cues.CONDUCT),
@@ -75,6 +76,7 @@ class Passage:
             "met": self._ends(cues.TAKES_PERSON),
             "named": self._ends(cues.NAMING),
             "visited": self._ends(cues.TAKES_PLACE) & ~self._ends(cues.PERCEIVES),
+            "hunted": self._ends(cues.TAKES_CREATURE),
             "joined": self._ends(cues.TAKES_FACTION),
         }
         # 整个 and 这座 end in a measure word, but come before names.
@@ -86,6 +88,8 @@ class Passage:
         self.binds_left = self.usable & ~leads & ~np.roll(self._starts(atlas.WELL_KNOWN), -1)
         self.binds_right = self.usable & ~follows & ~self.after["located"]
         self.starts_word = _among(codes << _CODE_POINT_BITS | np.roll(codes, -1), _common_pairs())
+        starts_plain_word = self.starts_word & ~np.roll(self.foreign, -1)
+        self.goes_on_foreign = self.dot | (self.foreign & self.binds_right & ~starts_plain_word)
 
     def _matches(self, words: Collection[str]) -> Iterator[tuple[int, Numbers]]:
         """For each length, where the words of that length start."""
@@ -168,6 +172,7 @@ class Passage:
             "called": self.quote[left] & closes & ~self.term_quote[left],
             "paired": self.conjunction[left] | self.conjunction[right],
             "quoted": self.term_quote[left] & self.closing_quote[right],
+            "runs_on": self.foreign[right - 2] & self.foreign[right - 1] & self.goes_on_foreign[right],
             "cut_left": cut_left,
             "cut_right": cut_right & ~self.after["located"][right],
         }

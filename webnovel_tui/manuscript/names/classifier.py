@@ -35,4 +35,7 @@ def _fragment_penalty(usage: Usage) -> float:
     """For being part of something longer: 葛亮 always follows 诸."""
     bound = max(usage.bound_left - 0.6, 0) + max(usage.bound_right - 0.6, 0)
     cut = max(usage.cut_left - 0.3, 0) + max(usage.cut_right - 0.4, 0)
+    if usage.count <= 2:
+        # Too few mentions to show that it is a first name, and not the start of one.
+        cut += 0.7 * usage.runs_on
     return 14 * bound * (usage.count - 1) / (usage.count + 1) + 6 * cut

@@ -12,6 +12,8 @@ SPEECH = _cues(
     "大吼 大呼 大喊 开口 回答 解释 吩咐 嘀咕 喃喃 嘟囔 反问 追问 提醒 低声 沉声 轻声 冷声 小声 大声 高声 "
     "厉声 柔声 淡淡 冷冷 插嘴 补充 感叹 感慨 暗道 心想 暗想 笑着",
 )
+# These begin as a verb of speech does.
+NOT_SPEECH = _cues("", "道士 道人 道长 道友 道姑 道袍 道路 道具 问题")
 # What only a person does or has.
 CONDUCT = _cues(
     "笑愣怔皱叹瞪瞥盯望看听想抬伸摸哭骂咬挠耸拍揉抱",
@@ -36,7 +38,9 @@ PREDICATE = _cues(
 VERB_ENDING = _cues("地得了着过")
 PLURAL = _cues("们")
 POSITION = _cues(
-    "里中内外上", "之中 之内 之外 附近 境内 深处 门口 方向 一带 周围 边缘 以东 以西 以南 以北 而去 城"
+    "里中内外上",
+    "之中 之内 之外 附近 境内 深处 门口 方向 一带 周围 边缘 以东 以西 以南 以北 而去 城 "
+    "东郊 西郊 南郊 北郊 郊外 东南 西南 东北 西北 东部 西部 南部 北部 地界 边境 边上 上空",
 )
 MEMBERS = _cues(
     "",
@@ -73,6 +77,11 @@ MEASURE = _cues(
     "个些一两几种件张块位名群颗枚股丝片阵",
     "一只 一条 一道 一把 一头 一座 一家 一间 一处 一所 一声 那只 这只 那条 这条 那道 这道 那头 两只 两道 "
     "无数 所有 其他 许多 很多 不少 任何 什么",
+)
+# These count or hunt a kind of creature.
+TAKES_CREATURE = _cues(
+    "级阶群",
+    "一只 两只 三只 几只 十只 那只 这只 一头 两头 三头 几头 十头 那头 这头 一条 两条 一匹 猎杀 捕捉 刷新",
 )
 # These come before a verb or an adverb, and seldom before a name.
 BEFORE_VERB = _cues(

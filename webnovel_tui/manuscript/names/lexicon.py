@@ -68,7 +68,7 @@ ROLES = word_set(
     "班主任 老爸 老妈 老爹 爹爹 娘亲 祖父 祖母 外公 外婆 舅舅 舅妈 姑姑 姑妈 伯父 伯母 婶婶 嫂子 表哥 表姐 "
     "表妹 表弟 堂哥 堂姐 小妹 小姨 师娘 师母 师哥 义父 岳父 岳母 妻子 丈夫 胖子 瘦子 老道 先主 后主 明公 "
     "君侯 护卫 书生 大师兄 大小姐 导游 保安 保镖 经纪人 主持人 女婿 房东 警察 "
-    "散人 居士 上人 道君 剑仙 老怪 魔头 大师姐 小师妹 小师弟"
+    "散人 居士 上人 道君 剑仙 老怪 魔头 大师姐 小师妹 小师弟 刺史 县丞 县尉 府尹 巡抚 总督 御史 仙姑"
 )
 KIN_ENDS = set("爸爹父弟妹郎生某")
 PERSON_ENDS = set("人者师王帝皇圣神仙魔妖怪鬼僧尼女男尸汉头子主长翁童客侠君尊祖后")
@@ -138,7 +138,7 @@ PLACE_ENDS += tuple(
     word_set(
         "世界 雨林 草原 荒原 群岛 大道 大街 大楼 公园 机场 码头 酒楼 酒吧 宅邸 星域 王府 侯府 小镇 大厅 大殿 "
         "大宅 大院 空间 球场 胡同 庄园 城堡 古城 沼泽 盆地 半岛 海域 星球 饭店 餐厅 超市 酒馆 茶馆 公寓 花园 "
-        "神殿 神庙 洞府 洞天 战场 图书馆 体育馆 博物馆 实验室"
+        "神殿 神庙 洞府 洞天 战场 图书馆 体育馆 博物馆 实验室 市场"
     )
 )
 FACTION_ENDS = (
@@ -153,6 +153,8 @@ FACTION_ENDS = (
 )
 # A story may know its one guild or academy by no other name.
 INSTITUTIONS = word_set("道院 学院 书院 公会 教会 教廷 联邦 帝国 联盟 协会 商会 军团 魔教 朝廷 天庭 学生会")
+# These end more names than phrases.
+SURE_PLACE_ENDS = set("城山州县镇村国郡岛谷寺庙府街巷港湖河泉路")
 # These end more phrases than names.
 AMBIGUOUS_ENDS = set("门会教派司卫堂系队军营路口台关原林观区室厅铺境泽海星屋房店界荒坑场")
 # Stories set today like to invent a city from two plain words.

@@ -50,8 +50,11 @@ def _is_stray_tail(head: str, tail: str, whole: Guess, part: Guess) -> bool:
     ratio = part.occurrences / whole.occurrences
     if whole.kind != "person":
         return part.kind == "person" and ratio > 4
-    if lexicon.is_title(tail) or is_role(tail) or head in lexicon.LONG_SURNAMES:
+    if head in lexicon.LONG_SURNAMES:
         return False
+    if lexicon.is_title(tail) or is_role(tail):
+        # A title is no part of a name that is also used without it.
+        return len(tail) > 1 and part.kind == "person" and ratio > 1 and not is_role(head)
     if ratio <= 2:
         return part.score > whole.score + 2
     # 王平安 may be somebody other than 王平.

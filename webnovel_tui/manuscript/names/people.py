@@ -19,6 +19,8 @@ _NOUN_TAGS = ("n", "nz", "ns", "nt", "ng", *PERSON_TAGS)
 _DESCRIBING_TAGS = (*_NOUN_TAGS, "a", "b", "ag", "j", "zg", "g", "x", "")
 _DOT = re.compile(f"[{lexicon.DOTS}]")
 _JOINED = re.compile(".{2,}[和与].{2,}")
+# Age or build, with a bare word for a man or a woman, picks out nobody.
+_ANY_STRANGER = re.compile("([青中老少壮]年|年轻|陌生|高大|魁梧|瘦小|矮小)([男女][子人]|汉子|妇[人女])")
 # Pronouns, prepositions, conjunctions, adverbs, particles, numbers, measure words, positions and times.
 _GRAMMAR_TAGS = tuple("rpcdumqft")
 _BIRTH_ORDER = re.compile("[大二三四五六七八九幺][哥姐弟妹叔伯婶嫂爷娘姨舅姑郎]|老[二三四五六七八九]")
@@ -27,6 +29,8 @@ _BIRTH_ORDER = re.compile("[大二三四五六七八九幺][哥姐弟妹叔伯�
 def person_score(usage: Usage) -> float:
     text = usage.text
     if text in lexicon.NOBODY or text in lexicon.NARRATION:
+        return RULED_OUT
+    if _ANY_STRANGER.fullmatch(text):
         return RULED_OUT
     if text[0] in "枚颗件块股只":
         return RULED_OUT  # A measure word, with the thing that it counts.
@@ -93,6 +97,8 @@ def _looks(text: str) -> float:
         return 3
     if text[0] in lexicon.PET_PREFIXES and text[1:] in lexicon.SURNAMES and commonness(text) < 2.3:
         return 2.5
+    if len(text) == 2 and text[0] == "阿" and commonness(text) < 2.3:
+        return max(_spelled_looks(text), 2.5)
     if text[0] == text[1] and "口" <= text[0] < "囗":
         return -1.5  # A doubled character with the mouth radical is usually a sound: 啾啾.
     if len(text) == 2 and not family and _is_verb_or_adverb(text):
@@ -236,6 +242,8 @@ def _misbehaviour(usage: Usage) -> float:
     against = 6 * max(usage.counted - chance, 0) + 12 * usage.plural
     against += 12 * max(usage.modified - chance, 0) + 12 * max(usage.inflected - 0.02, 0)
     against += 7 * max(usage.visited - 0.08 - chance, 0) + 6 * max(usage.located - 0.1, 0)
+    if not usage.speaks and (tag(usage.text) == "n" or not lexicon.surname(usage.text)):
+        against += 3 * usage.evidence(usage.hunted, 0.07)
     against += min(8 * usage.quoted, 2.5) + 8 * usage.qualifies
     return against + _ending_penalty(usage) + 4 * usage.trust * max(usage.closes - usage.opens - 0.3, 0)
 

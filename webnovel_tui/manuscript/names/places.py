@@ -26,7 +26,7 @@ _GRAMMAR_TAGS = tuple("rpcduqfst")
 def place_score(usage: Usage) -> float:
     text = usage.text
     looks = _compound_looks(usage, lexicon.PLACE_ENDS)
-    if text in lexicon.STOCK_CITIES or text == lexicon.surname(text) + "府" or is_real_place(text):
+    if text in lexicon.STOCK_CITIES or _is_household(usage) or is_real_place(text):
         looks = 2.8
     elif _REGION.fullmatch(text) and usage.count > 1:
         looks = 2
@@ -39,7 +39,7 @@ def place_score(usage: Usage) -> float:
     elif tag(text) == "ns" and not forms_compounds(text) and lexicon.ANYWHERE.isdisjoint(text):
         looks = max(looks, 0.3 if usage.count > 1 else -1)
     elif looks == RULED_OUT and usage.count >= 3 and usage.visited >= 0.3 and _could_be_name(text):
-        looks = RULED_OUT if text[-1] in lexicon.SURE_FACTION_ENDS else -0.5
+        looks = RULED_OUT if text[-1] in lexicon.SURE_FACTION_ENDS or _holds_things(usage) else -0.5
     if looks == RULED_OUT or (len(text) == 2 and text[0] in lexicon.NEVER_FIRST):
         return RULED_OUT
     if is_landmark(usage):
@@ -52,6 +52,8 @@ def place_score(usage: Usage) -> float:
     # A real place is gone to sooner or later.
     unvisited = 1 - min((usage.visited + usage.located) / 0.15, 1)
     behaviour -= 3 * unvisited * (1 - 0.6 * usage.prominence) * usage.count / (usage.count + 8)
+    if _is_repeated_place_name(usage):
+        behaviour += 2
     return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
 
 
@@ -78,6 +80,32 @@ def faction_score(usage: Usage) -> float:
         return RULED_OUT
     behaviour = 1.1 * membership + 0.5 * usage.evidence(usage.visited + usage.met, 0.25)
     return looks + behaviour + _as_proper_noun(usage) - _THRESHOLD
+
+
+def _is_repeated_place_name(usage: Usage) -> bool:
+    """A story may keep naming a town or a mountain that nobody in it goes to."""
+    text = usage.text
+    if text[-1] not in lexicon.SURE_PLACE_ENDS or usage.speaks + usage.counted:
+        return False
+    # In a long book, a phrase repeats a few times by chance.
+    if usage.count < (3 if usage.density > 0.3 else 10):
+        return False
+    return len(text) == 2 or (text[:2] not in lexicon.LONG_SURNAMES and _phrase_penalty(text[:-1]) < 1.5)
+
+
+def _holds_things(usage: Usage) -> bool:
+    """A listed pair that is mostly followed by 上 or 里 is a thing, whatever its tag: 马鞍上."""
+    return len(usage.text) == 2 and bool(tag(usage.text)) and usage.located >= 0.5
+
+
+def _is_household(usage: Usage) -> bool:
+    """贾府 and 将军府 are, but 官府 and 国府 only begin as a surname may."""
+    if usage.text.endswith("府") and is_role(usage.text[:-1]):
+        return True
+    family = lexicon.surname(usage.text)
+    if usage.text != family + "府":
+        return False
+    return family not in lexicon.DOUBTFUL_SURNAMES or (usage.count > 1 and not tag(usage.text))
 
 
 def _is_anywhere(usage: Usage) -> bool:
@@ -123,6 +151,12 @@ def _compound_looks(usage: Usage, ends: tuple[str, ...]) -> float:
         score += 0.4
     if len(stem) == 1 and end in lexicon.SURE_FACTION_ENDS and usage.count >= 3:
         score += 1.5
+    if len(stem) == 1 and tag(stem) == "v":
+        score -= 3  # A verb and its object: 下山, 攻城.
+    if end in ("世界", "界") and commonness(stem) > 2 and tag(stem) not in PROPER_TAGS:
+        score -= 3  # A sphere of life: 商业界, 精神世界.
+    if usage.count == 1 and len(end) > 1 and len(stem) > 1 and tag(stem) == "a" and end[-1] != "府":
+        score -= 2  # Said once, it is a description: 热闹大街.
     if len(end) > 1 and len(stem) > 1:
         score += 0.5
     if end in lexicon.AMBIGUOUS_ENDS:

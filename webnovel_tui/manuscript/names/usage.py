@@ -27,9 +27,11 @@ class Usage(NamedTuple):
     paired: float  # stand beside 和 or 、
     quoted: float  # stand alone in quotation marks inside a sentence, as terms do
     counted: float  # follow a number or measure word, as common nouns do
+    hunted: float  # follow a word such as 一头 or 猎杀, as kinds of creature do
     plural: float  # come before 们
     modified: float  # follow an adverb or a pronoun, as verbs do
     inflected: float  # come before 了 or 地, as verbs and adverbs do
+    runs_on: float  # come before more of a foreign name, as 安东 does in 安东尼
     cut_left: float  # start inside an ordinary word
     cut_right: float  # end inside one
     bound_left: float  # follow its commonest neighbour

@@ -97,6 +97,13 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
                     await in_turn(app, partial(ide.run, f"show_{pane}"))
                     await settled(app)
                     times[pane].append(time.perf_counter() - start)
+            start = await rest()
+            await in_turn(app, partial(ide.run, "outline_board"))
+            while not ide.has_dialog:
+                await asyncio.sleep(0.001)
+            await painted(app)
+            loaded["outline board"].append(time.perf_counter() - start)
+            await ide.close_dialogs()
         assert not app.fault, app.fault
         await ide.session.close()
     return chapter, loaded, stale

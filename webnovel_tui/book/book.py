@@ -329,6 +329,10 @@ class Book:
     def outlines_covering(self, number: int) -> list[Outline]:
         return self._outlines.covering(number)
 
+    def shared_outlines(self) -> list[Outline]:
+        """The ranges, bullets and table rows that stand in for a chapter's own outline, narrowest first."""
+        return self._outlines.shared()
+
     def outlines(self) -> dict[int, Outline]:
         return self._outlines.all()
 

@@ -64,6 +64,11 @@ class Volume(OpenModel):
     first: int
     last: int
 
+    @property
+    def ongoing(self) -> bool:
+        """With `open = true` it also takes the chapters after `last`, until another volume starts."""
+        return bool(getattr(self, "open", False))
+
 
 class BookConfig(OpenModel):
     format: int = FORMAT
@@ -88,6 +93,10 @@ class BookConfig(OpenModel):
 
     def planned_volume(self, chapter: int) -> Volume | None:
         holding = [volume for volume in self.volumes if volume.first <= chapter <= volume.last]
+        if not holding:
+            begun = (volume for volume in self.volumes if volume.first <= chapter)
+            latest = max(begun, key=lambda volume: volume.first, default=None)
+            return latest if latest and latest.ongoing else None
         return min(holding, key=lambda volume: (-volume.first, volume.number), default=None)
 
     def volume_of(self, chapter: int) -> int:

@@ -14,6 +14,7 @@ _CHAPTERS = re.compile(
 )
 _BRACKETED = re.compile(r"[（(【\[]([^（(【\[）)】\]]*)[）)】\]]")
 _HEADING = re.compile(r"\s*(#{1,6})\s*(.*)")
+_MAY_NAME_CHAPTER = re.compile("[章回]|[Cc][Hh]")
 _MARKS = "*_【】[] \t\u3000"
 
 
@@ -60,6 +61,10 @@ def _head(line: str, header: str) -> tuple[range, str] | None:
     return found if found and re.match(r"[*】\]（(:：]|\s*$|\s+(?!的)", found[1]) else None
 
 
+def starts_outline(line: str) -> bool:
+    return _head(line, "") is not None
+
+
 def starts_several(line: str) -> bool:
     found = _head(line, "")
     return bool(found and len(found[0]) > 1)
@@ -87,11 +92,12 @@ def stretches(text: str) -> Iterator[Stretch]:
     lines, header = text.split("\n"), ""
     heads: list[tuple[int, range, str, str]] = []
     for row, line in enumerate(lines):
-        if not line.lstrip().startswith(("|", "｜")):
+        if not markdown.in_table(line):
             header = ""
         elif not header:
             header = line
-        if found := _head(line, header):
+        # Most lines are fields, and this test is several times faster than reading one as a heading.
+        if (header or _MAY_NAME_CHAPTER.search(line)) and (found := _head(line, header)):
             heads.append((row, *found, header))
     stops = [head[0] for head in heads[1:]] + [len(lines)]
     for (row, chapters, rest, header), stop in zip(heads, stops, strict=False):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from webnovel_tui.book import outline_ranges
 from webnovel_tui.book.chapters import parse_name, safe_stem, title_in_name
@@ -59,7 +60,9 @@ _VOLUME_FILE = re.compile(rf"第\s*({NUMBER})\s*卷[-_\s—－]*(\S+?)\s*\.md", 
 _OUTLINE_KINDS = ("详细大纲", "大纲", "章纲", "细纲", "章节大纲", "分章大纲", "卷纲")
 _MASTER = "总纲.md"
 # The other fields, such as nodes and the hook, cannot be asked of every chapter of a range.
-_SHARED_FIELDS = ("goal", "obstacles", "key_entities", "forbidden_zones", "strand", "viewpoint")
+SHARED_FIELDS = ("goal", "obstacles", "key_entities", "forbidden_zones", "strand", "viewpoint")
+# Other labels under which an outline tells in a sentence what happens.
+SUMMARY_LABELS = ("概要", "梗概", "内容", "剧情", "情节", "简介", "主要内容", "核心事件", "主要事件")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Outline:
     @cached_property
     def directive(self) -> dict[str, str | list[str]]:
         fields = parse_fields(self.text)
-        return {key: value for key, value in fields.items() if key in _SHARED_FIELDS or not self.shared}
+        return {key: value for key, value in fields.items() if key in SHARED_FIELDS or not self.shared}
 
     def filled_lines(self) -> list[str]:
         """The lines, without template fields that the author left empty."""
@@ -90,7 +93,7 @@ class Outline:
         for place, line in enumerate(lines):
             label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
             heads_a_list = label and (
-                self.directive.get(_field_key(label)) or depths[place + 1] > depths[place]
+                self.directive.get(field_key(label)) or depths[place + 1] > depths[place]
             )
             if value or heads_a_list or not line.strip():
                 kept.append(line)
@@ -102,7 +105,17 @@ class Outline:
             not (self.title or self.span)
             and not any(line.strip() for line in self.filled_lines()[1:])
             and "章" in self.text[:20]
+            and not self.goal
         )
+
+    @cached_property
+    def goal(self) -> str:
+        """What is to happen: the field 目标, or else the outline's first plain sentence."""
+        if goal := self.value("goal"):
+            return goal
+        sentence = sentence_in(self.text)
+        is_title = sentence and sentence[0] == 0 and sentence[1] == self.title
+        return sentence[1] if sentence and not is_title else ""
 
     def value(self, key: str) -> str:
         found = self.directive.get(key, "")
@@ -113,28 +126,65 @@ class Outline:
         return [found] if isinstance(found, str) else list(found)
 
 
-def _field_key(label: str) -> str:
+def field_key(label: str) -> str:
     return _KEYS.get(re.sub(r"\s|[（(].*", "", label).lower(), "")
 
 
 def unlabelled(line: str) -> str:
     pair = markdown.labelled(line)
-    return pair[1] if pair and _field_key(pair[0]) else line
+    return pair[1] if pair and field_key(pair[0]) else line
 
 
-def parse_fields(text: str) -> dict[str, str | list[str]]:
-    values: dict[str, str] = {}
-    lists: dict[str, list[str]] = {}
+class FieldLine(NamedTuple):
+    """`key` is the field that the line starts or continues, or empty."""
+
+    row: int
+    key: str
+    value: str
+
+
+def field_lines(text: str) -> Iterator[FieldLine]:
     current, depth = "", 0
-    for line in text.splitlines():
+    for row, line in enumerate(text.split("\n")):
         indent = len(line) - len(line.lstrip())
         label, value = markdown.labelled(line) or ("", markdown.unbullet(line))
-        if key := _field_key(label):
+        if key := field_key(label):
             current, depth = key, indent
         elif label and indent > depth:
             value = markdown.unbullet(line)
         elif label or not line.strip() or line.lstrip().startswith("#"):
             current = ""
+        yield FieldLine(row, current, value)
+
+
+def has_heading(text: str) -> bool:
+    """Whether the first line names the chapter. A chapter's own file may start with a sentence."""
+    first = text.partition("\n")[0].strip()
+    return first.startswith(("#", "**")) or outline_ranges.starts_outline(first)
+
+
+def sentence_in(text: str) -> tuple[int, str] | None:
+    """The row and words of the first line that belongs to no field, or else of those after 第3-5章：."""
+    lines, headed = text.split("\n"), has_heading(text)
+    for row, key, value in field_lines(text):
+        line = lines[row].strip()
+        if key or not value or (headed and row == 0) or line.startswith(("#", "|", "｜", "---", "<!--")):
+            continue
+        label = (markdown.labelled(line) or ("",))[0]
+        if not label or label in SUMMARY_LABELS:
+            return row, value
+        if markdown.unbullet(line) == line and line.endswith(("。", "！", "？", "”")):
+            return row, line  # A sentence with a colon in it.
+    head = outline_ranges.leading_chapters(markdown.unbullet(lines[0].lstrip("# "))) if headed else None
+    words = head[1].strip("*:：-—#、】] \t\u3000") if head else ""
+    is_section = lines[0].lstrip().startswith(("#", "**")) and head and len(head[0]) == 1
+    return (0, words) if words and not is_section else None
+
+
+def parse_fields(text: str) -> dict[str, str | list[str]]:
+    values: dict[str, str] = {}
+    lists: dict[str, list[str]] = {}
+    for _, current, value in field_lines(text):
         if current in _SEPARATORS:
             pieces = (piece.strip() for piece in re.split(_SEPARATORS[current], value))
             lists.setdefault(current, []).extend(piece for piece in pieces if piece not in _EMPTY_VALUES)
@@ -237,14 +287,19 @@ class Outlines:
 
     def covering(self, number: int) -> list[Outline]:
         """The ranges, bullets and table rows that take in the chapter, narrowest first."""
+        found = (one for one in self._all_stretches() if number in (one.span or ()))
+        return [replace(one, number=number) for one in found]
+
+    def shared(self) -> list[Outline]:
+        return [one for one in self._all_stretches() if one.span and one.path.name != _MASTER]
+
+    def _all_stretches(self) -> list[Outline]:
         found = []
         for name in _names(self._folder):
             kind = _VOLUME_FILE.fullmatch(name)
             if name == _MASTER or (kind and kind[2] in _OUTLINE_KINDS) or _range_in_name(name):
-                found += [
-                    one for one in self._read_stretches(self._folder / name) if number in (one.span or ())
-                ]
-        return [replace(one, number=number) for one in sorted(found, key=lambda one: len(one.span or ()))]
+                found += self._read_stretches(self._folder / name)
+        return sorted(found, key=lambda one: len(one.span or ()))
 
     def _read_stretches(self, path: Path) -> list[Outline]:
         volume = volume_in(path)

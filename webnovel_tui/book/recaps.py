@@ -38,13 +38,16 @@ def load(book: Book) -> RecapFile:
     return files.model_if_any(RecapFile, book.paths.recaps, hand_edited=True)
 
 
-def replace(book: Book, volume: int, old: StoredRecap | None, new: StoredRecap | None) -> None:
-    """`old` is the recap that the author saw and agreed to replace. With no `new`, it is only removed."""
+def replace(book: Book, volume: int, name: str, old: StoredRecap | None, new: StoredRecap | None) -> None:
+    """`old` is the recap that the author saw and agreed to replace. With no `new`, it is only removed.
+
+    `name` is what the interface calls the volume.
+    """
     book.require_writable()
     with _LOCK:
         stored = load(book)
         if stored.of(volume) != old:
-            raise NeedsAuthor("recap.changed_meanwhile", volume=volume)
+            raise NeedsAuthor("recap.changed_meanwhile", name=name)
         if old:
             stored.recaps.remove(old)
         if new:

@@ -31,6 +31,8 @@ COMMANDS: dict[str, Callable[[], Subcommand]] = {
     "adopt": lambda: commands.adopt,
     "export": lambda: commands.export,
     "plan": lambda: commands.plan,
+    "outline": lambda: commands.outline,
+    "volume": lambda: commands.volume,
     "replan": lambda: commands.replan,
     "recap": lambda: commands.recap,
     "brief": lambda: commands.brief,

@@ -79,7 +79,10 @@ def ahead_lines(book: Book, number: int) -> Iterator[Line]:
         if outline.span and number in outline.span:
             continue
         planned = "；".join(filter(None, map(outline.value, fields)))
-        planned = planned or " ".join(map(markdown.unbullet, outline.filled_lines()[1:])).strip()
+        if not planned:
+            planned = " ".join(map(markdown.unbullet, outline.filled_lines()[1:])).strip()
+        if outline.goal not in planned:
+            planned = "；".join(filter(None, (outline.goal, planned)))
         if planned:
             needed = "、".join(outline.items("key_entities"))
             planned = shorten(planned, length) + (
@@ -182,7 +185,7 @@ def closing_lines(book: Book, number: int, outline: Outline | None) -> Iterator[
     volume = book.outlined_config.planned_volume(number)
     if number == book.config.final_chapter:
         text = "这是全书的最后一章：收住主线，交代主要人物的去向，不留新的悬念。"
-    elif volume and number == volume.last:
+    elif volume and number == volume.last and not volume.ongoing:
         text = (
             f"这是第{volume.number}卷的最后一章：了结本卷的冲突，再留一个通向下一卷的口子。不总结，不预告。"
         )

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from webnovel_tui.book import recaps
 from webnovel_tui.book.book import Book
 from webnovel_tui.book.recaps import StoredRecap, Writer
+from webnovel_tui.book.volumes import run_name, volume_name
 from webnovel_tui.context.condense import condense
 from webnovel_tui.context.lines import STORY, Authority, Line
 from webnovel_tui.contracts.master import master_outline
@@ -28,6 +29,10 @@ _STALE_NOTE = "（作者所写，此后正文有改动，可能过时）"
 class VolumeRecap:
     volume: int
     title: str
+    # False for a default run of chapters, in a book or a stretch that the author has not put in volumes.
+    is_own: bool
+    # What the interface calls it: 第2卷, or 第51-100章 for a default run.
+    name: str
     # The volume's accepted chapters, in order.
     rows: list[ChapterRow]
     stored: StoredRecap | None
@@ -84,6 +89,8 @@ def recap_lines(book: Book, ledger: Ledger, number: int, skip_last: int) -> list
     for age, recap in enumerate(reversed(earlier)):
         rows = [row for row in recap.rows if row.number < number]
         heading = f"第{recap.volume}卷《{recap.title}》" if recap.title else f"第{recap.volume}卷"
+        if not recap.is_own:
+            heading = run_heading(book, rows[0].number, rows[-1].number)
         limit = RECENT_LENGTH if age < _RECENT_VOLUMES else OLD_LENGTH
         lines.append(_line(ledger, recap, recap.usable_before(number), rows, heading, limit))
     lines.reverse()
@@ -97,8 +104,16 @@ def recap_lines(book: Book, ledger: Ledger, number: int, skip_last: int) -> list
         if rows or (stored and stored.source == "author"):
             last = max([row.number for row in rows] + (arc.covered if stored else []))
             heading = f"本卷至{book.identities.written(last)}"
+            if not arc.is_own:
+                heading = run_heading(book, min([row.number for row in rows] + arc.covered), last)
             lines.append(_line(ledger, arc, stored, rows, heading, ARC_LENGTH))
     return [line for line in lines if line]
+
+
+def run_heading(book: Book, first: int, last: int) -> str:
+    """What a model is told that chapters in no volume are."""
+    written = book.identities.written
+    return written(first) if first == last else f"{written(first)}至{written(last)}"
 
 
 def _line(
@@ -161,12 +176,22 @@ def volume_recaps(book: Book, ledger: Ledger) -> list[VolumeRecap]:
     """Each volume that has an accepted chapter or a stored recap, in order."""
     by_volume, stored, titles = _accepted_by_volume(book, ledger), recaps.load(book), _titles(book)
     numbers = book.identities.numbers
+    wanted = by_volume.keys() | {recap.volume for recap in stored.recaps}
+    made = {volume.number for volume in book.outlined_config.volumes}
+    if wanted - made:
+        made |= {outline.volume for outline in book.outlines().values()}
     found = []
-    for volume in sorted(by_volume.keys() | {recap.volume for recap in stored.recaps}):
+    for volume in sorted(wanted):
         rows, own = by_volume.get(volume, []), stored.of(volume)
         covered = [numbers[one] for one in own.chapters if one in numbers] if own else []
         stale = own is not None and _is_stale(ledger, own, covered, rows)
-        found.append(VolumeRecap(volume, titles.get(volume, ""), rows, own, covered, stale))
+        name = volume_name(volume)
+        if volume not in made:
+            chapters = [row.number for row in rows] or covered or [book.outlined_config.first_of(volume)]
+            name = run_name(book, min(chapters), max(chapters))
+        found.append(
+            VolumeRecap(volume, titles.get(volume, ""), volume in made, name, rows, own, covered, stale)
+        )
     return found
 
 
@@ -197,7 +222,10 @@ def _accepted_by_volume(book: Book, ledger: Ledger) -> dict[int, list[ChapterRow
     volume_of: dict[int, int] = {}
     # Where ranges overlap, the one that starts later wins.
     for planned in sorted(config.volumes, key=lambda one: (one.first, -one.number)):
-        volume_of |= dict.fromkeys(range(max(planned.first, 1), min(planned.last, last) + 1), planned.number)
+        end = planned.last
+        if planned.ongoing:
+            end = min((one.first - 1 for one in config.volumes if one.first > planned.first), default=last)
+        volume_of |= dict.fromkeys(range(max(planned.first, 1), min(end, last) + 1), planned.number)
     if any(row.number not in volume_of for row in rows):
         volume_of = {number: outline.volume for number, outline in book.outlines().items()} | volume_of
     grouped = defaultdict(list)

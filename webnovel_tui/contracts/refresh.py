@@ -74,7 +74,7 @@ def _chapter(
     wanted = {table: n for table, n in recommended(route).items() if table.contract_inject == CHAPTER_CONTEXT}
     picks = adjudicate.rank(collect(tables, route, _query(outline), wanted, "write"), verdict_row)
     rows = [ContextRow.of(pick) for pick in picks]
-    focus = (outline.value("goal") or outline.title) if outline else ""
+    focus = (outline.goal or outline.title) if outline else ""
     kept = old.override_allowed.chapter_focus
     edited_by_hand = kept and old.meta.outline_focus not in (None, kept)
     new = ChapterContract(

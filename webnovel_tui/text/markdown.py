@@ -27,6 +27,21 @@ def sections(text: str) -> Iterator[tuple[str, str]]:
         yield heading.strip("*# \u3000"), body.strip()
 
 
+def in_table(line: str) -> bool:
+    return line.lstrip().startswith(("|", "｜"))
+
+
+def with_cell(row: str, column: int, value: str) -> str:
+    """The row with one cell changed, counted from 0. A cell that already says `value` is not touched."""
+    if cells(row)[column : column + 1] == [value]:
+        return row
+    pieces = re.split(r"((?<!\\)[|｜])", row.rstrip())
+    while len(pieces) < 2 * column + 4:
+        pieces += ["|", ""]
+    pieces[2 * column + 2] = " " + re.sub("[|｜]", r"\\|", value) + " "
+    return "".join(pieces)
+
+
 def cells(row: str) -> list[str]:
     row = row.strip().replace("｜", "|").removesuffix("|")
     return [cell.strip().strip("*").replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row)[1:]]

@@ -23,6 +23,7 @@ from webnovel_tui.tui.features.ledger import feature as ledger
 from webnovel_tui.tui.features.manuscript import feature as manuscript
 from webnovel_tui.tui.features.models import feature as models
 from webnovel_tui.tui.features.names import feature as names
+from webnovel_tui.tui.features.outline_board import feature as outline_board
 from webnovel_tui.tui.features.pipeline import feature as pipeline
 from webnovel_tui.tui.features.planning import feature as planning
 from webnovel_tui.tui.features.problems import feature as problems
@@ -31,6 +32,7 @@ from webnovel_tui.tui.features.revising import feature as revising
 from webnovel_tui.tui.features.search import feature as search
 from webnovel_tui.tui.features.steps import feature as steps
 from webnovel_tui.tui.features.view import feature as view
+from webnovel_tui.tui.features.volumes import feature as volumes
 from webnovel_tui.tui.patches import layout, line_breaking, toasts, windows
 from webnovel_tui.tui.patches.crashes import QuietCrashApp
 from webnovel_tui.tui.shell import themes
@@ -44,7 +46,9 @@ from webnovel_tui.workflows.project import Project
 FEATURES = (
     books.FEATURE,
     chapters.FEATURE,
+    outline_board.FEATURE,
     revising.FEATURE,
+    volumes.FEATURE,
     steps.FEATURE,
     editing.FEATURE,
     problems.FEATURE,

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import merge as merge
     from webnovel_tui.cli.commands import models as models
     from webnovel_tui.cli.commands import names as names
+    from webnovel_tui.cli.commands import outline as outline
     from webnovel_tui.cli.commands import pipeline as pipeline
     from webnovel_tui.cli.commands import plan as plan
     from webnovel_tui.cli.commands import query as query
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from webnovel_tui.cli.commands import search as search
     from webnovel_tui.cli.commands import status as status
     from webnovel_tui.cli.commands import undo as undo
+    from webnovel_tui.cli.commands import volume as volume
     from webnovel_tui.cli.commands import write as write  # fmt: skip
 else:  # Hidden from mypy, which would otherwise accept a misspelt command.
 

@@ -48,7 +48,7 @@ def run(args: Namespace, job: Job) -> Result:
 
 
 def _confirm_replacing(recap: VolumeRecap, yes: bool) -> None:
-    if recap.source == "author" and not confirm(t("recap.replace_yours", volume=recap.volume), yes):
+    if recap.source == "author" and not confirm(t("recap.replace_yours", name=recap.name), yes):
         raise Cancelled
 
 
@@ -85,6 +85,7 @@ def _report(project: Project, volume: int | None) -> Result:
         data.append(
             {
                 "volume": recap.volume,
+                "name": recap.name,
                 "title": recap.title,
                 "source": recap.source,
                 "stale": recap.stale,
@@ -94,7 +95,9 @@ def _report(project: Project, volume: int | None) -> Result:
                 "set_aside": earlier,
             }
         )
-        name = f"{t('recap.volume', volume=recap.volume)} {recap.title}".strip()
+        name = f"{recap.name} {recap.title}".strip()
+        if not recap.is_own:  # The number by which `recap V` asks for it.
+            name = t("recap.run_number", name=recap.name, number=recap.volume)
         lines = [f"{name} · {recapping.status(recap)}", text or t("recap.no_text")]
         if volume:
             lines += [f"{t('recap.set_aside')} {old}" for old in earlier]

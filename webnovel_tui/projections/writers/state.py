@@ -70,7 +70,7 @@ def _document(book: Book, ledger: Ledger) -> dict[str, Any]:
             "total_words": sum(row.characters for row in rows),
             "last_updated": max((row.committed_at for row in rows), default="")[:19].replace("T", " "),
             "current_volume": volume.number if volume else config.default_volume(latest),
-            "volumes_completed": [v.number for v in config.volumes if v.last <= latest],
+            "volumes_completed": [v.number for v in config.volumes if v.last <= latest and not v.ongoing],
             "volumes_planned": [
                 {"volume": v.number, "chapters_range": f"{v.first}-{v.last}"} for v in config.volumes
             ],

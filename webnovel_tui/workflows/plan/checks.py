@@ -114,7 +114,7 @@ def _countdown(before: PlannedTime, time: PlannedTime, file: str) -> Iterator[Pl
 
 
 def blank(outline: Outline) -> bool:
-    return not outline.title and not forms.said(outline.text.partition("\n")[2])
+    return not (outline.title or outline.goal or forms.said(outline.text.partition("\n")[2]))
 
 
 def time_of(outline: Outline, planned: PlannedTime | None) -> PlannedTime:
@@ -132,7 +132,9 @@ def outlines(
     yield from _for_chapters("blank", file, [n for n in wanted if n in found and blank(found[n])])
     lacking: dict[str, list[int]] = {}
     for outline in (outline for outline in filled if outline.number in wanted):
-        if labels := [label for key, label in (NEEDED | _ALSO_EXPECTED).items() if not outline.items(key)]:
+        labels = [label for key, label in (NEEDED | _ALSO_EXPECTED).items() if not outline.items(key)]
+        # One sentence is a whole outline. Only one that has begun on the nodes can lack the rest.
+        if labels and any(map(outline.items, ("cbn", "cpns", "cen"))):
             lacking.setdefault("、".join(labels), []).append(outline.number)
         for key, (label, least, most) in _LIMITS.items():
             if (count := len(outline.items(key))) and not least <= count <= most:

@@ -122,7 +122,7 @@ class ModelPlanner:
         volume, times = self.volume, self.volume.times()
         known = {n: found.text for n, found in volume.outlines().items() if not checks.blank(found)}
         goals = [
-            f"第{n}章 {found.title}：{shorten(found.value('goal'), 30)}"
+            f"第{n}章 {found.title}：{shorten(found.goal, 30)}"
             for n, found in volume.outlines().items()
             if n in volume.span and n < wanted[0] and n in known
         ]

@@ -4,8 +4,16 @@ from pydantic import BaseModel
 
 from webnovel_tui.book import recaps
 from webnovel_tui.book.book import Book
+from webnovel_tui.book.volumes import own_volumes
 from webnovel_tui.context.condense import condense
-from webnovel_tui.context.recaps import OLD_LENGTH, RECENT_LENGTH, VolumeRecap, automatic, volume_recaps
+from webnovel_tui.context.recaps import (
+    OLD_LENGTH,
+    RECENT_LENGTH,
+    VolumeRecap,
+    automatic,
+    run_heading,
+    volume_recaps,
+)
 from webnovel_tui.errors import UsageError, UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.llm.gateway import Call, Gateway, Total
@@ -31,6 +39,8 @@ def find(project: Project, volume: int) -> VolumeRecap:
     for recap in volume_recaps(project.book, project.ledger):
         if recap.volume == volume:
             return recap
+    if all(one.number != volume for one in own_volumes(project.book)):
+        raise UserError("recap.no_such_run", number=volume)
     raise UserError("recap.no_chapters", volume=volume)
 
 
@@ -64,12 +74,14 @@ def require_text(text: str) -> None:
 def set_text(book: Book, recap: VolumeRecap, text: str, short: str = "") -> None:
     """`recap` is the volume as the author saw it, so a chapter accepted since does not count as covered."""
     require_text(text)
-    recaps.replace(book, recap.volume, recap.stored, recap.written(text.strip(), short.strip(), "author"))
+    recaps.replace(
+        book, recap.volume, recap.name, recap.stored, recap.written(text.strip(), short.strip(), "author")
+    )
 
 
 def reset(book: Book, recap: VolumeRecap) -> None:
     if recap.stored:
-        recaps.replace(book, recap.volume, recap.stored, None)
+        recaps.replace(book, recap.volume, recap.name, recap.stored, None)
 
 
 def estimate(book: Book, gateway: Gateway, recap: VolumeRecap) -> Total:
@@ -79,10 +91,10 @@ def estimate(book: Book, gateway: Gateway, recap: VolumeRecap) -> Total:
 def write(book: Book, gateway: Gateway, recap: VolumeRecap) -> None:
     """One call. If the recap is the author's, ask them first."""
     book.require_writable()
-    gateway.job.status(t("recap.writing", volume=recap.volume))
+    gateway.job.status(t("recap.writing", name=recap.name))
     reply = gateway.structured(_call(book, recap), RecapReply, _check)
     written = recap.written(reply.recap.strip(), reply.one_line.strip(), "model")
-    recaps.replace(book, recap.volume, recap.stored, written)
+    recaps.replace(book, recap.volume, recap.name, recap.stored, written)
 
 
 def _check(reply: RecapReply) -> None:
@@ -103,6 +115,7 @@ def _call(book: Book, recap: VolumeRecap) -> Call:
         "volume": recap.volume,
         "volume_title": recap.title,
         "summaries": _summaries(book, recap),
+        "chapters": "" if recap.is_own else run_heading(book, recap.rows[0].number, recap.rows[-1].number),
         "unfinished": book.volume_of(recap.rows[-1].number + 1) == recap.volume,
         "length": RECENT_LENGTH,
         "short_length": OLD_LENGTH,
@@ -117,7 +130,7 @@ def _summaries(book: Book, recap: VolumeRecap) -> str:
     """A line for each chapter. In a very long volume, neighbouring chapters share a line."""
     rows = [row for row in recap.rows if row.summary]
     if not rows:
-        raise UserError("recap.no_summaries", volume=recap.volume)
+        raise UserError("recap.no_summaries", name=recap.name)
     size = (len(rows) - 1) // _MOST_ENTRIES + 1
     groups = [rows[start : start + size] for start in range(0, len(rows), size)]
     named, room = book.identities.written, _MATERIAL // len(groups)

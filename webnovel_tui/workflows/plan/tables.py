@@ -20,10 +20,6 @@ def table(columns: Sequence[str], rows: Iterable[Cells]) -> str:
     return "\n".join([*head, *(_line(columns, row) for row in rows)])
 
 
-def _in_table(line: str) -> bool:
-    return line.lstrip().startswith(("|", "｜"))
-
-
 def _cells(head: str, line: str) -> dict[str, str]:
     return next(markdown.tables(f"{head}\n{line}"), {})
 
@@ -42,7 +38,9 @@ def fill(
     With `numbered`, that column is read as a number, and a new row takes its place in order.
     """
     lines, key = text.rstrip().split("\n"), columns[0]
-    top = next((at for at, line in enumerate(lines) if _in_table(line) and key in _cells(line, line)), None)
+    top = next(
+        (at for at, line in enumerate(lines) if markdown.in_table(line) and key in _cells(line, line)), None
+    )
     if top is None:
         return fill(
             f"{text.rstrip()}\n\n## {heading}\n\n{table(columns, [])}",
@@ -53,7 +51,7 @@ def fill(
         )
     head = lines[top]
     own = [cell.strip("* ") for cell in re.split("[|｜]", head.strip().strip("|｜"))]
-    body = list(takewhile(_in_table, lines[top + 1 :]))
+    body = list(takewhile(markdown.in_table, lines[top + 1 :]))
     end = top + 1 + len(body)
     parsed = [_cells(head, line) for line in body]
 

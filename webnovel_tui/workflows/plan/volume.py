@@ -6,9 +6,10 @@ from pathlib import Path
 
 from webnovel_tui.book import outlines, timeline
 from webnovel_tui.book.book import Book
-from webnovel_tui.book.config import VOLUME_LENGTH
+from webnovel_tui.book.config import VOLUME_LENGTH, Volume
 from webnovel_tui.book.outlines import Outline
 from webnovel_tui.book.timeline import PlannedTime
+from webnovel_tui.book.volumes import own_volumes
 from webnovel_tui.contracts.refresh import volume_row
 from webnovel_tui.errors import UsageError
 from webnovel_tui.i18n import t
@@ -28,9 +29,15 @@ def _as_places(book: Book, volume: int, shown: range) -> range | None:
     return range(first, place(shown[-1]) + 1) or None
 
 
+def _last_of(book: Book, volume: Volume) -> int:
+    """An open volume has grown since book.toml was written."""
+    own = own_volumes(book) if volume.ongoing else []
+    return next((one.last for one in own if one.number == volume.number), volume.last)
+
+
 def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> range | None:
     if planned := next((volume for volume in book.config.volumes if volume.number == number), None):
-        return range(planned.first, planned.last + 1) or None
+        return range(planned.first, _last_of(book, planned) + 1) or None
     for kind in (forms.BEATS, forms.OUTLINES):
         if found := forms.span_in(forms.header(book.volume_text(number, kind)).get("章节范围", "")):
             return _as_places(book, number, found)
@@ -40,9 +47,10 @@ def _stated_span(book: Book, number: int, outlined: Mapping[int, Outline]) -> ra
     before = next((volume for volume in book.config.volumes if volume.number == number - 1), None)
     if found and before and not own:
         # The volume before may have come out longer or shorter than 总纲 foresaw.
-        ends_the_book = before.last < found[-1] == book.config.final_chapter
-        last = found[-1] if ends_the_book else before.last + len(found)
-        return range(before.last + 1, last + 1)
+        reached = _last_of(book, before)
+        ends_the_book = reached < found[-1] == book.config.final_chapter
+        last = found[-1] if ends_the_book else reached + len(found)
+        return range(reached + 1, last + 1)
     return found or (range(min(own), max(own) + 1) if own else None)
 
 
@@ -54,6 +62,10 @@ def span_of(book: Book, number: int) -> range:
     stated = ((earlier, _stated_span(book, earlier, outlined)) for earlier in range(number, 0, -1))
     known, span = next(((earlier, span) for earlier, span in stated if span), (0, range(1, 1)))
     ends = [book.config.final_chapter, *(v.first - 1 for v in book.config.volumes if v.number > known)]
+    if any(volume.number == number and volume.ongoing for volume in book.config.volumes):
+        # It has no end yet, so there is always room to plan more of it.
+        last = span.start + (len(span) // VOLUME_LENGTH + 1) * VOLUME_LENGTH - 1
+        span = range(span.start, min([last, *(end for end in ends if end >= span[-1])]) + 1)
     for _ in range(known, number):
         last = min([span.stop + VOLUME_LENGTH - 1, *(end for end in ends if end >= span.stop)])
         span = range(span.stop, last + 1)
@@ -171,6 +183,7 @@ class VolumeFiles:
         old = volumes.get(self.number, {})
         title = old.get("title") or self.head()["卷名"]
         new = old | {"number": self.number, "title": title, "first": self.places[0], "last": self.places[-1]}
+        new.pop("open", None)  # A volume that is planned has an end.
         if new != old:
             self.book.update_config(
                 {"volumes": [v for _, v in sorted((volumes | {self.number: new}).items())]}
@@ -179,15 +192,22 @@ class VolumeFiles:
     def faults(self) -> list[PlanFault]:
         wanted, times = self.unwritten(), self.times()
         found = {n: outline for n, outline in self.outlines().items() if n in self.span}
-        timed = list(checks.timeline(times, wanted, self.time_before()))
+        shared = [one.span for one in self.book.shared_outlines() if one.span]
+        covered = {n for n in wanted if any(self.place(n) in span for span in shared)}
+        lacking = {n for n in covered if n not in found or checks.blank(found[n])}
+        # An author who plans with outlines alone is not asked for a beat sheet or a timeline.
+        has_outlines = bool(covered or self.outlined())
+        wants_beats = wanted and not (has_outlines and self.beats_blank())
+        wants_times = not has_outlines or any(time.anchor for time in times.values())
+        timed = list(checks.timeline(times, wanted if wants_times else (), self.time_before()))
         # An outline repeats the timeline's times, and so its faults.
         reported = {(fault.rule, fault.chapter) for fault in timed}
         return [
-            *(checks.beats(self.text(forms.BEATS)) if wanted else ()),
+            *(checks.beats(self.text(forms.BEATS)) if wants_beats else ()),
             *timed,
             *(
                 fault
-                for fault in checks.outlines(found, wanted, times)
+                for fault in checks.outlines(found, set(wanted) - lacking, times)
                 if (fault.rule, fault.chapter) not in reported
             ),
             *checks.numbering(self.text(forms.OUTLINES), self.span),

@@ -1,13 +1,15 @@
 """Renumbers the chapter files, outlines, story bible and settings, together with the record."""
 
 import re
-from collections.abc import Mapping
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from webnovel_tui.book import chapters
+from webnovel_tui.book.label_numbers import AS_WRITTEN, ReaderNumbers
 from webnovel_tui.book.outlines import volume_in
 from webnovel_tui.book.transaction import Transaction
+from webnovel_tui.book.volumes import own_volumes
 from webnovel_tui.checks import preferences
 from webnovel_tui.job import Job
 from webnovel_tui.storage import files
@@ -17,6 +19,7 @@ from webnovel_tui.workflows.project import Project
 from webnovel_tui.workflows.revise import book_change
 from webnovel_tui.workflows.revise.numbering import LabelShift, NumberShift
 from webnovel_tui.workflows.revise.renumber_record import RecordRenumbering
+from webnovel_tui.workflows.volumes import changes, settings
 
 _HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
@@ -33,6 +36,11 @@ class Renumbering(RecordRenumbering):
         self.project = project
         # The new hash for the old, of each text whose heading is renumbered.
         self.hashes: dict[str, str] = {}
+        self.volumes = own_volumes(self.book)
+
+    def new_places(self, near: int = 0) -> ReaderNumbers:
+        """As `Book.places` will be after the change."""
+        return ReaderNumbers(self.new, near) if self.new.labels else AS_WRITTEN
 
     def _renumber_heading(self, path: Path, number: int) -> None:
         old = self.edits.text(path)
@@ -47,12 +55,15 @@ class Renumbering(RecordRenumbering):
 
     def run(self, job: Job, *, plans: bool = True) -> None:
         """Without `plans`, the outlines, settings and volumes keep their numbers."""
+        if plans:
+            self._drop_emptied_volume()
         self._prose(job)
         self.renumber_record(job)
         self._reviews()
         if plans:
             self._outlines_and_bible()
-            self._settings()
+            self._volumes()
+            self._silenced_findings()
 
     def _prose(self, job: Job) -> None:
         for path in texts_in(self.book.paths.prose):
@@ -89,20 +100,37 @@ class Renumbering(RecordRenumbering):
         for path in paths:
             edits.write_text(path, _HASH.sub(lambda sha: self.hashes.get(sha[0], sha[0]), edits.text(path)))
 
-    def _settings(self) -> None:
-        for path, key in ((self.book.paths.config, "volumes"), (preferences.path(self.book), "silenced")):
-            if path.exists():
-                self._tables(path, key, files.read_toml(path).get(key, []))
+    def _drop_emptied_volume(self) -> None:
+        """A volume that loses its only chapter joins a neighbour, so that volume numbers have no gap."""
+        for volume, following in pairwise(self.volumes):
+            if volume.first == volume.last == self.shift.removed:
+                if volume is self.volumes[0]:
+                    absorbed, title = following, following.title
+                else:
+                    absorbed, title = volume, self.volumes[self.volumes.index(volume) - 1].title
+                self.volumes = changes.absorb(self.project, self.edits, self.volumes, absorbed.number, title)
+                return
 
-    def _tables(self, path: Path, key: str, tables: list[Mapping[str, object]]) -> None:
+    def _volumes(self) -> None:
+        """Each grows or shrinks with its chapters, and so does a book that ends where one does."""
+        shifted, final = [], self.book.config.final_chapter
+        for volume in self.volumes:
+            first, last = self.shift.span(volume.first, volume.last)
+            if first <= last:
+                shifted.append(volume.model_copy(update={"first": first, "last": last}))
+            if volume.last == final != last > 0 and not volume.ongoing:
+                settings.move_final_chapter(self.edits, last)
+        settings.save(self.edits, shifted, self.new_places())
+
+    def _silenced_findings(self) -> None:
         import tomlkit
 
+        path = preferences.path(self.book)
+        if not path.exists():
+            return
         document = tomlkit.parse(self.edits.text(path))
-        for place, table in reversed(list(enumerate(tables))):
-            new, listed = self.shift.in_record(table), document[key]
+        for place, table in enumerate(files.read_toml(path).get("silenced", [])):
+            new, listed = self.shift.in_record(table), document["silenced"]
             assert isinstance(listed, list)
-            if new.get("first", 0) > new.get("last", 0):  # A volume that has lost its only chapter.
-                del listed[place]
-            else:
-                listed[place].update({name: value for name, value in new.items() if value != table[name]})
+            listed[place].update({name: value for name, value in new.items() if value != table[name]})
         self.edits.write_text(path, tomlkit.dumps(document))

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,10 +44,16 @@ def require_movable(project: Project, *numbers: int) -> None:
     """Raise unless these chapters exist and are unpublished."""
     book, last = project.book, last_place(project)
     for number in numbers:
-        if not 0 < number <= last:
+        if not (0 < number <= last or book.outline(number)):
             raise UserError("revise.no_chapter", chapter=book.label(number), last=book.label(last or 1))
         if book.published(number):
             raise NeedsAuthor("revise.published", chapter=book.label(number))
+
+
+def require_room_after(project: Project, number: int) -> None:
+    """A chapter can also go directly after the last published one."""
+    if not number == project.book.config.published_through > 0:
+        require_movable(project, number)
 
 
 class _Restructuring(Renumbering):
@@ -120,8 +126,15 @@ class _Restructuring(Renumbering):
 
 @contextmanager
 def _restructuring(
-    project: Project, job: Job, shift: NumberShift, manifest: Manifest, new_id: str = "", plans: bool = True
+    project: Project,
+    job: Job,
+    shift: NumberShift,
+    manifest: Manifest,
+    new_id: str = "",
+    plans: bool = True,
+    afterwards: Callable[[Renumbering], None] | None = None,
 ) -> Iterator[_Restructuring]:
+    """`afterwards` makes edits under the new numbers."""
     with book_change.revising(project, job, manifest) as edits:
         merged_into = shift.removed - 1 if shift.merged else 0
         project.book.identities.assign(filter(None, (shift.removed, merged_into, shift.host)))
@@ -129,6 +142,8 @@ def _restructuring(
         work = _Restructuring(project, edits, shift, added_id)
         yield work
         work.run(job, plans=plans)
+        if afterwards:
+            afterwards(work)
 
 
 def _manifest(project: Project, key: str, number: int, **more: str) -> Manifest:
@@ -142,12 +157,29 @@ def _done(manifest: Manifest, chapter: int, *notes: str) -> ChangeOutcome:
 def insert(project: Project, number: int, job: Job, title: str = "", *, after: bool = False) -> ChangeOutcome:
     """An empty chapter before `number`, or after it, in the same volume."""
     place = number + 1 if after else number
-    if not (after and number == project.book.config.published_through > 0):
+    if after:
+        require_room_after(project, number)
+    else:
         require_movable(project, number)
     manifest = _manifest(project, "revise.did_append" if after else "revise.did_insert", number)
     with _restructuring(project, job, NumberShift(added=place, host=number), manifest) as work:
         work.add_chapter(title, "")
     return _done(manifest, place)
+
+
+def insert_planned(
+    project: Project, number: int, job: Job, title: str, write_outline: Callable[[Renumbering], None]
+) -> ChangeOutcome:
+    """A chapter after `number` that has an outline. It gets a file only if a later chapter has one."""
+    require_room_after(project, number)
+    manifest, shift = (
+        _manifest(project, "revise.did_append", number),
+        NumberShift(added=number + 1, host=number),
+    )
+    with _restructuring(project, job, shift, manifest, afterwards=write_outline) as work:
+        if number < max(project.book.chapters(), default=0):
+            work.add_chapter(title, "")
+    return _done(manifest, number + 1)
 
 
 def put_back(project: Project, key: str, text: str, job: Job) -> ChangeOutcome:

@@ -99,7 +99,7 @@ def call(project: Project, edit: SmallEdit, number: int = 0) -> Call:
         "after": after,
         "length": edit.length,
         "take": number,
-        "goal": outline.value("goal") if outline else "",
+        "goal": outline.goal if outline else "",
         "style": [rule for feature in features for rule in feature.rules][:_MOST_RULES],
         "facts": _facts(project, [edit.passage, edit.instruction, before, after], chapter - 1)
         if chapter > 1

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from webnovel_tui.book import volumes
 from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.text import prose
@@ -46,9 +47,10 @@ async def choose_span(ide: Ide, title: str, spans: dict[Span, str], message: str
 def _spans(ide: Ide) -> dict[Span, str]:
     book, here = ide.project.book, ide.chapters.get(ide.chapter or 0)
     written = [status for status in ide.chapters.values() if status.characters]
+    in_volume = here and volumes.holding(volumes.own_volumes(book), here.number)
     groups = {
         "export.unpublished": [s for s in written if not s.published],
-        "export.volume": [s for s in written if here and s.volume == here.volume],
+        "export.volume": [s for s in written if here and in_volume and s.volume == here.volume],
     }
     spans: dict[Span, str] = {(None, None): t("export.whole")}
     for key, group in groups.items():

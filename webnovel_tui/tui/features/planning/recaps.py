@@ -26,7 +26,7 @@ class RecapsPane(ListPane):
         project, rows = self.ide.project, []
         for recap in volume_recaps(project.book, project.ledger):
             status = recapping.status(recap), WARN if recap.stale else MUTED
-            text = line(t("recap.volume", volume=recap.volume), recap.title, status)
+            text = line(recap.name, recap.title, status)
             rows.append(Row(text, recap, id=str(recap.volume)))
         return rows
 
@@ -67,7 +67,7 @@ class RecapsPane(ListPane):
             recapping.set_text(project.book, recap, values["text"], values["short"])
 
         about = t("recap.edit_about", arc=ARC_LENGTH, recent=RECENT_LENGTH, old=OLD_LENGTH)
-        await ide.form(t("recap.edit_title", volume=recap.volume), fields, about, save)
+        await ide.form(t("recap.edit_title", name=recap.name), fields, about, save)
         self.reload()
 
     async def write(self, row: Row) -> None:
@@ -79,7 +79,7 @@ class RecapsPane(ListPane):
         total = await ide.compute(partial(recapping.estimate, book, gateway, recap))
         question, is_authors = t("recap.estimate", count=1, total=total), recap.source == "author"
         if is_authors:
-            question += "\n" + t("recap.replace_yours", volume=recap.volume)
+            question += "\n" + t("recap.replace_yours", name=recap.name)
         if not await ide.confirm(question, t("recap.write"), danger=is_authors):
             return
 
@@ -88,7 +88,7 @@ class RecapsPane(ListPane):
             recapping.write(book, gateway, recap)
 
         try:
-            await wait_for(ide, t("recap.writing", volume=recap.volume), work)
+            await wait_for(ide, t("recap.writing", name=recap.name), work)
         finally:
             ide.changed()
         if gateway.spent.calls:
@@ -97,7 +97,7 @@ class RecapsPane(ListPane):
     async def reset(self, row: Row) -> None:
         recap: VolumeRecap = row.value
         is_authors = recap.source == "author"
-        question = t("recap.replace_yours" if is_authors else "recap.drop_models", volume=recap.volume)
+        question = t("recap.replace_yours" if is_authors else "recap.drop_models", name=recap.name)
         if await self.ide.confirm(question, t("recap.reset"), danger=is_authors):
             await self.ide.compute(partial(recapping.reset, self.ide.project.book, recap))
             self.reload()

@@ -1,0 +1,1 @@
+"""The outline board: a volume as one row a chapter."""

@@ -1,0 +1,1 @@
+"""Starting, renaming and merging volumes, with every file that names one."""

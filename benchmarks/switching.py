@@ -37,7 +37,7 @@ REFERENCE, REFERENCE_LIST = "reference, another chapter", "reference, its list"
 USUAL = ("brief", "problems")
 # Actions that open a dialog. After its first round, which may back up, the last shows only its card.
 DIALOGS = (
-    "add_idea",
+    "outline_board", "add_idea",
     "suggest_name",
     "desk",
     "phone_preview",

@@ -96,7 +96,7 @@ def load(project: Project, statuses: Mapping[int, ChapterStatus], chapter: int) 
     page = next(page for page in reversed(pages) if page.first <= chapter <= page.last)
     last = min(page.last, max(ends))
     shared = [one for one in shared if one.span and one.span[0] <= last and one.span[-1] >= page.first]
-    loops, identities = _loops(project, statuses), book.identities
+    loops, identities = _loops(project, statuses, range(page.first, last + 1)), book.identities
     strands = {row.number: row.strand for row in project.ledger.chapters(last)}
     rows = []
     for number in range(page.first, last + 1):
@@ -123,7 +123,7 @@ def load(project: Project, statuses: Mapping[int, ChapterStatus], chapter: int) 
     return Board(name, page, pages, rows)
 
 
-def _loops(project: Project, statuses: Mapping[int, ChapterStatus]) -> defaultdict[int, Loops]:
+def _loops(project: Project, statuses: Mapping[int, ChapterStatus], shown: range) -> defaultdict[int, Loops]:
     """What each finished chapter did. For the others, what is due there or planned in 总纲."""
     found = defaultdict[int, Loops](Loops)
     threads = project.ledger.threads("loop")
@@ -133,6 +133,8 @@ def _loops(project: Project, statuses: Mapping[int, ChapterStatus]) -> defaultdi
         return status is None or status.imported or status.state not in _FINISHED
 
     for thread in threads:
+        if thread.planted > shown[-1] or (thread.closing and thread.closing.chapter < shown[0]):
+            continue
         found[thread.planted].planted.append(thread.content)
         if thread.closing:
             found[thread.closing.chapter].paid.append(thread.content)

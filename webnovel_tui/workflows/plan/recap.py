@@ -39,7 +39,7 @@ def find(project: Project, volume: int) -> VolumeRecap:
     for recap in volume_recaps(project.book, project.ledger):
         if recap.volume == volume:
             return recap
-    if all(one.number != volume for one in own_volumes(project.book)):
+    if not own_volumes(project.book):
         raise UserError("recap.no_such_run", number=volume)
     raise UserError("recap.no_chapters", volume=volume)
 

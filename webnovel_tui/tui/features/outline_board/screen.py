@@ -55,6 +55,7 @@ class BoardScreen(Dialog[None]):
     def __init__(self, ide: Ide, board: Board, number: int) -> None:
         super().__init__(t("board.heading", name=board.name), "full")
         self.ide, self.board = ide, board
+        self.styles.background = ide.app.get_css_variables()["background"]  # Nothing behind it is drawn.
         self.table = BoardTable()
         self.table.show(board.rows, number)
         self.detail = Static(self._detail(), id="row")
@@ -86,6 +87,7 @@ class BoardScreen(Dialog[None]):
         return [*keys, ("space", t("board.key_more"), partial(self._run, self._menu))]
 
     def _show_keys(self) -> None:
+        self.CLOSE = "shell.cancel" if self.table.locked else "shell.close"
         self.query_one(Links).show([Link(hint(key, label), run) for key, label, run in self._all_keys()])
 
     # The rows

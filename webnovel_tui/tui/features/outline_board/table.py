@@ -135,7 +135,7 @@ class BoardTable(Widget, can_focus=True):
         for row in self.rows[self._top : self._top + self._rows_in_view]:
             cells = {name: _fitted(_cell(row, name, wide), size) for name, size in widths.items()}
             if row is self.current:
-                cursor = "$block-cursor-foreground on $block-cursor-background"
+                cursor = "$background on $primary"
                 cells[self.column] = cells[self.column].stylize(cursor)
                 drawn.append(gap.join(cells.values()).stylize_before("on $primary 20%"))
             else:

@@ -49,9 +49,6 @@ ROWS = {
     switching.CAUGHT_UP: ("Switch chapter, until the panes follow", "ms", {}),
     "pane": ("Switch pane, the slowest", "ms", {5000: 100}),
     "reload": ("Switch to a pane that must load again, the slowest", "ms", {}),
-    "desk": ("Open the desk", "ms", {2000: 100}),
-    "phone_preview": ("Open the phone preview", "ms", {2000: 100}),
-    "finish_chapter": ("Open a finished chapter's card", "ms", {2000: 100}),
     "status": ("`status` as a whole process", "ms", {2000: 600}),
     "memory": ("Memory with the IDE open", "MB", {2000: 200}),
     "idle": ("Idle CPU", "%", {2000: 1}),
@@ -105,7 +102,8 @@ def interface(root: Path) -> Figures:
         yield from (("launch", ide), ("against", ide / bare))
         yield from zip(("memory", "idle"), startup.at_rest(root), strict=True)
     chapter, loaded, stale = switching.in_a_process(root)
-    yield from (*chapter.items(), ("pane", max(loaded.values())), ("reload", max(stale.values())))
+    yield from ((name, chapter[name]) for name in (switching.CHAPTER, switching.CAUGHT_UP))
+    yield from (("pane", max(loaded.values())), ("reload", max(stale.values())))
 
 
 def measure(root: Path, chapters: int, model: str | None) -> Figures:

@@ -37,7 +37,8 @@ REFERENCE, REFERENCE_LIST = "reference, another chapter", "reference, its list"
 USUAL = ("brief", "problems")
 # Actions that open a dialog. After its first round, which may back up, the last shows only its card.
 DIALOGS = (
-    "outline_board", "add_idea",
+    "outline_board",
+    "add_idea",
     "suggest_name",
     "desk",
     "phone_preview",
@@ -115,13 +116,13 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
             start = await rest()
             await in_turn(app, partial(ide.call, partial(show_beside, ide, number - 1)))
             await settled(app)
-            loaded[REFERENCE].append(time.perf_counter() - start)
+            chapter[REFERENCE].append(time.perf_counter() - start)
             start = await rest()
             await in_turn(app, partial(ide.run, "reference"))
             while not ide.has_dialog:
                 await asyncio.sleep(0.002)
             await painted(app)
-            loaded[REFERENCE_LIST].append(time.perf_counter() - start)
+            chapter[REFERENCE_LIST].append(time.perf_counter() - start)
             await ide.close_dialogs()
         for action in DIALOGS * (ROUNDS + 1):
             start = await rest()

@@ -101,6 +101,12 @@ def pages_in(folder: Path) -> list[Path]:
     return pages(_folder(folder, ""))
 
 
+def _first_chapter(item: TreeItem) -> int | None:
+    while item.children:
+        item = item.children[0]
+    return item.key if isinstance(item.key, int) else None
+
+
 def _items(book: Book, statuses: Iterable[ChapterStatus]) -> list[TreeItem]:
     titles = {volume.number: volume.title for volume in book.outlined_config.volumes}
     stated = titles.keys() | {outline.volume for outline in book.outlines().values()}
@@ -261,11 +267,17 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
 
     def _menu(self, node: TreeNode[TreeItem]) -> None:
         if node.data and isinstance(number := node.data.key, int):
-            self.host.call(lambda: self.session.peek(number))
-            if self.session.chapter == number:
-                self.host.run("chapter_menu")
+            self._chapter_menu(number)
         elif node.data and node.data.children is None and isinstance(path := node.data.key, Path):
             self.host.call(lambda: self._page_menu(path))
+        elif node.data and (first := _first_chapter(node.data)):
+            # A volume's actions are in the menu of each of its chapters.
+            self._chapter_menu(first)
+
+    def _chapter_menu(self, number: int) -> None:
+        self.host.call(lambda: self.session.peek(number))
+        if self.session.chapter == number:
+            self.host.run("chapter_menu")
 
     async def _page_menu(self, path: Path) -> None:
         choices = {"open": t("shell.open_page"), "beside": t("reference.this")}

@@ -71,11 +71,13 @@ class BoardTable(Widget, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Sequence[BoardRow] = ()
-        self.index = self._top = 0
+        self.index = self._top = self._height = 0
         self.column = "goal"
         # While a cell is edited, the cursor stays on it.
         self.locked = False
         self._label_width = 0
+        # By chapter number and table width. Each key draws the table again.
+        self._cells: dict[tuple[int, int], dict[str, Content]] = {}
 
     @property
     def current(self) -> BoardRow:
@@ -87,6 +89,7 @@ class BoardTable(Widget, can_focus=True):
 
     def show(self, rows: Sequence[BoardRow], number: int) -> None:
         self.rows = rows
+        self._cells.clear()
         self._label_width = min(8, max(4, *(cell_len(short_label(one.label)) for one in (rows[0], rows[-1]))))
         self.go_to(number - rows[0].number)
 
@@ -98,9 +101,12 @@ class BoardTable(Widget, can_focus=True):
         self.refresh()
         self.post_message(self.Moved())
 
-    def on_resize(self) -> None:
-        self._top = max(0, self.index - self._rows_in_view // 2)
-        self.go_to(self.index)
+    def _centre_if_resized(self) -> None:
+        """Done while drawing, since waiting for the resize event would draw the table a second time."""
+        if self._height != self.size.height:
+            self._height = self.size.height
+            last_top = len(self.rows) - self._rows_in_view
+            self._top = max(0, min(self.index - self._rows_in_view // 2, last_top))
 
     def _widths(self) -> dict[str, int]:
         total, wide = self.size.width, self.size.width >= _WIDE
@@ -130,10 +136,16 @@ class BoardTable(Widget, can_focus=True):
         return Region(left, self.index - self._top + 1, self.size.width - left, 1)
 
     def render(self) -> Content:
+        self._centre_if_resized()
         widths, wide, gap = self._widths(), self.size.width >= _WIDE, Content(" ")
         drawn = [gap.join(_fitted(plain(t(f"board.{name}"), HEADING), size) for name, size in widths.items())]
         for row in self.rows[self._top : self._top + self._rows_in_view]:
-            cells = {name: _fitted(_cell(row, name, wide), size) for name, size in widths.items()}
+            key = row.number, self.size.width
+            if key not in self._cells:
+                self._cells[key] = {
+                    name: _fitted(_cell(row, name, wide), size) for name, size in widths.items()
+                }
+            cells = dict(self._cells[key])
             if row is self.current:
                 cursor = "$background on $primary"
                 cells[self.column] = cells[self.column].stylize(cursor)

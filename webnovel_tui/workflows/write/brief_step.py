@@ -172,4 +172,5 @@ def missing_outline(task: Task) -> str:
         return ""
     if form := task.book.outline(task.number):
         return t("write.blank_outline", chapter=task.label, path=task.book.paths.relative(form.path))
-    return t("write.no_outline", chapter=task.label)
+    path = task.book.volume_file(task.book.volume_of(task.number), "详细大纲")
+    return t("write.no_outline", chapter=task.label, path=task.book.paths.relative(path), number=task.number)

@@ -1,5 +1,6 @@
 """Finishing a chapter with one key."""
 
+from tests.support.books import commit, event
 from tests.support.ide import SMALL, running
 from tests.tui.features.test_steps import step
 from tests.workflows.write.conftest import write as write
@@ -48,3 +49,16 @@ async def test_a_models_draft_is_offered_step_by_step(write, model):
     async with running(write.book.root, 1, (160, 45)) as ui:
         await ui.see("F5 让模型审查")
         assert "一键定稿" not in ui.screen()
+
+
+async def test_the_right_click_menu_finishes_and_the_card_tells_what_is_still_open(story):
+    loop = event("open_loop_created", "灯", content="灯里有人", target_chapter=2)
+    commit(story, 1, events=[loop])
+    story.book.write_chapter(2, "# 第2章\n\n　　河水很凉。%%TODO 补一段%%", "test")
+    story.close()
+    async with running(story.book.root, 2, SMALL) as ui:
+        await ui.click("河水很凉", button=3)
+        await ui.see("正文的右键菜单")
+        await ui.type("一键定稿")
+        await ui.press("enter")
+        await ui.see("第2章已定稿", "还没了结", "TODO", "还没记为回收：灯里有人")

@@ -37,6 +37,7 @@ async def test_editing_adding_and_moving_on_the_board(story):
         await ui.see("大纲板 · 第3卷 戒中人 · 第5-8章")
         await ui.press("escape")
         await ui.idle()
+        await ui.see("6 己")
         await ui.click("第3卷 戒中人", button=3)
         await ui.type("并入上一卷")
         await ui.press("enter")

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from textual import events
 from textual.actions import SkipAction
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location, Selection
 
@@ -17,6 +18,7 @@ from webnovel_tui.text import inline_notes, words
 from webnovel_tui.text.prose import INDENT
 from webnovel_tui.tui.editor.edits import EditedProse
 from webnovel_tui.tui.widgets import clipboard
+from webnovel_tui.tui.widgets.links import RIGHT_BUTTON
 
 # ctrl+a selects everything, as in Word.
 _REKEYED = {"home,ctrl+a": "home", "end,ctrl+e": "end", "f7": "ctrl+a"}
@@ -37,6 +39,9 @@ class ProseArea(EditedProse, inherit_bindings=False):
         Binding("ctrl+shift+home", "cursor_edge(False, True)", show=False),
         Binding("ctrl+shift+end", "cursor_edge(True, True)", show=False),
     ]
+
+    class MenuWanted(Message):
+        """The text was clicked with the right button."""
 
     def __init__(self, text: str = "", *, id: str | None = None) -> None:
         self.indents = False  # Whether a new paragraph is indented, as in a Chinese chapter.
@@ -165,6 +170,11 @@ class ProseArea(EditedProse, inherit_bindings=False):
     def action_delete_word_right(self) -> None:
         start, end = self.selection
         self._erase(start, self.get_cursor_word_right_location() if start == end else end)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button == RIGHT_BUTTON:
+            event.prevent_default()  # Textual would drop the selection that the menu is to act on.
+            self.post_message(self.MenuWanted())
 
     async def on_click(self, event: events.Click) -> None:
         event.prevent_default()

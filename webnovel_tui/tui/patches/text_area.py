@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from textual import events
 from textual.geometry import Size
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, Location
@@ -39,7 +40,7 @@ class PatchedTextArea(TextArea, SteadyLayout):
     def mouse_selecting(self) -> bool:
         return self._selecting
 
-    def on_mouse_down(self) -> None:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
         self._selecting = True  # Textual sets it only after it has moved the cursor and scrolled.
 
     def measure(self) -> int:

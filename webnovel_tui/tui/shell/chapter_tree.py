@@ -26,13 +26,13 @@ from webnovel_tui.tui.patches.layout import SteadyLayout
 from webnovel_tui.tui.patches.tree import redraw_tree
 from webnovel_tui.tui.shell.host import Host
 from webnovel_tui.tui.shell.session_view import SessionView
+from webnovel_tui.tui.widgets.links import RIGHT_BUTTON
 from webnovel_tui.workflows.project import ChapterStatus
 
 MARKS = {"planned": "○", "draft": "✎", "committed": "✓", "stale": "!", "rejected": "✗"}
 UNREAD = "•"
 # A long list is folded into groups of this many.
 _GROUP_SIZE = 100
-_RIGHT_BUTTON = 3
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,9 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
         self._fill(self.root, self._items)
         redraw_tree(self)
         self.follow_editor()
-        if at and self.cursor_node and self.cursor_node.data and self.cursor_node.data.key != at.key:
+        # Textual numbers its lines lazily, and until then the cursor may be on a node that was removed.
+        at_now = self.get_node_at_line(self.cursor_line)
+        if at and not (at_now and at_now.data and at_now.data.key == at.key):
             self._reveal(at.key if self.has_focus else self._open_key)
 
     def _fill(self, parent: TreeNode[TreeItem], items: Sequence[TreeItem]) -> None:
@@ -256,13 +258,11 @@ class OutlineTree(Tree[TreeItem], SteadyLayout):
             self._menu(node)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.button == _RIGHT_BUTTON and (
-            node := self.get_node_at_line(event.style.meta.get("line", -1))
-        ):
+        if event.button == RIGHT_BUTTON and (node := self.get_node_at_line(event.style.meta.get("line", -1))):
             self._menu(node)
 
     def on_click(self, event: events.Click) -> None:
-        if event.button == _RIGHT_BUTTON:
+        if event.button == RIGHT_BUTTON:
             event.prevent_default()  # Textual would also select the node, which opens its file.
 
     def _menu(self, node: TreeNode[TreeItem]) -> None:

@@ -14,7 +14,7 @@ from webnovel_tui.errors import UserError
 from webnovel_tui.i18n import t
 from webnovel_tui.tui.shell.ide import Ide
 from webnovel_tui.tui.widgets.dialogs import Choose
-from webnovel_tui.tui.widgets.links import Link, Links
+from webnovel_tui.tui.widgets.links import RIGHT_BUTTON, Link, Links
 from webnovel_tui.tui.widgets.rows import Filter, Row, Rows
 from webnovel_tui.tui.widgets.text import BAD, MUTED, WARN, Words, hint, key_name, line, plain
 
@@ -233,6 +233,9 @@ class ListPane(Vertical):
         event.stop()  # One click shows the detail, and a double click chooses.
 
     def on_click(self, event: events.Click) -> None:
+        if event.button == RIGHT_BUTTON and event.widget is self.rows:
+            self.ide.spawn(self._menu)
+            return
         for key in self._keys():
             if key.method == self.choose and event.chain == 2 and event.widget is self.rows:
                 self._press(key)

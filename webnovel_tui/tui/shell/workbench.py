@@ -232,6 +232,9 @@ class Workbench(FewerRepaintsScreen):
     def on_editor_pane_edited(self) -> None:
         self._call_if_open(self.session.text_edited)
 
+    def on_prose_area_menu_wanted(self) -> None:
+        self.host.run("text_menu")
+
     def on_editor_pane_resized(self) -> None:
         self.redraw_soon()  # Its title is cut to its width.
         self.on_editor_pane_cursor_moved()  # The name card sits on its border, and must follow.

@@ -10,6 +10,8 @@ from textual.widget import Widget
 
 from webnovel_tui.tui.widgets.text import lines, plain
 
+RIGHT_BUTTON = 3
+
 
 class Link(NamedTuple):
     text: Content

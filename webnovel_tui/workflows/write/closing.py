@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from webnovel_tui.facts.kinds import Appearance, Introduction
+from webnovel_tui.i18n import t
 from webnovel_tui.interchange.summary import digest_of
 from webnovel_tui.text.prose import count
 from webnovel_tui.workflows.backup import backup, copy_locations
 from webnovel_tui.workflows.ledger import ruling_actions
+from webnovel_tui.workflows.manuscript import leftovers
 from webnovel_tui.workflows.write.task import Task
 
 
@@ -21,6 +23,8 @@ class Closing:
     backed_up: bool
     # The second copy is at least as new as the backup.
     copied: bool
+    # A leftover TODO, or a loop that was due in this chapter and is still open.
+    unfinished: list[str]
 
 
 def closing(task: Task) -> Closing:
@@ -32,6 +36,8 @@ def closing(task: Task) -> Closing:
     stated.sort(key=lambda fact: isinstance(fact, Introduction))
     held = [fact for fact in ruling_actions.held(task.project) if fact.chapter == number]
     version, copy = backup.version(task.book, number), copy_locations.of(task.book)
+    loops = ledger.open_threads("loop", number)
+    due = [t("finish.still_due", loop=loop.content) for loop in loops if loop.due == number]
     return Closing(
         characters=count(task.text),
         summary=digest_of(commit.extraction_result).summary if commit else "",
@@ -40,4 +46,5 @@ def closing(task: Task) -> Closing:
         held=sum(not isinstance(fact, Appearance) for fact in held),
         backed_up=bool(version and version.current),
         copied=bool(version and copy.time and copy.time >= version.time),
+        unfinished=[*leftovers.warnings(task.book, number, task.text), *due],
     )

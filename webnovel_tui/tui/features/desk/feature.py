@@ -126,7 +126,7 @@ async def set_published(ide: Ide) -> None:
 
 FEATURE = Feature(
     actions=[
-        Action("desk", "editor.desk", show_desk, key="ctrl+l", group="book"),
+        Action("desk", "editor.desk", show_desk, key="ctrl+l", group="chapter"),
         Action("sprint", "desk.sprint", sprint.start_or_stop, group="chapter", when=writable),
         Action("goals", "editor.goals", set_goals, group="book", when=writable),
         Action("published_through", "editor.set_published", set_published, group="chapter", when=writable),

@@ -18,6 +18,7 @@ from webnovel_tui.tui.widgets.rows import Row
 from webnovel_tui.tui.widgets.text import HEADING, MUTED, Words, key_name, line, lines, pad, plain
 
 GROUPS: tuple[Group, ...] = get_args(Group)
+_CLICK_MENUS = ("chapter_menu", "text_menu")
 
 
 def _row(action: BoundAction, key: str) -> Row:
@@ -30,7 +31,7 @@ def _row(action: BoundAction, key: str) -> Row:
 def _grouped(ide: Ide, actions: Sequence[BoundAction], groups: Iterable[Group]) -> list[Row]:
     rows, ordered = [], sorted(actions, key=lambda action: action.id in ("close_book", "quit"))
     for group in groups:
-        members = [_row(a, ide.key(a.id)) for a in ordered if a.group == group and a.id != "chapter_menu"]
+        members = [_row(a, ide.key(a.id)) for a in ordered if a.group == group and a.id not in _CLICK_MENUS]
         if members:
             rows += [Row(t(f"shell.group_{group}"), heading=True), *members]
     return rows
@@ -149,6 +150,12 @@ FEATURE = Feature(
             lambda ide: _pick(ide, ide.project.book.label(ide.chapter or 0), ["chapter", "steps"]),
             group="help",
             when=has_chapter,
+        ),
+        Action(
+            "text_menu",
+            "shell.text_menu",
+            lambda ide: _pick(ide, t("shell.text_menu"), ["edit", "story", "chapter", "steps"]),
+            group="help",
         ),
         Action("change_key", "shell.change_key", change_key, group="view", when=always),
         Action("messages", "shell.messages", show_messages, group="help", when=always),

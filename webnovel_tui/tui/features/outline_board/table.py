@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from webnovel_tui.book.labels import short_label
 from webnovel_tui.i18n import t
+from webnovel_tui.tui.widgets.links import RIGHT_BUTTON
 from webnovel_tui.tui.widgets.text import ACCENT, BAD, GOOD, HEADING, MUTED, WARN, line, lines, plain
 from webnovel_tui.workflows.outline_board.rows import BoardRow
 
@@ -19,7 +20,6 @@ _STATE_STYLES = {"planned": MUTED, "draft": ACCENT, "committed": GOOD, "stale": 
 # From this width, loops are named instead of counted.
 _WIDE = 120
 _WHEEL_ROWS = 3
-_RIGHT_BUTTON = 3
 
 
 def _loops(row: BoardRow, named: bool) -> Content:
@@ -184,7 +184,7 @@ class BoardTable(Widget, can_focus=True):
             if column in EDITABLE:
                 self.column = column
             self.go_to(index)
-            if event.button == _RIGHT_BUTTON:
+            if event.button == RIGHT_BUTTON:
                 self.post_message(self.MenuWanted())
             elif was_here:
                 self.post_message(self.Chosen())

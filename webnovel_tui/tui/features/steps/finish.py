@@ -42,6 +42,7 @@ class ClosingCard(Dialog[str]):
             "finish.summary": [shorten(closed.summary, 60)] if closed.summary else [],
             "finish.appearing": [t("finish.comma").join(closed.appearing)] if closed.appearing else [],
             "finish.remembered": self._remembered(),
+            "finish.unfinished": [plain(words, WARN) for words in closed.unfinished[:_FACTS_SHOWN]],
             "finish.backup": [self._backup()],
         }
         yield Static(

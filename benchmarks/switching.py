@@ -135,8 +135,7 @@ async def _switches(root: Path) -> tuple[Times, Times, Times]:
             await painted(app)
             # The action's own worker lasts until the dialog closes, so `settled` would never return.
             while any(one.group.startswith("map") and not one.is_finished for one in app.workers):
-                await asyncio.sleep(0.002)
-            await painted(app)
+                await painted(app)
             chapter[action].append(time.perf_counter() - start)
             await ide.close_dialogs()
         assert not app.fault, app.fault

@@ -14,7 +14,8 @@ _CODECS = {"big5hkscs": "cp950"}
 _LEAST_CONFIDENCE = 0.004
 # No byte below 0x30 is part of a longer character in UTF-8, GB18030 or Big5.
 _WORD = re.compile(rb"[^\x00-\x2f]+")
-_SAMPLE_WORDS = 2000
+# Enough to judge by. The whole file is then decoded strictly, so damage further on is still refused.
+_SAMPLE_WORDS = 60
 _UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 
 
